@@ -1,0 +1,1 @@
+"""The storyd daemon. See docs/architecture.md for the layers and their rules."""

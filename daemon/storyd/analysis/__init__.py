@@ -1,0 +1,1 @@
+"""Pure readers: text in, frozen values and diagnostics out."""

@@ -1,0 +1,1 @@
+"""Storybook's index, from config, CSF, MDX and Svelte text."""

@@ -1,0 +1,211 @@
+"""A parsed file and its top-level names."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from attrs import frozen
+from tree_sitter import Node
+
+from storyd.analysis.diagnostics import Diagnostic, Position, Span
+from storyd.analysis.js import nodes
+from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.js.parser import parse
+
+SCRIPT_EXTENSIONS = (".js", ".ts", ".jsx", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
+NAMESPACE = "*"
+
+
+@frozen
+class Import:
+    """One name from another module. `name` is an export, `default` or NAMESPACE."""
+
+    specifier: str
+    name: str
+    type_only: bool = False
+
+
+@frozen
+class Binding:
+    """A top-level declaration. `value` is a variable's initialiser, or the function or class itself."""
+
+    declaration: Node
+    statement: Node
+    value: Node | None
+
+
+@frozen
+class Export:
+    """Exactly one of `local`, `origin` and `value` (as in `export default f(x)`) is set."""
+
+    node: Node
+    statement: Node
+    local: str | None = None
+    origin: Import | None = None
+    value: Node | None = None
+    type_only: bool = False
+
+    @property
+    def is_declaration(self) -> bool:
+        return field(self.statement, "declaration") is not None
+
+
+@frozen
+class Assignment:
+    """A top-level `target.key = value`."""
+
+    key: str
+    value: Node
+    statement: Node
+
+
+class Module:
+    def __init__(self, source: str, *, jsx: bool) -> None:
+        self.source = source.encode()
+        self.root, self._error = parse(self.source, jsx=jsx)
+        self.imports: dict[str, Import] = {}
+        self.bindings: dict[str, Binding] = {}
+        self.types: dict[str, Binding] = {}
+        self.exports: dict[str, Export] = {}
+        self.star_exports: list[str] = []
+        self.assignments: dict[str, list[Assignment]] = {}
+        for statement in self.root.named_children:
+            kind = statement.type
+            if kind == "import_statement":
+                self._read_import(statement)
+            elif kind == "export_statement":
+                self._read_export(statement)
+            elif kind == "expression_statement":
+                self._read_assignment(statement)
+            else:
+                self._declare(statement, statement)
+
+    def span(self, node: Node | None) -> Span:
+        if node is None:
+            return Span()
+        return Span(self._position(node.start_byte, node.start_point), self._position(node.end_byte, node.end_point))
+
+    def syntax_error(self, path: str) -> Diagnostic | None:
+        """A warning, since tree-sitter has false alarms. Only the compiler can confirm it."""
+        if self._error is None:
+            return None
+        cause = " The file is not UTF-8." if "\ufffd".encode() in self.source else ""
+        start = self.span(self._error).start
+        return Diagnostic(
+            path, Span(start, start), "syntax-suspect", f"This looks like a syntax error.{cause}", "warning"
+        )
+
+    def value_of(self, node: Node | None) -> Node | None:
+        """Follows casts and top-level names to the expression behind them."""
+        seen: set[str] = set()
+        node = nodes.unwrap(node)
+        while (name := nodes.identifier(node)) in self.bindings and name is not None and name not in seen:
+            seen.add(name)
+            binding = self.bindings[name]
+            if binding.value is None:
+                break
+            node = nodes.unwrap(binding.value)
+        return node
+
+    def method_calls(self, method: str) -> Iterator[Node]:
+        """Every `x.method(...)` at any depth. A text search finds them far sooner than a walk of the tree."""
+        for match in re.finditer(rb"\.\s*(%s)\s*[(<]" % method.encode(), self.source):
+            name = self.root.descendant_for_byte_range(*match.span(1))
+            call = name.parent.parent if name is not None and name.parent is not None else None
+            if call is not None and is_a(name, "property_identifier") and nodes.called_name(call) == method:
+                yield call
+
+    def mentions(self, name: str) -> Iterator[Node]:
+        """Every identifier spelt `name`, whatever its scope."""
+        for match in re.finditer(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()), self.source):
+            node = self.root.descendant_for_byte_range(*match.span())
+            if node is not None and nodes.identifier(node) == name:
+                yield node
+
+    def _position(self, offset: int, point: tuple[int, int]) -> Position:
+        return Position(point[0], len(self.source[offset - point[1] : offset].decode(errors="replace")))
+
+    def _read_import(self, statement: Node) -> None:
+        specifier = nodes.string_value(field(statement, "source"))
+        clause = nodes.first_part(statement)
+        if specifier is None or not is_a(clause, "import_clause"):
+            return
+        type_only = nodes.has_keyword(statement, "type")
+        for part in parts(clause):
+            if part.type == "identifier":
+                self.imports[text(part)] = Import(specifier, "default", type_only)
+            elif part.type == "namespace_import":
+                self.imports[text(nodes.first_part(part))] = Import(specifier, NAMESPACE, type_only)
+            else:
+                for item in parts(part):
+                    name = nodes.key_name(field(item, "name")) or ""
+                    only_type = type_only or nodes.has_keyword(item, "type")
+                    self.imports[text(field(item, "alias")) or name] = Import(specifier, name, only_type)
+
+    def _read_export(self, statement: Node) -> None:
+        declaration, value = field(statement, "declaration"), field(statement, "value")
+        specifier = nodes.string_value(field(statement, "source"))
+        clause = nodes.first_part(statement)
+        if declaration is not None:
+            is_default = nodes.has_keyword(statement, "default")
+            for name, node in self._declare(declaration, statement):
+                export = Export(node, statement, local=name, type_only=name not in self.bindings)
+                self.exports["default" if is_default else name] = export
+        elif value is not None:
+            self.exports["default"] = Export(value, statement, value=value)
+        elif is_a(clause, "export_clause"):
+            for item in parts(clause):
+                name = nodes.key_name(field(item, "name")) or ""
+                self.exports[nodes.key_name(field(item, "alias")) or name] = Export(
+                    item,
+                    statement,
+                    local=name if specifier is None else None,
+                    origin=None if specifier is None else Import(specifier, name),
+                    type_only=nodes.has_keyword(statement, "type") or nodes.has_keyword(item, "type"),
+                )
+        elif specifier is not None and clause is not None and clause.type == "namespace_export":
+            name = nodes.key_name(nodes.first_part(clause)) or "default"
+            self.exports[name] = Export(clause, statement, origin=Import(specifier, NAMESPACE))
+        elif specifier is not None:
+            self.star_exports.append(specifier)
+
+    def _read_assignment(self, statement: Node) -> None:
+        expression = nodes.first_part(statement)
+        value = field(expression, "right") if is_a(expression, "assignment_expression") else None
+        target = nodes.dotted_name(field(expression, "left")) if value is not None else ()
+        if value is not None and len(target) == 2:
+            self.assignments.setdefault(target[0], []).append(Assignment(target[1], value, statement))
+
+    def _declare(self, declaration: Node, statement: Node) -> list[tuple[str, Node]]:
+        kind = declaration.type
+        if kind == "ambient_declaration":
+            return [pair for part in parts(declaration) for pair in self._declare(part, statement)]
+        if kind in ("lexical_declaration", "variable_declaration"):
+            declared = []
+            for declarator in parts(declaration):
+                pattern = field(declarator, "name")
+                value = field(declarator, "value") if is_a(pattern, "identifier") else None
+                for node in nodes.pattern_names(pattern):
+                    self.bindings[text(node)] = Binding(declarator, statement, value)
+                    declared.append((text(node), node))
+            return declared
+        name = field(declaration, "name") if kind.endswith(("_declaration", "_signature")) else None
+        if name is None:
+            return []
+        if kind in ("interface_declaration", "type_alias_declaration"):
+            self.types[text(name)] = Binding(declaration, statement, None)
+        else:
+            # An overloaded function's doc comment sits on its first signature.
+            earlier = self.bindings.get(text(name))
+            self.bindings[text(name)] = Binding(declaration, earlier.statement if earlier else statement, declaration)
+        return [(text(name), name)]
+
+
+# A tree takes many times the memory of its text, so results keep plain values and only recent trees stay.
+@lru_cache(maxsize=384)
+def _parse_module(source: str, jsx: bool) -> Module:
+    return Module(source, jsx=jsx)
+
+
+def parse_module(path: str, source: str) -> Module:
+    return _parse_module(source, not path.endswith((".ts", ".mts", ".cts")))

@@ -1,0 +1,127 @@
+"""JSON with positions. `json` decides what is valid; the scanner here only says where things are."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from storyd.analysis.diagnostics import Lines, SourceError, Span
+
+MAX_DEPTH = 100
+
+JsonPath = tuple[str | int, ...]
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+_TOKEN = re.compile(rf'{_STRING}|{_COMMENT}|[{{}}\[\]:,]|[^\s{{}}\[\]:,"]+')
+_STRING_OR_COMMENT = re.compile(f"({_STRING})|{_COMMENT}")
+_STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_NOT_BRACKETS = re.compile(rf'{_STRING}|[^"{{}}\[\]]+')
+
+
+@frozen
+class Place:
+    """Offsets of one value, and of its key if it has one."""
+
+    path: JsonPath
+    start: int
+    end: int
+    key: tuple[int, int] | None
+
+
+def pointer(path: JsonPath) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
+
+
+def parse_json(text: str) -> Any:
+    """Parses strict JSON, or raises a SourceError that names the mistake and its place."""
+    depth = 0
+    for bracket in _NOT_BRACKETS.sub("", text):
+        depth += 1 if bracket in "{[" else -1
+        if depth > MAX_DEPTH:
+            raise SourceError("limit-exceeded", f"JSON is nested deeper than the limit of {MAX_DEPTH} levels.")
+
+    def refuse_constant(name: str) -> None:
+        offset = next(token.start() for token in _TOKEN.finditer(text) if token[0] == name)
+        raise json.JSONDecodeError(f"{name} is not a JSON number", text, offset)
+
+    try:
+        return json.loads(text, parse_constant=refuse_constant)
+    except json.JSONDecodeError as error:
+        offset, cause = _explain(text, error)
+        span = Lines(text).span(offset, min(offset + 1, len(text)))
+        raise SourceError("json-syntax", f"Invalid JSON: {cause}.", span) from None
+    except ValueError:
+        raise SourceError("json-syntax", "Invalid JSON: a number has too many digits.") from None
+
+
+def _explain(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
+    rest = text[error.pos : error.pos + 2]
+    before = text[: error.pos].rstrip()
+    if not text.strip():
+        return 0, "the file is empty"
+    if rest in ("//", "/*"):
+        return error.pos, "comments are not allowed"
+    if "trailing comma" in error.msg:
+        return error.pos, "a trailing comma is not allowed"
+    if rest[:1] in ("}", "]") and before.endswith(","):
+        return len(before) - 1, "a trailing comma is not allowed"
+    if rest[:1] in ("'", "“", "”", "‘"):
+        return error.pos, 'strings need straight double quotes (")'
+    if not rest:
+        return error.pos, "the text ends too early; a bracket is not closed"
+    return error.pos, error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
+
+
+def parse_jsonc(text: str) -> Any:
+    """Parses JSON with comments and trailing commas, as in tsconfig.json."""
+
+    def blank_unless_string(match: re.Match[str]) -> str:
+        return match[1] or re.sub(r"[^\n]", " ", match[0])
+
+    return parse_json(
+        _STRING_OR_TRAILING_COMMA.sub(blank_unless_string, _STRING_OR_COMMENT.sub(blank_unless_string, text))
+    )
+
+
+def places(text: str) -> Iterator[Place]:
+    """Every value of a valid JSON text, children before their parent. A repeated key appears each time."""
+    path: list[str | int] = []
+    open_values: list[tuple[int, tuple[int, int] | None]] = []
+    key: tuple[int, int] | None = None
+    expects_key = False
+    for token in _TOKEN.finditer(text):
+        lexeme = token[0]
+        if lexeme in ("{", "["):
+            open_values.append((token.start(), key))
+            expects_key, key = lexeme == "{", None
+            path.append("" if expects_key else 0)
+        elif lexeme in ("}", "]"):
+            path.pop()
+            start, own_key = open_values.pop()
+            yield Place(tuple(path), start, token.end(), own_key)
+        elif lexeme == ",":
+            step = path[-1]
+            expects_key, key = isinstance(step, str), None
+            if isinstance(step, int):
+                path[-1] = step + 1
+        elif expects_key:
+            path[-1], key, expects_key = json.loads(lexeme), token.span(), False
+        elif lexeme != ":":
+            yield Place(tuple(path), token.start(), token.end(), key)
+
+
+class Locator:
+    """Finds the span of a JSON path in a valid JSON text."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = Lines(text)
+        self._places = {place.path: place for place in places(text)}
+
+    def span(self, path: JsonPath, *, key: bool = False) -> Span:
+        while path not in self._places:
+            path = path[:-1]
+        place = self._places[path]
+        return self._lines.span(*(place.key if key and place.key else (place.start, place.end)))

@@ -1,0 +1,1 @@
+"""What React source says without a type checker."""

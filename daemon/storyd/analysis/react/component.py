@@ -1,0 +1,175 @@
+"""What a component's own declaration says: docs, defaults, members and PropTypes."""
+
+import re
+from collections.abc import Iterator
+
+from attrs import frozen
+from tree_sitter import Node
+
+from storyd.analysis.js import nodes
+from storyd.analysis.js.module import Module
+from storyd.analysis.js.nodes import field, is_a, parts, text
+
+_COMPONENT_FACTORY = re.compile(r"\b(forwardRef|memo|styled|lazy|observer|connect|with[A-Z]\w*)\b")
+_COMPONENT_TYPE = re.compile(r"\b(FC|FunctionComponent|ComponentType|\w*ExoticComponent)\b")
+
+
+@frozen
+class Member:
+    """A property of a component, such as `Dialog.Footer` or `Dialog.defaultProps`."""
+
+    value: Node
+    comment: str | None
+
+
+def is_component_name(name: str) -> bool:
+    return name[:1].isupper() and (len(name) <= 3 or not name.isupper())
+
+
+def wrapped(node: Node | None) -> Node | None:
+    """What a higher-order component wraps: the `X` in `memo(X)` or `connect(a)(X)`."""
+    node = nodes.unwrap(node)
+    if is_a(node, "instantiation_expression"):
+        return nodes.first_part(node)
+    # What `styled(X)` makes is a component in its own right.
+    if not is_a(node, "call_expression") or text(node).startswith("styled"):
+        return None
+    argument = nodes.unwrap(nodes.first_argument(node))
+    name = nodes.dotted_name(argument)
+    is_candidate = is_a(argument, "call_expression", *nodes.FUNCTIONS, *nodes.CLASSES) or (
+        name and is_component_name(name[-1])
+    )
+    is_lowercase_function = bool(name) and nodes.called_name(node) in ("forwardRef", "memo")
+    return argument if is_candidate or is_lowercase_function else None
+
+
+def own_members(module: Module, name: str | None, value: Node | None) -> dict[str, Member]:
+    """Members given by assignment, by `Object.assign`, by an object literal, or as static fields."""
+    literals = [value] if is_a(value, "object") else []
+    if nodes.called_name(value) == "assign":
+        literals = [module.value_of(argument) for argument in nodes.arguments(value)[1:]]
+    found = {}
+    for literal in literals:
+        for key, member in nodes.properties(literal).items():
+            holder = member.parent if is_a(member.parent, "pair") else member
+            found[key] = Member(member, nodes.doc_comment(holder))
+    for item in parts(field(value, "body")) if is_a(value, *nodes.CLASSES) else ():
+        if nodes.has_keyword(item, "static") and (initial := field(item, "value")) is not None:
+            found[text(field(item, "name"))] = Member(initial, nodes.doc_comment(item))
+    for assignment in module.assignments.get(name or "", ()):
+        found[assignment.key] = Member(assignment.value, nodes.doc_comment(assignment.statement))
+    return found
+
+
+def _props_patterns(function: Node) -> Iterator[Node]:
+    """Where the props are destructured: in the parameter, or at the top of the body."""
+    first = next(iter(nodes.parameters(function)), None)
+    if first is None:
+        return
+    sources = {text(first)}
+    patterns = [first] if first.type == "object_pattern" else []
+    statements = parts(field(function, "body")) if is_a(field(function, "body"), "statement_block") else []
+    declarators = (
+        item for statement in statements if statement.type == "lexical_declaration" for item in parts(statement)
+    )
+    while True:
+        for pattern in patterns:
+            yield pattern
+            sources |= {text(nodes.first_part(item)) for item in parts(pattern) if item.type == "rest_pattern"}
+        declarator = next(declarators, None)
+        if declarator is None:
+            return
+        bound, value = field(declarator, "name"), nodes.unwrap(field(declarator, "value"))
+        # A hook such as `useThemeProps(props)` hands the props on.
+        source = nodes.first_argument(value) if (nodes.called_name(value) or "").startswith("use") else value
+        is_props = nodes.identifier(source) in sources
+        patterns = [bound] if is_props and bound is not None and bound.type == "object_pattern" else []
+
+
+def destructured_props(module: Module, function: Node) -> dict[str, str | None]:
+    """Each destructured prop, with the code of its default if it has one."""
+    found: dict[str, str | None] = {}
+    for pattern in _props_patterns(function):
+        for item in parts(pattern):
+            assignment = field(item, "value") or item
+            key = nodes.key_name(field(item, "key") or field(item, "left") or item)
+            if key and item.type != "rest_pattern":
+                found[key] = found.get(key) or default_code(module, field(assignment, "right"))
+    return found
+
+
+def default_code(module: Module, node: Node | None) -> str | None:
+    """A default as a reader can use it: a constant's literal in place of its name."""
+    if node is None:
+        return None
+    value = module.value_of(node)
+    owner, *keys = nodes.dotted_name(value) or ("",)
+    if len(keys) == 1 and owner in module.bindings:
+        value = nodes.properties(nodes.unwrap(module.bindings[owner].value)).get(keys[0], value)
+    is_literal = is_a(value, "string", "number", "true", "false", "null", "unary_expression")
+    code = " ".join(text(value if is_literal else nodes.unwrap(node)).split("\n"))
+    return None if code == "undefined" else re.sub(r" {2,}", " ", code) if not is_literal else code
+
+
+def variant_default(module: Module, declaration: Node, prop: str) -> str | None:
+    """The default of a prop that cva or a similar helper derives from a key of its `variants`."""
+    node: Node | None = declaration
+    for _ in range(5):
+        node = node.parent if node is not None else None
+        config = nodes.properties(node)
+        if "variants" in config:
+            return default_code(module, nodes.properties(module.value_of(config.get("defaultVariants"))).get(prop))
+    return None
+
+
+def looks_like_component(module: Module, name: str) -> bool:
+    """A guess from syntax alone, for finding components that have no story."""
+    binding = module.bindings.get(name)
+    if binding is None:
+        return False
+    return _COMPONENT_TYPE.search(text(field(binding.declaration, "type"))) is not None or is_component(
+        module, binding.value
+    )
+
+
+def is_component(module: Module, value: Node | None) -> bool:
+    for _ in range(10):
+        value = module.value_of(value)
+        if value is None:
+            return False
+        if value.type in nodes.FUNCTIONS:
+            return "createElement(" in text(value) or any(
+                node.type in nodes.JSX_ELEMENTS for node in nodes.descendants(value)
+            )
+        if value.type in nodes.CLASSES:
+            return any(part.type == "class_heritage" and "Component" in text(part) for part in parts(value))
+        if value.type == "call_expression" and _COMPONENT_FACTORY.search(text(field(value, "function"))[:80]):
+            return True
+        value = wrapped(value)
+    return False
+
+
+def type_names(node: Node | None) -> set[str]:
+    """The types that a declaration mentions outside its bodies and its members' own types."""
+    found = set()
+    pending = [node] if node is not None else []
+    while pending:
+        current = pending.pop()
+        if current.type == "type_identifier":
+            found.add(text(current))
+        elif current.type not in ("statement_block", "class_body", "property_signature", *nodes.JSX_ELEMENTS):
+            pending += current.named_children
+    return found
+
+
+def member_names(node: Node | None) -> list[str]:
+    """The keys that a type declaration, or a component's signature, spells out."""
+    found = []
+    pending = [node] if node is not None else []
+    while pending:
+        current = pending.pop()
+        if current.type in ("property_signature", "method_signature"):
+            found.append(nodes.key_name(field(current, "name")) or "")
+        elif current.type not in ("statement_block", "class_body", *nodes.JSX_ELEMENTS):
+            pending += current.named_children
+    return found

@@ -1,0 +1,31 @@
+"""One-line summaries, cut as Storybook cuts them."""
+
+import re
+
+_LENGTH = 90
+# Only the start of a page can reach its summary, and the patterns below are not linear.
+_MOST_READ = 30_000
+_IMPORT = re.compile(r"""^\s*import\s+(?:[\s\S]*?from\s+)?['"][^'"]+['"];?\s*$""", re.M)
+_INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
+_SELF_CLOSING_TAG = re.compile(r"<[^>]+/>")
+_ELEMENT = re.compile(r"<(\w+)[^>]*>([\s\S]*?)</\1>")
+_TAG = re.compile(r"<[^>]+>")
+
+
+def clip(text: str) -> str:
+    units = text[: _LENGTH + 1].encode("utf-16-le", "replace")
+    return text if len(units) <= 2 * _LENGTH else units[: 2 * _LENGTH].decode("utf-16-le", "ignore") + "..."
+
+
+def prose_of(mdx: str) -> str:
+    """A page's words, without imports, expressions or tags."""
+    text = _until_stable(_INNERMOST_BRACES, "", _IMPORT.sub("", mdx[:_MOST_READ]))
+    text = _until_stable(_ELEMENT, r"\2", _SELF_CLOSING_TAG.sub("", text))
+    return " ".join(_TAG.sub("", text).split())
+
+
+def _until_stable(pattern: re.Pattern[str], replacement: str, text: str) -> str:
+    count = 1
+    while count:
+        text, count = pattern.subn(replacement, text)
+    return text
