@@ -1,0 +1,3 @@
+from storyd_client.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,64 @@
+"""The flags that every command takes. All other words are for the daemon to read."""
+
+import os
+
+from storyd_client.errors import StorydError
+
+_VALUED = {"--cwd": "cwd", "-c": "config", "--config-dir": "config", "-o": "output", "--output": "output"}
+# Storybook's CLI takes a port to pick a dev server. storyd finds its daemon by project.
+_VALUED |= {"-p": "port", "--port": "port"}
+_SWITCHES = {"--json": "json", "-h": "help", "--help": "help", "--version": "version"}
+_SWITCHES |= {"--attach": "attach", "--no-attach": "no-attach"}
+
+
+class Arguments:
+    def __init__(self, given: list[str]) -> None:
+        self.words: list[str] = []
+        self.values: dict[str, str] = {}
+        self.switches: set[str] = set()
+        pending = given[::-1]
+        while pending:
+            word = pending.pop()
+            flag, equals, inline = word.partition("=")
+            if word == "--":
+                self.words += [word, *reversed(pending)]
+                break
+            if word in _SWITCHES:
+                self.switches.add(_SWITCHES[word])
+            elif flag not in _VALUED:
+                self.words.append(word)
+            elif equals or pending:
+                self.values[_VALUED[flag]] = inline if equals else pending.pop()
+            else:
+                raise StorydError("usage", f"{flag} needs a value.")
+        if {"attach", "no-attach"} <= self.switches:
+            raise StorydError("usage", "Give either --attach or --no-attach, not both.")
+
+    @property
+    def cwd(self) -> str:
+        try:
+            return os.path.abspath(self.values.get("cwd", "."))
+        except FileNotFoundError:
+            raise StorydError("project-missing", "The current folder no longer exists.") from None
+
+    def take(self, flag: str) -> bool:
+        """Removes a switch from the words, and says if it was there."""
+        count = len(self.words)
+        self.words = [word for word in self.words if word != flag]
+        return len(self.words) != count
+
+    def take_value(self, flag: str) -> str | None:
+        for index, word in enumerate(self.words):
+            if word.startswith(f"{flag}="):
+                return self.words.pop(index).partition("=")[2]
+            if word == flag:
+                if index + 1 == len(self.words):
+                    raise StorydError("usage", f"{flag} needs a value.")
+                del self.words[index]
+                return self.words.pop(index)
+        return None
+
+    def expect_nothing_more(self) -> None:
+        if len(self.words) > 1:
+            command = f"storyd {self.words[0]}"
+            raise StorydError("usage", f'`{command}` did not expect "{self.words[1]}". See `{command} --help`.')

@@ -1,0 +1,143 @@
+"""The `storyd` command. Modules that a warm call does not need are imported where they are used."""
+
+import json
+import os
+import sys
+
+from storyd_client import __version__
+from storyd_client.arguments import Arguments
+from storyd_client.connection import request
+from storyd_client.errors import StorydError
+from storyd_client.project import Project, find_project
+from storyd_client.runtime import Runtime
+from storyd_client.usage import LOCAL_COMMANDS, USAGE
+
+_INTERRUPTED = 130
+
+
+def main() -> int:
+    try:
+        try:
+            return 0 if _run(Arguments(sys.argv[1:])) else 1
+        except StorydError as error:
+            _report("")
+            if "--json" in sys.argv:
+                _print(json.dumps({"error": error.as_json()}, indent=2, ensure_ascii=False))
+            else:
+                print(f"storyd: {error.message} [{error.code}]", file=sys.stderr)
+            return 1
+    except BrokenPipeError:
+        # Python would complain again when it flushes stdout on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _print(text: str) -> None:
+    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n" * (not text.endswith("\n")))
+    sys.stdout.buffer.flush()
+
+
+def _report(message: str) -> None:
+    """Shows progress on a terminal, in place of the last. An empty message clears the line."""
+    if sys.stderr.isatty():
+        print(f"\r\033[K{message}", end="", file=sys.stderr, flush=True)
+
+
+def _project(arguments: Arguments) -> Project:
+    return find_project(arguments.cwd, arguments.values.get("config"))
+
+
+def _run(arguments: Arguments) -> bool:
+    if arguments.words[:1] == ["help"]:
+        arguments.switches.add("help")
+        del arguments.words[0]
+    command = arguments.words[0] if arguments.words else None
+    if "version" in arguments.switches:
+        _show(arguments, {"version": __version__}, f"storyd {__version__}")
+    elif "help" in arguments.switches or command is None or arguments.words == ["tools"]:
+        text = _help(arguments.words)
+        _show(arguments, {"help": text}, text)
+    elif command in LOCAL_COMMANDS:
+        return _run_locally(command, arguments)
+    else:
+        return _forward(arguments)
+    return True
+
+
+def _show(arguments: Arguments, data: object, text: str) -> None:
+    _print(json.dumps(data, indent=2, ensure_ascii=False) if "json" in arguments.switches else text)
+
+
+def _help(words: list[str]) -> str:
+    if not words or words[0] in LOCAL_COMMANDS:
+        return LOCAL_COMMANDS[words[0]] if words else USAGE
+    from storyd.adapters.in_process import describe_command
+
+    return describe_command(words)
+
+
+def _forward(arguments: Arguments) -> bool:
+    project, output = _project(arguments), arguments.values.get("output")
+    if arguments.words[0] == "manifests" and output is not None:
+        arguments.words.append(f"--output={output}")
+        output = None
+    params = {"args": arguments.words, "json": "json" in arguments.switches, "cwd": arguments.cwd}
+    if "no-attach" in arguments.switches:
+        from storyd.adapters import in_process
+
+        reply = in_process.request(project, "storyd/cli", params, _report)
+    else:
+        reply = request(Runtime(project), "storyd/cli", params, _report, start="attach" not in arguments.switches)
+    _report("")
+    if reply["stderr"]:
+        print(reply["stderr"], file=sys.stderr)
+    if output is None:
+        _print(reply["stdout"])
+    else:
+        _write(os.path.join(arguments.cwd, output), reply["stdout"])
+    return bool(reply["ok"])
+
+
+def _write(path: str, text: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "w", encoding="utf-8", errors="replace") as file:
+            print(text, file=file)
+    except OSError as error:
+        raise StorydError("write-failed", f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _run_locally(command: str, arguments: Arguments) -> bool:
+    if command == "demo":
+        from storyd_client.demo import run_demo
+
+        folder = os.path.join(arguments.cwd, arguments.words.pop(1)) if len(arguments.words) > 1 else None
+        arguments.expect_nothing_more()
+        return run_demo(folder)
+    if command == "mcp":
+        from storyd_client.mcp_bridge import McpBridge
+
+        safe, toolsets = arguments.take("--safe"), arguments.take_value("--toolsets")
+        arguments.expect_nothing_more()
+        names = None if toolsets is None else [name.strip() for name in toolsets.split(",")]
+        return McpBridge(Runtime(_project(arguments)), safe=safe, toolsets=names).run()
+    if command == "lsp":
+        from storyd_client.lsp_bridge import LspBridge
+
+        arguments.take("--stdio")  # Many editors add it unasked.
+        arguments.expect_nothing_more()
+        return LspBridge(arguments.cwd, arguments.values.get("config"), is_pinned="cwd" in arguments.values).run()
+
+    from storyd_client import lifecycle
+
+    arguments.expect_nothing_more()
+    runtime = Runtime(_project(arguments))
+    if command == "status":
+        status = lifecycle.status(runtime)
+        _show(arguments, status, lifecycle.describe_status(status))
+    else:
+        stopped = lifecycle.stop(runtime)
+        _show(arguments, {"stopped": stopped}, "Stopped the daemon." if stopped else "No daemon is running.")
+    return True

@@ -1,0 +1,68 @@
+"""Messages in a byte stream: with LSP's headers, or one to a line as in MCP."""
+
+from collections.abc import Iterator
+
+from storyd_client.errors import StorydError
+
+MAX_REQUEST_BYTES = 16 * 1024 * 1024
+# A connection whose first line starts with this speaks MCP. The rest of the line is its options, as JSON.
+MCP_PREAMBLE = b"STORYD-MCP "
+
+_MAX_HEADER_BYTES = 4096
+
+
+def frame(body: bytes) -> bytes:
+    return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+
+def too_large() -> StorydError:
+    return StorydError("limit-exceeded", "The request is larger than the limit of 16 MiB.")
+
+
+class Frames:
+    def __init__(self, limit: int | None = None) -> None:
+        self._limit = limit
+        self._buffer = bytearray()
+        self._length: int | None = None
+
+    def feed(self, chunk: bytes) -> Iterator[bytes]:
+        self._buffer += chunk
+        while True:
+            if self._length is None:
+                self._length = self._take_header()
+            if self._length is None or len(self._buffer) < self._length:
+                return
+            body = bytes(self._buffer[: self._length])
+            del self._buffer[: self._length]
+            self._length = None
+            yield body
+
+    def _take_header(self) -> int | None:
+        end = self._buffer.find(b"\r\n\r\n", 0, _MAX_HEADER_BYTES)
+        if end < 0 and len(self._buffer) < _MAX_HEADER_BYTES:
+            return None
+        for line in self._buffer[: max(end, 0)].split(b"\r\n"):
+            name, _, value = line.partition(b":")
+            if name.lower() == b"content-length" and value.strip().isdigit():
+                if self._limit is not None and int(value) > self._limit:
+                    raise too_large()
+                del self._buffer[: end + 4]
+                return int(value)
+        raise StorydError("protocol", "Each message must start with a Content-Length header and an empty line.")
+
+
+class Lines:
+    def __init__(self, limit: int | None = None) -> None:
+        self._limit = limit
+        self._buffer = bytearray()
+
+    def feed(self, chunk: bytes) -> Iterator[bytes]:
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            line = bytes(self._buffer + end)
+            self._buffer.clear()
+            if line.strip():
+                yield line
+        self._buffer += rest
+        if self._limit is not None and len(self._buffer) > self._limit:
+            raise too_large()

@@ -1,0 +1,59 @@
+"""Which project a command is about."""
+
+import json
+import os
+
+from storyd_client.errors import StorydError
+
+SETTINGS_FILE = "storyd.json"
+DEFAULT_CONFIG_DIR = ".storybook"
+
+
+class Project:
+    """Real paths. `config_dir` is set only where it differs from what the project's settings say."""
+
+    def __init__(self, root: str, config_dir: str | None = None) -> None:
+        self.root = root
+        self.config_dir = config_dir
+
+
+def find_project(cwd: str, config_dir: str | None = None) -> Project:
+    start = os.path.realpath(cwd)
+    if not os.path.isdir(start):
+        raise StorydError("project-missing", f"There is no folder {cwd}.")
+    folders = [start]
+    while folders[-1] != os.path.dirname(folders[-1]):
+        folders.append(os.path.dirname(folders[-1]))
+    if config_dir is not None:
+        return _with_config_dir(folders, config_dir)
+    for folder in folders:
+        if os.path.isfile(os.path.join(folder, SETTINGS_FILE)) or _has_main(os.path.join(folder, DEFAULT_CONFIG_DIR)):
+            return Project(folder)
+    remedy = "Run storyd inside a Storybook project, or name one with --cwd, or its config folder with -c."
+    raise StorydError("project-missing", f"There is no .storybook/main.* or storyd.json in or above {start}. {remedy}")
+
+
+def _has_main(folder: str) -> bool:
+    # Storybook keeps its own state in ~/.storybook, which is no project.
+    return os.path.isdir(folder) and any(name.startswith("main.") for name in os.listdir(folder))
+
+
+def _with_config_dir(folders: list[str], given: str) -> Project:
+    for base in folders:
+        config_dir = os.path.realpath(os.path.join(base, given))
+        if os.path.isdir(config_dir):
+            # As in Storybook, paths in the index start from where the command runs, or from the package around that.
+            packages = (item for item in folders[folders.index(base) :] if os.path.isfile(f"{item}/package.json"))
+            root = base if config_dir.startswith(base + os.sep) else next(packages, base)
+            return Project(root, None if config_dir == _configured_dir(root) else config_dir)
+    raise StorydError("project-missing", f"There is no config folder {given} in or above {folders[0]}.")
+
+
+def _configured_dir(root: str) -> str | None:
+    try:
+        with open(os.path.join(root, SETTINGS_FILE), encoding="utf-8-sig") as file:
+            return os.path.realpath(os.path.join(root, str(json.load(file).get("configDir", DEFAULT_CONFIG_DIR))))
+    except FileNotFoundError:
+        return os.path.realpath(os.path.join(root, DEFAULT_CONFIG_DIR))
+    except (OSError, ValueError, AttributeError):
+        return None
