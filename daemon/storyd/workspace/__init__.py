@@ -1,0 +1,1 @@
+"""The outside: disk, watcher, the compiler and other child processes."""

@@ -1,0 +1,205 @@
+"""Questions to one compiled program. This module and its neighbours alone know the compiler's wire format."""
+
+import base64
+import re
+import struct
+from collections.abc import Iterable, Sequence
+from typing import Any, NewType
+
+from storyd.workspace.compiler.process import refusal
+from storyd.workspace.compiler.supervisor import Session
+
+Type = NewType("Type", dict[str, Any])
+Symbol = NewType("Symbol", dict[str, Any])
+Signature = NewType("Signature", dict[str, Any])
+
+
+class TypeFlag:
+    ANY = 1
+    UNKNOWN = 2
+    UNDEFINED = 4
+    NULL = 8
+    VOID = 16
+    STRING = 32
+    NUMBER = 64
+    BIG_INT = 128
+    BOOLEAN = 256
+    STRING_LITERAL = 1 << 10
+    NUMBER_LITERAL = 1 << 11
+    BOOLEAN_LITERAL = 1 << 13
+    ENUM_LITERAL = 1 << 15
+    NON_PRIMITIVE = 1 << 17
+    NEVER = 1 << 18
+    TYPE_PARAMETER = 1 << 19
+    OBJECT = 1 << 20
+    TEMPLATE_LITERAL = 1 << 22
+    UNION = 1 << 27
+    INTERSECTION = 1 << 28
+    # A type parameter, or a type that waits for one: keyof, indexed access, a conditional and so on.
+    INSTANTIABLE = TYPE_PARAMETER | 0b111111 << 21
+    ABSENT = UNDEFINED | VOID | NEVER
+    LITERAL = STRING_LITERAL | NUMBER_LITERAL
+
+
+_REFERENCE = 4
+_OPTIONAL = 1 << 24
+_ALIAS = 1 << 21
+_ANY_MEANING = (1 << 21) - 1 | _ALIAS
+_CALL, _CONSTRUCT = 0, 1
+_FULL_TEXT = 1 | 1 << 14 | 1 << 20
+_EXPAND_ALIAS = 1 << 23
+_NODES_OFFSET_AT, _NODE_BYTES = 40, 28
+_TRIVIA = re.compile(r"(?:\s+|//[^\n]*|/\*[\s\S]*?\*/|readonly\s+(?=[\w$'\"]))*")
+
+
+def has(type_: Type, flags: int) -> bool:
+    return bool(type_["flags"] & flags)
+
+
+def is_unresolved(type_: Type) -> bool:
+    """The compiler's stand-in for a name that it could not find, as opposed to a written `any`."""
+    return has(type_, TypeFlag.ANY) and type_.get("intrinsicName") != "any"
+
+
+def is_optional(symbol: Symbol) -> bool:
+    return bool(symbol["flags"] & _OPTIONAL)
+
+
+def declaration_files(symbol: Symbol) -> list[str]:
+    return [handle.split(".", 3)[3] for handle in symbol.get("declarations", ())]
+
+
+class Program:
+    def __init__(
+        self, session: Session, roots: Sequence[str], options: dict[str, Any], overlay: dict[str, str]
+    ) -> None:
+        """`overlay` holds files that exist only for this program."""
+        self._session = session
+        self.library = session.library
+        created = session.new_snapshot(
+            fileSystem={"kind": "layer", "files": overlay},
+            createPrograms=[{"rootFiles": list(roots), "compilerOptions": options}],
+        )
+        self._scope = {"snapshot": created["snapshot"], "project": created["projects"][0]["handle"]}
+        self._union_members: dict[int, list[Type]] = {}
+        self._printed: dict[tuple[int, bool], str] = {}
+        self._syntax_trees: dict[str, bytes] = {}
+        listed: list[str] = self.ask("getSourceFileNames")
+        self.files = [path for path in listed if path not in overlay and not path.startswith(self.library)]
+
+    def ask(self, method: str, **params: Any) -> Any:
+        return self._session.call(method, **self._scope, **params)
+
+    def ask_each(self, method: str, requests: Iterable[dict[str, Any]]) -> list[Any]:
+        """One round trip for many questions."""
+        batch = [{"method": method, "params": self._scope | params} for params in requests]
+        page = self._session.call("batchRequests", requests=batch) if batch else {"responses": []}
+        responses = page["responses"]
+        while token := page.get("continuationToken"):
+            page = self._session.call("batchRequests", requests=None, continuationToken=token)
+            responses += page["responses"]
+        if error := next((response["error"] for response in responses if "error" in response), None):
+            raise refusal(method, error)
+        return [response.get("result") for response in responses]
+
+    def name_in(self, file: str, name: str) -> Symbol | None:
+        """A top-level name of a file."""
+        found: Symbol | None = self.ask(
+            "resolveName", name=name, file=file, position=0, meaning=_ANY_MEANING, excludeGlobals=True
+        )
+        return found
+
+    def alias_target(self, symbol: Symbol) -> Symbol:
+        return self.ask("getAliasedSymbol", symbol=symbol["reference"]) if symbol["flags"] & _ALIAS else symbol
+
+    def types_of(self, symbols: Sequence[Symbol]) -> list[Type]:
+        return self.ask("getTypesOfSymbols", symbols=[symbol["reference"] for symbol in symbols]) if symbols else []
+
+    def properties(self, type_: Type) -> list[Symbol]:
+        return [
+            symbol
+            for symbol in self.ask("getPropertiesOfType", type=type_["id"]) or ()
+            if not symbol["name"].startswith("__@")
+        ]
+
+    def signatures(self, type_: Type, *, construct: bool = False) -> list[Signature]:
+        return self.ask("getSignaturesOfType", type=type_["id"], kind=_CONSTRUCT if construct else _CALL) or []
+
+    def parameter_types(self, signature: Signature, most: int) -> list[Type]:
+        count = min(len(signature.get("parameters", ())), most)
+        return self.ask_each(
+            "getParameterType", ({"signature": signature["id"], "index": index} for index in range(count))
+        )
+
+    def members(self, type_: Type) -> list[Type]:
+        """A union's members; any other type is its own only member."""
+        if not has(type_, TypeFlag.UNION):
+            return [type_]
+        if type_["id"] not in self._union_members:
+            self._union_members[type_["id"]] = self.parts(type_)
+        return self._union_members[type_["id"]]
+
+    def parts(self, type_: Type) -> list[Type]:
+        return self.ask("getTypesOfType", objectId=type_["id"]) or []
+
+    def bound(self, type_: Type) -> Type:
+        """What a generic type is known to be at most."""
+        if not has(type_, TypeFlag.INSTANTIABLE):
+            return type_
+        return self.ask("getBaseConstraintOfType", type=type_["id"]) or type_
+
+    def alternatives(self, type_: Type) -> list[Type]:
+        """Every kind of value that a type admits, with generics at their bounds and `undefined` left out."""
+        found = (inner for outer in self.members(self.bound(type_)) for inner in self.members(self.bound(outer)))
+        return [member for member in found if not has(member, TypeFlag.ABSENT)]
+
+    def type_arguments(self, type_: Type) -> list[Type]:
+        is_reference = has(type_, TypeFlag.OBJECT) and type_.get("objectFlags", 0) & _REFERENCE
+        return (self.ask("getTypeArguments", type=type_["id"]) or []) if is_reference else []
+
+    def name_symbol(self, type_: Type) -> Symbol | None:
+        """The alias, interface, class or enum that gives a type its name."""
+        if "aliasSymbol" not in type_ and "symbol" not in type_:
+            return None
+        symbol: Symbol | None = self.ask(
+            "getAliasSymbolOfType" if "aliasSymbol" in type_ else "getSymbolOfType", objectId=type_["id"]
+        )
+        return None if symbol is None or symbol["name"].startswith(("__", "\ufffd")) else symbol
+
+    def printed(self, types: Sequence[Type], *, expand: bool = False) -> list[str]:
+        missing = list(dict.fromkeys(item["id"] for item in types if (item["id"], expand) not in self._printed))
+        flags = _FULL_TEXT | (_EXPAND_ALIAS if expand else 0)
+        texts = self.ask_each("typeToString", ({"type": number, "flags": flags} for number in missing))
+        self._printed |= {(number, expand): text for number, text in zip(missing, texts, strict=True)}
+        return [self._printed[item["id"], expand] for item in types]
+
+    def docs(self, symbols: Sequence[Symbol]) -> list[tuple[str, dict[str, list[str]]]]:
+        """Each symbol's description and JSDoc tags."""
+        requests = [{"symbol": symbol["reference"]} for symbol in symbols]
+        found = []
+        for description, listed in zip(
+            self.ask_each("getDocumentationComment", requests), self.ask_each("getJsDocTags", requests), strict=True
+        ):
+            tags: dict[str, list[str]] = {}
+            for tag in listed or ():
+                tags.setdefault(tag["name"], []).append(_plain(tag.get("text", "")))
+            found.append((_plain(description or ""), tags))
+        return found
+
+    def position(self, symbol: Symbol, index: int, raw_text: str) -> tuple[int, int]:
+        """The zero-based line and column of one of a symbol's declarations, given its file's text with no BOM."""
+        node, _, _, file = symbol["declarations"][index].split(".", 3)
+        if file not in self._syntax_trees:
+            self._syntax_trees[file] = base64.b64decode(self.ask("getSourceFile", file=file)["data"])
+        tree = self._syntax_trees[file]
+        (nodes_offset,) = struct.unpack_from("<I", tree, _NODES_OFFSET_AT)
+        (start,) = struct.unpack_from("<I", tree, nodes_offset + int(node) * _NODE_BYTES + 4)
+        if not raw_text.isascii():
+            start = len(raw_text.encode("utf-16-le")[: start * 2].decode("utf-16-le", "ignore"))
+        trivia = _TRIVIA.match(raw_text, start)
+        before = raw_text[: trivia.end() if trivia else start]
+        return before.count("\n"), len(before) - before.rfind("\n") - 1
+
+
+def _plain(comment: str) -> str:
+    return comment.replace("\r\n", "\n").strip()

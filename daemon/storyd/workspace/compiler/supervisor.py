@@ -1,0 +1,103 @@
+"""Starts the compiler when it is needed, restarts it when it dies, and stops it when it is idle."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from storyd.workspace.compiler.process import CompilerDied, CompilerProcess
+from storyd.workspace.compiler.supply import VERSION, find_compiler
+from storyd.workspace.snapshot import Caller
+from storyd_client.errors import StorydError
+
+T = TypeVar("T")
+
+_IDLE_SECONDS = 120.0
+_SECONDS_BETWEEN_FETCHES = 20.0
+# The compiler shares a parsed file between programs only while some snapshot holds it.
+_SNAPSHOTS_KEPT = 3
+
+
+class Session:
+    """Sole use of the running compiler."""
+
+    def __init__(self, process: CompilerProcess, snapshots: deque[int], caller: Caller) -> None:
+        self.library = process.library
+        self._process = process
+        self._snapshots = snapshots
+        self._caller = caller
+
+    def call(self, method: str, **params: Any) -> Any:
+        return self._process.call(method, params, self._caller)
+
+    def new_snapshot(self, **params: Any) -> Any:
+        """Reads the disk afresh, so that the compiler never has to be told what changed."""
+        created = self.call("createSnapshot", **params)
+        self._snapshots.append(created["snapshot"])
+        if len(self._snapshots) > _SNAPSHOTS_KEPT:
+            self.call("release", snapshot=self._snapshots.popleft())
+        return created
+
+
+class Compiler:
+    def __init__(self, root: str, idle_seconds: float = _IDLE_SECONDS) -> None:
+        self._root = root
+        self._idle_seconds = idle_seconds
+        self._lock = threading.Lock()
+        self._failure: tuple[float, StorydError] | None = None
+        self._process: CompilerProcess | None = None
+        self._snapshots: deque[int] = deque()
+        self._idle_timer: threading.Timer | None = None
+        self._runs = 0
+
+    def run(self, work: Callable[[Session], T], caller: Caller) -> T:
+        """`work` runs a second time if the compiler dies under it. It must call no query that needs the compiler."""
+        with caller.holding(self._lock):
+            self._runs += 1
+            try:
+                try:
+                    return work(Session(self._running(caller), self._snapshots, caller))
+                except CompilerDied:
+                    return work(Session(self._running(caller), self._snapshots, caller))
+            finally:
+                self._restart_idle_timer()
+
+    def status(self) -> dict[str, object]:
+        process = self._process
+        pid = process.pid if process and process.is_running else None
+        return {"version": VERSION, "running": pid is not None, "pid": pid, "runs": self._runs}
+
+    def stop(self) -> None:
+        with self._lock:
+            if self._idle_timer is not None:
+                self._idle_timer.cancel()
+            if self._process is not None:
+                self._process.stop()
+                self._process = None
+
+    def _running(self, caller: Caller) -> CompilerProcess:
+        if self._process is None or not self._process.is_running:
+            if self._process is not None:
+                self._process.stop()
+            self._snapshots.clear()
+            self._process = CompilerProcess(self._find_binary(caller), self._root)
+        return self._process
+
+    def _find_binary(self, caller: Caller) -> Path:
+        if self._failure and time.monotonic() < self._failure[0]:
+            raise StorydError(self._failure[1].code, self._failure[1].message)
+        try:
+            # A project's copy can change under us, so it is verified before every start.
+            return find_compiler(self._root, caller)
+        except StorydError as error:
+            self._failure = (time.monotonic() + _SECONDS_BETWEEN_FETCHES, error)
+            raise
+
+    def _restart_idle_timer(self) -> None:
+        if self._idle_timer is not None:
+            self._idle_timer.cancel()
+        self._idle_timer = threading.Timer(self._idle_seconds, self.stop)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()

@@ -1,0 +1,108 @@
+"""Finds or fetches the one build of the compiler whose protocol storyd speaks."""
+
+import hashlib
+import os
+import platform
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from storyd.workspace.cache import cache_folder
+from storyd.workspace.child import last_words, run_child
+from storyd.workspace.snapshot import Caller
+from storyd_client.errors import StorydError
+
+VERSION = "7.1.2"
+
+# SHA-256 over the name and content of the binary and of each library file, in order of name.
+_CHECKSUMS = {
+    "darwin-arm64": "79b1014018f30f5343cb1f1af8cf33122e8e938dd3877f08815e97b4fcc26ce6",
+    "darwin-x64": "1d8e11510b26de5897c5003a2e78c48923607afd42931073abef299e80f7e2f6",
+    "linux-arm64": "8384d3edee4f3aeda1c1f383637e5709fe6dda1dafa4b7d1c73b4a8ffc7339bd",
+    "linux-x64": "bcbc2a8c46a3475b2d4684498d1d32b9864aca00b8741d2ab7868813efe1b79a",
+}
+_PROCESSORS = {"x86_64": "x64", "aarch64": "arm64"}
+_BINARY = "tsc"
+_FETCH_SECONDS = 180
+
+
+def find_compiler(root: str, caller: Caller) -> Path:
+    """The verified binary: from the user's cache, from the project, or else fetched into that cache."""
+    system = f"{sys.platform}-{_PROCESSORS.get(platform.machine(), platform.machine())}"
+    if system not in _CHECKSUMS:
+        raise StorydError("compiler-unavailable", f"storyd has no TypeScript compiler for {system}.")
+    package = f"@typescript/typescript-{system}"
+    cached = cache_folder() / f"typescript-{VERSION}-{system}"
+    if (cached / _BINARY).is_file():
+        return cached / _BINARY
+    for folder in _project_copies(Path(root), package):
+        if _checksum(folder) == _CHECKSUMS[system]:
+            return folder / _BINARY
+    caller.report(f"Fetching TypeScript {VERSION}, once")
+    try:
+        _fetch(f"{package}@{VERSION}", _CHECKSUMS[system], cached, root, caller)
+    except (StorydError, OSError, tarfile.TarError) as error:
+        remedy = f"Check that `npm pack {package}@{VERSION}` works, or install typescript@{VERSION} in the project."
+        raise StorydError(
+            "compiler-unavailable", f"TypeScript {VERSION} could not be fetched: {error} {remedy}"
+        ) from None
+    return cached / _BINARY
+
+
+def _project_copies(root: Path, package: str) -> Iterator[Path]:
+    for parent in (root, *root.parents):
+        # pnpm keeps the binary beside the real folder of the `typescript` package.
+        beside = Path(os.path.realpath(parent / "node_modules/typescript")).parent
+        for modules in dict.fromkeys([parent / "node_modules", beside]):
+            if os.path.isfile(modules / package / "lib" / _BINARY):
+                yield (modules / package / "lib").resolve()
+
+
+def _is_needed(name: str) -> bool:
+    return name == _BINARY or name.endswith(".d.ts")
+
+
+def _checksum(folder: Path) -> str | None:
+    checksum = hashlib.sha256()
+    try:
+        for name in sorted(filter(_is_needed, os.listdir(folder))):
+            checksum.update(name.encode())
+            with open(folder / name, "rb") as file:
+                hashlib.file_digest(file, lambda: checksum)
+    except OSError:
+        return None
+    return checksum.hexdigest()
+
+
+def _fetch(package: str, checksum: str, destination: Path, root: str, caller: Caller) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
+        command = ["npm", "pack", "--ignore-scripts", "--loglevel=error", "--pack-destination", scratch, package]
+        # The project's .npmrc may name the team's registry, but only a trusted project may configure npm.
+        result = run_child(command, caller, cwd=root if caller.trusted else scratch, seconds=_FETCH_SECONDS)
+        archive = next(Path(scratch).glob("*.tgz"), None)
+        if archive is None:
+            raise StorydError("compiler-unavailable", f"npm said: {last_words(result)}.")
+        unpacked = Path(scratch, "lib")
+        unpacked.mkdir()
+        with tarfile.open(archive) as tar:
+            for member in tar:
+                folder, _, name = member.name.rpartition("/")
+                if (
+                    folder == "package/lib"
+                    and _is_needed(name)
+                    and member.isfile()
+                    and (file := tar.extractfile(member))
+                ):
+                    (unpacked / name).write_bytes(file.read())
+        if _checksum(unpacked) != checksum:
+            raise StorydError("compiler-unavailable", "the download does not have the expected checksum.")
+        (unpacked / _BINARY).chmod(0o755)
+        try:
+            unpacked.rename(destination)
+        except OSError:
+            # Another daemon may have finished first.
+            if not (destination / _BINARY).is_file():
+                raise

@@ -1,0 +1,108 @@
+"""The sets of props that a component accepts: one for each overload, and each member of a union."""
+
+import re
+
+from attrs import Factory, frozen
+
+from storyd.workspace.compiler.probe import Probe
+from storyd.workspace.compiler.program import Program, Signature, Symbol, Type, TypeFlag, declaration_files, has
+
+MAX_VARIANTS = 128
+
+_REACT_TYPINGS = re.compile(r"/node_modules/(@types/react(-dom)?|csstype)/")
+
+
+@frozen
+class Variant:
+    type: Type
+    props: dict[str, Symbol]
+
+
+@frozen
+class Accepted:
+    """`problem` is "untyped" if the props are `any`, or "not-callable" for something that is no component."""
+
+    variants: list[Variant] = Factory(list)
+    generic: Signature | None = None
+    problem: str | None = None
+    is_cut: bool = False
+
+
+def accepted_props(probe: Probe, component: Type) -> Accepted:
+    program = probe.program
+    if has(component, TypeFlag.ANY):
+        return Accepted(problem="untyped")
+    is_callable, generic = False, None
+    shapes: list[Type] = []
+    for member in program.members(component):
+        for signature in program.signatures(member):
+            is_callable = True
+            shapes += program.parameter_types(signature, 1)
+            generic = generic or (signature if signature.get("typeParameters") else None)
+        for signature in program.signatures(member, construct=True)[:1]:
+            is_callable = True
+            instance = program.ask("getReturnTypeOfSignature", objectId=signature["id"])
+            props = program.ask("getTypeOfPropertyOfType", type=instance["id"], name="props")
+            shapes += [props] if props else program.parameter_types(signature, 1)
+            generic = generic or (signature if signature.get("typeParameters") else None)
+    if not is_callable:
+        return Accepted(problem="not-callable")
+    if shapes and all(has(shape, TypeFlag.ANY) for shape in shapes):
+        return Accepted(problem="untyped")
+    variants = _variants(program, shapes)
+    if generic is not None and component is probe.type and program.signatures(component):
+        variants = _with_defaults(probe, variants)
+    return Accepted(variants[:MAX_VARIANTS], generic, is_cut=len(variants) > MAX_VARIANTS)
+
+
+def _variants(program: Program, shapes: list[Type]) -> list[Variant]:
+    found: dict[int, Variant] = {}
+    for member in (member for shape in shapes for member in program.members(shape)):
+        if len(found) > MAX_VARIANTS:
+            break
+        properties = program.properties(member)
+        for option in [member] if properties else program.members(program.bound(member)):
+            if not has(option, TypeFlag.ABSENT | TypeFlag.NULL | TypeFlag.ANY):
+                symbols = properties or program.properties(option)
+                found[option["id"]] = Variant(option, {symbol["name"]: symbol for symbol in symbols})
+    return list(found.values())
+
+
+def _with_defaults(probe: Probe, variants: list[Variant]) -> list[Variant]:
+    """A polymorphic component shows the props of its default element only once its type parameter is fixed."""
+    fixed = _variants(probe.program, probe.program.parameter_types(probe.default_signature(), 1))
+    known = {name for variant in variants for name in variant.props}
+    if not known:
+        return fixed or variants
+    added = {name: symbol for variant in fixed for name, symbol in variant.props.items() if name not in known}
+    return [Variant(variant.type, variant.props | added) for variant in variants]
+
+
+def is_react_typing(program: Program, file: str) -> bool:
+    return file.startswith(program.library) or _REACT_TYPINGS.search(file) is not None
+
+
+class Inheritance:
+    """Tells a component's own props from those that React declares for every element."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._parents: dict[int, Symbol | None] = {}
+
+    def parent(self, symbol: Symbol) -> Symbol | None:
+        """The interface or type literal that declares a prop."""
+        if "parent" not in symbol:
+            return None
+        if symbol["parent"]["id"] not in self._parents:
+            self._parents[symbol["parent"]["id"]] = self._program.ask(
+                "getParentOfSymbolForChecker", symbol=symbol["reference"]
+            )
+        return self._parents[symbol["parent"]["id"]]
+
+    def is_inherited(self, symbol: Symbol) -> bool:
+        files = declaration_files(symbol)
+        if files and all(is_react_typing(self._program, file) for file in files):
+            return True
+        # A library may add to React's own interfaces, as Emotion does with `css`.
+        parent = self.parent(symbol) if len(files) == 1 else None
+        return parent is not None and any(is_react_typing(self._program, file) for file in declaration_files(parent))

@@ -1,0 +1,180 @@
+"""Tracked reads. Queries touch the disk through these alone, which is what keeps them fresh."""
+
+import hashlib
+import io
+import os
+import stat
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from attrs import frozen
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.js.module import Module, parse_module
+from storyd.analysis.json_text import parse_jsonc
+from storyd.workspace.facts import Reader
+from storyd.workspace.snapshot import Snapshot, query
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+
+Kind = Literal["file", "folder"]
+
+
+@frozen
+class Unreadable:
+    code: str
+    message: str
+
+
+@frozen
+class Listing:
+    """Sorted names. Links count as files, since what they point to can change unseen; `links` names them again."""
+
+    files: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    problem: str | None = None
+
+
+def _read_kind(path: str) -> Kind | None:
+    try:
+        mode = os.stat(path).st_mode
+    except (OSError, ValueError):
+        return None
+    return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else None
+
+
+def _read_bytes(path: str) -> bytes | Unreadable | None:
+    if _read_kind(path) != "file":
+        return None
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                return Unreadable("limit-exceeded", "The file is larger than the limit of 8 MiB, and was skipped.")
+            return file.read()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        return Unreadable("file-unreadable", f"The file cannot be read: {error.strerror}.")
+
+
+def _read_digest(path: str) -> str | None:
+    kind = _read_kind(path)
+    if kind != "file":
+        return kind
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return hashlib.sha256(file.read()).hexdigest()[:24]
+    except OSError:
+        return None
+
+
+def _read_listing(path: str) -> Listing:
+    try:
+        with os.scandir(path) as scan:
+            entries = list(scan)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return Listing()
+    except OSError as error:
+        return Listing(problem=f"The folder cannot be read: {error.strerror}.")
+    entries.sort(key=lambda entry: entry.name)
+    return Listing(
+        files=tuple(entry.name for entry in entries if not entry.is_dir(follow_symlinks=False)),
+        folders=tuple(entry.name for entry in entries if entry.is_dir(follow_symlinks=False)),
+        links=tuple(entry.name for entry in entries if entry.is_symlink()),
+    )
+
+
+_KIND = Reader(_read_kind)
+_BYTES = Reader(_read_bytes)
+_DIGEST = Reader(_read_digest)
+_LISTING = Reader(_read_listing, of_entries=True)
+_REAL_PATH = Reader(os.path.realpath)
+
+
+def kind(snapshot: Snapshot, path: str) -> Kind | None:
+    found: Kind | None = snapshot.read(_KIND, path)
+    return found
+
+
+def is_file(snapshot: Snapshot, path: str) -> bool:
+    return kind(snapshot, path) == "file"
+
+
+def real_path(snapshot: Snapshot, path: str) -> str:
+    return str(snapshot.read(_REAL_PATH, path))
+
+
+def listing(snapshot: Snapshot, folder: str) -> Listing:
+    found: Listing = snapshot.read(_LISTING, folder)
+    return found
+
+
+def digest(snapshot: Snapshot, path: str) -> str | None:
+    """A hash of a file's content, "folder" or None. For what another process reads on our behalf."""
+    found: str | None = snapshot.read(_DIGEST, path)
+    return found
+
+
+def read_bytes(snapshot: Snapshot, path: str) -> bytes | None:
+    """None if there is no such file. Raises a SourceError if there is one that cannot be read."""
+    content: bytes | Unreadable | None = snapshot.read(_BYTES, path)
+    if isinstance(content, Unreadable):
+        raise SourceError(content.code, content.message)
+    return content
+
+
+def decode(content: bytes, *, strict: bool = False) -> str:
+    """Text without a BOM and with plain newlines. Source code is decoded as leniently as Node does it."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "strict" if strict else "replace").read()
+    except UnicodeDecodeError as error:
+        message = f"The file is not UTF-8 (see byte {error.start}). Save it as UTF-8."
+        raise SourceError("file-unreadable", message) from None
+
+
+def read_text(snapshot: Snapshot, path: str, *, strict: bool = False) -> str | None:
+    content = read_bytes(snapshot, path)
+    return None if content is None else decode(content, strict=strict)
+
+
+def bytes_or_empty(snapshot: Snapshot, path: str) -> bytes:
+    """For callers to whom a missing or unreadable file simply declares nothing."""
+    content = snapshot.read(_BYTES, path)
+    return content if isinstance(content, bytes) else b""
+
+
+def text_or_empty(snapshot: Snapshot, path: str) -> str:
+    return decode(bytes_or_empty(snapshot, path))
+
+
+def module_at(snapshot: Snapshot, path: str) -> Module:
+    return parse_module(path, text_or_empty(snapshot, path))
+
+
+@query
+def json_object(snapshot: Snapshot, path: str) -> dict[str, Any]:
+    """A package.json or tsconfig.json; empty if it is missing or broken."""
+    try:
+        data = parse_jsonc(text_or_empty(snapshot, path) or "{}")
+    except SourceError:
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder, and then each one above it."""
+    while True:
+        yield folder
+        folder, below = os.path.split(folder)
+        if not below:
+            return
+
+
+def nearest(snapshot: Snapshot, folder: str, name: str) -> str | None:
+    candidates = (os.path.join(parent, name) for parent in ancestors(folder))
+    return next((path for path in candidates if is_file(snapshot, path)), None)
+
+
+def resolved(folder: str, relative: str) -> str:
+    return os.path.normpath(os.path.join(folder, relative))

@@ -1,0 +1,233 @@
+"""Everything the daemon knows, as facts that record what they were derived from.
+
+A leaf is one reading of one path. Any other fact is the result of a query. A fact's value never changes:
+when a leaf's path does, the leaf and all that used it are retired, and a new revision begins.
+"""
+
+import os
+import stat
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+from attrs import frozen
+
+from storyd.workspace.watcher import Watcher
+
+Key = tuple[Any, ...]
+Stamp = tuple[int, int, int, int] | None
+
+FOREVER = sys.maxsize
+
+# File times are coarse, so for this long after a write an equal stamp does not prove equal content.
+_UNSETTLED_NS = 50_000_000
+_UNSETTLED_WHOLE_SECONDS_NS = 2_100_000_000
+_CLOCK_TICK_NS = 10_000_000
+_SWEEP_EVERY = 256
+
+
+@frozen(eq=False)
+class Reader:
+    """One way of reading a path. It must not raise. `of_entries` is set if it reads a folder's entries."""
+
+    read: Callable[[str], Any]
+    of_entries: bool = False
+
+
+class Fact:
+    """Holds for the revisions from `since` up to, but not including, `until`."""
+
+    __slots__ = ("inputs", "key", "polled", "since", "until", "users", "value")
+
+    def __init__(self, key: Key, value: Any, inputs: tuple["Fact", ...] | None, since: int) -> None:
+        self.key = key
+        self.value = value
+        # None if the value rests on something untracked, so that only running the query again can confirm it.
+        self.inputs = inputs
+        self.since = since
+        self.until = FOREVER
+        self.users: set[Fact] = set()
+        # The inputs that are, or lead to, leaves that no watcher vouches for.
+        self.polled: tuple[Fact, ...] = ()
+
+
+class Leaf(Fact):
+    __slots__ = ("confirmed_at", "is_polled", "path", "read_at", "reader", "stamp")
+
+    def __init__(self, reader: Reader, path: str, watcher: Watcher, revision: int) -> None:
+        self.reader = reader
+        self.path = path
+        self.read_at = self.confirmed_at = time.monotonic_ns()
+        # The watch comes before the reading, so that no write falls between them.
+        self.is_polled = not _is_vouched_for(reader, path, watcher)
+        self.stamp: Hashable = _settled_stamp(path) if self.is_polled else None
+        super().__init__((reader, path), reader.read(path), (), revision)
+
+    def changed_since(self, time_ns: int) -> bool:
+        stamp = _stamp(self.path)
+        # A path that is gone may have gone just now, which only its folder shows.
+        stamp = stamp or (_stamp(os.path.dirname(self.path)) if not self.is_polled else None)
+        return stamp is not None and stamp[3] > time_ns - _CLOCK_TICK_NS
+
+
+class Revision:
+    """Keeps the leaves that the next revision replaced, for snapshots that still read this one."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.replaced: dict[Key, Leaf] = {}
+        self.next: Revision | None = None
+
+
+class FactStore:
+    def __init__(self, watcher: Watcher, on_change: Callable[[], None]) -> None:
+        self.watcher = watcher
+        self.revision = Revision(1)
+        self.derived: dict[Key, Fact] = {}
+        self._on_change = on_change
+        self._lock = threading.RLock()
+        self._leaves: dict[str, dict[Reader, Leaf]] = {}
+
+    def leaf(self, reader: Reader, path: str, revision: Revision) -> Leaf:
+        with self._lock:
+            while revision.next is not None:
+                if (reader, path) in revision.replaced:
+                    return revision.replaced[reader, path]
+                revision = revision.next
+            readings = self._leaves.setdefault(path, {})
+            if reader not in readings:
+                readings[reader] = Leaf(reader, path, self.watcher, revision.number)
+            return readings[reader]
+
+    def record(self, key: Key, value: Any, inputs: tuple[Fact, ...], *, is_tracked: bool) -> Fact:
+        fact = Fact(key, value, inputs if is_tracked else None, max((item.since for item in inputs), default=0))
+        fact.polled = tuple(item for item in inputs if item.polled or (isinstance(item, Leaf) and item.is_polled))
+        with self._lock:
+            fact.until = min((item.until for item in inputs), default=FOREVER) if is_tracked else 0
+            if fact.until == FOREVER:
+                for item in inputs:
+                    item.users.add(fact)
+            current = self.derived.get(key)
+            if current is None or current.until != FOREVER or fact.until == FOREVER:
+                self.derived[key] = fact
+        return fact
+
+    def sync(self) -> Revision:
+        """The barrier: applies every change that the watcher has seen."""
+        with self._lock:
+            changes = self.watcher.drain()
+            if changes.trees:
+                changes.paths |= self._paths_under(changes.trees)
+                for tree in changes.trees:
+                    self.watcher.forget(tree)
+            leaves = [leaf for path in changes.paths for leaf in self._leaves.get(path, {}).values()]
+            self._retire([leaf for leaf in leaves if not self._still_holds(leaf)])
+            return self.revision
+
+    def confirm(self, leaves: Iterable[Leaf], asked_at: int) -> bool:
+        """Checks by stat each polled leaf that was last seen before `asked_at`. True if all of them still hold."""
+        now = time.monotonic_ns()
+        doubtful = []
+        for leaf in leaves:
+            if leaf.confirmed_at < asked_at:
+                if leaf.until == FOREVER and _stamp(leaf.path) == leaf.stamp:
+                    leaf.confirmed_at = now
+                else:
+                    doubtful.append(leaf)
+        if not doubtful:
+            return True
+        with self._lock:
+            self._retire([leaf for leaf in doubtful if leaf.until == FOREVER and not self._still_holds(leaf)])
+            return all(leaf.until == FOREVER for leaf in doubtful)
+
+    def polled_leaves(self) -> list[Leaf]:
+        with self._lock:
+            return [leaf for readings in self._leaves.values() for leaf in readings.values() if leaf.is_polled]
+
+    def reset(self) -> None:
+        with self._lock:
+            self.watcher.forget("/")
+            self._retire([leaf for readings in self._leaves.values() for leaf in readings.values()])
+            self.derived.clear()
+
+    def _paths_under(self, trees: set[str]) -> set[str]:
+        if "/" in trees:
+            return set(self._leaves)
+        verdicts = dict.fromkeys(trees, True) | {"": False}
+
+        def is_under(path: str) -> bool:
+            if path not in verdicts:
+                verdicts[path] = is_under(path.rpartition("/")[0])
+            return verdicts[path]
+
+        return set(filter(is_under, self._leaves))
+
+    def _still_holds(self, leaf: Leaf) -> bool:
+        fresh = Leaf(leaf.reader, leaf.path, self.watcher, 0)
+        if fresh.value != leaf.value or fresh.is_polled != leaf.is_polled:
+            return False
+        leaf.stamp, leaf.confirmed_at = fresh.stamp, fresh.confirmed_at
+        return True
+
+    def _retire(self, leaves: list[Leaf]) -> None:
+        if not leaves:
+            return
+        ending, beginning = self.revision, Revision(self.revision.number + 1)
+        for leaf in leaves:
+            ending.replaced[leaf.key] = self._leaves[leaf.path].pop(leaf.reader)
+            if not self._leaves[leaf.path]:
+                del self._leaves[leaf.path]
+        pending: list[Fact] = list(leaves)
+        while pending:
+            fact = pending.pop()
+            if fact.until == FOREVER:
+                fact.until = beginning.number
+                pending.extend(fact.users)
+                for item in fact.inputs or ():
+                    item.users.discard(fact)
+        ending.next = self.revision = beginning
+        if beginning.number % _SWEEP_EVERY == 0:
+            # A retired fact is kept a while, since its inputs may turn out equal and bring it back.
+            horizon = beginning.number - _SWEEP_EVERY
+            self.derived = {key: fact for key, fact in self.derived.items() if fact.until > horizon}
+        self._on_change()
+
+
+def _is_vouched_for(reader: Reader, path: str, watcher: Watcher) -> bool:
+    if reader.of_entries:
+        return watcher.covers(path) or (not os.path.lexists(path) and _is_absence_watched(path, watcher))
+    if not watcher.covers(os.path.dirname(path)):
+        return _is_absence_watched(path, watcher)
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return True
+    # A write through another name of the file raises its event in another folder.
+    return stat.S_ISDIR(status.st_mode) or (stat.S_ISREG(status.st_mode) and status.st_nlink == 1)
+
+
+def _is_absence_watched(path: str, watcher: Watcher) -> bool:
+    """True if some missing part of `path` would be created in a watched folder."""
+    missing = None
+    while not os.path.lexists(path) and path != os.path.dirname(path):
+        missing, path = path, os.path.dirname(path)
+    return missing is not None and watcher.covers(path) and not os.path.lexists(missing)
+
+
+def _stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _settled_stamp(path: str) -> Hashable:
+    """The path's stamp, or a value that equals no stamp if a further write might leave the stamp as it is."""
+    stamp = _stamp(path)
+    if stamp is None:
+        return None
+    margin = _UNSETTLED_NS if stamp[3] % 1_000_000_000 else _UNSETTLED_WHOLE_SECONDS_NS
+    return stamp if time.time_ns() - stamp[3] > margin else "unsettled"

@@ -1,0 +1,181 @@
+"""Which file an import names."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module
+from storyd.analysis.js.values import Evaluator, lookup
+from storyd.workspace import disk
+from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.tsconfig import tsconfig_for
+
+_WRITTEN_FOR = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
+_INSTALL_MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
+_CONDITIONS = frozenset({"source", "storybook", "browser", "import", "module", "default"})
+
+
+def resolve_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
+    """Resolves as a bundler would: relative paths, tsconfig and Vite aliases, package imports and packages."""
+    specifier = specifier.partition("?")[0]
+    if is_relative(specifier):
+        return resolve_file(snapshot, disk.resolved(os.path.dirname(importer), specifier))
+    for aliases in (tsconfig_for(snapshot, importer).aliases, bundler_aliases(snapshot)):
+        if found := resolve_alias(snapshot, aliases, specifier):
+            return found
+    return resolve_package(snapshot, os.path.dirname(importer), specifier)
+
+
+def is_relative(specifier: str) -> bool:
+    return specifier in (".", "..") or specifier.startswith(("./", "../", "/"))
+
+
+def is_installed(path: str) -> bool:
+    return "/node_modules/" in path
+
+
+def resolve_alias(snapshot: Snapshot, aliases: dict[str, list[str]], specifier: str) -> str | None:
+    targets, star = match_pattern(aliases, specifier)
+    found = (resolve_file(snapshot, os.path.normpath(target.replace("*", star))) for target in targets or ())
+    return next(filter(None, found), None)
+
+
+def match_pattern(patterns: dict[str, Any], specifier: str) -> tuple[Any, str]:
+    """The value of the exact or most specific `prefix*suffix` key, and what the star stood for."""
+    if specifier in patterns:
+        return patterns[specifier], ""
+    for pattern in sorted(patterns, key=lambda key: -key.find("*")):
+        prefix, star, suffix = pattern.partition("*")
+        if star and specifier.startswith(prefix) and specifier[len(prefix) :].endswith(suffix):
+            return patterns[pattern], specifier[len(prefix) : len(specifier) - len(suffix)]
+    return None, ""
+
+
+@query
+def resolve_file(snapshot: Snapshot, base: str) -> str | None:
+    """A path that may lack its extension, have the compiled one, or be a folder."""
+    folder, name = os.path.split(base)
+    # One listing answers for every extension. A package's folder is unwatched, so there a stat is cheaper.
+    names = None if is_installed(base) else disk.listing(snapshot, folder).files
+
+    def first_file(*candidates: str) -> str | None:
+        paths = (os.path.join(folder, item) for item in candidates if names is None or item in names)
+        return next((path for path in paths if disk.is_file(snapshot, path)), None)
+
+    if found := first_file(name, *(name + extension for extension in SCRIPT_EXTENSIONS)):
+        return found
+    if disk.kind(snapshot, base) == "folder":
+        manifest = disk.json_object(snapshot, f"{base}/package.json")
+        entries = [entry for key in ("module", "main") if isinstance(entry := manifest.get(key), str)]
+        targets = (disk.resolved(base, entry) for entry in (*entries, "index"))
+        inside = (resolve_file(snapshot, target) for target in targets if target.startswith(base + "/"))
+        if found := next(filter(None, inside), None):
+            return found
+    stem, extension = os.path.splitext(name)
+    return first_file(*(stem + source for source in _WRITTEN_FOR.get(extension, ())))
+
+
+def export_targets(target: Any, conditions: frozenset[str] | None = _CONDITIONS) -> Iterator[str]:
+    """The files that a package's `exports` or `imports` value names, under some conditions or under any."""
+    if isinstance(target, str):
+        yield target
+    elif isinstance(target, list | dict):
+        for key, value in target.items() if isinstance(target, dict) else (("default", item) for item in target):
+            if conditions is None or key in conditions:
+                yield from export_targets(value, conditions)
+
+
+def subpath_exports(manifest: dict[str, Any]) -> dict[str, Any]:
+    exports = manifest.get("exports")
+    if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
+        return exports
+    return {} if exports is None else {".": exports}
+
+
+def split_package(specifier: str) -> tuple[str, str]:
+    """A bare specifier's package name, and its subpath as `exports` writes it."""
+    segments = specifier.split("/")
+    length = 2 if specifier.startswith("@") else 1
+    return "/".join(segments[:length]), "/".join([".", *segments[length:]])
+
+
+@query
+def resolve_package(snapshot: Snapshot, folder: str, specifier: str) -> str | None:
+    def mapped(home: str, patterns: Any, key: str) -> str | None:
+        target, star = match_pattern(patterns if isinstance(patterns, dict) else {}, key)
+        files = (
+            resolve_file(snapshot, disk.resolved(home, item.replace("*", star))) for item in export_targets(target)
+        )
+        return next(filter(None, files), None)
+
+    name, subpath = split_package(specifier)
+    if own := disk.nearest(snapshot, folder, "package.json"):
+        manifest = disk.json_object(snapshot, own)
+        if specifier.startswith("#"):
+            return mapped(os.path.dirname(own), manifest.get("imports"), specifier)
+        if manifest.get("name") == name and (found := mapped(os.path.dirname(own), subpath_exports(manifest), subpath)):
+            return found
+    home = package_folder(snapshot, folder, name)
+    if home is None:
+        return None
+    exports = subpath_exports(disk.json_object(snapshot, f"{home}/package.json"))
+    return mapped(home, exports, subpath) if exports else resolve_file(snapshot, disk.resolved(home, subpath))
+
+
+def package_folder(snapshot: Snapshot, folder: str, name: str) -> str | None:
+    """Where a package is installed, with links followed, so that a workspace package is found at its source."""
+    candidates = (f"{modules}/{name}" for modules in module_folders(snapshot, folder))
+    return next((disk.real_path(snapshot, path) for path in candidates if disk.kind(snapshot, path) == "folder"), None)
+
+
+@query
+def module_folders(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
+    """Each node_modules that an import from `folder` would search, nearest first."""
+    own, parent = os.path.join(folder, "node_modules"), os.path.dirname(folder)
+    above = module_folders(snapshot, parent) if parent != folder else ()
+    return (own, *above) if disk.kind(snapshot, own) == "folder" else above
+
+
+def evaluate_config(snapshot: Snapshot, path: str) -> Any:
+    """A config file's value, following its relative imports. What cannot be read statically is Computed."""
+
+    def load(importer: str, specifier: str) -> tuple[str, Module] | None:
+        target = resolve_import(snapshot, importer, specifier) if is_relative(specifier) else None
+        return (target, disk.module_at(snapshot, target)) if target and target.endswith(SCRIPT_EXTENSIONS) else None
+
+    return Evaluator(path, disk.module_at(snapshot, path), load, snapshot.root).config()
+
+
+def config_file(snapshot: Snapshot, folder: str, stem: str) -> str | None:
+    names = disk.listing(snapshot, folder).files
+    return next((f"{folder}/{stem}{extension}" for extension in SCRIPT_EXTENSIONS if stem + extension in names), None)
+
+
+@query
+def bundler_aliases(snapshot: Snapshot) -> dict[str, list[str]]:
+    """The aliases of the project's Vite config that point to its own files, written as tsconfig `paths`."""
+    path = config_file(snapshot, snapshot.root, "vite.config")
+    given = lookup(evaluate_config(snapshot, path), "resolve", "alias") if path else None
+    if isinstance(given, list):
+        pairs = [(lookup(item, "find"), lookup(item, "replacement")) for item in given]
+    else:
+        pairs = list(given.items()) if isinstance(given, dict) else []
+    aliases: dict[str, list[str]] = {}
+    for name, target in pairs:
+        if isinstance(name, str) and isinstance(target, str) and is_relative(target):
+            # Vite reads a path that does not exist, such as "/src", from the project root.
+            exists = target.startswith("/") and disk.kind(snapshot, os.path.normpath(target)) is not None
+            folder = os.path.normpath(target if exists else f"{snapshot.root}/{target.removeprefix(snapshot.root)}")
+            aliases |= {name.rstrip("/"): [folder], f"{name.rstrip('/')}/*": [f"{folder}/*"]}
+    return aliases
+
+
+@query
+def installed_packages(snapshot: Snapshot) -> tuple[object, ...]:
+    """Changes with any install. For results that rest on packages in ways that cannot be listed file by file."""
+    evidence: list[object] = []
+    for folder in module_folders(snapshot, snapshot.root):
+        found = disk.listing(snapshot, folder)
+        evidence += [name for name in (*found.folders, *found.links) if not name.startswith(".")]
+        evidence += [disk.digest(snapshot, f"{folder}/{marker}") for marker in _INSTALL_MARKERS]
+    return tuple(evidence)

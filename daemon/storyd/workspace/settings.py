@@ -1,0 +1,43 @@
+"""The project's settings and the folders that they name."""
+
+import os
+
+from storyd.analysis.diagnostics import Diagnostic, SourceError
+from storyd.analysis.settings import Settings, read_settings
+from storyd.workspace import disk
+from storyd.workspace.snapshot import Snapshot, query
+from storyd_client.errors import StorydError
+from storyd_client.project import SETTINGS_FILE
+
+
+class DiagnosedError(StorydError):
+    """A problem in a file without which nothing can be answered."""
+
+    def __init__(self, code: str, snapshot: Snapshot, diagnostics: tuple[Diagnostic, ...]) -> None:
+        super().__init__(code, "\n".join(item.describe(shown_path(snapshot, item.path)) for item in diagnostics))
+        self.diagnostics = diagnostics
+
+
+@query
+def settings(snapshot: Snapshot) -> Settings:
+    """Broken settings are an error, not the defaults: those could point elsewhere, or grant more access."""
+    path = f"{snapshot.root}/{SETTINGS_FILE}"
+    try:
+        text = disk.read_text(snapshot, path, strict=True)
+        found = Settings() if text is None else read_settings(path, text)
+    except SourceError as error:
+        found = (error.diagnostic(path),)
+    if isinstance(found, tuple):
+        raise DiagnosedError("settings-invalid", snapshot, found)
+    return found
+
+
+def config_dir(snapshot: Snapshot) -> str:
+    return snapshot.workspace.config_dir_override or disk.resolved(snapshot.root, settings(snapshot).config_dir)
+
+
+def shown_path(snapshot: Snapshot, path: str) -> str:
+    """A path as answers write it: from the project root."""
+    return (
+        path[len(snapshot.root) + 1 :] if path.startswith(snapshot.root + "/") else os.path.relpath(path, snapshot.root)
+    )

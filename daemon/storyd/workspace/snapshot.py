@@ -1,0 +1,198 @@
+"""One request's unchanging view of the workspace, and the queries that read it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+
+from attrs import Factory, define, frozen
+
+from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, Reader, Revision
+from storyd_client.errors import StorydError
+
+if TYPE_CHECKING:
+    from storyd.workspace.workspace import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CANCEL_CHECK_SECONDS = 0.05
+
+
+class Cancelled(BaseException):
+    """No `Exception`, so that nothing which turns a failure into a diagnostic can swallow it."""
+
+
+@frozen
+class Caller:
+    """Who is asking. An untrusted caller never causes the project's code to run."""
+
+    trusted: bool = True
+    cancelled: threading.Event = Factory(threading.Event)
+    report: Callable[[str], None] = lambda message: None
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    @contextmanager
+    def holding(self, lock: threading.Lock) -> Iterator[None]:
+        """Takes a lock, but stops waiting for it if the request is cancelled."""
+        while not lock.acquire(timeout=CANCEL_CHECK_SECONDS):
+            self.check()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+@define
+class _Frame:
+    inputs: dict[Fact, None] = Factory(dict)
+    is_tracked: bool = True
+
+
+@define
+class ForeignRead:
+    was_undisturbed: bool = False
+
+
+def _leaves_behind(facts: Iterable[Fact]) -> Iterator[Leaf]:
+    seen = set(facts)
+    pending = list(seen)
+    while pending:
+        fact = pending.pop()
+        if isinstance(fact, Leaf):
+            yield fact
+        elif fact.inputs:
+            unseen = [item for item in fact.inputs if item not in seen]
+            seen.update(unseen)
+            pending += unseen
+
+
+class Snapshot:
+    """Belongs to one thread. The facts behind it are shared with every other snapshot for which they hold."""
+
+    def __init__(self, workspace: "Workspace", revision: Revision, caller: Caller) -> None:
+        self.workspace = workspace
+        self.root = workspace.root
+        self.caller = caller
+        self.revision = revision.number
+        self._revision = revision
+        self._store = workspace.store
+        self._seen: dict[Key, Fact] = {}
+        self._frames = [_Frame()]
+
+    def read(self, reader: Reader, path: str) -> Any:
+        return self.get((reader, path))
+
+    def get(self, key: Key) -> Any:
+        fact = self._fact(key)
+        self._frames[-1].inputs[fact] = None
+        return fact.value
+
+    def do_not_keep(self) -> None:
+        """Marks the running query's result as good for this request only, as after a failure that may pass."""
+        self._frames[-1].is_tracked = False
+
+    @contextmanager
+    def foreign_read(self) -> Iterator[ForeignRead]:
+        """Wraps another process's reading of the disk, and then our tracking of the paths that it read.
+
+        If a write fell between the two, nothing would ever retire the result, so it is not kept.
+        """
+        reading, started_at = ForeignRead(), time.monotonic_ns()
+        started_on_disk = time.time_ns()
+        yield reading
+        leaves = list(_leaves_behind(self._frames[-1].inputs))
+        self._store.sync()
+        reading.was_undisturbed = self._store.confirm([leaf for leaf in leaves if leaf.is_polled], started_at) and all(
+            leaf.until == FOREVER and (leaf.read_at < started_at or not leaf.changed_since(started_on_disk))
+            for leaf in leaves
+        )
+        if not reading.was_undisturbed:
+            self.do_not_keep()
+
+    def polled_leaves(self) -> Iterator[Leaf]:
+        """The unwatched leaves behind everything that this snapshot was asked."""
+        seen = set(self._frames[0].inputs)
+        pending = list(seen)
+        while pending:
+            fact = pending.pop()
+            if fact.polled:
+                unseen = [item for item in fact.polled if item not in seen]
+                seen.update(unseen)
+                pending += unseen
+            elif isinstance(fact, Leaf) and fact.is_polled:
+                yield fact
+
+    def _holds(self, fact: Fact) -> bool:
+        return fact.since <= self.revision < fact.until
+
+    def _fact(self, key: Key) -> Fact:
+        fact = self._seen.get(key)
+        if fact is None:
+            if isinstance(key[0], Reader):
+                fact = self._store.leaf(key[0], key[1], self._revision)
+            else:
+                fact = self._store.derived.get(key)
+                if fact is None or not self._holds(fact):
+                    self.caller.check()
+                    with self.workspace.working_on(key, self.caller):
+                        fact = self._refresh(key)
+            self._seen[key] = fact
+        return fact
+
+    def _refresh(self, key: Key) -> Fact:
+        earlier = self._store.derived.get(key)
+        if earlier is not None:
+            if self._holds(earlier):
+                return earlier
+            if (inputs := self._equal_inputs(earlier)) is not None:
+                return self._store.record(key, earlier.value, inputs, is_tracked=True)
+
+        frame = _Frame()
+        self._frames.append(frame)
+        try:
+            value = key[0](self, *key[1:])
+        except StorydError:
+            # Whoever handles the error depends on what led to it.
+            self._frames[-2].inputs |= frame.inputs
+            self._frames[-2].is_tracked &= frame.is_tracked
+            raise
+        finally:
+            self._frames.pop()
+        if earlier is not None and earlier.value == value:
+            # The same object tells the users of this fact that they need not run again.
+            value = earlier.value
+        return self._store.record(key, value, tuple(frame.inputs), is_tracked=frame.is_tracked)
+
+    def _equal_inputs(self, earlier: Fact) -> tuple[Fact, ...] | None:
+        """Today's facts for a retired fact's inputs, if each has the value that it had then."""
+        if earlier.inputs is None:
+            return None
+        inputs = []
+        for then in earlier.inputs:
+            try:
+                now = then if self._holds(then) else self._fact(then.key)
+            except StorydError:
+                return None
+            if now.value is not then.value and not (isinstance(now, Leaf) and now.value == then.value):
+                return None
+            inputs.append(now)
+        return tuple(inputs)
+
+
+def query(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatenate[Snapshot, P], T]:
+    """Keeps a function's result until something that it read changes.
+
+    Arguments are positional and hashable, nobody modifies a result, and a query never calls itself in a cycle.
+    """
+
+    @wraps(function)
+    def kept(snapshot: Snapshot, /, *arguments: Any) -> Any:
+        return snapshot.get((function, *arguments))
+
+    return cast(Callable[Concatenate[Snapshot, P], T], kept)

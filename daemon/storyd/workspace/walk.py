@@ -1,0 +1,45 @@
+"""Finding files below a folder."""
+
+import os
+from collections.abc import Callable, Iterator
+
+from storyd.analysis.ignore import IgnoreRules
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.workspace import disk
+from storyd.workspace.disk import Listing
+from storyd.workspace.snapshot import Snapshot, query
+
+
+def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iterator[tuple[str, Listing]]:
+    """Each folder with its listing, parents first. Links are followed, except back into a folder on the way there."""
+    pending: list[tuple[str, tuple[str, ...]]] = [(top, ())]
+    while pending:
+        folder, link_sources = pending.pop()
+        found = disk.listing(snapshot, folder)
+        yield folder, found
+        for name in reversed(found.folders):
+            if may_enter(path := os.path.join(folder, name)):
+                pending.append((path, link_sources))
+        for name in found.links:
+            if may_enter(path := os.path.join(folder, name)) and disk.kind(snapshot, path) == "folder":
+                sources = (*link_sources, disk.real_path(snapshot, folder) + "/")
+                target = disk.real_path(snapshot, path).rstrip("/") + "/"
+                if not any(source.startswith(target) for source in sources):
+                    pending.append((path, sources))
+
+
+@query
+def source_files(snapshot: Snapshot, top: str) -> tuple[str, ...]:
+    """The scripts that people wrote: none that git ignores, and none in a hidden folder or a dependency."""
+    rules = {os.path.dirname(top): IgnoreRules()}
+
+    def may_enter(folder: str) -> bool:
+        parent, name = os.path.split(folder)
+        return name != "node_modules" and name[0] != "." and not rules[parent].ignores(folder, is_folder=True)
+
+    files = []
+    for folder, found in walk(snapshot, top, may_enter):
+        gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
+        rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
+        files += [f"{folder}/{name}" for name in found.files if name.endswith(SCRIPT_EXTENSIONS)]
+    return tuple(files)

@@ -1,0 +1,82 @@
+"""Tells which paths changed.
+
+A watcher vouches for a path only if every later write to it is sure to be reported by the next `drain`.
+Whatever it does not vouch for is checked by stat before each answer, so a gap here costs time, never truth.
+"""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+
+from attrs import Factory, define
+
+log = logging.getLogger(__name__)
+
+
+@define
+class Changes:
+    paths: set[str] = Factory(set)
+    trees: set[str] = Factory(set)
+
+
+class Watcher:
+    """Vouches for nothing. Apart from `close`, methods are called under the fact store's lock."""
+
+    mode = "stat"
+
+    def covers(self, folder: str) -> bool:
+        """Starts to watch the entries of `folder`, if that is wise and possible."""
+        return False
+
+    def drain(self) -> Changes:
+        return Changes()
+
+    def forget(self, tree: str) -> None:
+        """Drops what is known of a folder and all below it."""
+
+    def status(self) -> dict[str, object]:
+        return {"mode": self.mode}
+
+    def close(self) -> None:
+        pass
+
+
+class HintWatcher(Watcher):
+    """Where the system does not order events after writes (macOS, Windows), they only prompt a check by stat."""
+
+    def __init__(self, root: str, on_activity: Callable[[], None]) -> None:
+        from watchdog import events
+        from watchdog.observers import Observer
+
+        class Handler(events.FileSystemEventHandler):
+            def on_any_event(self, event: events.FileSystemEvent) -> None:
+                on_activity()
+
+        writes: list[type[events.FileSystemEvent]] = [
+            events.FileCreatedEvent,
+            events.FileModifiedEvent,
+            events.FileDeletedEvent,
+            events.FileMovedEvent,
+            events.DirDeletedEvent,
+            events.DirMovedEvent,
+        ]
+        self._observer = Observer()
+        self._observer.schedule(Handler(), root, recursive=True, event_filter=writes)
+        self._observer.start()
+
+    def close(self) -> None:
+        self._observer.stop()
+
+
+def start_watcher(root: str, on_activity: Callable[[], None]) -> Watcher:
+    """`on_activity` is called, from any thread, when something may have changed."""
+    try:
+        if sys.platform == "linux" and os.environ.get("STORYD_WATCHER") != "stat":
+            from storyd.workspace.inotify import InotifyWatcher
+
+            return InotifyWatcher(root, on_activity)
+        return HintWatcher(root, on_activity)
+    except OSError as error:
+        log.warning("Cannot watch for changes (%s). Every answer will be checked by stat.", error)
+        return Watcher()

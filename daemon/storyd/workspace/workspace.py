@@ -1,0 +1,71 @@
+"""One project on disk, and the way to read it."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from storyd.workspace.compiler.supervisor import Compiler
+from storyd.workspace.facts import FactStore, Key
+from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.watcher import Watcher, start_watcher
+from storyd_client.errors import StorydError
+
+T = TypeVar("T")
+
+
+class Workspace:
+    def __init__(self, root: str, config_dir: str | None = None, *, watch: bool = True) -> None:
+        self.root = root
+        self.config_dir_override = config_dir
+        self.compiler = Compiler(root)
+        self._listeners: list[Callable[[], None]] = []
+        self._work_lock = threading.Lock()
+        self._work: WeakValueDictionary[Key, threading.Lock] = WeakValueDictionary()
+        self.store = FactStore(Watcher(), self._announce)
+        if watch:
+            self.store.watcher = start_watcher(root, self._on_activity)
+
+    def read(self, question: Callable[[Snapshot], T], caller: Caller) -> T:
+        """Answers from one snapshot that holds every write which finished before this call.
+
+        `question` runs again if something unwatched that it read proves out of date, so it must have no effects.
+        """
+        asked_at = time.monotonic_ns()
+        while True:
+            snapshot = Snapshot(self, self.store.sync(), caller)
+            try:
+                answer = question(snapshot)
+            except StorydError:
+                if self.store.confirm(snapshot.polled_leaves(), asked_at):
+                    raise
+            else:
+                if self.store.confirm(snapshot.polled_leaves(), asked_at):
+                    return answer
+
+    def working_on(self, key: Key, caller: Caller) -> AbstractContextManager[None]:
+        """Lets one thread compute a fact while the others that need it wait."""
+        with self._work_lock:
+            lock = self._work.setdefault(key, threading.Lock())
+        return caller.holding(lock)
+
+    def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
+        """Calls `listener`, from any thread, whenever answers may have changed. Returns the way to stop that."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def close(self) -> None:
+        self.store.watcher.close()
+        self.compiler.stop()
+
+    def _on_activity(self) -> None:
+        before = self.store.revision
+        # Activity that changed nothing watched may still stand for an unwatched change, as with a lock file.
+        if self.store.sync() is before:
+            self._announce()
+
+    def _announce(self) -> None:
+        for listener in list(self._listeners):
+            listener()
