@@ -1,0 +1,185 @@
+"""Which components and docs pages there are. Nothing here starts the compiler."""
+
+import re
+
+from attrs import Factory, frozen
+from tree_sitter import Node
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.index.csf import CSF_FILE, find_meta
+from storyd.analysis.index.ids import component_id
+from storyd.analysis.index.model import Entry
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.react.component import wrapped
+from storyd.analysis.react.story_values import Fields, StoryValues
+from storyd.services.docs.declaration import declaration
+from storyd.services.docs.exports import find_name
+from storyd.services.index.config import storybook_config
+from storyd.services.index.service import story_index
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.snapshot import Snapshot, query
+
+_OTHER_RENDERERS = re.compile(r"(?:^|[/-])(vue|svelte|angular|web-components|html|ember|server|qwik|marko|nuxt|analog)")
+
+
+@frozen
+class Named:
+    """A component, under the name that a story file gives it."""
+
+    name: str
+    target: Target
+
+
+@frozen
+class FileMeta:
+    """`expression` is the meta's `component` as written, whether or not it could be followed."""
+
+    doc: Doc = Factory(Doc)
+    component: Named | None = None
+    expression: str | None = None
+    subcomponents: tuple[Named, ...] = ()
+
+
+@frozen
+class Group:
+    """The index entries that share a component id."""
+
+    title: str
+    stories: tuple[Entry, ...]
+    docs: tuple[Entry, ...]
+    files: tuple[str, ...]
+
+
+@frozen
+class Component:
+    """`path` is the story file that speaks for the component. One with no story has its own file there."""
+
+    id: str
+    name: str
+    title: str
+    path: str
+    target: Target | None
+    doc: Doc
+    subcomponents: tuple[Named, ...] = ()
+    has_stories: bool = True
+    problems: tuple[str, ...] = ()
+    shares_title: bool = False
+
+
+@query
+def is_react(snapshot: Snapshot) -> bool:
+    framework = storybook_config(snapshot).framework or ""
+    return _OTHER_RENDERERS.search(framework.rpartition("node_modules/")[2]) is None
+
+
+@query
+def file_meta(snapshot: Snapshot, path: str) -> FileMeta:
+    module = disk.module_at(snapshot, path) if CSF_FILE.search(path) else None
+    try:
+        meta = find_meta(module) if module else None
+    except SourceError:
+        meta = None
+    if module is None or meta is None:
+        return FileMeta()
+    values = StoryValues(module)
+    annotations = (values.fields(meta.literal) or Fields()).members
+
+    def named(label: str | None, value: object) -> Named | None:
+        node = value if isinstance(value, Node) else None
+        while node is not None and not nodes.dotted_name(node):
+            node = wrapped(node)
+        names = nodes.dotted_name(node)
+        return Named(label or ".".join(names), find_name(snapshot, path, names)) if names else None
+
+    given = annotations.get("component")
+    declared = (values.fields(annotations.get("subcomponents")) or Fields()).members
+    return FileMeta(
+        parse_doc(nodes.doc_comment(meta.statement)),
+        named(None, given),
+        nodes.text(given)[:80] if isinstance(given, Node) else None,
+        tuple(filter(None, (named(key, value) for key, value in declared.items() if not key.startswith("...")))),
+    )
+
+
+@query
+def groups(snapshot: Snapshot) -> tuple[tuple[str, Group], ...]:
+    entries = story_index(snapshot).entries.values()
+    paths = {entry.import_path: entry.path for entry in entries}
+    listed: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if "manifest" in entry.tags and entry.is_story:
+            listed.setdefault(component_id(entry.id), []).append(entry)
+    for entry in entries:
+        if "manifest" in entry.tags and "attached-mdx" in entry.tags:
+            listed.setdefault(component_id(entry.id), []).append(entry)
+    found = []
+    for name, members in listed.items():
+        stories = tuple(entry for entry in members if entry.is_story)
+        files = dict.fromkeys(entry.path for entry in stories) or [paths.get(members[0].stories_imports[0], "")]
+        found.append(
+            (name, Group(members[0].title, stories, tuple(entry for entry in members if entry.is_mdx), tuple(files)))
+        )
+    return tuple(found)
+
+
+@query
+def _groups_by_id(snapshot: Snapshot) -> dict[str, Group]:
+    return dict(groups(snapshot))
+
+
+@query
+def group(snapshot: Snapshot, id: str) -> Group | None:
+    return _groups_by_id(snapshot).get(id)
+
+
+@query
+def storied_component(snapshot: Snapshot, id: str) -> Component | None:
+    found = group(snapshot, id)
+    if found is None:
+        return None
+    fallback_name = re.sub(r"\s+", "", found.title.rpartition("/")[2])
+    metas = {path: file_meta(snapshot, path) for path in found.files}
+
+    def rank(path: str) -> tuple[bool, bool]:
+        named = metas[path].component
+        return named is None, named is None or named.name.casefold() != fallback_name.casefold()
+
+    path = min(metas, key=rank)
+    meta, problems = metas[path], []
+    target = meta.component.target if meta.component else None
+    others = {other.component for other in metas.values() if other.component and other.component.target != target}
+    if meta.component and others:
+        names = ", ".join(sorted(other.name for other in others))
+        problems.append(f"Story files for {names} share this title. The props here are {meta.component.name}'s.")
+    if meta.expression and not meta.component and is_react(snapshot):
+        problems.append(f"Props are missing, since the meta's component is computed: `{meta.expression}`.")
+    own = declaration(snapshot, target).doc if target else Doc()
+    description = "\n\n".join(dict.fromkeys(filter(None, (meta.doc.description, own.description))))
+    return Component(
+        id,
+        meta.component.name if meta.component else fallback_name,
+        found.title,
+        path,
+        target,
+        Doc(description, own.tags | meta.doc.tags),
+        tuple(
+            dict.fromkeys(
+                (*(item for other in metas.values() for item in other.subcomponents), *sorted(others, key=str))
+            )
+        ),
+        problems=tuple(problems),
+        shares_title=bool(others),
+    )
+
+
+@query
+def storied_components(snapshot: Snapshot) -> tuple[Component, ...]:
+    return tuple(filter(None, (storied_component(snapshot, id) for id, _ in groups(snapshot))))
+
+
+@query
+def docs_pages(snapshot: Snapshot) -> tuple[Entry, ...]:
+    """Every MDX page in the manifest, attached or not."""
+    return tuple(entry for entry in story_index(snapshot).entries.values() if entry.is_mdx and "manifest" in entry.tags)

@@ -1,0 +1,152 @@
+"""What the source says of a component, through any wrappers and files. It needs no compiler."""
+
+from attrs import Factory, define, frozen
+from tree_sitter import Node
+
+from storyd.analysis.diagnostics import Span
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.js.module import Module
+from storyd.analysis.react import component
+from storyd.analysis.react.component import Member
+from storyd.analysis.react.prop_types import PropType, read_prop_types
+from storyd.services.docs.exports import find_import, find_name
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.snapshot import Snapshot, query
+
+_MOST_STEPS = 24
+_MOST_TYPES = 16
+
+
+@frozen
+class Declaration:
+    """`path` is None for a component from a dependency, or one that cannot be found."""
+
+    path: str | None = None
+    span: Span = Factory(Span)
+    doc: Doc = Factory(Doc)
+    defaults: dict[str, str] = Factory(dict)
+    members: tuple[str, ...] = ()
+    prop_types: dict[str, PropType] = Factory(dict)
+    unread_prop_types: tuple[str, ...] = ()
+
+
+@define
+class _Link:
+    """One step on the way from an export to the function behind it."""
+
+    path: str
+    module: Module
+    node: Node | None
+    comment: str | None
+    members: dict[str, Member]
+    declaration: Node | None = None
+
+
+def _start(snapshot: Snapshot, target: Target) -> tuple[_Link, tuple[str, ...]] | None:
+    if not target.names or not (target.specifier is None or target.is_own_file):
+        return None
+    module, name = disk.module_at(snapshot, target.file), target.names[0]
+    export = module.exports.get(name) if target.specifier else None
+    if export is not None and export.value is not None:
+        value = nodes.unwrap(export.value)
+        members = component.own_members(module, None, value)
+        return _Link(target.file, module, value, nodes.doc_comment(export.statement), members), target.names[1:]
+    name = export.local or name if export else name
+    binding = module.bindings.get(name)
+    if binding is None:
+        mention = next(module.mentions(name), None) if name in module.imports else None
+        return mention and (
+            _Link(target.file, module, mention, None, component.own_members(module, name, None)),
+            target.names[1:],
+        )
+    value = nodes.unwrap(binding.value)
+    comment = nodes.doc_comment(export.node if export else None) or nodes.doc_comment(binding.statement)
+    if export is not None and comment is None and len(nodes.parts(export.node.parent)) == 1:
+        comment = nodes.doc_comment(export.statement)
+    link = _Link(target.file, module, value, comment, component.own_members(module, name, value), binding.declaration)
+    return link, target.names[1:]
+
+
+def _chain(snapshot: Snapshot, target: Target) -> list[_Link]:
+    """From the outside in: the export, each alias and wrapper, and last the function or class."""
+    links: list[_Link] = []
+    step = _start(snapshot, target)
+    for _ in range(_MOST_STEPS):
+        if step is None:
+            break
+        link, wanted = step
+        if wanted and wanted[0] in link.members:
+            member = link.members[wanted[0]]
+            step = _inner(link, member.value, member.comment), wanted[1:]
+            continue
+        if not wanted:
+            links.append(link)
+        if name := nodes.dotted_name(link.node):
+            step = _start(snapshot, find_name(snapshot, link.path, name + wanted))
+        else:
+            inner = component.wrapped(link.node)
+            step = None if inner is None else (_inner(link, inner, None), wanted)
+    return links
+
+
+def _inner(link: _Link, node: Node, comment: str | None) -> _Link:
+    value = nodes.unwrap(node)
+    return _Link(link.path, link.module, value, comment, component.own_members(link.module, None, value))
+
+
+@query
+def declaration(snapshot: Snapshot, target: Target) -> Declaration:
+    links = _chain(snapshot, target)
+    if not links:
+        return Declaration()
+    doc, last = Doc(), links[-1]
+    defaults: dict[str, str | None] = {}
+    if last.node is not None and last.node.type in nodes.FUNCTIONS:
+        defaults |= component.destructured_props(last.module, last.node)
+    prop_types: dict[str, PropType] = {}
+    unread: list[str] = []
+    for link in reversed(links):
+        doc = parse_doc(link.comment).over(doc)
+        if given := link.members.get("defaultProps"):
+            values = nodes.properties(link.module.value_of(given.value))
+            defaults |= {key: component.default_code(link.module, value) for key, value in values.items()}
+        if given := link.members.get("propTypes"):
+            prop_types, unread = read_prop_types(link.module, given.value)
+    named = next((link for link in reversed(links) if link.declaration is not None and link.path == last.path), last)
+    return Declaration(
+        last.path,
+        last.module.span(nodes.field(named.declaration, "name") or named.node),
+        doc,
+        {key: code for key, code in defaults.items() if code is not None},
+        tuple(dict.fromkeys(key for link in links for key in link.members if component.is_component_name(key))),
+        prop_types,
+        tuple(unread),
+    )
+
+
+@query
+def likely_prop_names(snapshot: Snapshot, target: Target) -> tuple[str, ...]:
+    """The props that the source spells out. Good enough to search by; only the compiler knows them all."""
+    links = _chain(snapshot, target)
+    names = [*declaration(snapshot, target).prop_types]
+    pending: list[tuple[str, str]] = []
+    for link in links:
+        if link.node is not None and link.node.type in nodes.FUNCTIONS:
+            names += component.destructured_props(link.module, link.node)
+        names += component.member_names(link.declaration or link.node)
+        pending += [(link.path, name) for name in sorted(component.type_names(link.declaration or link.node))]
+    seen: set[tuple[str, str]] = set()
+    while pending and len(seen) < _MOST_TYPES:
+        path, name = current = pending.pop(0)
+        if current in seen:
+            continue
+        seen.add(current)
+        module = disk.module_at(snapshot, path)
+        if binding := module.types.get(name):
+            names += component.member_names(binding.declaration)
+            pending += [(path, other) for other in sorted(component.type_names(binding.declaration))]
+        elif name in module.imports and (found := find_import(snapshot, path, module.imports[name])).is_own_file:
+            pending += [(found.file, exported) for exported in found.names[:1]]
+    return tuple(dict.fromkeys(names))

@@ -1,0 +1,82 @@
+"""Each story's description and code."""
+
+from typing import Any
+
+from attrs import Factory, frozen
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.index.csf import CSF_FILE, find_meta
+from storyd.analysis.index.model import Entry
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.js.module import Import
+from storyd.analysis.react.snippets import story_snippet
+from storyd.services.docs.catalog import file_meta, is_react
+from storyd.services.docs.exports import source_of_import
+from storyd.services.docs.imports import import_lines, portable_import, tagged_import
+from storyd.workspace import disk
+from storyd.workspace.settings import shown_path
+from storyd.workspace.snapshot import Snapshot, query
+
+_MOST_REEXPORTS = 8
+
+
+@frozen
+class Example:
+    doc: Doc = Factory(Doc)
+    code: str | None = None
+    imports: dict[str, Import] = Factory(dict)
+    note: str | None = None
+
+    def as_json(self, entry: Entry) -> dict[str, Any]:
+        optional = {
+            "snippet": self.code,
+            "description": self.doc.description,
+            "summary": self.doc.first("summary"),
+            "note": self.note,
+        }
+        own_import = {"import": import_lines(self.imports)} if self.code else {}
+        return (
+            {"id": entry.id, "name": entry.name} | {key: value for key, value in optional.items() if value} | own_import
+        )
+
+
+def _declaring_file(snapshot: Snapshot, path: str, export_name: str) -> tuple[str, str]:
+    """A story may be re-exported from another story file."""
+    for _ in range(_MOST_REEXPORTS):
+        module = disk.module_at(snapshot, path)
+        export = module.exports.get(export_name)
+        origin = (export.origin or module.imports.get(export.local or "")) if export else None
+        source = source_of_import(snapshot, path, origin.specifier) if origin else None
+        if origin is None or source is None:
+            break
+        path, export_name = source, origin.name
+    return path, export_name
+
+
+@query
+def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
+    unread = Example(note=f"Its code is in {shown_path(snapshot, story_file)}.")
+    if not CSF_FILE.search(story_file):
+        return unread
+    path, name = _declaring_file(snapshot, story_file, export_name)
+    module = disk.module_at(snapshot, path)
+    # A re-exported story runs under the meta of the file that re-exports it, so its own file's may mislead.
+    try:
+        meta = find_meta(module) if path == story_file else None
+    except SourceError:
+        return unread
+    snippet = story_snippet(module, meta, name, as_jsx=is_react(snapshot))
+    if snippet is None:
+        return unread
+    export = module.exports[name]
+    doc = parse_doc(
+        nodes.doc_comment(module.bindings[export.local or ""].statement) or nodes.doc_comment(export.statement)
+    )
+    file = file_meta(snapshot, story_file)
+    imports = {}
+    for local, origin in snippet.imports.items():
+        is_component = file.component is not None and file.component.name.partition(".")[0] == local
+        tagged = tagged_import(file.doc.first("import"), local) if is_component else None
+        imports[local] = tagged or portable_import(snapshot, path, local, origin)
+    return Example(doc, snippet.code, imports, snippet.note)

@@ -1,0 +1,84 @@
+"""Follows a name through imports and barrels to the file that declares it."""
+
+from attrs import frozen
+
+from storyd.analysis.js import nodes
+from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.resolve import is_installed, is_relative, resolve_import
+from storyd.workspace.snapshot import Snapshot, query
+
+
+@frozen
+class _Outline:
+    """A module's exports: those that it only passes on, and those that it declares."""
+
+    forwards: dict[str, Import]
+    declares: frozenset[str]
+    stars: tuple[str, ...]
+
+
+@query
+def _outline(snapshot: Snapshot, path: str) -> _Outline:
+    module = disk.module_at(snapshot, path)
+    forwards = {}
+    for name, export in module.exports.items():
+        local = export.local or nodes.identifier(export.value) or ""
+        # `X.Sub = ...` makes this file the one that knows the whole of X.
+        origin = export.origin or (None if local in module.assignments else module.imports.get(local))
+        if origin is not None:
+            forwards[name] = origin
+    return _Outline(forwards, frozenset(module.exports.keys() - forwards.keys()), tuple(module.star_exports))
+
+
+@query
+def source_of_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
+    """The project's own script that an import names; None for a dependency, an asset or nothing at all."""
+    path = resolve_import(snapshot, importer, specifier)
+    if path is None or is_installed(path) or not path.endswith(SCRIPT_EXTENSIONS):
+        return None
+    is_built_package = not is_relative(specifier) and disk.is_file(snapshot, path.rpartition(".")[0] + ".d.ts")
+    return None if is_built_package else path
+
+
+def find_import(snapshot: Snapshot, importer: str, origin: Import, members: tuple[str, ...] = ()) -> Target:
+    names = members if origin.name == NAMESPACE else (origin.name, *members)
+    path = source_of_import(snapshot, importer, origin.specifier)
+    return (find_export(snapshot, path, names) if path else None) or Target(importer, origin.specifier, names)
+
+
+@query
+def find_export(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target | None:
+    """Where `names[0]` of a module, and then its members, really come from. None if the module has no such export."""
+    pending, seen = [(path, names)], set()
+    while pending:
+        path, names = current = pending.pop()
+        if current in seen:
+            continue
+        seen.add(current)
+        outline = _outline(snapshot, path)
+        if not names or names[0] in outline.declares:
+            return Target.exported(path, *names)
+        if origin := outline.forwards.get(names[0]):
+            onward = names[1:] if origin.name == NAMESPACE else (origin.name, *names[1:])
+            source = source_of_import(snapshot, path, origin.specifier)
+            if source is None:
+                return Target(path, origin.specifier, onward)
+            pending.append((source, onward))
+        elif names[0] != "default":
+            sources = (source_of_import(snapshot, path, specifier) for specifier in reversed(outline.stars))
+            pending += [(source, names) for source in sources if source]
+    return None
+
+
+def find_name(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target:
+    """What a dotted name means in a file."""
+    origin = disk.module_at(snapshot, path).imports.get(names[0])
+    return find_import(snapshot, path, origin, names[1:]) if origin else Target(path, None, names)
+
+
+def exported_names(snapshot: Snapshot, path: str) -> list[str]:
+    """A module's own and re-exported names, without those from `export *`."""
+    outline = _outline(snapshot, path)
+    return [*outline.forwards, *sorted(outline.declares)]

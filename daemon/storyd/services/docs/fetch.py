@@ -1,0 +1,117 @@
+"""Reads JSON over HTTP, without letting a slow server hold up an answer."""
+
+import threading
+import time
+from concurrent.futures import Future, wait
+from typing import Any
+
+import orjson
+from attrs import Factory, define
+
+from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+from storyd_client.errors import StorydError
+
+# How long an answer waits for a source that it does not need, and for one that it does.
+QUICK_SECONDS = 0.5
+TIMEOUT_SECONDS = 20.0
+MAX_MANIFEST_BYTES = 64 * 1024 * 1024
+
+_AT_ONCE = 12
+
+
+class SourceUnavailable(StorydError):
+    def __init__(self, message: str, *, is_missing: bool = False) -> None:
+        super().__init__("source-unavailable", message)
+        self.is_missing = is_missing
+
+
+@define
+class Fetched:
+    data: Any
+    etag: str | None
+    received_at: float = Factory(time.monotonic)
+
+
+@define
+class _Address:
+    attempt: Future[Fetched]
+    started_at: float
+    last: Fetched | None = None
+    was_slow: bool = False
+
+
+class Fetcher:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._addresses: dict[str, _Address] = {}
+        self._slots: dict[str, threading.Semaphore] = {}
+
+    def start(self, url: str) -> None:
+        """Asks the server again, unless it is still being asked."""
+        with self._lock:
+            known = self._addresses.get(url)
+            if known is None or known.attempt.done():
+                known = self._addresses[url] = _Address(
+                    Future(), time.monotonic(), known.last if known else None, bool(known and known.was_slow)
+                )
+                slots = self._slots.setdefault("/".join(url.split("/")[:3]), threading.Semaphore(_AT_ONCE))
+                threading.Thread(target=self._attempt, args=(url, known, slots), daemon=True).start()
+
+    def wait(self, url: str, patience: float, caller: Caller) -> tuple[Any, float | None]:
+        """The data, and its age in seconds if the server is too slow to confirm it now.
+
+        Patience counts from when the server was asked, so a hung one costs the wait once and not on every call.
+        """
+        known = self._addresses[url]
+        deadline = known.started_at + (0 if known.was_slow and patience < TIMEOUT_SECONDS else patience)
+        while not known.attempt.done() and (left := deadline - time.monotonic()) > 0:
+            caller.check()
+            wait([known.attempt], min(left, CANCEL_CHECK_SECONDS))
+        if known.attempt.done():
+            return known.attempt.result().data, None
+        known.was_slow = True
+        if known.last is None:
+            raise SourceUnavailable(f"{url} has not answered yet. Ask again in a moment.")
+        return known.last.data, time.monotonic() - known.last.received_at
+
+    def _attempt(self, url: str, address: _Address, slots: threading.Semaphore) -> None:
+        try:
+            with slots:
+                address.last = _download(url, address.last)
+        except SourceUnavailable as error:
+            address.last = None
+            address.attempt.set_exception(error)
+        else:
+            address.attempt.set_result(address.last)
+        address.was_slow = time.monotonic() - address.started_at > QUICK_SECONDS
+
+
+def _download(url: str, last: Fetched | None) -> Fetched:
+    import http.client
+    import urllib.error
+    import urllib.request
+
+    headers = {"Accept": "application/json"} | ({"If-None-Match": last.etag} if last and last.etag else {})
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, headers=headers), timeout=TIMEOUT_SECONDS) as response:
+            body, etag = response.read(MAX_MANIFEST_BYTES + 1), response.headers.get("ETag")
+    except urllib.error.HTTPError as error:
+        if error.code == http.HTTPStatus.NOT_MODIFIED and last is not None:
+            return Fetched(last.data, last.etag)
+        hint = " It is private: save its manifests to a folder, and name that." if error.code in (401, 403) else ""
+        raise SourceUnavailable(
+            f"{url} answered {error.code} {error.reason}.{hint}", is_missing=error.code == 404
+        ) from None
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise SourceUnavailable(f"{url} cannot be reached: {getattr(error, 'reason', error)}.") from None
+    if len(body) > MAX_MANIFEST_BYTES:
+        raise SourceUnavailable(f"{url} is larger than the limit of 64 MiB.")
+    return Fetched(parse_manifest(url, body), etag)
+
+
+def parse_manifest(where: str, body: bytes) -> Any:
+    try:
+        return orjson.loads(body.decode("utf-8-sig", "replace"))
+    except orjson.JSONDecodeError as error:
+        # Many static hosts answer any unknown path with their start page.
+        raise SourceUnavailable(f"{where} is not JSON: {error}.", is_missing=body.lstrip()[:1] == b"<") from None

@@ -1,0 +1,201 @@
+"""The story index: Storybook's index.json, kept file by file."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
+from storyd.analysis.index.csf import CSF_FILE, read_csf
+from storyd.analysis.index.entries import FileEntries, IndexRules, StoryFiles, mdx_entries, merge_entries, story_entries
+from storyd.analysis.index.mdx import MDX_FILE, read_mdx
+from storyd.analysis.index.model import Entry, MdxFile, StoryFile
+from storyd.analysis.index.specifiers import Specifier, import_path
+from storyd.analysis.index.svelte_csf import read_svelte_csf
+from storyd.analysis.js.module import parse_module
+from storyd.services.index.config import project_indexers, storybook_config
+from storyd.services.index.custom import failed, run_indexers
+from storyd.services.service import Service
+from storyd.workspace import disk
+from storyd.workspace.compiler.syntax import syntax_errors
+from storyd.workspace.resolve import is_relative, resolve_alias, resolve_file, resolve_package
+from storyd.workspace.settings import shown_path
+from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.tsconfig import read_tsconfig
+from storyd.workspace.walk import walk
+
+
+@frozen
+class Matches:
+    files: tuple[str, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+@frozen(eq=False)
+class StoryIndex:
+    entries: dict[str, Entry]
+    diagnostics: tuple[Diagnostic, ...]
+
+    def __eq__(self, other: object) -> bool:
+        # Order is part of an index, which comparing two dicts would miss.
+        if not isinstance(other, StoryIndex):
+            return NotImplemented
+        return (list(self.entries.values()), self.diagnostics) == (list(other.entries.values()), other.diagnostics)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"v": 5, "entries": {entry.id: entry.as_json() for entry in self.entries.values()}}
+
+
+@query
+def matching_files(snapshot: Snapshot, specifier: Specifier) -> Matches:
+    glob, start = specifier.glob, len(specifier.directory.rstrip("/")) + 1
+    files, diagnostics = [], []
+    for folder, found in walk(snapshot, specifier.directory, lambda path: glob.may_enter(path[start:])):
+        files += [path for name in found.files if glob.matches((path := os.path.join(folder, name))[start:])]
+        if found.problem:
+            diagnostics.append(Diagnostic(folder, Span(), "file-unreadable", found.problem))
+    return Matches(tuple(sorted(files)), tuple(diagnostics))
+
+
+@query
+def mdx_file(snapshot: Snapshot, path: str) -> MdxFile:
+    try:
+        text = disk.read_text(snapshot, path)
+    except SourceError as error:
+        return MdxFile(diagnostics=(error.diagnostic(path),))
+    return MdxFile(is_template=True) if text is None else read_mdx(path, text)
+
+
+def _story_file(snapshot: Snapshot, path: str) -> StoryFile:
+    try:
+        text = disk.read_text(snapshot, path)
+    except SourceError as error:
+        return StoryFile(diagnostics=(error.diagnostic(path),))
+    if text is None:
+        return StoryFile()
+    return read_svelte_csf(path, text) if path.endswith(".svelte") else read_csf(path, parse_module(path, text))
+
+
+@query
+def _component_path(snapshot: Snapshot, folder: str, specifier: str) -> str:
+    """Storybook applies only the root tsconfig's aliases here, and keeps a specifier that it cannot resolve."""
+    if is_relative(specifier):
+        found = resolve_file(snapshot, disk.resolved(folder, specifier))
+    else:
+        tsconfig = disk.nearest(snapshot, snapshot.root, "tsconfig.json")
+        aliases = (
+            {"*": [f"{os.path.dirname(tsconfig)}/*"]} | read_tsconfig(snapshot, tsconfig).aliases if tsconfig else {}
+        )
+        found = resolve_alias(snapshot, aliases, specifier) or resolve_package(snapshot, folder, specifier)
+    return import_path(disk.real_path(snapshot, found), snapshot.root) if found else specifier
+
+
+def _entries(snapshot: Snapshot, path: str, file: StoryFile, title: str, rules: IndexRules) -> FileEntries:
+    specifier = file.component_specifier
+    component = _component_path(snapshot, os.path.dirname(path), specifier) if specifier else None
+    return story_entries(path, file, title, component, rules)
+
+
+@query
+def _own_entries(snapshot: Snapshot, path: str, specifier: Specifier, rules: IndexRules) -> FileEntries:
+    file = _story_file(snapshot, path)
+    return _entries(snapshot, path, file, specifier.title(path, file.title), rules)
+
+
+@query
+def _indexed_files(snapshot: Snapshot) -> tuple[tuple[str, Specifier], ...]:
+    """Each file once, with the first specifier that matches it."""
+    files: dict[str, Specifier] = {}
+    for specifier in storybook_config(snapshot).specifiers:
+        for path in matching_files(snapshot, specifier).files:
+            files.setdefault(path, specifier)
+    return tuple(files.items())
+
+
+@query
+def _foreign_files(snapshot: Snapshot) -> tuple[tuple[str, Specifier, str | None], ...]:
+    """The story files that storyd cannot read itself, each with the reason if nothing else can either."""
+    has_indexers = storybook_config(snapshot).has_indexers
+    foreign: list[tuple[str, Specifier, str | None]] = []
+    for path, specifier in _indexed_files(snapshot):
+        is_csf = CSF_FILE.search(path) is not None
+        if MDX_FILE.search(path) or path.endswith((".svelte", ".storyshot")) or (is_csf and not has_indexers):
+            continue
+        indexers = project_indexers(snapshot)
+        if isinstance(indexers, str):
+            foreign += [] if is_csf else [(path, specifier, indexers)]
+        elif (indexer := next((item for item in indexers if item.test.search(path)), None)) is None:
+            foreign.append((path, specifier, "None matches it: rename the file, or narrow `stories`."))
+        elif not indexer.is_csf:
+            foreign.append((path, specifier, None))
+    return tuple(foreign)
+
+
+@query
+def _foreign_entries(snapshot: Snapshot, rules: IndexRules) -> dict[str, list[FileEntries]]:
+    foreign = _foreign_files(snapshot)
+    readable = [(path, specifier) for path, specifier, reason in foreign if reason is None]
+    read = run_indexers(snapshot, readable) if readable else {}
+    return {
+        path: [
+            _entries(snapshot, path, file, file.title or specifier.title(path, None), rules)
+            for file in (read[path] if reason is None else [failed(path, reason)])
+        ]
+        for path, specifier, reason in foreign
+    }
+
+
+@query
+def story_index(snapshot: Snapshot) -> StoryIndex:
+    config = storybook_config(snapshot)
+    files = _indexed_files(snapshot)
+    read = dict(_foreign_entries(snapshot, config.rules))
+    for path, specifier in files:
+        if path not in read and not MDX_FILE.search(path) and not path.endswith(".storyshot"):
+            read[path] = [_own_entries(snapshot, path, specifier, config.rules)]
+    stories = StoryFiles((path, part) for path, _ in files for part in read.get(path, ()))
+    for path, specifier in files:
+        if MDX_FILE.search(path):
+            read[path] = [mdx_entries(path, mdx_file(snapshot, path), specifier, stories, config.rules)]
+
+    parts = [part for path, _ in files for part in read.get(path, ())]
+    entries, clashes = merge_entries((entry for part in parts for entry in part.entries), config.rules)
+    diagnostics = [*config.diagnostics, *clashes, *(item for part in parts for item in part.diagnostics)]
+    diagnostics += [item for specifier in config.specifiers for item in matching_files(snapshot, specifier).diagnostics]
+    if config.specifiers and not files:
+        message = f"No file matches `stories`: {', '.join(_globs(snapshot))}."
+        diagnostics.append(Diagnostic(config.main, Span(), "no-stories", message, "warning"))
+    return StoryIndex(entries, tuple(sorted(set(diagnostics))))
+
+
+def described_problems(snapshot: Snapshot) -> tuple[str, ...]:
+    return tuple(item.describe(shown_path(snapshot, item.path)) for item in story_index(snapshot).diagnostics)
+
+
+def _globs(snapshot: Snapshot) -> list[str]:
+    specifiers = storybook_config(snapshot).specifiers
+    return [f"{shown_path(snapshot, item.directory)}/{item.files}" for item in specifiers]
+
+
+class IndexService(Service):
+    id = "index"
+
+    def state(self, snapshot: Snapshot) -> object:
+        return story_index(snapshot)
+
+    def diagnostics(self, snapshot: Snapshot) -> Iterator[Diagnostic]:
+        for item in story_index(snapshot).diagnostics:
+            verdict = syntax_errors(snapshot, item.path) if item.code == "syntax-suspect" else None
+            # A false alarm is dropped, unless it cost the file its stories.
+            yield from (item,) if verdict is None or (not verdict and item.severity == "error") else verdict
+
+    def status(self, snapshot: Snapshot) -> dict[str, Any]:
+        config, index = storybook_config(snapshot), story_index(snapshot)
+        return {
+            "config": shown_path(snapshot, config.main),
+            "framework": config.framework,
+            "stories": _globs(snapshot),
+            "entries": len(index.entries),
+            "problems": sum(item.severity == "error" for item in index.diagnostics),
+        }

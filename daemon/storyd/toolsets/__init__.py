@@ -1,0 +1,1 @@
+"""The agent surface: a schema, a handler and Markdown for each tool."""

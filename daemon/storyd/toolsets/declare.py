@@ -1,0 +1,129 @@
+"""How a tool is declared. CLI flags, help, MCP schemas and the reference all derive from this."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from attrs import Factory, frozen
+
+from storyd.analysis.schema import camel_case, json_schema
+from storyd.services.service import Service
+from storyd.workspace.snapshot import Caller, Snapshot
+
+if TYPE_CHECKING:
+    from storyd.toolsets.host import Host
+
+T = TypeVar("T")
+S = TypeVar("S", bound=Service)
+
+Effect = Literal["read", "builder", "project"]
+Format = Literal["markdown", "json"]
+Consumer = Literal["cli", "sdk", "mcp"]
+
+
+@frozen
+class Outcome:
+    """`ok` is false for an answer such as "not found". A handler that cannot answer raises a StorydError."""
+
+    ok: bool
+    data: Any
+    markdown: str
+    telemetry: dict[str, Any] | None = None
+
+
+@frozen
+class Client:
+    """What an adapter knows of its caller. `safe` and `toolsets` can only narrow what the settings allow."""
+
+    consumer: Consumer
+    format: Format = "markdown"
+    caller: Caller = Factory(Caller)
+    safe: bool = False
+    toolsets: frozenset[str] | None = None
+    cwd: str | None = None
+    # Called before a tool with effects starts, so that a lost reply does not make the client send it again.
+    before_effect: Callable[[], None] = lambda: None
+
+
+@frozen
+class Context:
+    host: "Host"
+    client: Client
+    origin: str | None = None
+
+    @property
+    def format(self) -> Format:
+        return self.client.format
+
+    @property
+    def consumer(self) -> Consumer:
+        return self.client.consumer
+
+    def read(self, question: Callable[[Snapshot], T]) -> T:
+        return self.host.workspace.read(question, self.client.caller)
+
+    def service(self, service: type[S]) -> S:
+        return self.host.service(service)
+
+
+@frozen(eq=False)
+class Tool:
+    """`name` is kebab-case. `input` is an attrs class of `param` fields; `positional` names its main one."""
+
+    name: str
+    title: str
+    description: str
+    effect: Effect
+    input: type
+    handler: Callable[[Any, Context], Outcome]
+    positional: str | None = None
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return json_schema(self.input)
+
+
+@frozen(eq=False)
+class Toolset:
+    id: str
+    description: str
+    tools: tuple[Tool, ...]
+    mcp_separator: Literal["-", "_"] = "-"
+
+    def mcp_name(self, tool: Tool) -> str:
+        return spell_tool("mcp", self.id, tool.name, self.mcp_separator)
+
+    def reference(self, tool: Tool) -> str:
+        return spell_tool("sdk", self.id, tool.name)
+
+
+@frozen
+class NoInput:
+    pass
+
+
+@frozen
+class Printed:
+    """`text` None means that the result is the JSON, with or without --json. Warnings go to stderr."""
+
+    data: Any
+    text: str | None = None
+    ok: bool = True
+    warnings: tuple[str, ...] = ()
+
+
+@frozen(eq=False)
+class Command:
+    """A top-level CLI command. Unlike a tool it is for people and scripts alone, and has no size limit."""
+
+    name: str
+    description: str
+    input: type
+    run: Callable[[Any, Context], Printed]
+    positional: str | None = None
+
+
+def spell_tool(consumer: Consumer, toolset: str, tool: str, mcp_separator: str = "-") -> str:
+    """A tool's name as this consumer would call it."""
+    if consumer == "mcp":
+        return f"{toolset}-{tool}".replace("-", mcp_separator)
+    return f"storyd {toolset} {tool}" if consumer == "cli" else f"{toolset}.{camel_case(tool)}"

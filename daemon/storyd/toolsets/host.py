@@ -1,0 +1,137 @@
+"""One project's live services and tools. Every adapter goes through here."""
+
+import os
+import threading
+from typing import Any, TypeVar, cast
+
+from attrs import evolve
+
+from storyd.analysis.diagnostics import Diagnostic
+from storyd.analysis.schema import InvalidData, structure
+from storyd.analysis.settings import Settings
+from storyd.analysis.suggest import closest, did_you_mean
+from storyd.services.service import Service
+from storyd.toolsets.budget import fit
+from storyd.toolsets.builtin import register_builtins
+from storyd.toolsets.declare import Client, Context, Outcome, Tool, Toolset, spell_tool
+from storyd.toolsets.registry import Registry
+from storyd.workspace.settings import DiagnosedError, settings
+from storyd.workspace.snapshot import Caller, Snapshot, query
+from storyd.workspace.workspace import Workspace
+from storyd_client import __version__
+from storyd_client.errors import StorydError
+
+S = TypeVar("S", bound=Service)
+
+
+def build_registry(chosen: Settings, snapshot: Snapshot | None = None) -> Registry:
+    registry = Registry(chosen, snapshot)
+    registry.apply(register_builtins)
+    registry.apply_plugins()
+    registry.snapshot = None
+    return registry
+
+
+@query
+def _registry(snapshot: Snapshot) -> Registry:
+    return build_registry(settings(snapshot), snapshot)
+
+
+def _refusal(registry: Registry, client: Client, toolset: Toolset, tool: Tool) -> str | None:
+    if client.toolsets is not None and toolset.id not in client.toolsets:
+        return "This connection was opened without its toolset."
+    if tool.effect == "project" and (client.safe or registry.settings.access == "safe"):
+        return "It runs the project's code, which safe mode does not allow."
+    return None
+
+
+class Host:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._lock = threading.Lock()
+        self._services: dict[type[Service], Service] = {}
+
+    def registry(self, caller: Caller) -> Registry:
+        registry = self.workspace.read(_registry, caller)
+        with self._lock:
+            dropped = [self._services.pop(kind) for kind in self._services.keys() - set(registry.services.values())]
+        for service in dropped:
+            service.close()
+        return registry
+
+    def service(self, kind: type[S]) -> S:
+        with self._lock:
+            if kind not in self._services:
+                self._services[kind] = kind(self.workspace)
+            return cast(S, self._services[kind])
+
+    def services(self, snapshot: Snapshot) -> list[Service]:
+        return [self.service(kind) for kind in _registry(snapshot).services.values()]
+
+    def tools(self, client: Client) -> list[tuple[Toolset, Tool]]:
+        try:
+            registry = self.registry(client.caller)
+        except DiagnosedError:
+            # Broken settings must not end a client's start-up. It is told of them when it calls a tool.
+            registry = build_registry(Settings(access="safe"))
+        return [pair for pair in registry.tools() if _refusal(registry, client, *pair) is None]
+
+    def call(self, name: str, arguments: object, client: Client) -> Outcome:
+        """`name` is spelt as the client's kind of consumer spells it."""
+        registry = self.registry(client.caller)
+        named = {
+            spell_tool(client.consumer, toolset.id, tool.name, toolset.mcp_separator): (toolset, tool)
+            for toolset, tool in registry.tools()
+        }
+        if name not in named:
+            absent = [reason for toolset, reason in registry.absent.items() if name.startswith(toolset)]
+            hint = f" {absent[0]}" if absent else did_you_mean(closest(name, named))
+            raise StorydError("tool-unknown", f"There is no tool {name}.{hint}")
+        toolset, tool = named[name]
+        if refusal := _refusal(registry, client, toolset, tool):
+            raise StorydError("tool-refused", f"{name} is not available. {refusal}")
+        try:
+            given: object = structure(arguments, tool.input)
+        except InvalidData as invalid:
+            raise StorydError("input-invalid", f"Invalid arguments for {name}. {invalid}") from None
+        if tool.effect != "read":
+            client.before_effect()
+        outcome = tool.handler(given, Context(self, client, registry.settings.storybook_url))
+        how = {"cli": "--json", "mcp": "`json: true`", "sdk": "the JSON format"}[client.consumer]
+        return evolve(outcome, markdown=fit(outcome.markdown, f"Ask again with {how} for all of it."))
+
+    def diagnostics(self, snapshot: Snapshot) -> list[Diagnostic]:
+        found: set[Diagnostic] = set()
+        try:
+            for service in self.services(snapshot):
+                found.update(service.diagnostics(snapshot))
+        except DiagnosedError as error:
+            found.update(error.diagnostics)
+        return sorted(found)
+
+    def status(self) -> dict[str, Any]:
+        def read(snapshot: Snapshot) -> dict[str, Any]:
+            status: dict[str, Any] = {"revision": snapshot.revision}
+            try:
+                for service in self.services(snapshot):
+                    status |= service.status(snapshot)
+                if broken := _registry(snapshot).broken_plugins:
+                    status["brokenPlugins"] = broken
+            except StorydError as error:
+                status["error"] = error.as_json()
+            return status
+
+        return {
+            "running": True,
+            "pid": os.getpid(),
+            "version": __version__,
+            "root": self.workspace.root,
+            **self.workspace.read(read, Caller(trusted=False)),
+            "watcher": self.workspace.store.watcher.status(),
+            "compiler": self.workspace.compiler.status(),
+        }
+
+    def close(self) -> None:
+        for service in list(self._services.values()):
+            service.close()
+        self.workspace.close()
