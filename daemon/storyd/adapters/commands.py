@@ -1,0 +1,35 @@
+"""The commands that belong to no feature."""
+
+from storyd.services.index.service import described_problems, story_index
+from storyd.toolsets.declare import Command, Context, NoInput, Printed
+from storyd.workspace.settings import shown_path
+from storyd.workspace.snapshot import Snapshot
+
+
+def _index(_: NoInput, ctx: Context) -> Printed:
+    return ctx.read(lambda snapshot: Printed(story_index(snapshot).as_json(), warnings=described_problems(snapshot)))
+
+
+def _check(_: NoInput, ctx: Context) -> Printed:
+    def read(snapshot: Snapshot) -> Printed:
+        found = [(item, shown_path(snapshot, item.path)) for item in ctx.host.diagnostics(snapshot)]
+        errors = sum(item.severity == "error" for item, _ in found)
+        counts = {"error": errors, "warning": len(found) - errors}
+        summary = ", ".join(f"{count} {name}{'s' * (count != 1)}" for name, count in counts.items())
+        return Printed(
+            {
+                "diagnostics": [item.as_json(path) for item, path in found],
+                "errors": errors,
+                "warnings": counts["warning"],
+            },
+            "\n".join([*(item.describe(path) for item, path in found), f"{summary}." if found else "No problems."]),
+            ok=errors == 0,
+        )
+
+    return ctx.read(read)
+
+
+COMMANDS = {
+    "index": Command("index", "Prints Storybook's index.json. With -o FILE, writes it there.", NoInput, _index),
+    "check": Command("check", "Lists every problem as file:line:column. Exits with 1 on an error.", NoInput, _check),
+}

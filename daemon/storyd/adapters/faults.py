@@ -1,0 +1,39 @@
+"""Runs a request off the event loop, and keeps its faults to that request."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from storyd.workspace.snapshot import Caller, Cancelled
+from storyd_client.errors import StorydError
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+# Threads are made on demand. There are many, so that requests which wait leave room for those that need not.
+_WORKERS = ThreadPoolExecutor(max_workers=256, thread_name_prefix="request")
+
+
+def contain(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except StorydError:
+        raise
+    except Exception as error:
+        log.exception("A request failed")
+        message = f"storyd hit a fault of its own ({type(error).__name__}: {error}). `storyd status` names the log."
+        raise StorydError("internal", message) from error
+
+
+async def in_worker(work: Callable[[], T], caller: Caller) -> T:
+    """Cancelling the awaiting task tells the work to stop, through `caller`."""
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_WORKERS, contain, work)
+    except asyncio.CancelledError:
+        caller.cancelled.set()
+        raise
+    except Cancelled:
+        raise asyncio.CancelledError from None

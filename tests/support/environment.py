@@ -1,0 +1,40 @@
+"""Keeps the daemons and caches of a test run or a benchmark apart from the user's own."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from storyd.workspace.compiler.supply import find_compiler
+from storyd.workspace.snapshot import Caller
+from support.packages import STORE, TOOL_ENV
+
+
+def fresh_cache(folder):
+    """An empty cache but for the compiler, which is fetched once for all runs."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for compiler in (STORE / "compiler").glob("typescript-*"):
+        Path(folder, compiler.name).symlink_to(compiler)
+    return str(folder)
+
+
+@contextlib.contextmanager
+def isolated():
+    before = dict(os.environ)
+    # Short, since a socket's path is limited to about 100 bytes.
+    home = tempfile.mkdtemp(prefix="sd-", dir="/tmp")
+    os.environ.update(TOOL_ENV, STORYD_CACHE_DIR=str(STORE / "compiler"))
+    find_compiler(home, Caller())
+    os.environ.update(
+        XDG_RUNTIME_DIR=home,
+        XDG_STATE_HOME=f"{home}/state",
+        STORYD_CACHE_DIR=fresh_cache(f"{home}/cache"),
+        STORYD_IDLE_SECONDS="120",
+    )
+    try:
+        yield Path(home)
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+        shutil.rmtree(home, ignore_errors=True)

@@ -1,0 +1,92 @@
+"""npm packages and real design systems, installed once and shared by every test."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from storyd_client.demo import SAMPLE
+
+ORACLE = Path(__file__).parents[1] / "oracle"
+STORE = Path(os.environ.get("STORYD_TEST_STORE") or platformdirs.user_cache_dir("storyd-tests"))
+FULL = os.environ.get("STORYD_FULL") == "1"
+
+# The environment's own scripts come first: storyd, and Node 24, since a system Node may be too old for Storybook.
+TOOL_ENV = {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "STORYBOOK_DISABLE_TELEMETRY": "1",
+    "NO_UPDATE_NOTIFIER": "1",
+    "npm_config_update_notifier": "false",
+    "npm_config_audit": "false",
+    "npm_config_fund": "false",
+    "CI": "1",
+}
+
+
+def run_tool(*command, cwd, env=None):
+    result = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=os.environ | TOOL_ENV | (env or {}), capture_output=True, text=True
+    )
+    assert result.returncode == 0, f"{command} failed:\n{result.stdout[-3000:]}\n{result.stderr[-3000:]}"
+    return result.stdout
+
+
+def built_once(name, recipe, build):
+    """A folder that `build` filled. It is built again only when `recipe` changes."""
+    folder = STORE / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
+    STORE.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            (folder / ".complete").touch()
+    return folder
+
+
+def npm_packages(name, dependencies):
+    """A node_modules folder that holds `dependencies`, given as {name: exact version}."""
+    manifest = json.dumps({"private": True, "dependencies": dependencies}, sort_keys=True)
+
+    def install(folder):
+        (folder / "package.json").write_text(manifest)
+        run_tool("npm", "install", "--ignore-scripts", "--legacy-peer-deps", cwd=folder)
+
+    return built_once(name, manifest, install) / "node_modules"
+
+
+def sample_packages():
+    """The sample project's node_modules: React, Storybook, Vitest and TypeScript 5."""
+
+    def install(folder):
+        for name in ("package.json", "package-lock.json"):
+            shutil.copy(SAMPLE / name, folder)
+        run_tool("npm", "ci", "--ignore-scripts", cwd=folder)
+
+    return built_once("sample", (SAMPLE / "package-lock.json").read_text(), install) / "node_modules"
+
+
+def corpus():
+    """Seven real design systems, and `wise-x10`. They are shared, so a test that edits one must copy it first."""
+    script = ORACLE / "make-corpus.sh"
+    return built_once("corpus", script.read_text(), lambda folder: run_tool("bash", script, folder, cwd=folder))
+
+
+def copy_packages(source, destination):
+    """For tools that misbehave behind a link. Files are hard links where possible: replace them, never edit them."""
+
+    def link_or_copy(file, target):
+        try:
+            os.link(file, target)
+        except OSError:
+            shutil.copy2(file, target)
+
+    shutil.copytree(
+        source, destination, symlinks=True, copy_function=link_or_copy, ignore=shutil.ignore_patterns(".cache")
+    )

@@ -1,0 +1,85 @@
+"""Bare JSON-RPC clients, for what a well-behaved library would never send, and for timing without one."""
+
+import json
+import subprocess
+
+from storyd_client.framing import Frames, frame
+from support.project import STORYD
+
+
+class Wire:
+    """A connection straight to the daemon's socket."""
+
+    def __init__(self, project):
+        self.socket = project.runtime.connect_or_start()
+        self.socket.settimeout(60)
+        self._frames = Frames()
+        self._received = []
+
+    def send(self, message=None, **fields):
+        body = message if isinstance(message, bytes) else json.dumps({"jsonrpc": "2.0", **fields}).encode()
+        self.socket.sendall(frame(body))
+
+    def receive(self):
+        """The next message, or None once the daemon has closed the connection."""
+        while not self._received:
+            try:
+                chunk = self.socket.recv(1 << 20)
+            except ConnectionResetError:
+                return None
+            if not chunk:
+                return None
+            self._received += map(json.loads, self._frames.feed(chunk))
+        return self._received.pop(0)
+
+    def until(self, wanted):
+        while not wanted(message := self.receive()):
+            assert message is not None, "the connection closed"
+        return message
+
+    def reply(self):
+        return self.until(lambda message: message is not None and "id" in message)
+
+    def ask(self, method, params=None):
+        self.send(id="ask", method=method, params=params or {})
+        return self.reply()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.socket.close()
+
+
+class McpPipe:
+    """`storyd mcp` after its handshake."""
+
+    def __init__(self, project):
+        self.process = subprocess.Popen(
+            [STORYD, "mcp"], cwd=project.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        client = {"name": "test", "version": "1"}
+        self.ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        self.send(method="notifications/initialized")
+
+    def send(self, line=None, **fields):
+        self.process.stdin.write((line or json.dumps({"jsonrpc": "2.0", **fields}).encode()) + b"\n")
+        self.process.stdin.flush()
+
+    def reply(self):
+        while "id" not in (message := json.loads(self.process.stdout.readline())):
+            pass
+        return message
+
+    def ask(self, method, params):
+        self.send(id=1, method=method, params=params)
+        return self.reply()
+
+    def call_tool(self, name, arguments):
+        return self.ask("tools/call", {"name": name, "arguments": arguments})["result"]["content"][0]["text"]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.communicate(timeout=30)
