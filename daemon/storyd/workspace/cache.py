@@ -4,21 +4,32 @@ import contextlib
 import hashlib
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import orjson
 import platformdirs
 
-from storyd_client import __version__
-
 
 def cache_folder() -> Path:
     return Path(os.environ.get("STORYD_CACHE_DIR") or platformdirs.user_cache_dir("storyd"))
 
 
+@cache
+def _code_identity() -> str:
+    """Two builds with one version number, as from a git URL, must not read each other's results."""
+    package = Path(__file__).parents[1]
+    sources = sorted(path for layer in ("analysis", "workspace") for path in (package / layer).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
 def _entry(kind: str, key: str) -> Path:
-    return cache_folder() / f"{kind}-{__version__}" / hashlib.sha256(os.fsencode(key)).hexdigest()[:32]
+    return cache_folder() / kind / hashlib.sha256(os.fsencode(key)).hexdigest()[:32]
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(_code_identity().encode() + body).hexdigest().encode()
 
 
 def load(kind: str, key: str) -> Any:
@@ -26,7 +37,7 @@ def load(kind: str, key: str) -> Any:
         checksum, _, body = _entry(kind, key).read_bytes().partition(b"\n")
     except OSError:
         return None
-    return orjson.loads(body) if hashlib.sha256(body).hexdigest().encode() == checksum else None
+    return orjson.loads(body) if _checksum(body) == checksum else None
 
 
 def save(kind: str, key: str, value: Any) -> None:
@@ -35,7 +46,7 @@ def save(kind: str, key: str, value: Any) -> None:
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent) as file:
-            file.write(hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
+            file.write(_checksum(body) + b"\n" + body)
             file.flush()
             path.unlink(missing_ok=True)
             os.link(file.name, path)

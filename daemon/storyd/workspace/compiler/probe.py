@@ -19,7 +19,6 @@ from storyd.workspace.snapshot import Snapshot
 T = TypeVar("T")
 
 _COMPONENT, _CALL = "__storyd_component", "__storyd_call"
-_CALL_EXPRESSION_KIND = 214
 
 
 @frozen(cache_hash=True)
@@ -58,9 +57,9 @@ class Probe:
 
     def default_signature(self) -> Any:
         """The component's call signature with each type parameter at its default."""
-        node, _, rest = self._name(_CALL)["declarations"][0].split(".", 2)
+        node, _, file, _ = self._name(_CALL)["declarations"][0].split(".", 3)
         # Nodes are numbered in source order: the declaration, its name, then the call.
-        return self.program.ask("getResolvedSignature", location=f"{int(node) + 2}.{_CALL_EXPRESSION_KIND}.{rest}")
+        return self.program.ask("getResolvedSignature", location=f"{int(node) + 2}.{file}")
 
     def _name(self, name: str) -> Symbol:
         symbol = self.program.name_in(self.path, name)
