@@ -5,12 +5,13 @@ import re
 from tree_sitter import Node
 
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import Import, Module
+from storyd.analysis.js.module import NAMESPACE, Import, Module
 from storyd.analysis.js.nodes import field, text
 from storyd.analysis.js.scopes import free_references
 from storyd.analysis.react.story_values import StoryValues
 
 _SPY_MODULE = re.compile(r"@?storybook/(test|actions|addon-actions|jest)$")
+_REACT = Import("react", NAMESPACE)
 _SPY_FACTORIES = ("fn", "action")
 # Stands for a newline inside a template literal, which indenting must not touch.
 _KEPT_NEWLINE = "\0"
@@ -84,7 +85,11 @@ class Copier:
         return [copied[node] for node in sorted(copied, key=lambda item: item.start_byte)]
 
     def imports(self) -> dict[str, Import]:
-        return {name: origin for name, origin in self._module.imports.items() if name in self._needed}
+        # A story may lean on the global `React`, which a user's file need not have.
+        available = (
+            self._module.imports if "React" in self._module.bindings else {"React": _REACT} | self._module.imports
+        )
+        return {name: origin for name, origin in available.items() if name in self._needed}
 
     def _margin(self, node: Node) -> str:
         line = self._module.source[node.start_byte - node.start_point[1] : node.start_byte]
@@ -92,31 +97,31 @@ class Copier:
 
     def _replacement(self, reference: Node) -> tuple[Node, str] | None:
         """A spy becomes an empty function, and a literal read from a story's args becomes that literal."""
-        parent, origin = reference.parent, self._module.imports.get(text(reference))
+        origin = self._module.imports.get(text(reference))
         if origin and origin.name in _SPY_FACTORIES and _SPY_MODULE.search(origin.specifier):
-            if (
-                parent is None
-                or field(parent, "function") != reference
-                or (origin.name == "fn" and nodes.arguments(parent))
-            ):
-                return None
-            if (
-                nodes.called_name(parent.parent and parent.parent.parent) == "mockName"
-                and parent.parent
-                and parent.parent.parent
-            ):
-                parent = parent.parent.parent
-            outer = parent.parent
-            if outer is not None and outer.type == "member_expression":
-                return None
-            is_operand = outer is not None and outer.type in ("call_expression", "binary_expression", "as_expression")
-            return parent, "(() => {})" if is_operand else "() => {}"
+            return _empty_function(reference, may_have_arguments=origin.name == "action")
         access = reference
         while access.parent is not None and access.parent.type == "member_expression":
             access = access.parent
         if "args" in nodes.dotted_name(access)[1:-1] and isinstance(value := self._values.member(access), Node):
             return (access, text(value)) if value.type in ("string", "number", "true", "false") else None
         return None
+
+
+def _empty_function(factory: Node, *, may_have_arguments: bool) -> tuple[Node, str] | None:
+    spy = factory.parent
+    if spy is None or field(spy, "function") != factory or (nodes.arguments(spy) and not may_have_arguments):
+        return None
+    while (outer := spy.parent) is not None:
+        if outer.type in ("as_expression", "satisfies_expression"):
+            spy = outer
+        elif outer.parent is not None and nodes.called_name(outer.parent) == "mockName":
+            spy = outer.parent
+        else:
+            break
+    if nodes.is_a(spy.parent, "member_expression"):
+        return None
+    return spy, "(() => {})" if nodes.is_a(spy.parent, "call_expression", "binary_expression") else "() => {}"
 
 
 def _is_markup(fragment: Node) -> bool:

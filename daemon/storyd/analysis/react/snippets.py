@@ -228,6 +228,8 @@ class _Writer:
         edits = {item: "" for key, item in written.items() if key in kept}
         if "children" in kept and tag.type == "jsx_self_closing_element":
             edits[tag.children[-1]] = f">{self._child(kept.pop('children'))}</{text(field(tag, 'name'))}>"
+        elif "children" in kept and (closing := field(tag.parent, "close_tag")) is not None:
+            edits[closing] = self._child(kept.pop("children")) + text(closing)
         attributes = [self._attribute(key, value) for key, value in kept.items()]
         starts_line = spread.start_point[0] > tag.start_point[0]
         is_long = spread.start_point[1] + len(" ".join(attributes)) > _WIDTH + _WIDTH // 2

@@ -15,6 +15,7 @@ from storyd.services.docs.catalog import file_meta, is_react
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.imports import import_lines, portable_import, tagged_import
 from storyd.workspace import disk
+from storyd.workspace.resolve import is_relative, resolve_import
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -79,4 +80,11 @@ def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
         is_component = file.component is not None and file.component.name.partition(".")[0] == local
         tagged = tagged_import(file.doc.first("import"), local) if is_component else None
         imports[local] = tagged or portable_import(snapshot, path, local, origin)
-    return Example(doc, snippet.code, imports, snippet.note)
+    missing = [
+        f'The import "{imports[local].specifier}" leads to no file.'
+        for local, origin in snippet.imports.items()
+        if is_relative(origin.specifier)
+        and not origin.type_only
+        and resolve_import(snapshot, path, origin.specifier) is None
+    ]
+    return Example(doc, snippet.code, imports, " ".join(filter(None, (snippet.note, *dict.fromkeys(missing)))) or None)

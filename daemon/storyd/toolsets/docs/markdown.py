@@ -135,7 +135,8 @@ def _id_line(story: Manifest) -> list[str]:
 
 def _stories(component: Manifest, show_story_tool: str) -> list[str]:
     stories = component.get("stories") or []
-    full = [story for story in stories if story.get("snippet")]
+    # Stories that could be written as plain JSX make the better examples.
+    full = sorted((story for story in stories if story.get("snippet")), key=lambda story: "note" in story)
     if (
         component.get("apiDescription")
         or docgen_of(component)[0].get("props")

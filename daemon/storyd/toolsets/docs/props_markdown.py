@@ -7,6 +7,8 @@ from storyd.services.docs.manifest import Manifest
 
 _MOST_VALUES = 150
 _MOST_COMBINATIONS = 10
+_LONGEST_COMBINED_TYPE = 160
+_SAMPLE_OF_ALL_TAGS = frozenset({'"abbr"', '"div"', '"feBlend"', '"wbr"'})
 
 
 def docgen_of(component: Manifest) -> tuple[Manifest, bool]:
@@ -34,8 +36,8 @@ def _type_text(prop: Manifest, docgen: Manifest) -> str:
     listed = described["value"] if isinstance(described.get("value"), list) else []
     members = [as_text(item.get("member") or item.get("value")) for item in listed if isinstance(item, dict)]
     if docgen.get("source") == "storyd":
-        if {'"div"', '"span"', '"table"'} <= set(members):
-            return as_text(described["raw"])
+        if set(members) >= _SAMPLE_OF_ALL_TAGS:
+            return _enum_text(["keyof JSX.IntrinsicElements", *(member for member in members if member[0] != '"')])
         if len(members) > _MOST_VALUES:
             return f"{_enum_text(members[:_MOST_VALUES])} /* and {len(members) - _MOST_VALUES} more, in the JSON */"
     return _enum_text(members) if members else as_text(described.get("raw") or described.get("name") or "any")
@@ -111,11 +113,17 @@ def _named_type_lines(name: str, shape: Manifest) -> list[str]:
     return [*lines, *([f"  // and {shape['inheritedCount']} DOM props"] if shape["inheritedCount"] else []), "}"]
 
 
+def _shortened(type_text: str) -> str:
+    return type_text if len(type_text) <= _LONGEST_COMBINED_TYPE else f"{type_text[:_LONGEST_COMBINED_TYPE]}…"
+
+
 def _combination_lines(combinations: list[Manifest]) -> list[str]:
     lines = ["These props go together in one of these ways:", ""]
     for combination in combinations[:_MOST_COMBINATIONS]:
         given = [
-            f"{name}{'' if form['required'] else '?'}: {form['type']}" for name, form in combination.items() if form
+            f"{name}{'' if form['required'] else '?'}: {_shortened(form['type'])}"
+            for name, form in combination.items()
+            if form
         ]
         absent = [f"`{name}`" for name, form in combination.items() if not form]
         with_text = f"`{{ {'; '.join(given)} }}`" if given else ""

@@ -6,7 +6,7 @@ from typing import Any
 
 from storyd.workspace.compiler.program import Program, Type, TypeFlag, declaration_files, has, is_optional
 from storyd.workspace.compiler.type_text import written
-from storyd.workspace.compiler.variants import Inheritance
+from storyd.workspace.compiler.variants import MOST_INHERITED_SHOWN, Inheritance
 from storyd.workspace.resolve import is_installed
 
 _MOST_TYPES = 24
@@ -65,6 +65,8 @@ def _shape(program: Program, inheritance: Inheritance, type_: Type) -> dict[str,
     )
     every = program.properties(type_) if is_record else []
     own = [symbol for symbol in every if not inheritance.is_inherited(symbol)]
+    if len(every) - len(own) <= MOST_INHERITED_SHOWN:
+        own = every
     if not own:
         if has(type_, TypeFlag.ENUM_LITERAL):
             return {"type": " | ".join(written(program, [member]) for member in program.members(type_))}

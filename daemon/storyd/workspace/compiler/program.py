@@ -116,11 +116,16 @@ class Program:
         return self.ask("getTypesOfSymbols", symbols=[symbol["reference"] for symbol in symbols]) if symbols else []
 
     def properties(self, type_: Type) -> list[Symbol]:
-        return [
-            symbol
-            for symbol in self.ask("getPropertiesOfType", type=type_["id"]) or ()
-            if not symbol["name"].startswith("__@")
-        ]
+        """Those with a string for a key."""
+        found = []
+        for symbol in self.ask("getPropertiesOfType", type=type_["id"]) or ():
+            # The compiler keeps names that start with "__" for itself, and adds a third "_" to the user's.
+            if symbol["name"].startswith("___"):
+                symbol["name"] = symbol["name"][1:]
+            elif symbol["name"].startswith("__"):
+                continue
+            found.append(symbol)
+        return found
 
     def signatures(self, type_: Type, *, construct: bool = False) -> list[Signature]:
         return self.ask("getSignaturesOfType", type=type_["id"], kind=_CONSTRUCT if construct else _CALL) or []

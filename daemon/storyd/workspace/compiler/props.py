@@ -8,12 +8,16 @@ from storyd.workspace.compiler.named_types import named_types
 from storyd.workspace.compiler.probe import Probe, Target, examine
 from storyd.workspace.compiler.program import Symbol, Type, TypeFlag, declaration_files, has, is_optional
 from storyd.workspace.compiler.type_text import describe_type, join_union, type_parameters, written
-from storyd.workspace.compiler.variants import Inheritance, Variant, accepted_props, is_react_typing
+from storyd.workspace.compiler.variants import (
+    MOST_INHERITED_SHOWN,
+    Inheritance,
+    Variant,
+    accepted_props,
+    is_react_typing,
+)
 from storyd.workspace.resolve import is_installed
 from storyd.workspace.snapshot import Snapshot, query
 
-# With no more inherited props than this, as after `Pick`, folding them would hide which ones they are.
-_MOST_INHERITED_SHOWN = 12
 _NOT_PROPS = ("key", "ref")
 _MOST_MEMBERS = 60
 
@@ -59,7 +63,7 @@ class _PropsReader:
         inherited = {
             name: symbols[0] for name, symbols in by_name.items() if all(map(self._inheritance.is_inherited, symbols))
         }
-        are_few = len(inherited.keys() - _NOT_PROPS) <= _MOST_INHERITED_SHOWN
+        are_few = len(inherited.keys() - _NOT_PROPS) <= MOST_INHERITED_SHOWN
         hidden = {
             name: symbol
             for name, symbol in inherited.items()
@@ -127,8 +131,7 @@ class _PropsReader:
         if all(symbol["name"] in _NOT_PROPS for symbol in hidden):
             return []
         parents: dict[str, Counter[str]] = {}
-        for symbol in hidden:
-            parent = self._inheritance.parent(symbol)
+        for symbol, parent in zip(hidden, self._inheritance.parents(hidden), strict=True):
             name = parent["name"] if parent and parent["name"][0].isalpha() else "HTMLAttributes"
             parents.setdefault(declaration_files(symbol)[0], Counter())[name] += 1
         return [
@@ -150,6 +153,7 @@ class _PropsReader:
             are_literal = len(options) <= 8 and all(
                 has(item, TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL | TypeFlag.NULL) for item in options
             )
+            options.sort(key=lambda option: has(option, TypeFlag.NULL))
             text = join_union(self._program.printed(options)) if are_literal else written(self._program, [type_])
             return text, not is_optional(symbol)
 
@@ -157,6 +161,9 @@ class _PropsReader:
             return []
         forms = {name: [form(variant, name) for variant in variants] for name in props}
         differing = {name: column for name, column in forms.items() if len(set(column)) > 1}
+        # One optional prop that some variants lack rules nothing out.
+        if len(differing) == 1 and not any(cell and cell[1] for column in differing.values() for cell in column):
+            return []
         rows = list(dict.fromkeys(zip(*differing.values(), strict=True)))
         return [
             {name: cell and {"type": cell[0], "required": cell[1]} for name, cell in zip(differing, row, strict=True)}

@@ -7,7 +7,10 @@ from attrs import Factory, frozen
 from storyd.workspace.compiler.probe import Probe
 from storyd.workspace.compiler.program import Program, Signature, Symbol, Type, TypeFlag, declaration_files, has
 
-MAX_VARIANTS = 128
+# Enough for one variant per HTML and SVG element, and an overload or two.
+MAX_VARIANTS = 400
+# With no more inherited props than this, as after `Pick`, folding them would hide which ones they are.
+MOST_INHERITED_SHOWN = 12
 
 _REACT_TYPINGS = re.compile(r"/node_modules/(@types/react(-dom)?|csstype)/")
 
@@ -87,17 +90,31 @@ class Inheritance:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._parents: dict[int, Symbol | None] = {}
+        self._by_declaration: dict[str, Symbol | None] = {}
+        self._by_id: dict[int, Symbol | None] = {}
 
     def parent(self, symbol: Symbol) -> Symbol | None:
         """The interface or type literal that declares a prop."""
-        if "parent" not in symbol:
-            return None
-        if symbol["parent"]["id"] not in self._parents:
-            self._parents[symbol["parent"]["id"]] = self._program.ask(
-                "getParentOfSymbolForChecker", symbol=symbol["reference"]
-            )
-        return self._parents[symbol["parent"]["id"]]
+        return self.parents([symbol])[0]
+
+    def parents(self, symbols: list[Symbol]) -> list[Symbol | None]:
+        places = [symbol.get("declarations", [""])[0] for symbol in symbols]
+        unknown = {
+            place: symbol for place, symbol in zip(places, symbols, strict=True) if place not in self._by_declaration
+        }
+        # A prop that came through `Omit` or an intersection is a copy, and only its original has a parent.
+        copies = {place: symbol for place, symbol in unknown.items() if "parent" not in symbol}
+        roots = self._program.ask_each(
+            "getRootSymbols", ({"symbol": symbol["reference"]} for symbol in copies.values())
+        )
+        for place, symbol in (
+            unknown | {place: found[0] for place, found in zip(copies, roots, strict=True) if found}
+        ).items():
+            number = symbol.get("parent", {}).get("id")
+            if number is not None and number not in self._by_id:
+                self._by_id[number] = self._program.ask("getParentOfSymbolForChecker", symbol=symbol["reference"])
+            self._by_declaration[place] = self._by_id.get(number)
+        return [self._by_declaration[place] for place in places]
 
     def is_inherited(self, symbol: Symbol) -> bool:
         files = declaration_files(symbol)
