@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import time
 
 import psutil
 
@@ -30,8 +31,9 @@ def edit_then_show(project, call_tool):
     def once():
         edited = f"{COMMENT} {next(numbers)}."
         (project / TYPES).write_text(original.replace(COMMENT, edited))
+        deadline = time.monotonic() + 20
         while edited not in call_tool("docs-show", BUTTON):
-            pass
+            assert time.monotonic() < deadline, "the edit never reached an answer"
 
     try:
         return median_ms(once, 7)

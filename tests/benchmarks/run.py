@@ -13,7 +13,6 @@ sys.path[0] = str(HERE.parent)
 
 from benchmarks.harness import Table  # noqa: E402
 from support.environment import isolated  # noqa: E402
-from support.packages import STORE  # noqa: E402
 
 
 def main():
@@ -21,8 +20,7 @@ def main():
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(known)}.")
     table = Table()
-    # Beside the installed packages, so that copies of them can be hard links.
-    with isolated(), tempfile.TemporaryDirectory(dir=STORE) as scratch:
+    with isolated(), tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or known:
             Path(scratch, name).mkdir()
             importlib.import_module(f"benchmarks.bench_{name}").run(table, Path(scratch, name))
