@@ -35,13 +35,21 @@ def pointer(path: JsonPath) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
 
 
-def parse_json(text: str) -> Any:
-    """Parses strict JSON, or raises a SourceError that names the mistake and its place."""
+def too_deep() -> SourceError:
+    return SourceError("limit-exceeded", f"JSON is nested deeper than the limit of {MAX_DEPTH} levels.")
+
+
+def check_depth(text: str) -> None:
     depth = 0
     for bracket in _NOT_BRACKETS.sub("", text):
         depth += 1 if bracket in "{[" else -1
         if depth > MAX_DEPTH:
-            raise SourceError("limit-exceeded", f"JSON is nested deeper than the limit of {MAX_DEPTH} levels.")
+            raise too_deep()
+
+
+def parse_json(text: str) -> Any:
+    """Parses strict JSON, or raises a SourceError that names the mistake and its place."""
+    check_depth(text)
 
     def refuse_constant(name: str) -> None:
         offset = next(token.start() for token in _TOKEN.finditer(text) if token[0] == name)

@@ -1,125 +1,230 @@
-"""Checks a spec's nodes against the components that they name."""
+"""The checker: compiles a spec against the project's blocks, and reports every problem."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
-from storyd.analysis.diagnostics import Severity
-from storyd.analysis.json_text import JsonPath
-from storyd.analysis.suggest import closest, did_you_mean
+from storyd.analysis.json_text import JsonPath, pointer
+from storyd.analysis.spec import envelope
+from storyd.analysis.spec.envelope import KEY, MAX_NODES, MAX_PAGES, NAME, NODE_KEYS, declared_issues, unknown_key
+from storyd.analysis.spec.issues import Issue, quote
+from storyd.analysis.spec.nodes import Node, Page, Slot
+from storyd.analysis.spec.options import Options
+from storyd.analysis.spec.outline import pages_of
+from storyd.analysis.spec.props import PropsChecker, Written
+from storyd.analysis.spec.shapes import ANYTHING, Block, Catalog, Miss, Record
+from storyd.analysis.spec.sketch import css_refusals, html_refusals
+from storyd.analysis.spec.tags import ALLOWED_TAGS
+from storyd.analysis.spec.urls import UrlPolicy
 
-_JSON_TYPES: dict[type, str] = {str: "string", int: "number", float: "number", bool: "boolean", type(None): "null"}
-_REFERENCE_PREFIXES = ("fixture:", "page:")
+SKETCH = Block("sketch", "sketch", description="Free HTML and CSS, for what the design system does not have yet.")
 
-
-@frozen
-class Issue:
-    path: JsonPath
-    code: str
-    message: str
-    severity: Severity = "error"
-    on_key: bool = False
-
-
-@frozen
-class Prop:
-    """`accepts` holds JSON literals and the names of primitive types. None means that anything may do."""
-
-    required: bool = False
-    accepts: frozenset[str] | None = None
+_NODE_FORM = 'A node is a string, or an object with exactly one of "type" and "story".'
+_NODE_TYPES = {"type": str, "story": str, "id": str, "slot": str, "options": dict, "children": list}
+_TYPE_NAMES = {str: "a string", dict: "an object", list: "a list"}
+# A tag with no options is right whatever React's types say, so it needs no compiler.
+_BARE_TAGS = {name: Block(name, "tag", (Record({"children": ANYTHING}),)) for name in ALLOWED_TAGS}
 
 
 @frozen
-class Block:
-    """`gap` says why props may be missing from `props`."""
-
-    props: dict[str, Prop] = Factory(dict)
-    gap: str | None = None
+class Checked:
+    issues: tuple[Issue, ...]
+    pages: list[Page] = Factory(list)
 
 
-@frozen
-class Blocks:
-    """`find` gives the components that a type may mean, by id."""
-
-    find: Callable[[str], dict[str, Block]]
-    names: Callable[[], list[str]]
-
-
-def check_spec(spec: Any, blocks: Blocks) -> Iterator[Issue]:
-    pages = spec.get("pages") if isinstance(spec, dict) else None
-    if not isinstance(pages, list):
-        yield Issue(("pages",), "spec-invalid", 'A spec is an object with "version": 1 and a list of "pages".')
-        return
-    for index, page in enumerate(pages):
-        tree = page.get("tree") if isinstance(page, dict) else None
-        yield from _check_nodes(tree, ("pages", index, "tree"), blocks)
+def check_spec(spec: Any, catalog: Catalog) -> Checked:
+    if not isinstance(spec, dict):
+        return Checked((Issue((), "spec-invalid", 'A spec is an object with "version": 1 and a list of "pages".'),))
+    if limit := _limit_issue(spec):
+        return Checked((limit,))
+    checker = _Checker(catalog, spec)
+    pages = checker.pages()
+    return Checked(tuple(checker.issues), pages)
 
 
-def _check_nodes(children: Any, path: JsonPath, blocks: Blocks) -> Iterator[Issue]:
-    if not isinstance(children, list):
-        yield Issue(path, "spec-invalid", f'"{path[-1]}" must be a list of nodes.')
-        return
-    for index, node in enumerate(children):
-        if isinstance(node, dict) and isinstance(node.get("type", node.get("story")), str):
-            yield from _check_node(node, (*path, index), blocks)
-            yield from _check_nodes(node.get("children", []), (*path, index, "children"), blocks)
-        elif not isinstance(node, str):
-            yield Issue((*path, index), "spec-invalid", 'A node is text, or an object with a "type" or a "story".')
+def _limit_issue(spec: dict[str, Any]) -> Issue | None:
+    if isinstance(spec.get("pages"), list) and len(spec["pages"]) > MAX_PAGES:
+        return Issue(("pages",), "limit-exceeded", f"There are more than the limit of {MAX_PAGES} pages.", on_key=True)
+    count, pending = 0, [page.get("tree") for _, page in pages_of(spec)]
+    while pending and count <= MAX_NODES:
+        children = pending.pop()
+        if isinstance(children, list):
+            count += len(children)
+            pending += [node["children"] for node in children if isinstance(node, dict) and "children" in node]
+    if count > MAX_NODES:
+        message = f"There are more than the limit of {MAX_NODES:,} nodes, texts included. Split the mockup."
+        return Issue(("pages",), "limit-exceeded", message, on_key=True)
+    return None
 
 
-def _check_node(node: dict[str, Any], path: JsonPath, blocks: Blocks) -> Iterator[Issue]:
-    name, options = node.get("type"), node.get("options", {})
-    if not isinstance(options, dict):
-        yield Issue((*path, "options"), "spec-invalid", '"options" must be an object.')
-        return
-    if name is None or (name.isalnum() and name.islower() and not blocks.find(name)):
-        return
-    found = blocks.find(name)
-    if len(found) != 1:
-        if found:
-            yield Issue(
-                (*path, "type"),
-                "type-ambiguous",
-                f'"{name}" may mean several components. Use an id: {", ".join(found)}.',
-            )
-        else:
-            yield Issue(
-                (*path, "type"),
-                "type-unknown",
-                f'There is no component "{name}".{did_you_mean(closest(name, blocks.names()))}',
-            )
-        return
-    (block,) = found.values()
-    if block.gap:
-        yield Issue((*path, "type"), "props-unresolved", f"{name} is not fully checked. {block.gap}", "warning")
-    for key, value in options.items():
-        where, prop = (*path, "options", key), block.props.get(key)
-        if prop is None and not block.gap and not key.startswith(("aria-", "data-")):
-            yield Issue(
-                where,
-                "option-unknown",
-                f'{name} has no prop "{key}".{did_you_mean(closest(key, block.props))}',
-                on_key=True,
-            )
-        elif prop is not None and prop.accepts is not None and not _fits(value, prop.accepts):
-            near = closest(json.dumps(value), prop.accepts) if isinstance(value, str) else None
-            hint = did_you_mean(near and near.strip('"'))
-            message = f'"{key}" of {name} must be {" | ".join(sorted(prop.accepts))}.{hint}'
-            yield Issue(where, "option-invalid", message)
-    children = node.get("children") if isinstance(node.get("children"), list) else []
-    slots = {
-        child.get("slot", "children") if isinstance(child, dict) else "children"
-        for child in children or ()
-        if not isinstance(child, dict) or isinstance(child.get("slot", ""), str)
-    }
-    for key, prop in block.props.items():
-        if prop.required and key not in options and key not in slots:
-            yield Issue((*path, "type"), "option-missing", f'{name} needs the prop "{key}".')
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
-def _fits(value: Any, accepts: frozenset[str]) -> bool:
-    if isinstance(value, str) and value.startswith(_REFERENCE_PREFIXES):
-        return True
-    return _JSON_TYPES.get(type(value)) in accepts or json.dumps(value, ensure_ascii=False) in accepts
+class _Checker:
+    def __init__(self, catalog: Catalog, spec: dict[str, Any]) -> None:
+        self.issues: list[Issue] = []
+        self._catalog = catalog
+        self._spec = spec
+        self._props = PropsChecker(catalog)
+        self._sketch_policy = UrlPolicy(catalog.remote_origins, allows_local=False)
+        self._page_ids = [page["id"] for _, page in pages_of(spec) if isinstance(page.get("id"), str)]
+        self._first_uses: dict[tuple[str, str], JsonPath] = {}
+        self._blocks: dict[tuple[str, str], Block | Miss] = {}
+        self._read_sketches: set[tuple[str, str]] = set()
+
+    def pages(self) -> list[Page]:
+        spec = {key: value for key, value in self._spec.items() if key != "$schema"}
+        self.issues += declared_issues(spec, envelope.Envelope, (), "A spec")
+        if not isinstance(self._spec.get("$schema", ""), str):
+            self.issues.append(Issue(("$schema",), "spec-invalid", '"$schema" must be a string.'))
+        pages = []
+        for index, page in enumerate(spec["pages"]) if isinstance(spec.get("pages"), list) else ():
+            if isinstance(page, dict):
+                pages.append(self._page(page, ("pages", index)))
+            else:
+                message = 'A page is an object with an "id", a "title" and a "tree".'
+                self.issues.append(Issue(("pages", index), "spec-invalid", message))
+        return pages
+
+    def _page(self, page: dict[str, Any], path: JsonPath) -> Page:
+        self.issues += declared_issues(page, envelope.PageEnvelope, path, "A page")
+        if isinstance(page.get("id"), str):
+            self._id("page", page["id"], (*path, "id"))
+        chosen, fixtures = _object(page.get("options")), _object(page.get("fixtures"))
+        self.issues += declared_issues(chosen, envelope.PageOptions, (*path, "options"), 'A page\'s "options"')
+        for key in fixtures:
+            if not KEY.fullmatch(key):
+                message = f"A fixture's key is made of {envelope.KEY_RULE}."
+                self.issues.append(Issue((*path, "fixtures", key), "id-invalid", message, on_key=True))
+        options = Options(fixtures, self._page_ids, self._catalog.remote_origins)
+        # Decorators pass globals on as they would props.
+        shown = {key: chosen[key] for key in ("theme", "locale", "globals") if chosen.get(key) is not None}
+        _, findings = Options({}, (), self._catalog.remote_origins).expand(shown)
+        self.issues += [Issue((*path, "options", *item.path), item.code, item.message) for item in findings]
+
+        slots = self._children(page.get("tree"), (*path, "tree"), options)
+        for name, slot in slots.items():
+            if name != "children":
+                message = "A node at the top of a page has no parent, and so no slot."
+                self.issues.append(Issue((*slot.path, "slot"), "slot-unknown", message))
+        chosen_globals = {key: value for key, value in shown.items() if key != "globals"}
+        tree = slots["children"].children if "children" in slots else []
+        return Page(str(page.get("id")), str(page.get("title")), chosen_globals | _object(chosen.get("globals")), tree)
+
+    def _id(self, kind: str, id: str, path: JsonPath) -> None:
+        pattern, rule = (NAME, envelope.NAME_RULE) if kind == "page" else (KEY, envelope.KEY_RULE)
+        first = self._first_uses.setdefault((kind, id), path)
+        if not pattern.fullmatch(id):
+            self.issues.append(Issue(path, "id-invalid", f"A {kind}'s id is made of {rule}."))
+        elif first != path:
+            message = f"The {kind} id {quote(id)} is already used at {pointer(first[:-1])}."
+            self.issues.append(Issue(path, "id-duplicate", message))
+
+    def _children(self, children: Any, path: JsonPath, options: Options) -> dict[str, Slot]:
+        slots: dict[str, Slot] = {}
+        texts: list[str] = []
+        for index, raw in enumerate(children) if isinstance(children, list) else ():
+            name = raw.get("slot") if isinstance(raw, dict) else None
+            name = name if isinstance(name, str) else "children"
+            if name not in slots:
+                slots[name] = Slot((*path, index))
+            if isinstance(raw, str):
+                texts.append(raw)
+                continue
+            if texts and name == "children":
+                slots[name].children.append("".join(texts))
+                texts = []
+            slots[name].children.append(self._node(raw, (*path, index), options))
+        if texts:
+            slots["children"].children.append("".join(texts))
+        return slots
+
+    def _node(self, raw: Any, path: JsonPath, options: Options) -> Node:
+        if not isinstance(raw, dict):
+            hint = " Put a number in quotes." if type(raw) in (int, float) else ""
+            self.issues.append(Issue(path, "spec-invalid", _NODE_FORM + hint))
+            return Node("", None)
+        self._node_keys(raw, path)
+        key = "type" if "type" in raw else "story"
+        is_named = isinstance(raw.get(key), str) and not ("type" in raw and "story" in raw)
+        block = self._block(key, raw, path) if is_named else None
+        # The node's own issues go before its children's, though they can be known only afterwards.
+        position = len(self.issues)
+        slots = self._children(raw["children"], (*path, "children"), options) if "children" in raw else {}
+        node = Node(raw[key] if is_named else "", block)
+        if is_named:
+            self.issues[position:position] = list(self._fill(node, Written(path, raw), slots, options))
+        return node
+
+    def _node_keys(self, raw: dict[str, Any], path: JsonPath) -> None:
+        for key, value in raw.items():
+            expected = _NODE_TYPES.get(key)
+            if expected is None:
+                issue = unknown_key((*path, key), "A node", list(NODE_KEYS))
+                self.issues.append(evolve(issue, message=f'{issue.message} Props go in "options".'))
+            elif not isinstance(value, expected):
+                self.issues.append(Issue((*path, key), "spec-invalid", f'"{key}" must be {_TYPE_NAMES[expected]}.'))
+        if ("type" in raw) == ("story" in raw):
+            self.issues.append(Issue(path, "spec-invalid", _NODE_FORM))
+        if isinstance(raw.get("id"), str):
+            self._id("node", raw["id"], (*path, "id"))
+
+    def _block(self, key: str, raw: dict[str, Any], path: JsonPath) -> Block | None:
+        name = raw[key]
+        if key == "type" and name == SKETCH.name:
+            return SKETCH
+        if key == "type" and name in ALLOWED_TAGS:
+            children = raw.get("children")
+            has_slots = isinstance(children, list) and any(isinstance(n, dict) and "slot" in n for n in children)
+            return self._catalog.tag(name) if raw.get("options") or has_slots else _BARE_TAGS[name]
+        if (key, name) not in self._blocks:
+            self._blocks[key, name] = self._catalog.component(name) if key == "type" else self._catalog.story(name)
+        found = self._blocks[key, name]
+        if isinstance(found, Miss):
+            self.issues.append(Issue((*path, key), found.code, found.message, suggestion=found.suggestion))
+            return None
+        return found
+
+    def _fill(self, node: Node, written: Written, slots: dict[str, Slot], options: Options) -> Iterable[Issue]:
+        given = _object(written.raw.get("options"))
+        if node.block is SKETCH:
+            return self._sketch(node, given, written, options)
+        issues = []
+        if given:
+            node.props, findings = options.expand(given)
+            for item in findings:
+                issue = written.option_issue(item.path, item.code, item.message, item.suggestion, item.on_key)
+                issues.append(evolve(issue, severity=item.severity))
+            if findings:
+                written = evolve(written, refused=frozenset(f.path[0] for f in findings if f.severity == "error"))
+        for name, slot in slots.items():
+            if name in given:
+                message = f"{quote(name)} is given both as an option and as children. Keep one."
+                issues.append(written.option_issue((name,), "slot-conflict", message, None, True))
+            elif name != "children" and (findings := options.expand({name: None})[1]):
+                issues.append(Issue((*slot.path, "slot"), findings[0].code, findings[0].message))
+            else:
+                node.props[name] = slot
+        if node.block is not None:
+            issues += self._props.check(node, node.block, written)
+        return issues
+
+    def _sketch(self, node: Node, given: dict[str, Any], written: Written, options: Options) -> Iterable[Issue]:
+        node.props, findings = options.fill_fixtures(given)
+        issues = [written.option_issue(item.path, item.code, item.message, item.suggestion, False) for item in findings]
+        declared = list(declared_issues(node.props, envelope.Sketch, (), "A sketch"))
+        issues += [written.option_issue(i.path, i.code, i.message, i.suggestion, i.on_key) for i in declared]
+        for key, refusals in (("html", html_refusals), ("css", css_refusals)):
+            text = node.props.get(key)
+            is_refused = any(issue.path == (key,) for issue in declared)
+            if isinstance(text, str) and not is_refused and (key, text) not in self._read_sketches:
+                found = refusals(text, self._sketch_policy)
+                issues += [written.option_issue((key,), *refusal, None, False) for refusal in found]
+                # The spec is refused either way, so a fixture that many sketches share is read once.
+                if not found or given[key] is not text:
+                    self._read_sketches.add((key, text))
+        if written.raw.get("children"):
+            issues.append(Issue((*written.path, "children"), "children-invalid", "A sketch takes no children."))
+        return issues

@@ -1,122 +1,90 @@
-"""Mockup specs: watched, held in memory, and checked against the project's components."""
+"""Mockups: watched, held in memory, and checked against the project's components."""
 
 import os
-import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from storyd.analysis.diagnostics import Diagnostic, SourceError
-from storyd.analysis.json_text import Locator, parse_json
-from storyd.analysis.spec.check import Block, Blocks, Prop, check_spec
-from storyd.services.docs.catalog import is_react, storied_components
-from storyd.services.docs.declaration import declaration
-from storyd.services.docs.react import component_props
-from storyd.services.docs.storyless import storyless_components
+from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
+from storyd.analysis.spec.annotations import Note, located
+from storyd.analysis.spec.envelope import NAME_RULE
+from storyd.services.mockup import files
+from storyd.services.mockup.checking import check_text, saved_report
+from storyd.services.mockup.history import History
+from storyd.services.mockup.recorder import Recorder
+from storyd.services.mockup.writes import answer_note
 from storyd.services.service import Service
 from storyd.workspace import disk
-from storyd.workspace.compiler.probe import Target
-from storyd.workspace.settings import settings
-from storyd.workspace.snapshot import Snapshot, query
-
-SPEC_FILE = "spec.json"
-
-_CHECKABLE = re.compile(r'".*"|-?[\d.]+|string|number|boolean|true|false|null')
-
-
-def mockups_dir(snapshot: Snapshot) -> str:
-    return disk.resolved(snapshot.root, settings(snapshot).mockups_dir)
-
-
-@query
-def spec_paths(snapshot: Snapshot) -> tuple[str, ...]:
-    folder = mockups_dir(snapshot)
-    paths = (f"{folder}/{name}/{SPEC_FILE}" for name in disk.listing(snapshot, folder).folders)
-    return tuple(path for path in paths if disk.is_file(snapshot, path))
-
-
-@query
-def _targets(snapshot: Snapshot) -> dict[str, dict[Target, str]]:
-    """What each usable `type` may mean, with an id for each meaning."""
-    found: dict[str, dict[Target, str]] = {}
-    for component in storied_components(snapshot):
-        named = [(part.name, part.target) for part in component.subcomponents]
-        if (target := component.target) is not None:
-            named += [(component.name, target), (component.id, target)]
-            for member in declaration(snapshot, target).members:
-                named.append(
-                    (f"{component.name}.{member}", Target(target.file, target.specifier, (*target.names, member)))
-                )
-        for name, meant in named:
-            found.setdefault(name, {}).setdefault(meant, component.id)
-    return found
-
-
-@query
-def _blocks(snapshot: Snapshot, name: str) -> dict[str, Block]:
-    meanings = _targets(snapshot).get(name)
-    if meanings is None and name[:1].isupper():
-        meanings = {
-            item.target: item.id for item in storyless_components(snapshot) if item.name == name and item.target
-        }
-    return {id: _block(snapshot, target) for target, id in (meanings or {}).items()}
-
-
-def _block(snapshot: Snapshot, target: Target) -> Block:
-    if not is_react(snapshot):
-        return Block(gap="Mockups are drawn with React components only.")
-    found = component_props(snapshot, target)
-    props = dict.fromkeys(found.inherited, Prop())
-    for name, prop in (found.meta or {"props": {}})["props"].items():
-        members = [item["value"] for item in prop["type"].get("value", ())] or prop["type"]["name"].split(" | ")
-        accepts = frozenset(members) if all(map(_CHECKABLE.fullmatch, members)) else None
-        # JSON cannot hold a callback, so a spec need not give one.
-        props[name] = Prop(prop["required"] and not prop["type"]["name"].startswith("("), accepts)
-    return Block(props, None if found.is_complete else found.problems[0])
-
-
-def _check(snapshot: Snapshot, path: str, text: str) -> tuple[Diagnostic, ...]:
-    try:
-        spec = parse_json(text)
-    except SourceError as error:
-        return (error.diagnostic(path),)
-    issues = list(check_spec(spec, Blocks(lambda name: _blocks(snapshot, name), lambda: list(_targets(snapshot)))))
-    if not issues:
-        return ()
-    locator = Locator(text)
-    return tuple(
-        Diagnostic(path, locator.span(issue.path, key=issue.on_key), issue.code, issue.message, issue.severity)
-        for issue in issues
-    )
-
-
-@query
-def _saved_diagnostics(snapshot: Snapshot, path: str) -> tuple[Diagnostic, ...]:
-    try:
-        text = disk.read_text(snapshot, path, strict=True)
-    except SourceError as error:
-        return (error.diagnostic(path),)
-    return () if text is None else _check(snapshot, path, text)
+from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.workspace import Workspace
 
 
 class MockupService(Service):
     id = "mockup"
 
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._last_good: dict[str, Any] = {}
+        self._recorder = Recorder(workspace)
+
+    def name_of(self, snapshot: Snapshot, path: str) -> str | None:
+        """The mockup whose folder holds a file, given by its real path."""
+        home, name = os.path.split(os.path.dirname(path))
+        return name if home == disk.real_path(snapshot, files.mockups_dir(snapshot)) else None
+
     def is_spec(self, snapshot: Snapshot, path: str) -> bool:
-        home = os.path.dirname(os.path.dirname(path))
-        return os.path.basename(path) == SPEC_FILE and home == disk.real_path(snapshot, mockups_dir(snapshot))
+        return os.path.basename(path) == files.SPEC_FILE and self.name_of(snapshot, path) is not None
 
     def check_text(self, snapshot: Snapshot, path: str, text: str) -> tuple[Diagnostic, ...]:
         """For an editor's unsaved text, which no other client sees."""
-        return _check(snapshot, path, text)
+        return check_text(snapshot, path, text).diagnostics
+
+    def last_good(self, snapshot: Snapshot, name: str) -> Any:
+        """The saved spec, or while that is broken the last one that had pages. None if there never was one."""
+        path, spec = files.file_path(snapshot, name), files.saved_spec(snapshot, name)
+        if spec is not None:
+            self._last_good[path] = spec
+            return spec
+        with suppress(OSError, SourceError):
+            files.read_file(snapshot, name)
+            history = History(snapshot.root, path)
+            earlier = (files.usable_spec(history.content(version) or b"") for version in history.versions())
+            return self._last_good.get(path) or next(filter(None, earlier), None)
+        return self._last_good.get(path)
+
+    def annotations(self, snapshot: Snapshot, name: str) -> list[Note]:
+        """Each with its `page`, `path` and `node`, or `orphaned`. Raises a StorydError if they cannot be read."""
+        files.existing_spec(snapshot, name)
+        return located(files.readable_notes(snapshot, name), self.last_good(snapshot, name))
+
+    def answer(
+        self, name: str, id: str, caller: Caller, *, reply: str | None = None, resolve: bool, author: str = "agent"
+    ) -> Note:
+        """Replies to a note or resolves it, and gives it as it is then. It writes, so call it outside a `read`."""
+        answer_note(self.workspace, name, id, reply=reply, resolve=resolve, author=author, caller=caller)
+        notes = self.workspace.read(lambda snapshot: self.annotations(snapshot, name), caller)
+        return next((note for note in notes if note["id"] == id), {"id": id})
 
     def state(self, snapshot: Snapshot) -> object:
         return [
-            (path, disk.bytes_or_empty(snapshot, path), _saved_diagnostics(snapshot, path))
-            for path in spec_paths(snapshot)
+            (name, self.last_good(snapshot, name), saved_report(snapshot, name), files.saved_notes(snapshot, name))
+            for name in files.mockup_names(snapshot)
         ]
 
     def diagnostics(self, snapshot: Snapshot) -> Iterator[Diagnostic]:
-        return (item for path in spec_paths(snapshot) for item in _saved_diagnostics(snapshot, path))
+        for name in files.linked_folders(snapshot):
+            yield from saved_report(snapshot, name).diagnostics
+        for name in files.mockup_names(snapshot):
+            yield from saved_report(snapshot, name).diagnostics
+            if not files.is_valid_name(name):
+                message = f'The tools cannot reach this mockup. Rename its folder: {NAME_RULE}, and not "schema".'
+                yield Diagnostic(files.file_path(snapshot, name), Span(), "mockup-name-invalid", message, "warning")
+            notes = files.saved_notes(snapshot, name)
+            if isinstance(notes, SourceError):
+                yield notes.diagnostic(files.file_path(snapshot, name, files.ANNOTATIONS_FILE))
 
     def status(self, snapshot: Snapshot) -> dict[str, Any]:
-        return {"mockups": len(spec_paths(snapshot))}
+        return {"mockups": len(files.mockup_names(snapshot))}
+
+    def close(self) -> None:
+        self._recorder.close()

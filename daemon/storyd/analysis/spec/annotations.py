@@ -1,0 +1,110 @@
+"""annotations.json: notes anchored to a node's id or to a page."""
+
+import json
+from typing import Any, Literal
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.json_text import JsonPath, Locator, parse_json, places, pointer
+from storyd.analysis.spec.document import parse_document
+from storyd.analysis.spec.issues import quote
+from storyd.analysis.spec.outline import nodes_of, pages_of
+
+MAX_TEXT = 2000
+
+Note = dict[str, Any]
+
+_COMPUTED = ("page", "path", "node", "orphaned")
+
+
+def read_notes(text: str) -> list[Note]:
+    """Raises a SourceError unless the file can be read, and written again, with nothing lost."""
+    document = parse_document(text)
+    problem = next(((issue.path, issue.message) for issue in document.duplicates), None) or _problem(document.value)
+    if problem:
+        raise SourceError("annotations-invalid", problem[1], Locator(text).span(problem[0]))
+    notes: list[Note] = document.value["annotations"]
+    return notes
+
+
+def _problem(data: Any) -> tuple[JsonPath, str] | None:
+    if not isinstance(data, dict) or not isinstance(data.get("annotations"), list):
+        return (), 'The file must be an object with "version": 1 and a list of "annotations".'
+    if data.get("version") != 1 or data["version"] is True:
+        return ("version",), f"This storyd reads version 1 of the format, and not {quote(data.get('version'))}."
+    ids = set()
+    for index, note in enumerate(data["annotations"]):
+        path = ("annotations", index)
+        if not isinstance(note, dict) or not isinstance(note.get("id"), str) or not isinstance(note.get("text"), str):
+            return path, 'An annotation is an object with an "id" and a "text".'
+        if note["id"] in ids:
+            return (*path, "id"), f"Two annotations have the id {quote(note['id'])}."
+        if note.get("status", "open") not in ("open", "resolved"):
+            return (*path, "status"), '"status" must be "open" or "resolved".'
+        replies = note.get("replies", [])
+        if not isinstance(replies, list) or not all(isinstance(reply, dict) for reply in replies):
+            return (*path, "replies"), '"replies" must be a list of objects.'
+        ids.add(note["id"])
+    return None
+
+
+def located(notes: list[Note], spec: Any) -> list[Note]:
+    """Each note with the `page`, `path` and `node` that its anchor leads to now, or else `orphaned`."""
+    found: dict[tuple[str, str], Note] = {}
+    for path, page in pages_of(spec) if notes else ():
+        if isinstance(page.get("id"), str):
+            found.setdefault(("page", page["id"]), {"page": page["id"], "path": pointer(path)})
+    for path, node, page in nodes_of(spec) if notes else ():
+        if isinstance(node.get("id"), str):
+            found.setdefault(("block", node["id"]), {"page": page.get("id"), "path": path, "node": node})
+
+    def place(note: Note) -> Note:
+        anchor = note["anchor"] if isinstance(note.get("anchor"), dict) else {}
+        kind = "block" if "block" in anchor else "page"
+        where = found.get((kind, anchor[kind])) if isinstance(anchor.get(kind), str) else None
+        if where is None:
+            return {"orphaned": True}
+        return where | {"path": pointer(where["path"])} if kind == "block" else where
+
+    return [
+        {key: value for key, value in note.items() if key not in _COMPUTED}
+        | {"status": note.get("status", "open")}
+        | place(note)
+        for note in notes
+    ]
+
+
+def answered(text: str, id: str, *, reply: str | None, resolve: bool, author: str, now: str) -> str:
+    """The file's text with a reply added to one note, or that note resolved. All else is kept."""
+    data = parse_json(text)
+    note = next(note for note in data["annotations"] if note["id"] == id)
+    if reply is not None:
+        replies = note.setdefault("replies", [])
+        taken = [item.get("id") for item in replies]
+        number = len(replies) + 1
+        while f"r{number}" in taken:
+            number += 1
+        replies.append({"id": f"r{number}", "author": author, "text": reply, "createdAt": now})
+    if resolve and note.get("status") != "resolved":
+        note |= {"status": "resolved", "resolvedAt": now}
+    elif reply is None:
+        return text
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def anchor_offsets(text: str, kind: Literal["block", "page"], id: str) -> list[tuple[int, int]]:
+    """The start and end, quotes included, of each string that must change when a node's or page's id does."""
+    holders = [("anchor", kind), *([("context", "page")] if kind == "page" else [])]
+    return [
+        (place.start, place.end)
+        for place in places(text)
+        if place.path[:1] == ("annotations",)
+        and place.path[2:] in holders
+        and json.loads(text[place.start : place.end]) == id
+    ]
+
+
+def renamed(text: str, kind: Literal["block", "page"], old: str, new: str) -> str:
+    """The text of a readable annotations.json after a rename. Nothing else in it changes."""
+    for start, end in reversed(anchor_offsets(text, kind, old)):
+        text = text[:start] + json.dumps(new) + text[end:]
+    return text

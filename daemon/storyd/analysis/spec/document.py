@@ -1,0 +1,93 @@
+"""A mockup's files, between text and data."""
+
+import hashlib
+import json
+from typing import Any
+
+import orjson
+from attrs import frozen
+
+from storyd.analysis.diagnostics import Lines, SourceError
+from storyd.analysis.json_text import JsonPath, check_depth, parse_json, places, too_deep
+from storyd.analysis.spec.issues import Issue, quote
+
+MAX_BYTES = 8 * 1024 * 1024
+
+
+@frozen
+class Document:
+    """`duplicates` are the keys that were given twice. Only the last of each is in `value`."""
+
+    value: Any
+    duplicates: tuple[Issue, ...] = ()
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def too_large() -> SourceError:
+    return SourceError("limit-exceeded", "The spec is larger than the limit of 8 MiB.")
+
+
+def parse_document(text: str) -> Document:
+    """Raises a SourceError for what is not JSON, and for what JSON allows but a browser could not be given."""
+    if len(text) > MAX_BYTES:
+        raise too_large()
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        parse_json(text)
+        span = Lines(text).span(error.pos, error.pos + 1)
+        raise SourceError("json-syntax", f"Invalid JSON: {error.msg}.", span) from None
+    check_depth(text)
+    # Text as storyd writes it needs no search for repeated keys.
+    return Document(value, () if _indented(value) == text.encode() else _duplicates(text))
+
+
+def _duplicates(text: str) -> tuple[Issue, ...]:
+    has_any = False
+
+    def note(pairs: list[tuple[str, Any]]) -> None:
+        nonlocal has_any
+        has_any = has_any or len(dict(pairs)) < len(pairs)
+
+    json.loads(text, object_pairs_hook=note)
+    # Children come before their parent, so an object's keys are forgotten just when it ends.
+    keys: dict[JsonPath, set[str | int]] = {}
+    repeated: dict[JsonPath, None] = {}
+    for place in places(text) if has_any else ():
+        keys.pop(place.path, None)
+        if place.key is not None:
+            siblings = keys.setdefault(place.path[:-1], set())
+            if place.path[-1] in siblings:
+                repeated[place.path] = None
+            siblings.add(place.path[-1])
+    return tuple(
+        Issue(path, "key-duplicate", f"The key {quote(path[-1])} is given twice. Keep one.", on_key=True)
+        for path in repeated
+    )
+
+
+def _indented(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def serialise(value: Any) -> bytes:
+    """The bytes of a file. Raises a SourceError if they would be past a limit."""
+    try:
+        content = _indented(value)
+    except orjson.JSONEncodeError:
+        raise too_deep() from None
+    if len(content) > MAX_BYTES:
+        raise too_large()
+    check_depth(content.decode())
+    return content
+
+
+def plain(value: Any) -> Any:
+    """Data from a request, under the same rules as data from a file. Raises a SourceError."""
+    try:
+        return parse_document(json.dumps(value)).value
+    except RecursionError:
+        raise too_deep() from None

@@ -1,0 +1,87 @@
+"""The parts of a spec that are the same in every project. One declaration gives their checks and their schema."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import attrs
+from attrs import Factory, frozen
+
+from storyd.analysis.json_text import JsonPath
+from storyd.analysis.schema import InvalidData, param, structure
+from storyd.analysis.spec.issues import Issue, quote
+from storyd.analysis.suggest import closest, did_you_mean
+
+MAX_PAGES = 50
+MAX_NODES = 20_000
+NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
+NAME_RULE = "lower-case letters, digits and hyphens, at most 64, and no hyphen first"
+KEY = re.compile(r"[A-Za-z0-9_-]{1,64}")
+KEY_RULE = "letters, digits, _ and -, at most 64"
+NODE_KEYS = {
+    "type": "A component, an HTML tag, or `sketch`.",
+    "story": "A story id, in place of `type`. The options override its args.",
+    "options": "The props.",
+    "children": "Nodes and texts.",
+    "id": "Unique in the spec. Notes are anchored to it.",
+    "slot": "The parent's prop that receives this node, in place of `children`.",
+}
+
+_LONGEST_SKETCH = 512 * 1024
+
+
+@frozen
+class Envelope:
+    version: Literal[1] = param("The format's version.")
+    pages: list[Any] = param("The screens of this mockup.", maxItems=MAX_PAGES)
+    title: str | None = param("The mockup's name, for people.", default=None)
+
+
+@frozen
+class PageEnvelope:
+    id: str = param("Unique in the spec. `page:<id>` links to it.", pattern=f"^{NAME.pattern}$")
+    title: str = param("The page's name, for people.")
+    tree: list[Any] = param("Nodes and texts.")
+    options: dict[str, Any] = param("How the page is drawn.", default=Factory(dict))
+    fixtures: dict[str, Any] = param("Data that options can name as `fixture:<key>`.", default=Factory(dict))
+
+
+@frozen
+class PageOptions:
+    globals: dict[str, Any] = param("Storybook's toolbar globals.", default=Factory(dict))
+    theme: str | None = param("Short for globals.theme.", default=None)
+    locale: str | None = param("Short for globals.locale.", default=None)
+    width: int | None = param("The page's width in pixels.", default=None, minimum=1)
+    padding: bool = param("Leaves a margin around the page.", default=True)
+
+
+@frozen
+class Sketch:
+    html: str = param("HTML with no scripts, handlers or remote URLs.", maxLength=_LONGEST_SKETCH)
+    css: str = param("Its stylesheet.", default="", maxLength=_LONGEST_SKETCH)
+    height: int = param("The frame's height in pixels.", default=320, minimum=80, maximum=1200)
+    caption: str = param("What the sketch stands for.", default="", maxLength=200)
+
+
+def unknown_key(path: JsonPath, what: str, known: list[str], code: str = "key-unknown") -> Issue:
+    near = closest(str(path[-1]), known)
+    hint = did_you_mean(near) or f" It takes: {', '.join(known)}."
+    return Issue(path, code, f"{what} has no key {quote(path[-1])}.{hint}", suggestion=near, on_key=True)
+
+
+def declared_issues(data: dict[str, Any], declaration: type, path: JsonPath, what: str) -> Iterator[Issue]:
+    fields = attrs.fields_dict(declaration)
+    is_options = declaration is Sketch
+    for key, value in data.items():
+        if key not in fields:
+            yield unknown_key((*path, key), what, list(fields), "option-unknown" if is_options else "key-unknown")
+        elif isinstance(value, str) and len(value) > (most := fields[key].metadata.get("maxLength", len(value))):
+            yield Issue((*path, key), "limit-exceeded", f'"{key}" is longer than the limit of {most:,} characters.')
+    try:
+        structure({key: value for key, value in data.items() if key in fields}, declaration)
+    except InvalidData as invalid:
+        for (name, *_), message in invalid.problems:
+            if name in data:
+                yield Issue((*path, name), "option-invalid" if is_options else "spec-invalid", f'"{name}": {message}')
+            else:
+                yield Issue(path, "option-missing" if is_options else "spec-invalid", f'{what} needs "{name}".')

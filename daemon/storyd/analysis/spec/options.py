@@ -1,0 +1,184 @@
+"""Fills in an option's references, and refuses what would become code or a request."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from storyd.analysis.diagnostics import Severity
+from storyd.analysis.json_text import JsonPath
+from storyd.analysis.ranking import words
+from storyd.analysis.spec.issues import quote
+from storyd.analysis.spec.nodes import PageLink
+from storyd.analysis.spec.sketch import html_refusals
+from storyd.analysis.spec.tags import REFUSED_TAGS
+from storyd.analysis.spec.urls import Refusal, UrlPolicy, is_script, source_set
+from storyd.analysis.suggest import closest, did_you_mean
+
+FIXTURE, PAGE = "fixture:", "page:"
+# What they name is an element whatever their type says. Other keys, such as `tag`, may just as well hold a word.
+ELEMENT_KEYS = frozenset({"as", "forwardedAs", "tagName", "elementType"})
+
+_DANGLING = {PAGE: ("page-unknown", "This spec has no page"), FIXTURE: ("fixture-unknown", "This page has no fixture")}
+_ESCAPED = re.compile(r"\\+(?:fixture|page):")
+_REFUSED_KEYS = frozenset({"dangerouslysetinnerhtml", "srcdoc", "innerhtml", "outerhtml", "__html", "__proto__"})
+_REFUSED_OPTIONS = ("key", "ref")
+_HANDLER_ATTRIBUTE = re.compile(r"on[a-z]+", re.I)
+_CSS_CALL = re.compile(r"(?:url|src|image|image-set)\(|@import", re.I)
+
+# A component can do anything with a prop, so the words of its name say how a string is likely to be used.
+_PROSE_WORDS = frozenset(
+    words("alt caption children description error heading hint label message name placeholder subtitle text title")
+)
+_LINK_WORDS = frozenset(words("action cite href link to"))
+_MEDIA_WORDS = frozenset(
+    words("""audio avatar background banner cover favicon icon illustration image img logo media photo picture poster
+    source src srcset thumb thumbnail video xlink""")
+)
+_STYLE_WORDS = frozenset(words("css style sx"))
+_ELEMENT_WORDS = frozenset(words("as component element is slot tag"))
+
+
+class _Role(NamedTuple):
+    is_prose: bool = False
+    loads: bool = False
+    is_style: bool = False
+    names_element: bool = False
+    is_html: bool = False
+    is_source_set: bool = False
+
+
+class Finding(NamedTuple):
+    path: JsonPath
+    code: str
+    message: str
+    suggestion: str | None = None
+    on_key: bool = False
+    severity: Severity = "error"
+
+
+@lru_cache(maxsize=4096)
+def _role(key: str, outer: _Role) -> _Role:
+    """`outer` is the role of the key around this one, as `image` is around `url`."""
+    parts = words(key) or [""]
+    is_style = outer.is_style or parts[-1] in _STYLE_WORDS
+    is_prose = not is_style and "class" not in parts and (parts[0] == "aria" or parts[-1] in _PROSE_WORDS)
+    is_link = parts[-1] in _LINK_WORDS and parts[0] != "xlink"
+    return _Role(
+        is_prose,
+        not (is_prose or is_link) and (outer.loads or not _MEDIA_WORDS.isdisjoint(parts)),
+        is_style,
+        key in ELEMENT_KEYS or (not is_prose and (parts[-1] in _ELEMENT_WORDS or outer.names_element)),
+        parts[-1] == "html",
+        "srcset" in key.lower(),
+    )
+
+
+def _may_be_css(text: str, role: _Role) -> bool:
+    """CSS also reaches the page through SVG attributes, Tailwind classes and props that a component puts in a style."""
+    is_escaped_call = "\\" in text and "(" in text
+    return role.is_style or (not role.is_prose and (is_escaped_call or _CSS_CALL.search(text) is not None))
+
+
+def refused_tag(name: str) -> Refusal:
+    return "unsafe-tag", f"The element {quote(name)} is not among those that a mockup may use."
+
+
+class Options:
+    """Reads the options of one page's nodes."""
+
+    def __init__(self, fixtures: dict[str, Any], page_ids: Iterable[str], remote_origins: Iterable[str]) -> None:
+        self._fixtures = fixtures
+        self._page_ids = dict.fromkeys(page_ids)
+        self._policy = UrlPolicy(remote_origins, allows_local=True)
+        self._expanded: dict[tuple[str, _Role], Any] = {}
+        self._findings: list[Finding] = []
+        self._is_in_fixture = False
+
+    def expand(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
+        """The options with each reference resolved. One that is refused, or leads nowhere, stays as it was."""
+        self._findings = [
+            Finding((key,), "unsafe-option", f'"{key}" belongs to React, and cannot be set by a spec.', on_key=True)
+            for key in _REFUSED_OPTIONS
+            if key in options
+        ]
+        return self._value(options, (), _Role()), self._findings
+
+    def fill_fixtures(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
+        """For a sketch, whose options have checks of their own."""
+        self._findings, filled = [], dict(options)
+        for key, value in options.items():
+            if isinstance(value, str) and value.startswith(FIXTURE):
+                filled[key] = self._fixtures.get(value[len(FIXTURE) :], value)
+                if value[len(FIXTURE) :] not in self._fixtures:
+                    self._dangling(value, (key,), FIXTURE, self._fixtures)
+            elif isinstance(value, str) and _ESCAPED.match(value):
+                filled[key] = value[1:]
+        return filled, self._findings
+
+    def _value(self, value: Any, path: JsonPath, role: _Role) -> Any:
+        if isinstance(value, str):
+            return self._string(value, path, role)
+        if isinstance(value, list):
+            return [self._value(item, (*path, index), role) for index, item in enumerate(value)]
+        if not isinstance(value, dict):
+            return value
+        expanded = {key: self._value(item, (*path, key), _role(key, role)) for key, item in value.items()}
+        for key, item in expanded.items():
+            # React copies every attribute to a custom element, so there a handler can be given as text.
+            is_handler = "is" in value and isinstance(item, str) and _HANDLER_ATTRIBUTE.fullmatch(key)
+            if is_handler or key.lower() in _REFUSED_KEYS:
+                message = f"{quote(key)} is not allowed, since it can turn text into code. For free HTML, use a sketch."
+                self._findings.append(Finding((*path, key), "unsafe-option", message, on_key=True))
+            elif role.is_style and ("(" in key or key.startswith("@")):
+                self._findings += [Finding((*path, key), *found, on_key=True) for found in self._policy.css(key)]
+        return expanded
+
+    def _string(self, text: str, path: JsonPath, role: _Role) -> Any:
+        if text.startswith(PAGE):
+            if text[len(PAGE) :] in self._page_ids:
+                return PageLink(text[len(PAGE) :])
+            self._dangling(text, path, PAGE, self._page_ids)
+        elif text.startswith(FIXTURE):
+            return self._fixture(text, path, role)
+        elif _ESCAPED.match(text):
+            text = text[1:]
+        self._findings += [Finding(path, *refusal) for refusal in dict.fromkeys(self._refusals(text, role))]
+        return text
+
+    def _fixture(self, text: str, path: JsonPath, role: _Role) -> Any:
+        key = text[len(FIXTURE) :]
+        if self._is_in_fixture:
+            message = f"{quote(text)} stays text, since a fixture cannot refer to another."
+            self._findings.append(Finding(path, "fixture-nested", message, severity="warning"))
+            self._findings += [Finding(path, *refusal) for refusal in self._refusals(text, role)]
+            return text
+        if key not in self._fixtures:
+            self._dangling(text, path, FIXTURE, self._fixtures)
+            return text
+        if (key, role) not in self._expanded:
+            self._is_in_fixture = True
+            self._expanded[key, role] = self._value(self._fixtures[key], path, role)
+            self._is_in_fixture = False
+        return self._expanded[key, role]
+
+    def _dangling(self, text: str, path: JsonPath, prefix: str, known: Iterable[str]) -> None:
+        near = closest(text[len(prefix) :], known)
+        suggestion = near and prefix + near
+        hint = did_you_mean(suggestion) or " To write this as text, put a backslash before it."
+        code, owner = _DANGLING[prefix]
+        self._findings.append(Finding(path, code, f"{owner} {quote(text[len(prefix) :])}.{hint}", suggestion))
+
+    def _refusals(self, text: str, role: _Role) -> Iterator[Refusal]:
+        # A title such as "JavaScript: the basics" is no URL.
+        if ":" in text and is_script(text) and not (role.is_prose and text.partition(":")[2].startswith(" ")):
+            yield "unsafe-url", f"{quote(text)} would run as code."
+        elif role.loads:
+            for url in source_set(text) if role.is_source_set else [text]:
+                yield from self._policy.loading(url)
+        if role.names_element and text.strip().lower() in REFUSED_TAGS:
+            yield refused_tag(text)
+        if role.is_html:
+            yield from html_refusals(text, self._policy)
+        elif ("(" in text or "@" in text) and _may_be_css(text, role):
+            yield from self._policy.css(text)

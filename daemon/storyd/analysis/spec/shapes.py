@@ -1,0 +1,182 @@
+"""The values that a prop admits, and the blocks that a spec is built from."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Literal
+
+from attrs import Factory, define, field, frozen
+
+from storyd.analysis.diagnostics import Span
+
+Scalar = str | int | float
+
+
+@frozen
+class EnumMember:
+    """`code` is such as `Size.Small`, and `file` declares the enum."""
+
+    file: str
+    code: str
+
+
+@define(eq=False, repr=False)
+class Shape:
+    """A union of everything listed here. Shapes may form cycles.
+
+    `kinds` holds any of: string, number, true, false, null, element, function, callback (a function whose result is
+    ignored), style (CSSProperties), object (no primitive), value (anything but null) and any.
+    `unresolved` says why values that fit nothing else cannot be judged.
+    """
+
+    text: str = "unknown"
+    kinds: frozenset[str] = frozenset()
+    literals: dict[Scalar, EnumMember | None] = Factory(dict)
+    patterns: tuple[re.Pattern[str], ...] = ()
+    arrays: tuple["Array", ...] = ()
+    records: tuple["Record", ...] = ()
+    unresolved: str | None = None
+
+    @property
+    def takes_json(self) -> bool:
+        """False if a spec can give it nothing but null or a link, as with a callback or a Date."""
+        kinds = self.kinds - {"function", "callback", "null"}
+        return bool(kinds or self.literals or self.patterns or self.arrays or self.records or self.unresolved)
+
+    @property
+    def gets_no_op(self) -> bool:
+        return "function" in self.kinds and not self.takes_json
+
+    @property
+    def takes_nodes(self) -> bool:
+        """True for a slot."""
+        return "element" in self.kinds or any(array.rest and "element" in array.rest.kinds for array in self.arrays)
+
+
+ANYTHING = Shape("any", frozenset({"any"}))
+
+
+@frozen(eq=False)
+class Array:
+    """A tuple has `elements`. `rest` is None if nothing may follow them."""
+
+    elements: tuple[Shape, ...]
+    least: int
+    rest: Shape | None
+
+    def item(self, index: int) -> Shape | None:
+        return self.elements[index] if index < len(self.elements) else self.rest
+
+
+@frozen(eq=False)
+class Record:
+    """An object type. `signatures` are its index signatures; an open one may have keys that cannot be known."""
+
+    fields: dict[str, Shape] = Factory(dict)
+    required: tuple[str, ...] = ()
+    signatures: tuple[tuple[re.Pattern[str], Shape], ...] = ()
+    is_open: bool = False
+
+    def shape_of(self, key: str) -> Shape | None:
+        if key in self.fields:
+            return self.fields[key]
+        return next((shape for pattern, shape in self.signatures if pattern.fullmatch(key)), None)
+
+
+def load_variants(tables: dict[str, Any]) -> tuple[Record, ...]:
+    """From the tables that workspace/compiler/shapes.py makes."""
+    shapes = [Shape(row["text"], frozenset(row.get("kinds", ()))) for row in tables["shapes"]]
+    records = [
+        Record(
+            {name: shapes[number] for name, (number, _) in row["fields"].items()},
+            tuple(name for name, (_, is_required) in row["fields"].items() if is_required),
+            tuple((re.compile(pattern), shapes[number]) for pattern, number in row["signatures"]),
+            row["isOpen"],
+        )
+        for row in tables["records"]
+    ]
+    for shape, row in zip(shapes, tables["shapes"], strict=True):
+        shape.literals = {value: EnumMember(file, code) for value, file, code in row.get("enums", ())}
+        shape.literals |= dict.fromkeys(row.get("literals", ()))
+        shape.patterns = tuple(map(re.compile, row.get("patterns", ())))
+        shape.records = tuple(records[number] for number in row.get("records", ()))
+        shape.unresolved = next(iter(row.get("unresolved", ())), None)
+        shape.arrays = tuple(
+            Array(
+                tuple(shapes[number] for number in array["elements"]),
+                array["least"],
+                None if array["rest"] is None else shapes[array["rest"]],
+            )
+            for array in row.get("arrays", ())
+        )
+    return tuple(records[number] for number in tables["variants"])
+
+
+@frozen
+class Location:
+    """`path` is absolute."""
+
+    path: str
+    span: Span
+
+
+@frozen
+class PropDoc:
+    """`default` is code. `deprecated` is the tag's text, which may be empty."""
+
+    description: str = ""
+    default: str | None = None
+    deprecated: str | None = None
+    location: Location | None = None
+
+
+@frozen(eq=False)
+class Block:
+    """What a node can be. It takes the props of any one of its `variants`.
+
+    `docs` has the props that are its own; the rest are inherited from the DOM. `gap` says why props may be missing,
+    and `lacks_compiler` that this is because the compiler was not to be had.
+    """
+
+    name: str
+    kind: Literal["component", "story", "tag", "sketch"]
+    variants: tuple[Record, ...] = (Record(),)
+    docs: dict[str, PropDoc] = Factory(dict)
+    description: str = ""
+    deprecated: str | None = None
+    location: Location | None = None
+    gap: str | None = None
+    lacks_compiler: bool = False
+    prop_names: tuple[str, ...] = field(init=False)
+
+    @prop_names.default
+    def _own_props_first(self) -> tuple[str, ...]:
+        every = dict.fromkeys(name for variant in self.variants for name in variant.fields)
+        return tuple(sorted((name for name in every if name not in ("key", "ref")), key=lambda n: n not in self.docs))
+
+    def shapes(self, prop: str) -> list[Shape]:
+        """A prop's shape in each variant that has it, without repeats."""
+        return list(dict.fromkeys(filter(None, (variant.shape_of(prop) for variant in self.variants))))
+
+    def requires(self, prop: str) -> bool:
+        """True if a spec must give the prop whatever else it gives."""
+        return all(prop in variant.required and not variant.fields[prop].gets_no_op for variant in self.variants)
+
+
+@frozen
+class Miss:
+    """Why a name gives no block."""
+
+    code: str
+    message: str
+    suggestion: str | None = None
+
+
+@frozen
+class Catalog:
+    """The project, as the checker sees it. Nothing is compiled until one of these is called."""
+
+    component: Callable[[str], Block | Miss]
+    story: Callable[[str], Block | Miss]
+    tag: Callable[[str], Block]
+    style: Callable[[], Record]
+    remote_origins: tuple[str, ...] = ()

@@ -1,0 +1,231 @@
+"""The live block registry. A component is compiled when a spec first uses it."""
+
+import json
+import re
+from functools import partial
+from typing import Any
+
+from attrs import evolve
+
+from storyd.analysis.diagnostics import Position, SourceError, Span
+from storyd.analysis.index.csf import CSF_FILE, find_meta
+from storyd.analysis.index.model import Entry
+from storyd.analysis.react.prop_types import PropType
+from storyd.analysis.react.story_values import Fields, StoryValues
+from storyd.analysis.spec.issues import quote
+from storyd.analysis.spec.shapes import ANYTHING, Block, Catalog, Location, Miss, PropDoc, Record, Shape, load_variants
+from storyd.analysis.spec.tags import ALLOWED_TAGS, REFUSED_TAGS
+from storyd.analysis.suggest import closest, did_you_mean
+from storyd.services.docs.catalog import file_meta, group, is_react, storied_components
+from storyd.services.docs.declaration import declaration
+from storyd.services.docs.react import component_props
+from storyd.services.index.service import story_index
+from storyd.services.mockup.names import Meaning, component_names, meanings
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.compiler.shapes import compiled_shapes, style_target, tag_target
+from storyd.workspace.settings import settings
+from storyd.workspace.snapshot import Snapshot, query
+from storyd_client.errors import StorydError
+
+_UNKNOWN_PROPS = (Record(is_open=True),)
+_NOT_REACT = "Mockups are built from React components only."
+_LITERAL = re.compile(r'".*"|-?\d+(\.\d+)?')
+_PROP_TYPE_KINDS = {
+    **{kind: {kind} for kind in ("string", "number", "null", "true", "false")},
+    "boolean": {"true", "false"},
+    "Function": {"function", "callback"},
+    "ReactElement": {"element"},
+}
+
+
+def catalog(snapshot: Snapshot) -> Catalog:
+    return Catalog(
+        partial(component_block, snapshot),
+        partial(story_block, snapshot),
+        partial(tag_block, snapshot),
+        partial(style_record, snapshot),
+        tuple(settings(snapshot).remote_origins),
+    )
+
+
+@query
+def _typed(snapshot: Snapshot, target: Target) -> Block:
+    """A nameless block with just what the compiler says."""
+    if not is_react(snapshot):
+        return Block("", "component", _UNKNOWN_PROPS, gap=_NOT_REACT)
+    try:
+        tables = compiled_shapes(snapshot, target)
+    except StorydError as error:
+        snapshot.do_not_keep()
+        return Block("", "component", _UNKNOWN_PROPS, gap=error.message, lacks_compiler=True)
+    if tables["problem"]:
+        return Block("", "component", _UNKNOWN_PROPS, gap="React's types are not installed (@types/react).")
+    return Block("", "component", load_variants(tables) or (Record(),))
+
+
+@query
+def tag_block(snapshot: Snapshot, name: str) -> Block:
+    return evolve(_typed(snapshot, tag_target(snapshot, name)), name=name, kind="tag")
+
+
+def style_record(snapshot: Snapshot) -> Record:
+    """The keys and values of a `style`."""
+    return _typed(snapshot, style_target(snapshot)).variants[0]
+
+
+def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
+    """Also finds a member such as `Tabs.Panel` that only the compiler knows of."""
+    owner, _, key = name.rpartition(".")
+    found = meanings(snapshot, name)
+    if found or not owner or name.count(".") > 8:
+        return found
+    owners = compiled_meanings(snapshot, owner)
+    return tuple(item.member(snapshot, key) for item in owners if key in component_props(snapshot, item.target).members)
+
+
+def component_block(snapshot: Snapshot, name: str) -> Block | Miss:
+    found = compiled_meanings(snapshot, name)
+    if len(found) == 1:
+        return evolve(_component(snapshot, found[0].target), **_labels(snapshot, found[0]))
+    if found:
+        listed = ", ".join(quote(item.exact) for item in found)
+        return Miss("type-ambiguous", f"{quote(name)} may mean several components. Use one of: {listed}.")
+    return _unknown_type(snapshot, name)
+
+
+def _labels(snapshot: Snapshot, meaning: Meaning) -> dict[str, Any]:
+    doc = meaning.doc.over(component_props(snapshot, meaning.target).doc) if is_react(snapshot) else meaning.doc
+    return {"name": meaning.name, "description": doc.description, "deprecated": doc.first("deprecated")}
+
+
+def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
+    known = [*component_names(snapshot), "sketch"]
+    if name in REFUSED_TAGS:
+        near = next((item for item in known if item.lower() == name), None)
+        message = f"The element {quote(name)} is not among those that a mockup may use.{did_you_mean(near)}"
+        return Miss("unsafe-tag", message, near)
+    if name in story_index(snapshot).entries:
+        return Miss("type-unknown", f'{quote(name)} is a story. Write "story" in place of "type".')
+    for component in storied_components(snapshot):
+        stories = group(snapshot, component.id) if name in (component.name, component.id) else None
+        if stories and stories.stories:
+            remedy = f'Use one of them, as in {{"story": "{stories.stories[0].id}"}}.'
+            return Miss("type-unknown", f"The stories of {quote(name)} name no component. {remedy}")
+    owner = name.rpartition(".")[0]
+    for item in meanings(snapshot, owner):
+        known += [f"{owner}.{key}" for key in component_props(snapshot, item.target).members]
+    tags = sorted(ALLOWED_TAGS)
+    near = closest(name, [*tags, *known] if name.islower() else [*known, *tags])
+    return Miss("type-unknown", f"There is no component or allowed tag {quote(name)}.{did_you_mean(near)}", near)
+
+
+@query
+def _component(snapshot: Snapshot, target: Target) -> Block:
+    block, source = _typed(snapshot, target), declaration(snapshot, target)
+    block = evolve(block, location=Location(source.path, source.span) if source.path else None)
+    if block.lacks_compiler or not is_react(snapshot):
+        return block
+    described = component_props(snapshot, target)
+    props = (described.meta or {}).get("props", {})
+    docs = {name: _prop_doc(snapshot, prop) for name, prop in props.items()}
+    variants, gap = block.variants, None if described.is_complete else described.problems[0]
+    if (source.path or "").endswith((".js", ".jsx", ".mjs")) or (block.gap and source.prop_types):
+        variants = (_untyped_variant(props, source.prop_types, variants[0]),)
+    if gap:
+        variants = tuple(evolve(variant, is_open=True) for variant in variants)
+    return evolve(block, variants=variants, docs=docs, gap=gap)
+
+
+def _prop_doc(snapshot: Snapshot, prop: dict[str, Any]) -> PropDoc:
+    location = None
+    if place := prop.get("location"):
+        start = Position(place["line"] - 1, place["column"] - 1)
+        end = Position(start.line, start.column + len(prop["name"]))
+        location = Location(disk.resolved(snapshot.root, place["file"]), Span(start, end))
+    default = prop["defaultValue"] and prop["defaultValue"]["value"]
+    return PropDoc(prop["description"], default, prop.get("deprecated"), location)
+
+
+def _untyped_variant(props: dict[str, Any], prop_types: dict[str, PropType], inferred: Record) -> Record:
+    """For JavaScript, where the compiler has only JSDoc and default values to go by, and any prop may be read."""
+    fields = {
+        name: evolve(shape, unresolved=shape.unresolved or "its type is only inferred from JavaScript")
+        for name, shape in inferred.fields.items()
+    }
+    fields |= {name: _prop_type_shape(declared) for name, declared in prop_types.items()}
+    required = [name for name, declared in prop_types.items() if declared.required and not props[name]["defaultValue"]]
+    return Record(fields, tuple(required), inferred.signatures, is_open=True)
+
+
+def _prop_type_shape(declared: PropType) -> Shape:
+    shape = Shape(" | ".join(declared.members) or "unknown", frozenset() if declared.required else frozenset({"null"}))
+    for member in declared.members or ("unknown",):
+        if _LITERAL.fullmatch(member):
+            shape.literals[json.loads(member)] = None
+        elif member in _PROP_TYPE_KINDS:
+            shape.kinds |= _PROP_TYPE_KINDS[member]
+        elif member in ("unknown", "ReactNode"):
+            shape.kinds |= {"any", "element"}
+        else:
+            shape.unresolved = "it is known only from PropTypes"
+    return shape
+
+
+def story_entry(snapshot: Snapshot, id: str) -> Entry | None:
+    entry = story_index(snapshot).entries.get(id)
+    return entry if entry is not None and entry.is_story else None
+
+
+def story_ids(snapshot: Snapshot) -> list[str]:
+    return [entry.id for entry in story_index(snapshot).entries.values() if entry.is_story]
+
+
+def story_block(snapshot: Snapshot, id: str) -> Block | Miss:
+    entry = story_entry(snapshot, id)
+    if entry is None:
+        stories = group(snapshot, id)
+        near = stories.stories[0].id if stories and stories.stories else closest(id, story_ids(snapshot))
+        return Miss("story-unknown", f"There is no story {quote(id)}.{did_you_mean(near)}", near)
+    return _story(snapshot, entry)
+
+
+@query
+def _story(snapshot: Snapshot, entry: Entry) -> Block:
+    """It requires nothing, since the story has its own args, and it also takes those args that are no props."""
+    meta = file_meta(snapshot, entry.path)
+    block = Block("", "story", _UNKNOWN_PROPS)
+    if meta.component is not None:
+        meaning = Meaning(meta.component.name, entry.id, entry.id, meta.component.target, meta.doc)
+        block = evolve(_component(snapshot, meaning.target), **_labels(snapshot, meaning))
+    args, mapped, are_all_known = _declared_args(snapshot, entry)
+    variants = tuple(
+        Record(
+            dict.fromkeys(args, ANYTHING) | variant.fields | dict.fromkeys(mapped, ANYTHING),
+            signatures=variant.signatures,
+            is_open=variant.is_open or not are_all_known,
+        )
+        for variant in block.variants
+    )
+    return evolve(block, name=entry.id, kind="story", variants=variants, location=Location(entry.path, entry.span))
+
+
+def _declared_args(snapshot: Snapshot, entry: Entry) -> tuple[list[str], list[str], bool]:
+    """The names in `args` and `argTypes`, those of them that have a `mapping`, and whether that is all."""
+    if not CSF_FILE.search(entry.path):
+        return [], [], False
+    module = disk.module_at(snapshot, entry.path)
+    values, export = StoryValues(module), module.exports.get(entry.export_name or "")
+    try:
+        meta = find_meta(module)
+    except SourceError:
+        return [], [], False
+    layers = [values.fields(meta.literal if meta else None), values.named(export.local or "") if export else None]
+    names: list[str] = []
+    mapped: list[str] = []
+    for layer in filter(None, layers):
+        arg_types = (values.fields(layer.members.get("argTypes")) or Fields()).members
+        names += [*values.args(layer).members, *arg_types]
+        mapped += [key for key, value in arg_types.items() if "mapping" in (values.fields(value) or Fields()).members]
+    known = [name for name in names if not name.startswith("...")]
+    return known, mapped, len(known) == len(names) and all(layer and layer.is_complete for layer in layers)

@@ -1,0 +1,59 @@
+"""The one way from a spec's text to its issues, for the watcher, the tools, `storyd check` and the editor."""
+
+from attrs import frozen
+
+from storyd.analysis.diagnostics import Diagnostic, SourceError
+from storyd.analysis.json_text import Locator
+from storyd.analysis.spec.check import check_spec
+from storyd.analysis.spec.document import parse_document
+from storyd.analysis.spec.issues import Issue
+from storyd.services.mockup.blocks import catalog
+from storyd.services.mockup.files import file_path, read_file
+from storyd.workspace import disk
+from storyd.workspace.snapshot import Snapshot, query
+
+Finding = tuple[Issue, Diagnostic]
+
+
+@frozen
+class Report:
+    """Each issue with its place in the text."""
+
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def issues(self) -> list[Issue]:
+        return [issue for issue, _ in self.findings]
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return tuple(diagnostic for _, diagnostic in self.findings)
+
+
+def unreadable_issue(error: SourceError) -> Issue:
+    start = error.span.start
+    place = f" See line {start.line + 1}, column {start.column + 1}." if error.code == "json-syntax" else ""
+    return Issue((), error.code, error.message + place)
+
+
+def check_text(snapshot: Snapshot, path: str, text: str) -> Report:
+    """`text` has no BOM and plain newlines, as `disk.decode` gives it."""
+    try:
+        document = parse_document(text)
+    except SourceError as error:
+        return Report(((unreadable_issue(error), error.diagnostic(path)),))
+    issues = (*document.duplicates, *check_spec(document.value, catalog(snapshot)).issues)
+    if not issues:
+        return Report()
+    locator = Locator(text)
+    return Report(tuple((issue, issue.diagnostic(path, locator)) for issue in issues))
+
+
+@query
+def saved_report(snapshot: Snapshot, name: str) -> Report:
+    path = file_path(snapshot, name)
+    try:
+        content = read_file(snapshot, name)
+        return Report() if content is None else check_text(snapshot, path, disk.decode(content, strict=True))
+    except SourceError as error:
+        return Report(((unreadable_issue(error), error.diagnostic(path)),))

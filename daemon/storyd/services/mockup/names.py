@@ -1,0 +1,83 @@
+"""What each `type` of a spec stands for. Nothing here starts the compiler."""
+
+from attrs import evolve, frozen
+
+from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.spec.tags import ALLOWED_TAGS
+from storyd.services.docs.catalog import Component, storied_components
+from storyd.services.docs.declaration import declaration
+from storyd.services.docs.storyless import storyless_components
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.snapshot import Snapshot, query
+
+
+@frozen
+class Meaning:
+    """A component or subcomponent. `exact` is a `type` that means it alone, and `component_id` its docs entry."""
+
+    name: str
+    exact: str
+    component_id: str
+    target: Target
+    doc: Doc
+
+    def member(self, snapshot: Snapshot, key: str) -> "Meaning":
+        target = evolve(self.target, names=(*self.target.names, key))
+        doc = declaration(snapshot, target).doc
+        return Meaning(f"{self.name}.{key}", f"{self.exact}.{key}", self.component_id, target, doc)
+
+
+Names = dict[str, tuple[Meaning, ...]]
+
+
+def _meanings_of(snapshot: Snapshot, component: Component) -> list[Meaning]:
+    # The id of a component titled "Button" would be taken for the tag.
+    is_taken = component.id in ALLOWED_TAGS or component.id == "sketch"
+    exact = f"{component.id}#{component.name}" if is_taken else component.id
+    found = []
+    if component.target is not None:
+        own = Meaning(component.name, exact, component.id, component.target, component.doc)
+        found += [own, *(own.member(snapshot, key) for key in declaration(snapshot, component.target).members)]
+    for part in component.subcomponents:
+        doc = declaration(snapshot, part.target).doc
+        found.append(Meaning(part.name, f"{component.id}#{part.name}", component.id, part.target, doc))
+    return found
+
+
+def _by_name(snapshot: Snapshot, components: tuple[Component, ...]) -> Names:
+    found: dict[str, dict[object, Meaning]] = {}
+    meanings = [meaning for component in components for meaning in _meanings_of(snapshot, component)]
+    # Of two entries for one component, its own says more than one that lists it as a subcomponent.
+    for meaning in sorted(meanings, key=lambda meaning: "#" in meaning.exact):
+        source = declaration(snapshot, meaning.target)
+        identity = (source.path, source.span) if source.path else (meaning.target.specifier, meaning.target.names)
+        for name in (meaning.name, meaning.exact):
+            found.setdefault(name, {}).setdefault(identity, meaning)
+    return {name: tuple(by_identity.values()) for name, by_identity in found.items()}
+
+
+@query
+def _storied(snapshot: Snapshot) -> Names:
+    return _by_name(snapshot, storied_components(snapshot))
+
+
+@query
+def _storyless(snapshot: Snapshot) -> Names:
+    return _by_name(snapshot, storyless_components(snapshot))
+
+
+@query
+def meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
+    """Several if the name is ambiguous. A member that only the compiler can see is not found here."""
+    return _storied(snapshot).get(name) or _storyless(snapshot).get(name, ())
+
+
+@query
+def component_names(snapshot: Snapshot) -> dict[str, Meaning]:
+    """Every component and subcomponent, under the shortest `type` that means it alone."""
+    found: dict[str, Meaning] = {}
+    for name, several in (*_storied(snapshot).items(), *_storyless(snapshot).items()):
+        for meaning in several if name == several[0].name else ():
+            is_plain = meanings(snapshot, name) == (meaning,) and name not in ALLOWED_TAGS
+            found.setdefault(name if is_plain else meaning.exact, meaning)
+    return found

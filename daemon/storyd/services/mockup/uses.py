@@ -1,0 +1,67 @@
+"""Which components and stories each mockup uses. Nothing here starts the compiler."""
+
+from attrs import frozen
+
+from storyd.analysis.index.ids import component_id
+from storyd.analysis.json_text import JsonPath
+from storyd.analysis.spec.outline import nodes_of
+from storyd.analysis.spec.tags import ALLOWED_TAGS
+from storyd.services.docs.catalog import file_meta
+from storyd.services.docs.declaration import declaration
+from storyd.services.mockup.blocks import story_entry
+from storyd.services.mockup.files import saved_spec
+from storyd.services.mockup.names import Meaning, meanings
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.snapshot import Snapshot, query
+
+
+@frozen
+class Use:
+    """One `type` or `story` of a spec. `paths` lead to each string that names it.
+
+    `files` are those that declare it: a story's file, or the files that export and define a component.
+    A name that means nothing has no `component_id`, `target` or `files`.
+    """
+
+    name: str
+    paths: tuple[JsonPath, ...]
+    story_id: str | None = None
+    component_id: str | None = None
+    target: Target | None = None
+    files: tuple[str, ...] = ()
+
+
+def _likely_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
+    owner, _, key = name.rpartition(".")
+    return meanings(snapshot, name) or tuple(item.member(snapshot, key) for item in meanings(snapshot, owner))
+
+
+@query
+def mockup_uses(snapshot: Snapshot, mockup: str) -> tuple[Use, ...]:
+    """An ambiguous name counts as a use of each thing that it may mean."""
+    places: dict[tuple[str, str], list[JsonPath]] = {}
+    for path, node, _ in nodes_of(saved_spec(snapshot, mockup)):
+        for key in ("type", "story"):
+            if isinstance(node.get(key), str):
+                places.setdefault((key, node[key]), []).append((*path, key))
+    uses = []
+    for (key, name), paths in places.items():
+        if key == "story":
+            uses.append(_story_use(snapshot, name, tuple(paths)))
+        elif name not in ALLOWED_TAGS and name != "sketch":
+            found = [_component_use(snapshot, name, tuple(paths), item) for item in _likely_meanings(snapshot, name)]
+            uses += found or [Use(name, tuple(paths))]
+    return tuple(uses)
+
+
+def _story_use(snapshot: Snapshot, id: str, paths: tuple[JsonPath, ...]) -> Use:
+    entry = story_entry(snapshot, id)
+    if entry is None:
+        return Use(id, paths, id)
+    component = file_meta(snapshot, entry.path).component
+    return Use(id, paths, id, component_id(id), component.target if component else None, (entry.path,))
+
+
+def _component_use(snapshot: Snapshot, name: str, paths: tuple[JsonPath, ...], meaning: Meaning) -> Use:
+    files = dict.fromkeys(filter(None, (meaning.target.file, declaration(snapshot, meaning.target).path)))
+    return Use(name, paths, None, meaning.component_id, meaning.target, tuple(files))

@@ -1,0 +1,142 @@
+"""Changes to a mockup's files: one at a time, checked first, and in one atomic step."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from attrs import evolve, frozen
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.spec.annotations import answered, located
+from storyd.analysis.spec.check import check_spec
+from storyd.analysis.spec.document import MAX_BYTES, Document, digest_of, serialise
+from storyd.analysis.spec.issues import Issue, quote
+from storyd.analysis.suggest import closest, did_you_mean
+from storyd.services.mockup import files
+from storyd.services.mockup.blocks import catalog
+from storyd.services.mockup.checking import unreadable_issue
+from storyd.services.mockup.history import History, timestamp
+from storyd.workspace.atomic import write_project_file
+from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.state import locked
+from storyd.workspace.workspace import Workspace
+from storyd_client.errors import StorydError
+
+# Gets the file's bytes, or None for a new mockup. A SourceError from it refuses the write as an issue would.
+Draft = Callable[[Snapshot, bytes | None], Document]
+
+
+@frozen
+class Written:
+    """`digest` is that of the file as it is now, and None if there is none."""
+
+    issues: list[Issue]
+    digest: str | None
+
+    @property
+    def ok(self) -> bool:
+        return all(issue.severity != "error" for issue in self.issues)
+
+
+@contextmanager
+def holding(workspace: Workspace, name: str, caller: Caller) -> Iterator[str]:
+    """Takes the lock on both files of a mockup, and gives its folder."""
+    folder = os.path.dirname(workspace.read(lambda snapshot: files.file_path(snapshot, name), caller))
+    try:
+        with locked(folder, caller):
+            yield folder
+    except OSError as error:
+        raise StorydError("write-failed", f"{error.filename or folder} cannot be written: {error.strerror}.") from None
+
+
+def _still_holds(path: str, content: bytes | None) -> bool:
+    """An editor takes no lock, and a first check can take seconds."""
+    try:
+        with open(path, "rb") as file:
+            return file.read() == content
+    except FileNotFoundError:
+        return content is None
+
+
+def write_spec(
+    workspace: Workspace, name: str, draft: Draft, *, source: str, digest: str | None, caller: Caller
+) -> Written:
+    with holding(workspace, name, caller) as folder:
+        path = f"{folder}/{files.SPEC_FILE}"
+        while True:
+            old, new, issues = workspace.read(partial(_prepare, name, draft, digest), caller)
+            if new is None:
+                return Written(issues, None if old is None else digest_of(old))
+            history = History(workspace.root, path)
+            if old is not None and _still_holds(path, old):
+                history.record(old, "edit")
+            caller.check()
+            if _still_holds(path, old):
+                break
+        if new != old:
+            write_project_file(workspace.root, path, new)
+            history.record(new, source)
+        return Written(issues, digest_of(new))
+
+
+def _prepare(
+    name: str, draft: Draft, digest: str | None, snapshot: Snapshot
+) -> tuple[bytes | None, bytes | None, list[Issue]]:
+    """The file's bytes, the bytes to write if there is no error, and the issues."""
+    old = files.spec_bytes(snapshot, name)
+    if digest is not None and (old is None or digest != digest_of(old)):
+        message = "The spec has changed since that digest was given. Read it again, and redo the change on that."
+        return old, None, [Issue((), "digest-stale", message)]
+    try:
+        document = draft(snapshot, old)
+        new = serialise(document.value)
+    except SourceError as error:
+        return old, None, [unreadable_issue(error)]
+    issues = [
+        evolve(issue, severity="error") if issue.code == "compiler-unavailable" else issue
+        for issue in (*document.duplicates, *check_spec(document.value, catalog(snapshot)).issues)
+    ]
+    if not Written(issues, None).ok:
+        return old, None, issues
+    return old, new, [*issues, *_note_warnings(snapshot, name, document.value)]
+
+
+def _note_warnings(snapshot: Snapshot, name: str, spec: Any) -> Iterator[Issue]:
+    notes = files.saved_notes(snapshot, name)
+    if isinstance(notes, SourceError):
+        yield Issue((), "annotations-invalid", f"annotations.json cannot be read. {notes.message}", "warning")
+        return
+    lost = [note for note in located(notes, spec) if note["status"] == "open" and "orphaned" in note]
+    before = files.saved_spec(snapshot, name) if lost else None
+    for note in located(lost, before):
+        if before is None or "orphaned" not in note:
+            message = f"The open note {quote(note['id'])} ({quote(note['text'])}) has lost what it was anchored to."
+            yield Issue((), "annotation-orphaned", f"{message} Resolve it, or bring that id back.", "warning")
+
+
+def answer_note(
+    workspace: Workspace, name: str, id: str, *, reply: str | None, resolve: bool, author: str, caller: Caller
+) -> None:
+    def prepare(snapshot: Snapshot) -> tuple[bytes | None, bytes | None]:
+        files.existing_spec(snapshot, name)
+        ids = [note["id"] for note in files.readable_notes(snapshot, name)]
+        if id not in ids:
+            hint = did_you_mean(closest(id, ids))
+            raise StorydError("annotation-unknown", f"The mockup {quote(name)} has no annotation {quote(id)}.{hint}")
+        text = files.notes_text(snapshot, name) or ""
+        changed = answered(text, id, reply=reply, resolve=resolve, author=author, now=timestamp(time.time()))
+        new = None if changed == text else changed.encode(errors="replace")
+        if new is not None and len(new) > MAX_BYTES:
+            raise StorydError("limit-exceeded", "annotations.json would pass the limit of 8 MiB. Delete old notes.")
+        return files.read_file(snapshot, name, files.ANNOTATIONS_FILE), new
+
+    with holding(workspace, name, caller) as folder:
+        path = f"{folder}/{files.ANNOTATIONS_FILE}"
+        old, new = workspace.read(prepare, caller)
+        while not _still_holds(path, old):
+            old, new = workspace.read(prepare, caller)
+        if new is not None:
+            write_project_file(workspace.root, path, new)

@@ -1,0 +1,221 @@
+"""Which JSON values a component's props admit, as tables of plain JSON. analysis/spec/shapes.py loads them."""
+
+import re
+from collections import deque
+from typing import Any
+
+from storyd.workspace.compiler.probe import Probe, Target, examine
+from storyd.workspace.compiler.program import Symbol, Type, TypeFlag, declaration_files, has, is_optional, is_unresolved
+from storyd.workspace.compiler.type_text import written
+from storyd.workspace.compiler.variants import Variant, accepted_props, is_react_typing
+from storyd.workspace.snapshot import Snapshot, query
+
+# Types can unfold without end. What lies past these limits is labelled as unresolved.
+_MOST_RECORDS = 300
+_MOST_SHAPES = 3000
+_MOST_NESTED_FIELDS = 450
+_LONGEST_TEXT = 300
+
+_CLASS, _METHOD = 32, 1 << 13
+_MAPPED = 32
+_REQUIRED_ELEMENT, _VARIABLE_ELEMENT = 1, 4 | 8
+_PRIMITIVES = {TypeFlag.STRING: "string", TypeFlag.NUMBER: "number", TypeFlag.NULL: "null"}
+_SCALAR = TypeFlag.STRING | TypeFlag.NUMBER | TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL | TypeFlag.TEMPLATE_LITERAL
+_REACT_KINDS = {"ReactElement": "element", "Element": "element", "ReactPortal": "element", "CSSProperties": "style"}
+_LIBRARY_KINDS = {"Function": "function", "CallableFunction": "function", "Object": "value"}
+_NUMBER = r"\s*[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?\s*"
+
+Row = dict[str, Any]
+
+
+@query
+def compiled_shapes(snapshot: Snapshot, target: Target) -> Row:
+    """`variants` and the shapes' `records` are indexes into `records`, whose fields are indexes into `shapes`."""
+    return examine(snapshot, target, "shapes", lambda probe: _ShapeReader(probe).read())
+
+
+def tag_target(snapshot: Snapshot, tag: str) -> Target:
+    return _component_taking(snapshot, f'import("react").ComponentProps<"{tag}">')
+
+
+def style_target(snapshot: Snapshot) -> Target:
+    """CSSProperties is large and the same for every component, so their tables only point to it."""
+    return _component_taking(snapshot, 'import("react").CSSProperties')
+
+
+def _component_taking(snapshot: Snapshot, props: str) -> Target:
+    return Target(f"{snapshot.root}/__storyd_element.tsx", None, (f"null! as (props: {props}) => null",))
+
+
+class _ShapeReader:
+    """A type that stands for a type parameter is read as open: what is inferred for it may have further keys."""
+
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe
+        self._program = probe.program
+        self._is_generic = False
+        self._types: list[Type] = []
+        self._shapes: list[Row] = []
+        self._records: list[Row] = []
+        self._shape_numbers: dict[tuple[int, bool], int] = {}
+        self._alternatives: dict[tuple[int, bool], list[tuple[str, Any]]] = {}
+        self._pending: deque[tuple[Row, Type, bool]] = deque()
+
+    def read(self) -> Row:
+        accepted = accepted_props(self._probe, self._probe.type)
+        self._is_generic = accepted.generic is not None
+        defaulted = self._default_props()
+        variants = [self._variant(variant, defaulted) for variant in accepted.variants]
+        while self._pending:
+            shape, type_, is_open = self._pending.popleft()
+            for member in self._program.members(type_):
+                for key, value in self._alternative(member, is_open):
+                    shape.setdefault(key, []).append(value)
+        self._program.printed(self._types)
+        for shape, type_ in zip(self._shapes, self._types, strict=True):
+            text = written(self._program, [type_])
+            shape["text"] = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
+        return {"problem": accepted.problem, "variants": variants, "records": self._records, "shapes": self._shapes}
+
+    def _default_props(self) -> set[str]:
+        """JSX makes these optional, whatever the props' type says."""
+        members = self._program.properties(self._probe.type)
+        given = [symbol for symbol in members if symbol["name"] == "defaultProps" and not is_optional(symbol)]
+        return {symbol["name"] for type_ in self._program.types_of(given) for symbol in self._program.properties(type_)}
+
+    def _variant(self, variant: Variant, defaulted: set[str]) -> int:
+        parts = self._program.parts(variant.type) if has(variant.type, TypeFlag.INTERSECTION) else [variant.type]
+        number = self._record(variant.type, list(variant.props.values()), is_open=False)
+        record = self._records[number]
+        record["isOpen"] = self._is_generic and any(map(self._may_gain_keys, parts))
+        for name in defaulted & record["fields"].keys():
+            record["fields"][name][1] = False
+        return number
+
+    def _may_gain_keys(self, type_: Type) -> bool:
+        if has(type_, TypeFlag.INSTANTIABLE):
+            return True
+        if not type_.get("objectFlags", 0) & _MAPPED:
+            return False
+        keys = self._program.ask("getConstraintTypeOfMappedType", objectId=type_["id"])
+        return any(has(key, TypeFlag.INSTANTIABLE | TypeFlag.INTERSECTION) for key in self._program.members(keys))
+
+    def _shape(self, type_: Type, is_open: bool) -> int:
+        if (type_["id"], is_open) not in self._shape_numbers:
+            self._shape_numbers[type_["id"], is_open] = len(self._shapes)
+            self._types.append(type_)
+            self._shapes.append({})
+            self._pending.append((self._shapes[-1], type_, is_open))
+        return self._shape_numbers[type_["id"], is_open]
+
+    def _record(self, type_: Type, symbols: list[Symbol], *, is_open: bool) -> int:
+        fields = {
+            symbol["name"]: [self._shape(field, is_open), not is_optional(symbol)]
+            for symbol, field in zip(symbols, self._program.types_of(symbols), strict=True)
+        }
+        signatures = [
+            [self._pattern(info["keyType"]), self._shape(info["valueType"], is_open)] for info in self._indexes(type_)
+        ]
+        self._records.append({"fields": fields, "signatures": signatures, "isOpen": is_open})
+        return len(self._records) - 1
+
+    def _indexes(self, type_: Type) -> list[Row]:
+        return self._program.ask("getIndexInfosOfType", type=type_["id"]) or []
+
+    def _pattern(self, type_: Type) -> str:
+        if not has(type_, TypeFlag.TEMPLATE_LITERAL):
+            return _NUMBER if has(type_, TypeFlag.NUMBER | TypeFlag.BIG_INT) else r"[\s\S]*"
+        holes = [*map(self._pattern, self._program.parts(type_)), ""]
+        return "".join(re.escape(text) + hole for text, hole in zip(type_["texts"], holes, strict=True))
+
+    def _alternative(self, type_: Type, is_open: bool) -> list[tuple[str, Any]]:
+        """What one member of a union adds to its shape, as (column, value) pairs."""
+        if (type_["id"], is_open) not in self._alternatives:
+            self._alternatives[type_["id"], is_open] = self._describe(type_, is_open)
+        return self._alternatives[type_["id"], is_open]
+
+    def _describe(self, type_: Type, is_open: bool) -> list[tuple[str, Any]]:
+        if is_unresolved(type_):
+            return [("unresolved", "its type cannot be resolved")]
+        if has(type_, TypeFlag.ANY | TypeFlag.UNKNOWN):
+            return [("kinds", "any")]
+        if has(type_, TypeFlag.BOOLEAN_LITERAL):
+            return [("kinds", self._program.printed([type_])[0])]
+        if has(type_, TypeFlag.LITERAL):
+            return [self._literal(type_)]
+        if has(type_, TypeFlag.TEMPLATE_LITERAL):
+            return [("patterns", self._pattern(type_))]
+        if has(type_, TypeFlag.INSTANTIABLE):
+            return self._generic(type_)
+        if has(type_, TypeFlag.NON_PRIMITIVE):
+            return [("kinds", "object")]
+        if has(type_, TypeFlag.INTERSECTION):
+            parts = self._program.parts(type_)
+            # As in `string & {}`, which keeps an editor's completions for the literals beside it.
+            if scalar := next((part for part in parts if has(part, _SCALAR)), None):
+                return self._alternative(scalar, is_open)
+            if any(has(part, TypeFlag.INSTANTIABLE) for part in parts):
+                return self._generic(type_)
+            return self._object(type_, is_open or (self._is_generic and any(map(self._may_gain_keys, parts))))
+        if has(type_, TypeFlag.OBJECT):
+            return self._object(type_, is_open or (self._is_generic and self._may_gain_keys(type_)))
+        return [("kinds", kind) for flag, kind in _PRIMITIVES.items() if has(type_, flag)]
+
+    def _literal(self, type_: Type) -> tuple[str, Any]:
+        symbol = self._program.name_symbol(type_) if has(type_, TypeFlag.ENUM_LITERAL) else None
+        if symbol is None:
+            return "literals", type_["value"]
+        return "enums", [type_["value"], declaration_files(symbol)[0], written(self._program, [type_])]
+
+    def _generic(self, type_: Type) -> list[tuple[str, Any]]:
+        bound = self._program.ask("getBaseConstraintOfType", type=type_["id"])
+        if bound is None or bound["id"] == type_["id"]:
+            is_free = has(type_, TypeFlag.TYPE_PARAMETER)
+            return [("kinds", "any") if is_free else ("unresolved", "its type depends on a type parameter")]
+        return [pair for member in self._program.members(bound) for pair in self._alternative(member, True)]
+
+    def _object(self, type_: Type, is_open: bool) -> list[tuple[str, Any]]:
+        program = self._program
+        if calls := program.signatures(type_):
+            result = program.ask("getReturnTypeOfSignature", objectId=calls[0]["id"])
+            is_ignored = any(
+                has(member, TypeFlag.VOID | TypeFlag.ANY | TypeFlag.UNKNOWN) for member in program.members(result)
+            )
+            return [("kinds", "function"), *([("kinds", "callback")] if is_ignored else [])]
+        symbol = program.ask("getSymbolOfType", objectId=type_["id"]) if "symbol" in type_ else None
+        files = declaration_files(symbol) if symbol else []
+        is_built_in = any(file.startswith(program.library) for file in files)
+        if symbol and any(is_react_typing(program, file) for file in files):
+            if kind := (_LIBRARY_KINDS if is_built_in else _REACT_KINDS).get(symbol["name"]):
+                return [("kinds", kind)]
+            if is_built_in and symbol["name"] in ("Iterable", "ArrayLike"):
+                items = self._shape(program.type_arguments(type_)[0], is_open)
+                return [("arrays", {"elements": [], "least": 0, "rest": items})]
+        if len(self._shapes) > _MOST_SHAPES or len(self._records) > _MOST_RECORDS:
+            return [("unresolved", "its type is too large to check")]
+        if program.ask("isArrayLikeType", type=type_["id"]):
+            return [("arrays", self._array(type_, is_open))]
+        symbols = program.properties(type_)
+        is_instance = symbol is not None and (is_built_in or symbol["flags"] & _CLASS)
+        if is_instance and any(member["flags"] & _METHOD and not is_optional(member) for member in symbols):
+            return []
+        if program.signatures(type_, construct=True):
+            return []
+        if len(symbols) > _MOST_NESTED_FIELDS:
+            return [("unresolved", "its type is too large to check")]
+        if not symbols and not self._indexes(type_):
+            return [("kinds", "value")]
+        return [("records", self._record(type_, symbols, is_open=is_open))]
+
+    def _array(self, type_: Type, is_open: bool) -> Row:
+        flags: list[int] = []
+        if type_.get("isTupleType"):
+            flags = self._program.ask("getTargetOfType", objectId=type_["id"]).get("elementFlags") or []
+        fixed = next((index for index, flag in enumerate(flags) if flag & _VARIABLE_ELEMENT), len(flags))
+        is_fixed = type_.get("isTupleType") and fixed == len(flags)
+        rest = None if is_fixed else next((info["valueType"] for info in self._indexes(type_)), None)
+        return {
+            "elements": [self._shape(item, is_open) for item in self._program.type_arguments(type_)[:fixed]],
+            "least": sum(bool(flag & _REQUIRED_ELEMENT) for flag in flags),
+            "rest": None if rest is None else self._shape(rest, is_open),
+        }

@@ -1,0 +1,48 @@
+"""The user's state folder: what storyd keeps that could not be made again. Only its owner can read it."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+
+
+def path_key(path: str) -> str:
+    return hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:24]
+
+
+def _private_folder(*names: str) -> Path:
+    folder = Path(platformdirs.user_state_dir("storyd"))
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for name in names:
+        folder /= name
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def state_folder(root: str, *names: str) -> Path:
+    """A folder in one project's state, made if need be. Raises an OSError."""
+    return _private_folder("projects", path_key(root), *names)
+
+
+@contextmanager
+def locked(path: str, caller: Caller) -> Iterator[None]:
+    """Sole use of a file or folder, among all threads and processes. A holder that is killed lets go."""
+    # Imported here because only a write needs it, and a cold start should not pay for it.
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(_private_folder("locks") / path_key(path))
+    while not lock.is_locked:
+        caller.check()
+        try:
+            lock.acquire(timeout=CANCEL_CHECK_SECONDS, poll_interval=0.002)
+        except Timeout:
+            continue
+    try:
+        yield
+    finally:
+        lock.release()
