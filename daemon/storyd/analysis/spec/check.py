@@ -198,7 +198,7 @@ class _Checker:
                 issue = written.option_issue(item.path, item.code, item.message, item.suggestion, item.on_key)
                 issues.append(evolve(issue, severity=item.severity))
             if findings:
-                written = evolve(written, refused=frozenset(f.path[0] for f in findings if f.severity == "error"))
+                written = evolve(written, refused=frozenset(f.path for f in findings if f.severity == "error"))
         for name, slot in slots.items():
             if name in given:
                 message = f"{quote(name)} is given both as an option and as children. Keep one."

@@ -23,11 +23,11 @@ _closest = lru_cache(maxsize=1024)(closest)
 
 @frozen
 class Written:
-    """A node as the spec has it. `refused` are the props that already have an error."""
+    """A node as the spec has it. `refused` are the places in its options that already have an error."""
 
     path: JsonPath
     raw: dict[str, Any]
-    refused: frozenset[str | int] = frozenset()
+    refused: frozenset[JsonPath] = frozenset()
 
     def issue(self, code: str, message: str) -> Issue:
         """An issue of the node as a whole."""
@@ -101,7 +101,7 @@ class PropsChecker:
         if block.gap or block.deprecated is not None:
             yield from self._block_warnings(block, written)
         for key, value in node.props.items():
-            if key in written.refused:
+            if (key,) in written.refused:
                 continue
             if value.__class__ is str and value not in ALLOWED_TAGS and _names_element(key, value, block):
                 yield written.option_issue((key,), *refused_tag(value), None, False)
@@ -113,7 +113,8 @@ class PropsChecker:
                     self._placed(node, (key,), "deprecated", message, written, on_key=True), severity="warning"
                 )
         for misfit in misfits:
-            if misfit.path[0] not in written.refused and (issue := self._explain(node, block, misfit, written)):
+            is_reported = any(misfit.path[: end + 1] in written.refused for end in range(len(misfit.path)))
+            if not is_reported and (issue := self._explain(node, block, misfit, written)):
                 yield issue
         if block.kind == "tag" and block.name in VOID_TAGS and "children" in node.props:
             issue = written.issue("children-invalid", f"{block.name} cannot be drawn with children.")

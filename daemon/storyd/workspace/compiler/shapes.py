@@ -1,5 +1,6 @@
 """Which JSON values a component's props admit, as tables of plain JSON. analysis/spec/shapes.py loads them."""
 
+import os
 import re
 from collections import deque
 from typing import Any
@@ -53,6 +54,7 @@ class _ShapeReader:
     def __init__(self, probe: Probe) -> None:
         self._probe = probe
         self._program = probe.program
+        self._library = os.path.realpath(probe.program.library)
         self._is_generic = False
         self._types: list[Type] = []
         self._shapes: list[Row] = []
@@ -184,8 +186,8 @@ class _ShapeReader:
             return [("kinds", "function"), *([("kinds", "callback")] if is_ignored else [])]
         symbol = program.ask("getSymbolOfType", objectId=type_["id"]) if "symbol" in type_ else None
         files = declaration_files(symbol) if symbol else []
-        is_built_in = any(file.startswith(program.library) for file in files)
-        if symbol and any(is_react_typing(program, file) for file in files):
+        is_built_in = any(file.startswith(self._library) for file in files)
+        if symbol and (is_built_in or any(is_react_typing(program, file) for file in files)):
             if kind := (_LIBRARY_KINDS if is_built_in else _REACT_KINDS).get(symbol["name"]):
                 return [("kinds", kind)]
             if is_built_in and symbol["name"] in ("Iterable", "ArrayLike"):
