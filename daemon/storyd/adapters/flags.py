@@ -7,7 +7,7 @@ from typing import Any
 
 from storyd.analysis.schema import camel_case
 from storyd.analysis.suggest import closest
-from storyd.toolsets.declare import Tool, Toolset
+from storyd.toolsets.declare import JSON_TEXT, Tool, Toolset
 from storyd_client.errors import StorydError
 
 _HELP_WIDTH = 100
@@ -23,6 +23,8 @@ def _types(schema: dict[str, Any]) -> set[str]:
 
 def _value(word: str, schema: dict[str, Any]) -> Any:
     """JSON where the schema takes what that gives, else the word itself: `--id 404` is a string."""
+    if JSON_TEXT.items() <= schema.items():
+        return word
     try:
         parsed = json.loads(word)
     except (ValueError, RecursionError):
@@ -96,6 +98,8 @@ def _wrapped(text: str, indent: int) -> str:
 def placeholder(schema: dict[str, Any]) -> str:
     if "enum" in schema:
         return "|".join(map(str, schema["enum"]))
+    if JSON_TEXT.items() <= schema.items():
+        return "JSON|@FILE"
     names = {"string": "TEXT", "integer": "N", "number": "N", "array": "VALUE...", "boolean": ""}
     choices = "|".join(filter(None, dict.fromkeys(names.get(kind, "JSON") for kind in sorted(_types(schema)))))
     return f"[{choices}]" if choices and "boolean" in _types(schema) else choices

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 from storyd.adapters.faults import in_worker
 from storyd.adapters.rpc import BoundedWriter
 from storyd.adapters.rpc_methods import announce_and_wait
-from storyd.toolsets.declare import Client, Tool, Toolset
+from storyd.toolsets.declare import Client, Format, Outcome, Tool, Toolset
 from storyd.toolsets.host import Host
 from storyd.workspace.snapshot import Caller
 from storyd_client import __version__
@@ -27,9 +27,11 @@ from storyd_client.notices import WILL_WRITE, notice
 _INSTRUCTIONS = (
     "storyd knows this project's design system, and its answers always reflect the files as they are now. "
     "Before you build UI, find the component with docs-search or docs-list, and read its props with docs-show. "
-    "Use only props that docs-show lists; where it says that something is unresolved, read the source it names."
+    "Use only props that docs-show lists; where it says that something is unresolved, read the source it names. "
+    "To draft a screen without writing code, start with mockup_blocks."
 )
 _JSON_INPUT = {"json": {"type": "boolean", "description": "Answer with complete JSON instead of Markdown."}}
+_NEEDLESS_JSON_INPUT = {"json": {"type": "boolean", "description": "Not needed: the answer is always JSON."}}
 
 
 class _SocketAsStdio:
@@ -57,11 +59,12 @@ class _SocketAsStdio:
 
 def _declaration(toolset: Toolset, tool: Tool) -> types.Tool:
     schema = tool.schema
+    json_input = _NEEDLESS_JSON_INPUT if toolset.is_structured else _JSON_INPUT
     return types.Tool(
         name=toolset.mcp_name(tool),
         title=tool.title,
         description=tool.description,
-        input_schema=schema | {"properties": schema["properties"] | _JSON_INPUT},
+        input_schema=schema | {"properties": schema["properties"] | json_input},
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "read",
             destructive_hint=None if tool.effect == "read" else tool.effect == "project",
@@ -75,6 +78,10 @@ def _result(text: str, *, ok: bool, data: Any = None) -> types.CallToolResult:
     if data is not None:
         result.structured_content = data
     return result
+
+
+def _is_structured(host: Host, name: str, client: Client) -> bool:
+    return any(toolset.is_structured and toolset.mcp_name(tool) == name for toolset, tool in host.tools(client))
 
 
 async def serve_mcp(host: Host, client: Client, reader: asyncio.StreamReader, writer: BoundedWriter) -> None:
@@ -95,21 +102,26 @@ async def serve_mcp(host: Host, client: Client, reader: asyncio.StreamReader, wr
             # The SDK sends nothing unless the request carried a progress token.
             asyncio.run_coroutine_threadsafe(ctx.session.report_progress(next(steps), None, message), loop)
 
-        asking = evolve(
-            client,
-            format="json" if wants_json else "markdown",
-            caller=Caller(report=report),
-            before_effect=partial(announce_and_wait, loop, announce),
-        )
-        try:
+        asking = evolve(client, caller=Caller(report=report), before_effect=partial(announce_and_wait, loop, announce))
+        is_structured = False
+
+        def call() -> Outcome:
+            nonlocal is_structured
+            is_structured = _is_structured(host, params.name, asking)
             if not isinstance(wants_json, bool):
                 raise StorydError("input-invalid", f"Invalid arguments for {params.name}. json: Expected boolean.")
-            outcome = await in_worker(partial(host.call, params.name, arguments, asking), asking.caller)
+            format: Format = "json" if wants_json or is_structured else "markdown"
+            return host.call(params.name, arguments, evolve(asking, format=format))
+
+        try:
+            outcome = await in_worker(call, asking.caller)
         except StorydError as error:
-            as_json = orjson.dumps({"error": error.as_json()}).decode()
-            return _result(as_json if wants_json is True else f"{error.message} [{error.code}]", ok=False)
-        if wants_json:
-            return _result(orjson.dumps(outcome.data).decode(), ok=outcome.ok, data=outcome.data)
+            data = {"error": error.as_json()}
+            if wants_json is True or is_structured:
+                return _result(orjson.dumps(data).decode(), ok=False, data=data if is_structured else None)
+            return _result(f"{error.message} [{error.code}]", ok=False)
+        if wants_json or is_structured:
+            return _result(orjson.dumps(outcome.data).decode(), ok=outcome.ok or is_structured, data=outcome.data)
         return _result(outcome.markdown, ok=outcome.ok)
 
     server = Server(

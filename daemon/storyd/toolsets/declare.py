@@ -19,6 +19,9 @@ Effect = Literal["read", "builder", "project"]
 Format = Literal["markdown", "json"]
 Consumer = Literal["cli", "sdk", "mcp"]
 
+# Keywords for a `param` that takes JSON or its text. The CLI passes the text on unparsed, for the tool to diagnose.
+JSON_TEXT = {"contentMediaType": "application/json"}
+
 
 @frozen
 class Outcome:
@@ -84,10 +87,13 @@ class Tool:
 
 @frozen(eq=False)
 class Toolset:
+    """Over MCP a structured toolset always answers in JSON, and an outcome that is not `ok` is no tool error."""
+
     id: str
     description: str
     tools: tuple[Tool, ...]
     mcp_separator: Literal["-", "_"] = "-"
+    is_structured: bool = False
 
     def mcp_name(self, tool: Tool) -> str:
         return spell_tool("mcp", self.id, tool.name, self.mcp_separator)

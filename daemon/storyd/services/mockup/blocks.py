@@ -74,6 +74,10 @@ def style_record(snapshot: Snapshot) -> Record:
     return _typed(snapshot, style_target(snapshot)).variants[0]
 
 
+def member_names(snapshot: Snapshot, meaning: Meaning) -> tuple[str, ...]:
+    return component_props(snapshot, meaning.target).members if is_react(snapshot) else ()
+
+
 def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     """Also finds a member such as `Tabs.Panel` that only the compiler knows of."""
     owner, _, key = name.rpartition(".")
@@ -81,7 +85,7 @@ def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     if found or not owner or name.count(".") > 8:
         return found
     owners = compiled_meanings(snapshot, owner)
-    return tuple(item.member(snapshot, key) for item in owners if key in component_props(snapshot, item.target).members)
+    return tuple(item.member(snapshot, key) for item in owners if key in member_names(snapshot, item))
 
 
 def component_block(snapshot: Snapshot, name: str) -> Block | Miss:
@@ -114,7 +118,7 @@ def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
             return Miss("type-unknown", f"The stories of {quote(name)} name no component. {remedy}")
     owner = name.rpartition(".")[0]
     for item in meanings(snapshot, owner):
-        known += [f"{owner}.{key}" for key in component_props(snapshot, item.target).members]
+        known += [f"{owner}.{key}" for key in member_names(snapshot, item)]
     tags = sorted(ALLOWED_TAGS)
     near = closest(name, [*tags, *known] if name.islower() else [*known, *tags])
     return Miss("type-unknown", f"There is no component or allowed tag {quote(name)}.{did_you_mean(near)}", near)

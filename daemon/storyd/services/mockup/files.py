@@ -16,6 +16,8 @@ from storyd_client.errors import StorydError
 
 SPEC_FILE, ANNOTATIONS_FILE = "spec.json", "annotations.json"
 
+REWRITE = "Write the spec anew, or restore a version."
+
 _LINK_MESSAGE = "It is a symbolic link, and storyd follows none inside the mockups folder. Put the real one there."
 
 
@@ -61,7 +63,7 @@ def read_file(snapshot: Snapshot, name: str, file: str = SPEC_FILE) -> bytes | N
     return disk.read_bytes(snapshot, path)
 
 
-def refusal(snapshot: Snapshot, name: str, file: str, error: SourceError) -> StorydError:
+def refusal(snapshot: Snapshot, name: str, file: str, error: SourceError, remedy: str = "") -> StorydError:
     """A file's problem as a tool's error."""
     path = file_path(snapshot, name, file)
     start = error.span.start
@@ -72,7 +74,7 @@ def refusal(snapshot: Snapshot, name: str, file: str, error: SourceError) -> Sto
         return StorydError(
             "annotations-invalid", f"{place}: {error.message} The file is left as it is: mend it by hand."
         )
-    return StorydError("spec-unreadable", f"{place}: {error.message} Write the spec anew, or restore a version.")
+    return StorydError("spec-unreadable", f"{place}: {error.message} {remedy}".rstrip())
 
 
 def spec_bytes(snapshot: Snapshot, name: str) -> bytes | None:

@@ -72,12 +72,21 @@ def meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     return _storied(snapshot).get(name) or _storyless(snapshot).get(name, ())
 
 
+def unambiguous_names(snapshot: Snapshot) -> dict[str, Meaning]:
+    """Every `type` that means one component, ids included."""
+    every = _storyless(snapshot) | _storied(snapshot)
+    return {name: found[0] for name, found in every.items() if len(found) == 1 and name not in ALLOWED_TAGS}
+
+
 @query
 def component_names(snapshot: Snapshot) -> dict[str, Meaning]:
     """Every component and subcomponent, under the shortest `type` that means it alone."""
     found: dict[str, Meaning] = {}
+    seen = set()
     for name, several in (*_storied(snapshot).items(), *_storyless(snapshot).items()):
         for meaning in several if name == several[0].name else ():
-            is_plain = meanings(snapshot, name) == (meaning,) and name not in ALLOWED_TAGS
-            found.setdefault(name if is_plain else meaning.exact, meaning)
+            if (name, meaning.target) not in seen:
+                seen.add((name, meaning.target))
+                is_plain = meanings(snapshot, name) == (meaning,) and name not in ALLOWED_TAGS
+                found.setdefault(name if is_plain else meaning.exact, meaning)
     return found

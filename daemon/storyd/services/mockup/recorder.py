@@ -1,4 +1,4 @@
-"""Puts hand edits into the history as the watcher sees them."""
+"""Puts hand edits into the history: as the watcher sees them, and before the history is read."""
 
 import logging
 import threading
@@ -35,6 +35,24 @@ def record_present(workspace: Workspace, name: str, caller: Caller) -> History:
         if content is not None and not history.ends_with(content) and files.usable_spec(content) is not None:
             history.record(content, "edit")
         return history
+
+
+def known_history(workspace: Workspace, name: str, caller: Caller) -> History:
+    """A deleted mockup still has one, from which it can be restored."""
+    history = record_present(workspace, name, caller)
+    if not history.versions():
+        workspace.read(lambda snapshot: files.existing_spec(snapshot, name), caller)
+    return history
+
+
+def version_content(workspace: Workspace, name: str, number: int, caller: Caller) -> bytes:
+    history = known_history(workspace, name, caller)
+    versions = history.versions()
+    content = next((history.content(version) for version in versions if version.number == number), None)
+    if content is None:
+        kept = f"Versions {versions[-1].number} to {versions[0].number} are kept." if versions else "None is kept."
+        raise StorydError("version-unknown", f"{name} has no version {number}. {kept}")
+    return content
 
 
 class Recorder:

@@ -12,7 +12,7 @@ from storyd.services.mockup import files
 from storyd.services.mockup.checking import check_text, saved_report
 from storyd.services.mockup.history import History
 from storyd.services.mockup.recorder import Recorder
-from storyd.services.mockup.writes import answer_note
+from storyd.services.mockup.writes import Draft, Written, answer_note, write_spec
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Caller, Snapshot
@@ -51,6 +51,10 @@ class MockupService(Service):
             earlier = (files.usable_spec(history.content(version) or b"") for version in history.versions())
             return self._last_good.get(path) or next(filter(None, earlier), None)
         return self._last_good.get(path)
+
+    def write(self, name: str, draft: Draft, caller: Caller, *, source: str, digest: str | None = None) -> Written:
+        """Saves a spec unless it has errors. It writes, so call it outside a `read`."""
+        return write_spec(self.workspace, name, draft, source=source, digest=digest, caller=caller)
 
     def annotations(self, snapshot: Snapshot, name: str) -> list[Note]:
         """Each with its `page`, `path` and `node`, or `orphaned`. Raises a StorydError if they cannot be read."""

@@ -1,0 +1,121 @@
+"""A block in few words, as what to write in JSON."""
+
+import re
+from typing import Any
+
+from storyd.analysis.spec.issues import quote
+from storyd.analysis.spec.shapes import Array, Block, Record, Shape
+
+_MAX_DEPTH = 3
+_MOST_LITERALS = 40
+_MOST_FIELDS = 24
+_MOST_COMBINATIONS = 12
+_LONGEST_DOC = 160
+_LONGEST_NESTED = 700
+_MARKUP = re.compile(r"\[([^\]]*)\]\([^)]*\)|</?(?:a|b|br|em|strong)\b[^>]*>|\*\*|^[#> ]+", re.M)
+_KIND_NAMES = {"element": "node", "style": "CSSProperties", "value": "any", "callback": None}
+
+
+def first_sentence(text: str) -> str:
+    prose = _MARKUP.sub(lambda found: found[1] or "", text.partition("\n\n")[0][: _LONGEST_DOC * 10])
+    sentence = re.split(r"(?<=[.!?])\s(?=[A-Z])", " ".join(prose.split()), maxsplit=1)[0]
+    return sentence if len(sentence) <= _LONGEST_DOC else f"{sentence[:_LONGEST_DOC]}..."
+
+
+def json_type(shapes: list[Shape], outer: tuple[Shape, ...] = ()) -> str:
+    """Named types are spelt out, since a spec's author cannot look them up."""
+    members = list(dict.fromkeys(member for shape in shapes for member in _members(shape, outer)))
+    if {"true", "false"} <= set(members):
+        members = ["boolean" if member == "true" else member for member in members if member != "false"]
+    more = [f"... ({len(members) - _MOST_LITERALS} more)"] if len(members) > _MOST_LITERALS else []
+    return " | ".join([*members[:_MOST_LITERALS], *more]) or "never"
+
+
+def _members(shape: Shape, outer: tuple[Shape, ...]) -> list[str]:
+    if {"element", "string"} <= shape.kinds:
+        return ["node", "string"]
+    is_too_deep = shape in outer or len(outer) >= _MAX_DEPTH
+    if shape.unresolved or shape.patterns or ((shape.records or shape.arrays) and is_too_deep):
+        return [shape.text]
+    if not shape.takes_json and "function" not in shape.kinds:
+        return [] if shape.text == "undefined" else [shape.text if shape.text == "null" else f"{shape.text} (not JSON)"]
+    inner = (*outer, shape)
+    nested = [*(_array(item, inner) for item in shape.arrays), *(_record(item, inner) for item in shape.records)]
+    if outer and sum(map(len, nested)) > _LONGEST_NESTED * (_MAX_DEPTH - len(outer)):
+        return [shape.text]
+    kinds = (_KIND_NAMES.get(kind, kind) for kind in sorted(shape.kinds, key=lambda kind: (kind == "null", kind)))
+    return [*map(quote, shape.literals), *nested, *filter(None, kinds)]
+
+
+def _array(array: Array, outer: tuple[Shape, ...]) -> str:
+    rest = [] if array.rest is None else [f"Array<{json_type([array.rest], outer)}>"]
+    if not array.elements and rest:
+        return rest[0]
+    return f"[{', '.join([*(json_type([item], outer) for item in array.elements), *(f'...{item}' for item in rest)])}]"
+
+
+def _record(record: Record, outer: tuple[Shape, ...]) -> str:
+    names = [name for name, shape in record.fields.items() if shape.takes_json or "function" in shape.kinds]
+    names += [name for name in record.required if name not in names]
+    names.sort(key=lambda name: name not in record.required)
+    fields = [
+        f"{name}{'' if _is_needed(record, name) else '?'}: {json_type([record.fields[name]], outer)}"
+        for name in names[:_MOST_FIELDS]
+    ]
+    fields += [f"[key]: {json_type([shape], outer)}" for _, shape in record.signatures]
+    fields += ["..."] if len(names) > _MOST_FIELDS else []
+    return f"{{{', '.join(fields)}}}"
+
+
+def _is_needed(record: Record, name: str) -> bool:
+    return name in record.required and not record.fields[name].gets_no_op
+
+
+def describe_block(block: Block) -> dict[str, Any]:
+    """`options` is keyed by name, with a question mark unless it is required."""
+    own = [name for name in block.prop_names if name in block.docs or block.requires(name)]
+    options = {name + ("" if block.requires(name) else "?"): _prop(block, name) for name in own if name != "children"}
+    children = block.shapes("children")
+    is_open = any(variant.is_open for variant in block.variants)
+    takes = json_type(children) if children else "unknown" if is_open else "none"
+    inherited = [name for name in block.prop_names if name not in own and name != "children"]
+    blocked = [name for name in own if block.requires(name) and not any(s.takes_json for s in block.shapes(name))]
+    optional = {
+        "deprecated": None if block.deprecated is None else first_sentence(block.deprecated) or "yes",
+        "oneOf": _combinations(block, own),
+        "alsoTakes": _inherited(inherited),
+        "needsStory": blocked and f"JSON cannot express {', '.join(blocked)}. Use one of its stories.",
+        "unchecked": block.gap,
+    }
+    return {
+        "options": options,
+        "children": takes + (" (required)" if children and block.requires("children") else ""),
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def _inherited(names: list[str]) -> str:
+    telling = ("className", "style", "onClick", "href", "src", "type", "name", "value", "defaultValue", "placeholder")
+    shown = [name for name in (*telling, "checked", "disabled") if name in names] if len(names) > 12 else names
+    return ", ".join(shown) + (" and other DOM props" if len(names) > len(shown) else "")
+
+
+def _prop(block: Block, name: str) -> str:
+    text, doc = json_type(block.shapes(name)), block.docs.get(name)
+    if doc is None:
+        return text
+    text += f" = {doc.default}" if doc.default else ""
+    note = doc.description if doc.deprecated is None else f"DEPRECATED {doc.deprecated}"
+    return f"{text} // {first_sentence(note)}" if note else text
+
+
+def _combinations(block: Block, own: list[str]) -> list[str]:
+    """For each variant, the props in which variants differ."""
+
+    def form(variant: Record, name: str) -> str | None:
+        text = json_type([variant.fields[name]], (Shape(),) * _MAX_DEPTH) if name in variant.fields else "never"
+        return None if text == "never" else f"{name}{'' if _is_needed(variant, name) else '?'}: {text[:_LONGEST_DOC]}"
+
+    columns = [[form(variant, name) for variant in block.variants] for name in own] if len(block.variants) > 1 else []
+    rows = dict.fromkeys(zip(*(column for column in columns if len(set(column)) > 1), strict=True))
+    return [f"{{{', '.join(filter(None, row))}}}" for row in rows][:_MOST_COMBINATIONS]

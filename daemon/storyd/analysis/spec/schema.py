@@ -1,0 +1,164 @@
+"""The JSON Schema of spec.json for a set of blocks. It accepts all that the checker does, and a little more."""
+
+import json
+from typing import Any
+
+from storyd.analysis.schema import json_schema
+from storyd.analysis.spec import envelope
+from storyd.analysis.spec.shapes import Array, Block, Record, Shape
+from storyd.analysis.spec.tags import ALLOWED_TAGS
+
+Schema = dict[str, Any]
+
+_NOT_OPTIONS = ("key", "ref", "dangerouslySetInnerHTML", "srcDoc")
+_KINDS: dict[str, Schema] = {
+    "string": {"type": "string"},
+    "number": {"type": "number"},
+    "object": {"type": ["object", "array"]},
+    "value": {"not": {"type": "null"}},
+}
+_UNITS = {"true": True, "false": False, "null": None}
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _when(condition: Schema, key: str, then: Schema) -> Schema:
+    return {"if": {"properties": {key: condition}, "required": [key]}, "then": then}
+
+
+def build_schema(components: list[tuple[list[str], Block]], story_ids: list[str], style: Record) -> Schema:
+    """Each component comes with every `type` that names it."""
+    builder = _Builder(style)
+    branches = [_when({"enum": names}, "type", builder.component(block)) for names, block in components]
+    sketch = json_schema(envelope.Sketch)
+    sketch["properties"] = {key: {"anyOf": [item, _ref("reference")]} for key, item in sketch["properties"].items()}
+    branches.append(_when({"const": "sketch"}, "type", {"properties": {"options": sketch}, "required": ["options"]}))
+    styled = {"options": {"properties": {"style": builder.shape(Shape(kinds=frozenset({"style"})))}}}
+    branches.append(_when({"enum": sorted(ALLOWED_TAGS)}, "type", {"properties": styled}))
+
+    nodes = {"type": "array", "items": _ref("node")}
+    types = [*(name for names, _ in components for name in names), *sorted(ALLOWED_TAGS), "sketch"]
+    key = {"type": "string", "pattern": f"^{envelope.KEY.pattern}$"}
+    members: Schema = {
+        "type": {"enum": types},
+        "story": {"enum": story_ids} if story_ids else {"not": {}},
+        "options": {"type": "object", "propertyNames": {"not": {"enum": list(_NOT_OPTIONS)}}},
+        "children": nodes,
+        "id": key,
+        "slot": {"type": "string"},
+    }
+    node = {
+        "type": ["object", "string"],
+        "properties": {name: members[name] | {"description": text} for name, text in envelope.NODE_KEYS.items()},
+        "additionalProperties": False,
+        "if": {"type": "object"},
+        "then": {"oneOf": [{"required": ["type"]}, {"required": ["story"]}], "allOf": branches},
+    }
+    page = json_schema(envelope.PageEnvelope)
+    page["properties"]["tree"] |= nodes
+    page["properties"]["options"] |= json_schema(envelope.PageOptions)
+    page["properties"]["fixtures"] |= {"propertyNames": key}
+    spec = json_schema(envelope.Envelope)
+    spec["properties"]["pages"]["items"] = page
+    spec["properties"]["$schema"] = {"type": "string"}
+    reference = {"type": "string", "pattern": r"^\\*(fixture|page):", "description": "A fixture or a page link."}
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "spec.json",
+        **spec,
+        "definitions": {"node": node, "reference": reference, **builder.definitions},
+    }
+
+
+class _Builder:
+    """Equal definitions are shared, which keeps the DOM's props from being repeated for every component."""
+
+    def __init__(self, style: Record) -> None:
+        self.definitions: dict[str, Schema] = {}
+        self._style = style
+        self._names: dict[object, str] = {}
+
+    def component(self, block: Block) -> Schema:
+        names = [name for name in block.prop_names if name not in _NOT_OPTIONS]
+        options: Schema = {"anyOf": [self._variant(variant, block) for variant in block.variants]}
+        options = options["anyOf"][0] if len(block.variants) == 1 else options
+        if not any(variant.is_open or variant.signatures for variant in block.variants):
+            lists = [name for name in names if name in block.docs], [name for name in names if name not in block.docs]
+            allowed = [self._shared({"enum": sorted(listed)}) for listed in lists if listed]
+            options = options | {"propertyNames": {"anyOf": [*allowed, {"pattern": "-"}]}}
+        needs_options = all(self._required_options(variant) for variant in block.variants)
+        return {"properties": {"options": options}, **({"required": ["options"]} if needs_options else {})}
+
+    def shape(self, shape: Shape) -> Schema:
+        if shape not in self._names:
+            if not (shape.records or (shape.arrays and not shape.takes_nodes)):
+                return self._shared(self._union(shape))
+            # Named before it is built, since it may lead back to itself.
+            name = self._reserve(shape)
+            self.definitions[name] = self._union(shape)
+        return _ref(self._names[shape])
+
+    def _variant(self, variant: Record, block: Block) -> Schema:
+        own: Schema = {}
+        inherited: Schema = {}
+        for name, shape in variant.fields.items():
+            if name in block.docs:
+                own[name] = {"allOf": [self.shape(shape)], "description": block.docs[name].description or shape.text}
+            elif name not in _NOT_OPTIONS and not variant.is_open:
+                inherited[name] = self.shape(shape)
+        shared = {"allOf": [self._shared({"properties": inherited})]} if inherited else {}
+        return {"properties": own, "required": self._required_options(variant), **shared}
+
+    @staticmethod
+    def _required_options(variant: Record) -> list[str]:
+        """Without those that children can fill, or that get a no-op."""
+
+        def may_be_left_out(shape: Shape) -> bool:
+            takes_a_slot = shape.takes_nodes or shape.unresolved or shape.kinds & {"any", "value", "object"}
+            return shape.gets_no_op or bool(takes_a_slot)
+
+        return [name for name in variant.required if name != "children" and not may_be_left_out(variant.fields[name])]
+
+    def _reserve(self, key: object) -> str:
+        name = self._names[key] = f"t{len(self._names)}"
+        return name
+
+    def _shared(self, schema: Schema) -> Schema:
+        key = json.dumps(schema, sort_keys=True)
+        if key not in self._names:
+            self.definitions[self._reserve(key)] = schema
+        return _ref(self._names[key])
+
+    def _union(self, shape: Shape) -> Schema:
+        if "any" in shape.kinds or shape.unresolved:
+            return {}
+        values = [*shape.literals, *(value for kind, value in _UNITS.items() if kind in shape.kinds)]
+        options: list[Schema] = [{"enum": values}] if values else []
+        options += [schema for kind, schema in _KINDS.items() if kind in shape.kinds]
+        options += [{"type": "string"}] if shape.patterns else []
+        options += [{"type": "array"} if shape.takes_nodes else self._array(array) for array in shape.arrays]
+        options += [self._record(record, shape.records) for record in shape.records]
+        if "style" in shape.kinds:
+            if self._style not in self._names:
+                name = self._reserve(self._style)
+                self.definitions[name] = self._record(self._style, (self._style,))
+            options.append(_ref(self._names[self._style]))
+        return {"anyOf": [*options, _ref("reference")]}
+
+    def _array(self, array: Array) -> Schema:
+        rest = False if array.rest is None else self.shape(array.rest)
+        if not array.elements:
+            return {"type": "array", "items": rest}
+        elements = [self.shape(item) for item in array.elements]
+        return {"type": "array", "items": elements, "additionalItems": rest, "minItems": array.least}
+
+    def _record(self, record: Record, union: tuple[Record, ...]) -> Schema:
+        is_closed = len(union) == 1 and not record.is_open and not record.signatures
+        return {
+            "type": "object",
+            "properties": {name: self.shape(shape) for name, shape in record.fields.items()},
+            "required": [name for name in record.required if not record.fields[name].gets_no_op],
+            **({"additionalProperties": False} if is_closed else {}),
+        }

@@ -1,0 +1,174 @@
+"""A compiled page as TSX. A spec's text only ever appears in it as a string or as JSX text."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.react.code import indent
+from storyd.analysis.spec.fit import Fitter
+from storyd.analysis.spec.nodes import Node, Page, PageLink, Slot
+from storyd.analysis.spec.shapes import ANYTHING, EnumMember, Record, Shape
+
+NAVIGATE = "onNavigate"
+
+_WIDTH = 80
+# A fixture is written out at each use, so a small spec can stand for a very large page.
+_MOST_CHARACTERS = 16 * 1024 * 1024
+_IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
+_ATTRIBUTE_NAME = re.compile(r"[A-Za-z_$][A-Za-z0-9_$-]*")
+_HANDLER_NAME = re.compile(r"on[A-Z]")
+_SKETCH_HEIGHT = 320
+
+
+def string(text: str) -> str:
+    return "'" + json.dumps(text, ensure_ascii=False)[1:-1].replace('\\"', '"').replace("'", "\\'") + "'"
+
+
+def is_identifier(name: str) -> bool:
+    return _IDENTIFIER.fullmatch(name) is not None
+
+
+def pascal_case(name: str, fallback: str) -> str:
+    joined = "".join(word[:1].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", name))
+    return joined if joined[:1].isalpha() else fallback + joined
+
+
+def _is_plain(text: str, special: str) -> bool:
+    return text.isprintable() and not any(character in text for character in special)
+
+
+def _group(opening: str, items: list[str], closing: str) -> str:
+    margin = " " if opening == "{" and items else ""
+    one_line = f"{opening}{margin}{', '.join(items)}{margin}{closing}"
+    if len(one_line) <= _WIDTH - 20 and "\n" not in one_line:
+        return one_line
+    return indent("\n".join([opening, *(f"{item}," for item in items)])) + f"\n{closing}"
+
+
+def _tag(name: str, attributes: list[str], children: list[str]) -> str:
+    opening = " ".join([f"<{name}", *attributes])
+    if attributes and (len(opening) > _WIDTH or "\n" in opening):
+        opening = indent("\n".join([f"<{name}", *attributes])) + "\n"
+    elif not children:
+        opening += " "
+    if not children:
+        return f"{opening}/>"
+    one_line = f"{opening}>{children[0]}</{name}>"
+    if len(children) == 1 and children[0][0] != "<" and len(one_line) <= _WIDTH and "\n" not in one_line:
+        return one_line
+    return indent("\n".join(["", *children])).join([f"{opening}>", f"\n</{name}>"])
+
+
+class TsxWriter:
+    """`tag_of` names a node's component in this file, and `enum_code` a member; each sees to the import it needs."""
+
+    def __init__(
+        self, fitter: Fitter, tag_of: Callable[[Node], str], enum_code: Callable[[EnumMember], str | None]
+    ) -> None:
+        self._fitter = fitter
+        self._tag_of = tag_of
+        self._enum_code = enum_code
+        self._navigates = False
+        self._characters = 0
+
+    def component(self, page: Page, name: str) -> str:
+        is_single = len(page.tree) == 1 and isinstance(page.tree[0], Node)
+        children = [self._child(child) for child in page.tree]
+        body = children[0] if is_single else _tag("", [], children) if children else "null"
+        body = f"(\n  {indent(body)}\n)" if "\n" in body else body
+        props = f"{{ {NAVIGATE} = () => {{}} }}: {{ {NAVIGATE}?: (page: string) => void }}" if self._navigates else ""
+        return f"function {name}({props}) {{\n  return {indent(body)};\n}}"
+
+    def value(self, value: Any, shape: Shape = ANYTHING, key: str = "") -> str:
+        self._characters += len(key) + (len(value) if isinstance(value, str) else 0) + 4
+        if self._characters > _MOST_CHARACTERS:
+            raise SourceError("limit-exceeded", "With its fixtures written out, the page passes the limit of 16 MiB.")
+        if isinstance(value, Node):
+            return self._element(value)
+        if isinstance(value, Slot):
+            return self._slot(value, shape)
+        if isinstance(value, PageLink):
+            return self._link(value, shape, key)
+        if isinstance(value, list):
+            array = self._fitter.best_array(value, shape)[0]
+            items = [self.value(item, (array and array.item(n)) or ANYTHING) for n, item in enumerate(value)]
+            return _group("[", items, "]")
+        if isinstance(value, dict):
+            records = self._fitter.records(shape)
+            members = self._members(value, self._fitter.best_record(value, records)[0] if records else None)
+            pairs = [f"{name if is_identifier(name) else string(name)}: {code}" for name, code in members.items()]
+            return _group("{", pairs, "}")
+        code = string(value) if isinstance(value, str) else json.dumps(value)
+        member = None if isinstance(value, bool) else shape.literals.get(value)
+        return code if member is None else self._enum_code(member) or f"{code} as never"
+
+    def _members(self, given: dict[str, Any], record: Record | None) -> dict[str, str]:
+        """Each value's code, and a no-op for each required callback."""
+        record = record or Record()
+        members = {key: self.value(item, record.shape_of(key) or ANYTHING, key) for key, item in given.items()}
+        for key in record.required:
+            if key not in given and record.fields[key].gets_no_op:
+                members[key] = "() => {}" if "callback" in record.fields[key].kinds else "() => null as never"
+        return members
+
+    def _link(self, link: PageLink, shape: Shape, key: str) -> str:
+        takes_text = not shape.kinds.isdisjoint({"string", "any"}) or shape.patterns
+        may_call = not shape.kinds.isdisjoint({"function", "any"})
+        if not may_call or (takes_text and not _HANDLER_NAME.match(key)):
+            return string(f"#{link.page}") + (" as never" if shape.patterns and "string" not in shape.kinds else "")
+        self._navigates = True
+        needs_result = "function" in shape.kinds and "callback" not in shape.kinds
+        return f"() => {NAVIGATE}({string(link.page)}){' as never' if needs_result else ''}"
+
+    def _slot(self, slot: Slot, shape: Shape) -> str:
+        arranged = self._fitter.arranged(slot, shape)
+        if arranged is None and len(slot.children) == 1:
+            arranged = slot.children[0]
+        if isinstance(arranged, Node | str):
+            return self.value(arranged, shape)
+        if arranged is not None and not shape.kinds.isdisjoint({"element", "any"}):
+            return _tag("", [], [self._child(child) for child in slot.children])
+        return _group("[", [self.value(child) for child in slot.children], "]")
+
+    def _child(self, child: Node | str) -> str:
+        if isinstance(child, Node):
+            return self._element(child)
+        is_plain = child and _is_plain(child, "<>{}&") and child == child.strip()
+        return child if is_plain else f"{{{string(child)}}}"
+
+    def _element(self, node: Node) -> str:
+        if node.block is not None and node.block.kind == "sketch":
+            return self._sketch(node.props)
+        props, children = dict(node.props), []
+        slot = props.pop("children") if isinstance(props.get("children"), Slot) else None
+        members = self._members(props, node.variant)
+        if slot is not None:
+            members.pop("children", None)
+            shape = (node.variant and node.variant.shape_of("children")) or ANYTHING
+            # JSX would pass a single child bare.
+            is_list_of_one = len(slot.children) == 1 and isinstance(self._fitter.arranged(slot, shape), list)
+            children = [f"{{{self._slot(slot, shape)}}}"] if is_list_of_one else list(map(self._child, slot.children))
+        attributes = [self._attribute(key, props.get(key), code) for key, code in members.items()]
+        return _tag(self._tag_of(node), attributes, children)
+
+    @staticmethod
+    def _attribute(key: str, value: Any, code: str) -> str:
+        if not _ATTRIBUTE_NAME.fullmatch(key):
+            return f"{{...{{ {string(key)}: {code} }}}}"
+        if value is True:
+            return key
+        if isinstance(value, str) and code == string(value) and _is_plain(value, '"&\\'):
+            return f'{key}="{value}"'
+        return f"{key}={{\n  {indent(code)}\n}}" if code[0] == "<" and "\n" in code else f"{key}={{{code}}}"
+
+    def _sketch(self, options: dict[str, Any]) -> str:
+        document = (f"<style>{options['css']}</style>" if options.get("css") else "") + str(options.get("html", ""))
+        props = {
+            "title": options.get("caption") or "Sketch",
+            "sandbox": "",
+            "srcDoc": document,
+            "style": {"width": "100%", "height": options.get("height", _SKETCH_HEIGHT), "border": "1px dashed"},
+        }
+        return _tag("iframe", [self._attribute(key, item, self.value(item)) for key, item in props.items()], [])

@@ -1,0 +1,124 @@
+"""The tools that change a spec."""
+
+import os
+from typing import Any
+
+from attrs import frozen
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.schema import param
+from storyd.analysis.spec.document import MAX_BYTES, Document, parse_document, plain, too_large
+from storyd.analysis.spec.patch import Unresolvable, apply_patch
+from storyd.services.mockup import files
+from storyd.services.mockup.recorder import version_content
+from storyd.services.mockup.service import MockupService
+from storyd.services.mockup.writes import Draft
+from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
+from storyd.toolsets.mockup.answers import MOCKUP, by_severity, counted, issue_lines
+from storyd.workspace import disk
+from storyd.workspace.snapshot import Snapshot
+from storyd_client.errors import StorydError
+
+_DIGEST = "The digest that you last got. If the spec has changed since, the write is refused."
+_FROM_FILE = "On the command line, @FILE reads it from a file."
+
+
+@frozen
+class WriteInput:
+    mockup: str = param(MOCKUP)
+    spec: dict[str, Any] | str = param(
+        f'The whole spec: {{"version": 1, "pages": [{{"id", "title", "tree": [nodes]}}]}}. {_FROM_FILE}', **JSON_TEXT
+    )
+    digest: str | None = param(_DIGEST, default=None)
+
+
+@frozen
+class PatchInput:
+    mockup: str = param(MOCKUP)
+    patch: list[Any] | str = param(
+        'RFC 6902 operations, such as [{"op": "replace", "path": "/pages/0/title", "value": "Billing"}]. '
+        f'A path that ends in "/-" adds to the end of a list. {_FROM_FILE}',
+        **JSON_TEXT,
+    )
+    digest: str | None = param(_DIGEST, default=None)
+
+
+@frozen
+class RestoreInput:
+    mockup: str = param(MOCKUP)
+    version: int = param("A number from the mockup's history.", minimum=1)
+    digest: str | None = param(_DIGEST, default=None)
+
+
+def _given(value: Any, ctx: Context) -> Document:
+    """Raises a SourceError."""
+    if not isinstance(value, str):
+        return Document(plain(value))
+    if ctx.consumer != "cli" or not value.startswith("@"):
+        return parse_document(disk.decode(value.encode(errors="surrogatepass"), strict=True))
+    path = os.path.join(ctx.client.cwd or ctx.host.workspace.root, value[1:])
+    # The daemon opens it, so a pipe or /dev/stdin would not be the caller's.
+    if not os.path.isfile(path):
+        raise StorydError("usage", f"There is no file {value[1:]}.")
+    try:
+        with open(path, "rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise StorydError("usage", f"{value[1:]} cannot be read: {error.strerror}.") from None
+    if len(content) > MAX_BYTES:
+        raise too_large()
+    return _parsed(content)
+
+
+def _parsed(content: bytes) -> Document:
+    return parse_document(disk.decode(content, strict=True))
+
+
+def _write(name: str, draft: Draft, source: str, digest: str | None, ctx: Context) -> Outcome:
+    written = ctx.service(MockupService).write(name, draft, ctx.client.caller, source=source, digest=digest)
+    data: dict[str, Any] = {"ok": written.ok, **by_severity(written.issues), "digest": written.digest}
+    errors, warnings = len(data["errors"]), len(data["warnings"])
+    if written.ok:
+        headline = f"Saved {name} (digest {written.digest})."
+    else:
+        headline = f"{name} was not changed: {counted(errors, 'error')}."
+    markdown = "\n".join([headline, *([""] if written.issues else []), *issue_lines(data)])
+    return Outcome(written.ok, data, markdown, {"errors": errors, "warnings": warnings})
+
+
+def write_spec(given: WriteInput, ctx: Context) -> Outcome:
+    name = files.parse_name(given.mockup)
+    return _write(name, lambda snapshot, old: _given(given.spec, ctx), "write", given.digest, ctx)
+
+
+def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
+    name = files.parse_name(given.mockup)
+    try:
+        patch = _given(given.patch, ctx)
+    except SourceError as error:
+        raise StorydError("patch-failed", f"The patch cannot be read. {error.message}") from None
+    if patch.duplicates:
+        duplicate = patch.duplicates[0]
+        raise StorydError("patch-failed", f"Operation {duplicate.path[0]} cannot be read. {duplicate.message}")
+    operations = patch.value if isinstance(patch.value, list) else [patch.value]
+
+    def draft(snapshot: Snapshot, old: bytes | None) -> Document:
+        if old is None:
+            raise files.no_such_mockup(snapshot, name)
+        try:
+            present = _parsed(old)
+        except SourceError as error:
+            raise files.refusal(snapshot, name, files.SPEC_FILE, error, files.REWRITE) from None
+        try:
+            # Rewriting a file with a repeated key would drop one of its values unseen, so those stay errors.
+            return Document(apply_patch(present.value, operations), present.duplicates)
+        except Unresolvable as error:
+            raise StorydError("patch-failed", str(error)) from None
+
+    return _write(name, draft, "patch", given.digest, ctx)
+
+
+def restore(given: RestoreInput, ctx: Context) -> Outcome:
+    name = files.parse_name(given.mockup)
+    content = version_content(ctx.host.workspace, name, given.version, ctx.client.caller)
+    return _write(name, lambda snapshot, old: _parsed(content), "restore", given.digest, ctx)
