@@ -10,7 +10,7 @@ from storyd.analysis.spec import envelope
 from storyd.analysis.spec.envelope import KEY, MAX_NODES, MAX_PAGES, NAME, NODE_KEYS, declared_issues, unknown_key
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import Node, Page, Slot
-from storyd.analysis.spec.options import Options
+from storyd.analysis.spec.options import Options, refused_slot
 from storyd.analysis.spec.outline import pages_of
 from storyd.analysis.spec.props import PropsChecker, Written
 from storyd.analysis.spec.shapes import ANYTHING, Block, Catalog, Miss, Record
@@ -200,13 +200,11 @@ class _Checker:
             if findings:
                 written = evolve(written, refused=frozenset(f.path for f in findings if f.severity == "error"))
         for name, slot in slots.items():
-            if name in given:
-                message = f"{quote(name)} is given both as an option and as children. Keep one."
-                issues.append(written.option_issue((name,), "slot-conflict", message, None, True))
-            elif name != "children" and (findings := options.expand({name: None})[1]):
-                issues.append(Issue((*slot.path, "slot"), findings[0].code, findings[0].message))
-            else:
-                node.props[name] = slot
+            place = slot.path[:-1] if name == "children" else (*slot.path, "slot")
+            if name != "children" and (refusal := refused_slot(name)):
+                issues.append(Issue(place, *refusal))
+            elif reason := node.fill(name, slot):
+                issues.append(Issue(place, "slot-conflict", f"The slot {quote(name)} cannot be filled. {reason}"))
         if node.block is not None:
             issues += self._props.check(node, node.block, written)
         return issues

@@ -8,6 +8,7 @@ from storyd.analysis.spec.shapes import Array, Block, Record, Shape
 
 _MAX_DEPTH = 3
 _MOST_LITERALS = 40
+_MOST_EXAMPLES = 12
 _MOST_FIELDS = 24
 _MOST_COMBINATIONS = 12
 _LONGEST_DOC = 160
@@ -34,6 +35,10 @@ def json_type(shapes: list[Shape], outer: tuple[Shape, ...] = ()) -> str:
 def _members(shape: Shape, outer: tuple[Shape, ...]) -> list[str]:
     if {"element", "string"} <= shape.kinds:
         return ["node", "string"]
+    if "any" in shape.kinds:
+        return ["any"]
+    if shape.takes_tags:
+        return ["an HTML tag"]
     is_too_deep = shape in outer or len(outer) >= _MAX_DEPTH
     if shape.unresolved or shape.patterns or ((shape.records or shape.arrays) and is_too_deep):
         return [shape.text]
@@ -44,7 +49,9 @@ def _members(shape: Shape, outer: tuple[Shape, ...]) -> list[str]:
     if outer and sum(map(len, nested)) > _LONGEST_NESTED * (_MAX_DEPTH - len(outer)):
         return [shape.text]
     kinds = (_KIND_NAMES.get(kind, kind) for kind in sorted(shape.kinds, key=lambda kind: (kind == "null", kind)))
-    return [*map(quote, shape.literals), *nested, *filter(None, kinds)]
+    # Beside `string`, a long list of literals is only a list of examples.
+    are_examples = "string" in shape.kinds and len(shape.literals) > _MOST_EXAMPLES
+    return [*map(quote, () if are_examples else shape.literals), *nested, *filter(None, kinds)]
 
 
 def _array(array: Array, outer: tuple[Shape, ...]) -> str:

@@ -24,7 +24,7 @@ NODE_KEYS = {
     "options": "The props.",
     "children": "Nodes and texts.",
     "id": "Unique in the spec. Notes are anchored to it.",
-    "slot": "The parent's prop that receives this node, in place of `children`.",
+    "slot": "The parent's prop that receives this node, in place of `children`. `a.0.b` is a part of one.",
 }
 
 _LONGEST_SKETCH = 512 * 1024

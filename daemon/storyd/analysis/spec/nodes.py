@@ -1,11 +1,15 @@
 """A compiled page: nodes bound to their blocks, with fixtures filled in."""
 
+import re
 from typing import Any
 
 from attrs import Factory, define, frozen
 
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.shapes import Block, Record
+
+_MOST_STEPS = 12
+_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 
 
 @frozen
@@ -25,12 +29,36 @@ class Slot:
 
 @define(eq=False)
 class Node:
-    """`props` holds JSON, PageLinks and Slots. `variant` is the set of props that they fit."""
+    """`props` holds JSON, PageLinks and Slots, which `slots` has again by path. They fit `variant`."""
 
     name: str
     block: Block | None
     props: dict[str, Any] = Factory(dict)
+    slots: dict[JsonPath, Slot] = Factory(dict)
     variant: Record | None = None
+
+    def fill(self, name: str, slot: Slot) -> str | None:
+        """Puts children into a prop, or with a name such as "tabs.0.content" into a part of one. Says why it cannot."""
+        holder: Any = self.props
+        path: list[str | int] = []
+        steps = name.split(".")
+        if len(steps) > _MOST_STEPS:
+            return f"It has more than {_MOST_STEPS} parts."
+        for step in steps[:-1]:
+            is_index = isinstance(holder, list) and _INDEX.fullmatch(step) and int(step) < len(holder)
+            key = int(step) if is_index else step
+            inner = holder[key] if is_index else holder.get(key, {}) if isinstance(holder, dict) else None
+            if not isinstance(inner, dict | list):
+                return f'The options have no object or list at "{".".join(map(str, [*path, step]))}".'
+            # A copy, since it may belong to a fixture that other nodes share.
+            holder[key] = holder = inner.copy()
+            path.append(key)
+        if not isinstance(holder, dict):
+            return "A slot is a key of an object, and not an item of a list."
+        if steps[-1] in holder:
+            return "It is given both as an option and as children. Keep one."
+        holder[steps[-1]] = self.slots[(*path, steps[-1])] = slot
+        return None
 
 
 @frozen

@@ -84,6 +84,13 @@ def refused_tag(name: str) -> Refusal:
     return "unsafe-tag", f"The element {quote(name)} is not among those that a mockup may use."
 
 
+def refused_slot(name: str) -> Refusal | None:
+    steps = name.split(".")
+    if steps[0] in _REFUSED_OPTIONS or any(step.lower() in _REFUSED_KEYS for step in steps):
+        return "unsafe-option", f"{quote(name)} cannot be set by a spec."
+    return None
+
+
 class Options:
     """Reads the options of one page's nodes."""
 

@@ -34,12 +34,23 @@ class Written:
         key = "type" if "type" in self.raw else "story"
         return Issue(self.path, code, message, block=self.raw[key], marked=(*self.path, key))
 
+    def has_option(self, inner: JsonPath) -> bool:
+        """False for what only a slot made. What lies within a fixture counts as there."""
+        value: Any = self.raw["options"] if isinstance(self.raw.get("options"), dict) else {}
+        for step in inner:
+            if isinstance(value, dict) and step not in value:
+                return False
+            value = value[step] if type(value) in (dict, list) else value
+        return True
+
     def option_issue(self, inner: JsonPath, code: str, message: str, suggestion: str | None, on_key: bool) -> Issue:
         """For a place in the expanded options. One inside a fixture is reported where the fixture is named."""
         issue = evolve(self.issue(code, message), prop=str(inner[0]) if inner else None)
         value: Any = self.raw.get("options")
-        if value is None:
+        if not isinstance(value, dict):
             return issue
+        while not self.has_option(inner):
+            inner, suggestion, on_key = inner[:-1], None, False
         for depth in range(len(inner) + 1):
             if isinstance(value, str) and value.startswith(FIXTURE) and (depth < len(inner) or not on_key):
                 if code != "fixture-unknown":
@@ -71,6 +82,10 @@ def _label(path: JsonPath) -> str:
     return quote("".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:])
 
 
+def _slot_hint(path: JsonPath) -> str:
+    return f' To pass a node, make it a child with "slot": {quote(".".join(map(str, path)))}.'
+
+
 def _given(value: Any) -> str:
     if isinstance(value, Slot):
         if len(value.children) > 1:
@@ -85,7 +100,7 @@ def _names_element(key: str, value: object, block: Block) -> bool:
     if not isinstance(value, str):
         return False
     shapes = block.shapes(key)
-    if any("script" in shape.literals and "div" in shape.literals for shape in shapes):
+    if any(shape.takes_tags for shape in shapes):
         return True
     return key in ELEMENT_KEYS and not any(value in shape.literals for shape in shapes)
 
@@ -160,11 +175,15 @@ class PropsChecker:
         *,
         on_key: bool = False,
     ) -> Issue:
-        slot = node.props.get(str(path[0])) if path else None
-        if not isinstance(slot, Slot):
+        inner, slot = next(
+            ((inner, slot) for inner, slot in node.slots.items() if inner[: len(path)] == path), ((), None)
+        )
+        if slot is None or (inner != path and written.has_option(path)):
             return written.option_issue(path, code, message, suggestion, on_key)
+        if suggestion is not None:
+            suggestion = ".".join(map(str, (*path[:-1], suggestion, *inner[len(path) :])))
         issue = evolve(written.issue(code, message), suggestion=suggestion, prop=str(path[0]), marked=None)
-        if path[0] == "children":
+        if inner == ("children",):
             return evolve(issue, path=slot.path[:-1], on_key=True)
         return evolve(issue, path=(*slot.path, "slot"))
 
@@ -183,8 +202,8 @@ class PropsChecker:
             expected = describe_shapes(shapes if is_always else [misfit.shape])
             condition = "" if is_always else ", given its other options"
             message = f"{block.name} needs {_label(path)} ({expected}){condition}."
-            if len(path) == 1 and key != "children" and misfit.shape.takes_nodes:
-                message += f' To pass a node, give a child "slot": {quote(key)}.'
+            if path != ("children",) and misfit.shape.takes_nodes:
+                message += _slot_hint(path)
             message += "" if misfit.shape.takes_json else _USE_A_STORY
             return evolve(written.option_issue(path[:-1], "option-missing", message, None, False), prop=str(path[0]))
         return self._invalid(node, subject, misfit, shapes, written)
@@ -204,14 +223,15 @@ class PropsChecker:
             message += ' Leave a callback out, or give "page:<id>" to go to a page.'
         elif not any(shape.takes_json for shape in shapes):
             message += _USE_A_STORY
-        elif isinstance(value, dict) and len(misfit.path) == 1 and any(shape.takes_nodes for shape in shapes):
-            message += f' To pass a node, make it a child with "slot": {quote(misfit.path[0])}.'
+        elif isinstance(value, dict) and any(shape.takes_nodes for shape in shapes):
+            message += _slot_hint(misfit.path)
         code = "children-invalid" if isinstance(value, Slot) else "option-invalid"
         return self._placed(node, misfit.path, code, message, written, near)
 
     def _unknown(self, node: Node, block: Block, misfit: Misfit, written: Written) -> Issue | None:
         path, key = misfit.path, str(misfit.path[-1])
-        is_prop, is_slot = len(path) == 1, isinstance(misfit.value, Slot)
+        is_prop = len(path) == 1
+        is_slot = is_prop and isinstance(misfit.value, Slot)
         if is_prop and not is_slot and key.startswith(("aria-", "data-")):
             return None
         if any(record.shape_of(key) for record in misfit.among):
@@ -232,7 +252,8 @@ class PropsChecker:
         listed = f" It takes: {', '.join(own)}." if 0 < len(own) <= _MOST_LISTED else ""
         owner = f"{block.name} has no prop" if is_prop else f"{_label(path[:-1])} of {block.name} has no key"
         message = f"{owner} {quote(key)}.{did_you_mean(near) or listed}"
-        issue = self._placed(node, path, "option-unknown", message, written, near, on_key=True)
+        code = "option-unknown" if written.has_option(path) else "slot-unknown"
+        issue = self._placed(node, path, code, message, written, near, on_key=True)
         # JSX lets any name with a hyphen pass.
         return evolve(issue, severity="warning") if is_prop and "-" in key else issue
 

@@ -17,6 +17,7 @@ _KINDS: dict[str, Schema] = {
     "object": {"type": ["object", "array"]},
     "value": {"not": {"type": "null"}},
 }
+_MOST_SLOT_DEPTH = 3
 _UNITS = {"true": True, "false": False, "null": None}
 
 
@@ -26,6 +27,17 @@ def _ref(name: str) -> Schema:
 
 def _when(condition: Schema, key: str, then: Schema) -> Schema:
     return {"if": {"properties": {key: condition}, "required": [key]}, "then": then}
+
+
+def _may_be_left_out(shape: Shape, depth: int = 0) -> bool:
+    """It gets a no-op, or children can fill it: the whole of it, or each part that it requires."""
+    if shape.gets_no_op or shape.takes_nodes or shape.unresolved or shape.kinds & {"any", "value", "object"}:
+        return True
+    return depth < _MOST_SLOT_DEPTH and any(
+        any(field.takes_nodes for field in record.fields.values())
+        and all(_may_be_left_out(record.fields[name], depth + 1) for name in record.required)
+        for record in shape.records
+    )
 
 
 def build_schema(components: list[tuple[list[str], Block]], story_ids: list[str], style: Record) -> Schema:
@@ -113,13 +125,7 @@ class _Builder:
 
     @staticmethod
     def _required_options(variant: Record) -> list[str]:
-        """Without those that children can fill, or that get a no-op."""
-
-        def may_be_left_out(shape: Shape) -> bool:
-            takes_a_slot = shape.takes_nodes or shape.unresolved or shape.kinds & {"any", "value", "object"}
-            return shape.gets_no_op or bool(takes_a_slot)
-
-        return [name for name in variant.required if name != "children" and not may_be_left_out(variant.fields[name])]
+        return [name for name in variant.required if name != "children" and not _may_be_left_out(variant.fields[name])]
 
     def _reserve(self, key: object) -> str:
         name = self._names[key] = f"t{len(self._names)}"
@@ -159,6 +165,6 @@ class _Builder:
         return {
             "type": "object",
             "properties": {name: self.shape(shape) for name, shape in record.fields.items()},
-            "required": [name for name in record.required if not record.fields[name].gets_no_op],
+            "required": [name for name in record.required if not _may_be_left_out(record.fields[name])],
             **({"additionalProperties": False} if is_closed else {}),
         }

@@ -43,6 +43,11 @@ class Shape:
         return bool(kinds or self.literals or self.patterns or self.arrays or self.records or self.unresolved)
 
     @property
+    def takes_tags(self) -> bool:
+        """True for React's ElementType and its like."""
+        return "div" in self.literals and "script" in self.literals
+
+    @property
     def gets_no_op(self) -> bool:
         return "function" in self.kinds and not self.takes_json
 

@@ -159,8 +159,9 @@ class TsxWriter:
             return f"{{...{{ {string(key)}: {code} }}}}"
         if value is True:
             return key
-        if isinstance(value, str) and code == string(value) and _is_plain(value, '"&\\'):
-            return f'{key}="{value}"'
+        text = f"#{value.page}" if isinstance(value, PageLink) else value
+        if isinstance(text, str) and code == string(text) and _is_plain(text, '"&\\'):
+            return f'{key}="{text}"'
         return f"{key}={{\n  {indent(code)}\n}}" if code[0] == "<" and "\n" in code else f"{key}={{{code}}}"
 
     def _sketch(self, options: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from attrs import evolve, frozen
 
 from storyd.analysis.index.model import Entry
+from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.react.code import indent
 from storyd.analysis.spec.fit import Fitter
@@ -27,6 +28,7 @@ from storyd.workspace.snapshot import Snapshot
 
 Form = Literal["component", "story"]
 
+_WIDTH = 100
 _RENDERER = "@storybook/react"
 
 
@@ -55,8 +57,26 @@ def export_page(snapshot: Snapshot, page: Page, *, form: Form, mockup_title: str
             f"export default {{ title: {title} }} satisfies {meta};",
             f"export const {file.reserve('Default')}: {story} = {{{chosen}\n  render: () => <{name} />,\n}};",
         ]
-    parts = [import_lines(file.imports), "\n".join(file.declarations), *body]
+    parts = [_import_block(file.imports), "\n".join(file.declarations), *body]
     return Exported("\n\n".join(filter(None, parts)) + "\n", tuple(dict.fromkeys(file.notes)))
+
+
+def _aliases(snapshot: Snapshot, target: Target) -> list[Target]:
+    exports = disk.module_at(snapshot, target.file).exports if target.is_own_file else {}
+    values = {name: export.local or nodes.identifier(export.value) for name, export in exports.items()}
+    names = [name for name, local in values.items() if local and local == values.get(target.names[0])]
+    return [Target.exported(target.file, name) for name in names] or [target]
+
+
+def _import_block(imports: dict[str, Import]) -> str:
+    """Packages first, each part in order, and one name to a line where they are many."""
+    ordered = sorted(imports.items(), key=lambda item: (is_relative(item[1].specifier), item[1].specifier, item[0]))
+    lines = []
+    for line in import_lines(dict(ordered)).split("\n"):
+        names, brace, source = line.removeprefix("import { ").rpartition(" } from ")
+        listed = "".join(f"  {name},\n" for name in names.split(", "))
+        lines.append(f"import {{\n{listed}}} from {source}" if brace and len(line) > _WIDTH else line)
+    return "\n".join(lines)
 
 
 class _File:
@@ -130,14 +150,17 @@ class _File:
             return import_of_export(snapshot, Target.exported(target.file, name), local) if name else None
         if not target.names:
             return None
+        whole = evolve(target, names=target.names[:1])
         component = storied_component(snapshot, meaning.component_id)
-        if component and component.target and evolve(target, names=target.names[:1]) == component.target:
-            tagged = tagged_import(file_meta(snapshot, component.path).doc.first("import"), local)
-            # The story file may know a more public way to it than its own file does.
+        if component and component.target == whole:
+            if tagged := tagged_import(file_meta(snapshot, component.path).doc.first("import"), local):
+                return tagged
             written = disk.module_at(snapshot, component.path).imports.get(component.name)
-            if tagged or written:
-                return tagged or (written and portable_import(snapshot, component.path, local, written))
-        return import_of_export(snapshot, target, local)
+            if written and not is_relative(written.specifier):
+                return portable_import(snapshot, component.path, local, written)
+        # A file may export one component under two names, of which its package passes on only one.
+        ways = (import_of_export(snapshot, alias, local) for alias in _aliases(snapshot, whole))
+        return min(ways, key=lambda way: (is_relative(way.specifier), len(way.specifier), way.name == "default"))
 
     def _story(self, entry: Entry) -> str:
         """Storybook's portable stories apply a story's args, render function and decorators."""

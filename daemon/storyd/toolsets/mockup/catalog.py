@@ -26,7 +26,7 @@ from storyd.workspace.snapshot import Snapshot
 
 # With no more components than this, all of them are described at once.
 _MOST_DESCRIBED_UNASKED = 25
-_MOST_STORIES = 6
+_MOST_STORIES = 4
 _LONGEST_SUMMARY = 70
 
 _EXAMPLE = {
@@ -53,7 +53,8 @@ _RULES = [
     'without "?" is required, and "oneOf" lists the sets that go together. Lay things out with tags and "style".',
     '"story" is a story id: its args, render function and providers apply, and "options" override the args. '
     "Use one where a block needs something that JSON cannot express.",
-    'To pass a node to a prop of type node, make it a child with "slot": "<prop>". A node never goes inside "options".',
+    'To pass a node to a prop of type node, make it a child with "slot": "<prop>"; for a part of a prop, '
+    'with a path such as "slot": "tabs.0.content". A node never goes inside "options".',
     'Leave callbacks out: a required one gets a no-op. "page:<id>" on a callback or an href goes to that page.',
     'A page may have "fixtures": {"<key>": data}; the string "fixture:<key>" in its options stands for that data. '
     'It may also have "options": {"theme", "locale", "globals", "width", "padding"}.',

@@ -15,6 +15,7 @@ from storyd.workspace.snapshot import Snapshot, query
 _MOST_RECORDS = 300
 _MOST_SHAPES = 3000
 _MOST_NESTED_FIELDS = 450
+_MOST_NESTED_CONDITIONALS = 6
 _LONGEST_TEXT = 300
 
 _CLASS, _METHOD = 32, 1 << 13
@@ -56,6 +57,7 @@ class _ShapeReader:
         self._program = probe.program
         self._library = os.path.realpath(probe.program.library)
         self._is_generic = False
+        self._conditionals_open = 0
         self._types: list[Type] = []
         self._shapes: list[Row] = []
         self._records: list[Row] = []
@@ -172,9 +174,20 @@ class _ShapeReader:
     def _generic(self, type_: Type) -> list[tuple[str, Any]]:
         bound = self._program.ask("getBaseConstraintOfType", type=type_["id"])
         if bound is None or bound["id"] == type_["id"]:
+            if "checkType" in type_ and self._conditionals_open < _MOST_NESTED_CONDITIONALS:
+                return self._either_branch(type_)
             is_free = has(type_, TypeFlag.TYPE_PARAMETER)
             return [("kinds", "any") if is_free else ("unresolved", "its type depends on a type parameter")]
         return [pair for member in self._program.members(bound) for pair in self._alternative(member, True)]
+
+    def _either_branch(self, conditional: Type) -> list[tuple[str, Any]]:
+        self._conditionals_open += 1
+        methods = ("getTrueTypeOfConditionalType", "getFalseTypeOfConditionalType")
+        branches = [self._program.ask(method, objectId=conditional["id"]) for method in methods]
+        members = [member for branch in branches for member in self._program.members(branch)]
+        found = [pair for member in members for pair in self._alternative(member, True)]
+        self._conditionals_open -= 1
+        return found
 
     def _object(self, type_: Type, is_open: bool) -> list[tuple[str, Any]]:
         program = self._program
