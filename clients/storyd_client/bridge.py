@@ -18,6 +18,7 @@ from storyd_client.runtime import Runtime
 Message = dict[str, Any]
 
 _REPLAY_ID = "storyd-replay"
+_PARSE_ERROR = -32700
 _INTERNAL_ERROR = -32603
 
 
@@ -97,7 +98,10 @@ class Bridge(ABC):
             parsed = json.loads(body)
         except (ValueError, RecursionError):
             parsed = None
-        message: Message = parsed if isinstance(parsed, dict) else {}
+        if not isinstance(parsed, dict):
+            self._reply_with_error(None, _PARSE_ERROR, StorydError("protocol", "A message must be one JSON object."))
+            return
+        message: Message = parsed
         request = message.get("id") if "method" in message and type(message.get("id")) in (int, str) else None
         try:
             if len(body) > MAX_REQUEST_BYTES:
@@ -139,8 +143,11 @@ class Bridge(ABC):
     def _fail(self, request: object, error: StorydError) -> None:
         print(f"storyd: {error.message} [{error.code}]", file=sys.stderr)
         if request is not None:
-            details = {"code": _INTERNAL_ERROR, "message": error.message, "data": {"code": error.code}}
-            self._to_client(json.dumps({"jsonrpc": "2.0", "id": request, "error": details}).encode())
+            self._reply_with_error(request, _INTERNAL_ERROR, error)
+
+    def _reply_with_error(self, request: object, code: int, error: StorydError) -> None:
+        details = {"code": code, "message": error.message, "data": {"code": error.code}}
+        self._to_client(json.dumps({"jsonrpc": "2.0", "id": request, "error": details}).encode())
 
     def _read_daemon(self) -> None:
         assert self._daemon is not None

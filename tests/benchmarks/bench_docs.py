@@ -15,8 +15,9 @@ from support.storybook import dev_server, storybook
 from support.wire import McpPipe
 
 BUTTON = {"id": "actions-button"}
-TYPES = "src/Button/Button.types.ts"
-COMMENT = "Toggles the loading state"
+# A component's own file: Storybook does not notice an edit to one that holds only types.
+TYPES = "src/Button/LegacyButton/LegacyButton.tsx"
+COMMENT = "Makes the button take up the full width"
 
 
 def megabytes(pid):

@@ -97,8 +97,7 @@ async function answer() {
       indexers: indexers.map((item) => ({ source: item.test.source, flags: item.test.flags, isCsf: item === csfIndexer })),
     };
   }
-  /** @type {Record<string, object>} */
-  const indexed = {};
+  const indexed = [];
   for (const { file, autoTitle, titlePrefix } of request.files) {
     /** @type {(title?: string) => string} */
     const makeTitle = (title) => {
@@ -107,9 +106,9 @@ async function answer() {
     };
     try {
       const indexer = indexers.find((item) => item.test.exec(file));
-      indexed[file] = { inputs: await indexer?.createIndex(file, { makeTitle }) };
+      indexed.push({ inputs: await indexer?.createIndex(file, { makeTitle }) });
     } catch (error) {
-      indexed[file] = { error: describe(error) };
+      indexed.push({ error: describe(error) });
     }
   }
   return { indexed };

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
-from attrs import frozen
+from attrs import fields, frozen, has
 
 from storyd.workspace.watcher import Watcher
 
@@ -166,7 +166,7 @@ class FactStore:
 
     def _still_holds(self, leaf: Leaf) -> bool:
         fresh = Leaf(leaf.reader, leaf.path, self.watcher, 0)
-        if fresh.value != leaf.value or fresh.is_polled != leaf.is_polled:
+        if not is_same(fresh.value, leaf.value) or fresh.is_polled != leaf.is_polled:
             return False
         leaf.stamp, leaf.confirmed_at = fresh.stamp, fresh.confirmed_at
         return True
@@ -193,6 +193,25 @@ class FactStore:
             horizon = beginning.number - _SWEEP_EVERY
             self.derived = {key: fact for key, fact in self.derived.items() if fact.until > horizon}
         self._on_change()
+
+
+def is_same(old: Any, new: Any) -> bool:
+    """Stricter than `==`, to which two dicts in different orders are equal, and so are 1 and True."""
+    return old is new or (old == new and _is_alike(old, new))
+
+
+def _is_alike(old: Any, new: Any) -> bool:
+    if old is new:
+        return True
+    if type(old) is not type(new):
+        return False
+    if isinstance(old, dict):
+        return list(old) == list(new) and all(map(_is_alike, old.values(), new.values()))
+    if isinstance(old, list | tuple):
+        return all(map(_is_alike, old, new))
+    if has(type(old)):
+        return all(_is_alike(getattr(old, item.name), getattr(new, item.name)) for item in fields(type(old)) if item.eq)
+    return True
 
 
 def _is_vouched_for(reader: Reader, path: str, watcher: Watcher) -> bool:

@@ -35,6 +35,11 @@ class _Queue(InotifyFD):
     def fileno(self) -> int:
         return self._inotify_fd
 
+    def close(self) -> None:
+        # Otherwise the descriptors are left for the reading thread to close, and there is none.
+        self._is_reading = False
+        super().close()
+
     def pending(self) -> Iterator[InotifyEvent]:
         while self._check_inotify_fd(0):
             for event in self.read_events():
@@ -128,12 +133,11 @@ class InotifyWatcher(Watcher):
         self._waker.join()
         os.close(self._stop_reader)
         self._queue.close()
-        self._queue._close_resources()
 
     def _consider(self, path: str) -> _Folder | None:
         parent_path, name = os.path.split(path)
         is_anchor = parent_path in self._above_root
-        if not is_anchor and not self.covers(parent_path):
+        if not name or not (is_anchor or self.covers(parent_path)):
             return None
         folder = _Folder()
         rules = _rules_above(path) if is_anchor else self._folders[parent_path].rules

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from attrs import Factory, define, frozen
 
-from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, Reader, Revision
+from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, Reader, Revision, is_same
 from storyd_client.errors import StorydError
 
 if TYPE_CHECKING:
@@ -164,7 +164,7 @@ class Snapshot:
             raise
         finally:
             self._frames.pop()
-        if earlier is not None and earlier.value == value:
+        if earlier is not None and is_same(earlier.value, value):
             # The same object tells the users of this fact that they need not run again.
             value = earlier.value
         return self._store.record(key, value, tuple(frame.inputs), is_tracked=frame.is_tracked)
@@ -179,7 +179,7 @@ class Snapshot:
                 now = then if self._holds(then) else self._fact(then.key)
             except StorydError:
                 return None
-            if now.value is not then.value and not (isinstance(now, Leaf) and now.value == then.value):
+            if now.value is not then.value and not (isinstance(now, Leaf) and is_same(now.value, then.value)):
                 return None
             inputs.append(now)
         return tuple(inputs)

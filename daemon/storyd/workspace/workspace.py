@@ -20,6 +20,8 @@ class Workspace:
     def __init__(self, root: str, config_dir: str | None = None, *, watch: bool = True) -> None:
         self.root = root
         self.config_dir_override = config_dir
+        # False where the workspace ends with the one command that it serves, as with --no-attach.
+        self.is_lasting = watch
         self.compiler = Compiler(root)
         self._listeners: list[Callable[[], None]] = []
         self._work_lock = threading.Lock()
@@ -46,9 +48,9 @@ class Workspace:
                     return answer
 
     def working_on(self, key: Key, caller: Caller) -> AbstractContextManager[None]:
-        """Lets one thread compute a fact while the others that need it wait."""
+        """Lets one thread compute a fact while others wait. The untrusted never wait for the project's code."""
         with self._work_lock:
-            lock = self._work.setdefault(key, threading.Lock())
+            lock = self._work.setdefault((key, caller.trusted), threading.Lock())
         return caller.holding(lock)
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:

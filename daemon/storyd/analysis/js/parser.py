@@ -21,13 +21,13 @@ _GRAMMAR_GAPS = [
         (rb"[<,]\s*((?:in\s+out|in|out)\s+)[A-Z]\w*\s*(?:[,>=]|extends)", b" "),
         (rb"[\w)](<(?:[^<>`]|=>|<(?:[^<>`]|=>|<[^<>`]{0,400}>){0,400}>){1,1000}>)`", b" "),
         (rb"\b(abstract)\s*\??:", b"_"),
+        # A bare `&` in JSX text. Wherever else one stands, `|` parses as well.
+        (rb"(?<!&)(&)(?!&|#?\w+;)", b"|"),
     )
 ]
-_BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
 _STATEMENT_START = re.compile(rb"^(?:export|import|const|let|var|function|async|class|type|interface)\b", re.M)
 _NAMED_VALUE = re.compile(rb"(?:export\s+)?(?:const|let|var)\s+[\w$\x80-\xff]+")
 _SENTINEL = b"\nexport const _=0;"
-_MOST_REPAIRS = 50
 
 
 def parse(source: bytes, *, jsx: bool) -> tuple[Node, Node | None]:
@@ -42,11 +42,6 @@ def parse(source: bytes, *, jsx: bool) -> tuple[Node, Node | None]:
         for match in pattern.finditer(source):
             _overwrite(patched, *match.span(1), filler)
     root = parser.parse(patched).root_node
-    for _ in range(_MOST_REPAIRS):
-        if not _patch_ampersand(root, patched):
-            break
-        root = parser.parse(patched).root_node
-
     error = _first_error(root)
     if error is not None:
         for start, end in list(_runaway_statements(parser, root, bytes(patched))):
@@ -68,28 +63,6 @@ def _first_error(root: Node) -> Node | None:
     while child := next((child for child in node.children if child.has_error), None):
         node = child
     return node
-
-
-def _patch_ampersand(root: Node, buffer: bytearray) -> bool:
-    """Blanks the `&` in JSX text or a JSX attribute at which the first error starts."""
-    error = _first_error(root)
-    if error is None:
-        return False
-    context = error
-    while context.is_error and context.parent is not None:
-        context = context.parent
-    if context.type not in (
-        "jsx_element",
-        "string",
-        "jsx_attribute",
-        "jsx_opening_element",
-        "jsx_self_closing_element",
-    ):
-        return False
-    found = list(_BARE_AMPERSAND.finditer(bytes(buffer), error.start_byte, max(error.end_byte, error.start_byte + 1)))
-    for match in found:
-        buffer[match.start()] = ord("_")
-    return bool(found)
 
 
 def _runaway_statements(parser: Parser, root: Node, source: bytes) -> Iterator[tuple[int, int]]:

@@ -104,7 +104,7 @@ def file_meta(snapshot: Snapshot, path: str) -> FileMeta:
 
 
 @query
-def groups(snapshot: Snapshot) -> tuple[tuple[str, Group], ...]:
+def groups(snapshot: Snapshot) -> dict[str, Group]:
     entries = story_index(snapshot).entries.values()
     paths = {entry.import_path: entry.path for entry in entries}
     listed: dict[str, list[Entry]] = {}
@@ -114,24 +114,17 @@ def groups(snapshot: Snapshot) -> tuple[tuple[str, Group], ...]:
     for entry in entries:
         if "manifest" in entry.tags and "attached-mdx" in entry.tags:
             listed.setdefault(component_id(entry.id), []).append(entry)
-    found = []
+    found = {}
     for name, members in listed.items():
         stories = tuple(entry for entry in members if entry.is_story)
         files = dict.fromkeys(entry.path for entry in stories) or [paths.get(members[0].stories_imports[0], "")]
-        found.append(
-            (name, Group(members[0].title, stories, tuple(entry for entry in members if entry.is_mdx), tuple(files)))
-        )
-    return tuple(found)
-
-
-@query
-def _groups_by_id(snapshot: Snapshot) -> dict[str, Group]:
-    return dict(groups(snapshot))
+        found[name] = Group(members[0].title, stories, tuple(entry for entry in members if entry.is_mdx), tuple(files))
+    return found
 
 
 @query
 def group(snapshot: Snapshot, id: str) -> Group | None:
-    return _groups_by_id(snapshot).get(id)
+    return groups(snapshot).get(id)
 
 
 @query
@@ -176,7 +169,7 @@ def storied_component(snapshot: Snapshot, id: str) -> Component | None:
 
 @query
 def storied_components(snapshot: Snapshot) -> tuple[Component, ...]:
-    return tuple(filter(None, (storied_component(snapshot, id) for id, _ in groups(snapshot))))
+    return tuple(filter(None, (storied_component(snapshot, id) for id in groups(snapshot))))
 
 
 @query

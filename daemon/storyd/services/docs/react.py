@@ -31,7 +31,6 @@ class ComponentProps:
     members: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
     is_complete: bool = False
-    inherited: tuple[str, ...] = ()
 
 
 def _compiled(snapshot: Snapshot, target: Target) -> dict[str, Any]:
@@ -73,7 +72,6 @@ def component_props(snapshot: Snapshot, target: Target) -> ComponentProps:
         tuple(dict.fromkeys((*compiled["members"], *(source.members if compiled["problem"] == "untyped" else ())))),
         (*gaps, *(f"Some types are unresolved. {problem}" for problem in unresolved if has_unresolved_prop)),
         is_complete=not gaps,
-        inherited=tuple(compiled["inherited"]),
     )
 
 

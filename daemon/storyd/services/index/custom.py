@@ -11,8 +11,10 @@ from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
 
+Match = tuple[str, Specifier]
 
-def run_indexers(snapshot: Snapshot, files: list[tuple[str, Specifier]]) -> dict[str, list[StoryFile]]:
+
+def run_indexers(snapshot: Snapshot, files: list[Match]) -> dict[Match, list[StoryFile]]:
     """One child process serves all the files. A file yields one StoryFile for each title in it."""
     for path, _ in files:
         disk.digest(snapshot, path)
@@ -21,8 +23,10 @@ def run_indexers(snapshot: Snapshot, files: list[tuple[str, Specifier]]) -> dict
     ]
     reply = ask_config(snapshot, {"files": asked})
     if isinstance(reply, StorydError):
-        return {path: [failed(path, reply.message)] for path, _ in files}
-    return {path: _story_files(snapshot, path, reply["indexed"][path]) for path, _ in files}
+        return {match: [failed(match[0], reply.message)] for match in files}
+    return {
+        match: _story_files(snapshot, match[0], result) for match, result in zip(files, reply["indexed"], strict=True)
+    }
 
 
 def failed(path: str, reason: str) -> StoryFile:

@@ -15,7 +15,7 @@ from storyd.analysis.index.specifiers import Specifier, import_path
 from storyd.analysis.index.svelte_csf import read_svelte_csf
 from storyd.analysis.js.module import parse_module
 from storyd.services.index.config import project_indexers, storybook_config
-from storyd.services.index.custom import failed, run_indexers
+from storyd.services.index.custom import Match, failed, run_indexers
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.compiler.syntax import syntax_errors
@@ -32,16 +32,10 @@ class Matches:
     diagnostics: tuple[Diagnostic, ...]
 
 
-@frozen(eq=False)
+@frozen
 class StoryIndex:
     entries: dict[str, Entry]
     diagnostics: tuple[Diagnostic, ...]
-
-    def __eq__(self, other: object) -> bool:
-        # Order is part of an index, which comparing two dicts would miss.
-        if not isinstance(other, StoryIndex):
-            return NotImplemented
-        return (list(self.entries.values()), self.diagnostics) == (list(other.entries.values()), other.diagnostics)
 
     def as_json(self) -> dict[str, Any]:
         return {"v": 5, "entries": {entry.id: entry.as_json() for entry in self.entries.values()}}
@@ -104,13 +98,10 @@ def _own_entries(snapshot: Snapshot, path: str, specifier: Specifier, rules: Ind
 
 
 @query
-def _indexed_files(snapshot: Snapshot) -> tuple[tuple[str, Specifier], ...]:
-    """Each file once, with the first specifier that matches it."""
-    files: dict[str, Specifier] = {}
-    for specifier in storybook_config(snapshot).specifiers:
-        for path in matching_files(snapshot, specifier).files:
-            files.setdefault(path, specifier)
-    return tuple(files.items())
+def _indexed_files(snapshot: Snapshot) -> tuple[Match, ...]:
+    """A file that two specifiers match comes twice, since each may give it another title."""
+    specifiers = storybook_config(snapshot).specifiers
+    return tuple((path, specifier) for specifier in specifiers for path in matching_files(snapshot, specifier).files)
 
 
 @query
@@ -133,14 +124,14 @@ def _foreign_files(snapshot: Snapshot) -> tuple[tuple[str, Specifier, str | None
 
 
 @query
-def _foreign_entries(snapshot: Snapshot, rules: IndexRules) -> dict[str, list[FileEntries]]:
+def _foreign_entries(snapshot: Snapshot, rules: IndexRules) -> dict[Match, list[FileEntries]]:
     foreign = _foreign_files(snapshot)
     readable = [(path, specifier) for path, specifier, reason in foreign if reason is None]
     read = run_indexers(snapshot, readable) if readable else {}
     return {
-        path: [
+        (path, specifier): [
             _entries(snapshot, path, file, file.title or specifier.title(path, None), rules)
-            for file in (read[path] if reason is None else [failed(path, reason)])
+            for file in (read[path, specifier] if reason is None else [failed(path, reason)])
         ]
         for path, specifier, reason in foreign
     }
@@ -152,14 +143,14 @@ def story_index(snapshot: Snapshot) -> StoryIndex:
     files = _indexed_files(snapshot)
     read = dict(_foreign_entries(snapshot, config.rules))
     for path, specifier in files:
-        if path not in read and not MDX_FILE.search(path) and not path.endswith(".storyshot"):
-            read[path] = [_own_entries(snapshot, path, specifier, config.rules)]
-    stories = StoryFiles((path, part) for path, _ in files for part in read.get(path, ()))
+        if (path, specifier) not in read and not MDX_FILE.search(path) and not path.endswith(".storyshot"):
+            read[path, specifier] = [_own_entries(snapshot, path, specifier, config.rules)]
+    stories = StoryFiles((path, part) for path, specifier in files for part in read.get((path, specifier), ()))
     for path, specifier in files:
         if MDX_FILE.search(path):
-            read[path] = [mdx_entries(path, mdx_file(snapshot, path), specifier, stories, config.rules)]
+            read[path, specifier] = [mdx_entries(path, mdx_file(snapshot, path), specifier, stories, config.rules)]
 
-    parts = [part for path, _ in files for part in read.get(path, ())]
+    parts = [part for path, specifier in files for part in read.get((path, specifier), ())]
     entries, clashes = merge_entries((entry for part in parts for entry in part.entries), config.rules)
     diagnostics = [*config.diagnostics, *clashes, *(item for part in parts for item in part.diagnostics)]
     diagnostics += [item for specifier in config.specifiers for item in matching_files(snapshot, specifier).diagnostics]

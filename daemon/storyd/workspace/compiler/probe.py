@@ -18,7 +18,7 @@ from storyd.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
 
-_COMPONENT, _CALL = "__storyd_component", "__storyd_call"
+_COMPONENT, _CALL = "storyd$component", "storyd$call"
 
 
 @frozen(cache_hash=True)

@@ -25,7 +25,7 @@ class CompilerProcess:
     """Serves one thread at a time. It exits by itself when its input closes, as when the daemon is killed."""
 
     def __init__(self, binary: Path, root: str) -> None:
-        self.library = f"{binary.parent}/"
+        self.library = f"{binary.resolve().parent}/"
         try:
             self._child = subprocess.Popen(
                 [binary, "--api", "--async", "--cwd", root],

@@ -97,7 +97,6 @@ class _PropsReader:
             "isCut": accepted.is_cut,
             "props": props,
             "hiddenProps": self._folded(list(hidden.values())),
-            "inherited": list(hidden),
             "typeParams": type_parameters(self._program, accepted.generic) if accepted.generic else "",
             "combinations": self._combinations(variants, props, types),
             "types": named_types(self._program, self._inheritance, list(types.values()), text),
