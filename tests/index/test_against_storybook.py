@@ -3,7 +3,7 @@
 import pytest
 
 from index.forms import CSF, MDX, PREVIEW
-from support.packages import npm_packages
+from support.packages import svelte_packages
 from support.project import story_file
 from support.storybook import storybook_index
 
@@ -139,13 +139,6 @@ def test_a_custom_indexer(make_project):
 
 
 def test_svelte_csf(make_project):
-    packages = {"storybook": "11.1.2", "@storybook/svelte-vite": "11.1.2", "@storybook/addon-docs": "11.1.2"}
-    packages |= {
-        "@storybook/addon-svelte-csf": "5.1.6",
-        "svelte": "5",
-        "@sveltejs/vite-plugin-svelte": "7",
-        "vite": "8.4.6",
-    }
     files = {
         ".storybook/main.js": """
             export default { framework: '@storybook/svelte-vite', stories: ['../src/*.stories.svelte'],
@@ -173,4 +166,4 @@ def test_svelte_csf(make_project):
             <Story name="HTML thing" />
         """,
     }
-    assert_same(make_project(files, packages=npm_packages("svelte", packages)))
+    assert_same(make_project(files, packages=svelte_packages()))

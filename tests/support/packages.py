@@ -85,6 +85,12 @@ def sample_packages():
     return built_once("sample", (SAMPLE / "package-lock.json").read_text(), install) / "node_modules"
 
 
+def svelte_packages():
+    storybook = dict.fromkeys(("storybook", "@storybook/svelte-vite", "@storybook/addon-docs"), "11.1.2")
+    svelte = {"@storybook/addon-svelte-csf": "5.1.6", "svelte": "5.64.0", "@sveltejs/vite-plugin-svelte": "7.4.0"}
+    return npm_packages("svelte", storybook | svelte | {"vite": "8.4.6"})
+
+
 def corpus():
     """Seven real design systems, and `wise-x10`. They are shared, so a test that edits one must copy it first."""
     script = ORACLE / "make-corpus.sh"
