@@ -49,7 +49,7 @@ def find_meta(module: Module) -> Meta:
     for call in module.method_calls("meta"):
         owner = nodes.receiver(call)
         name = identifier(nodes.receiver(owner) or owner)
-        origin = module.imports.get(name or "")
+        origin = module.import_of(name)
         if origin is not None and _PREVIEW_FILE.search(origin.specifier):
             statement = call
             while statement.parent is not None and statement.parent != module.root:
@@ -105,7 +105,7 @@ class _CsfReader:
             for name, export in self._module.exports.items()
             if self._is_listed(name) and (story := self._story(name, export)) is not None
         }
-        component = self._module.imports.get(identifier(annotations.get("component")) or "")
+        component = self._module.import_of(identifier(annotations.get("component")))
         return StoryFile(
             stories=self._ordered(stories),
             title=self._literal(annotations.get("title"), "title"),

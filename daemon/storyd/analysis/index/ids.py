@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from storyd.analysis.diagnostics import SourceError, Span
 
@@ -13,6 +14,7 @@ _WORD_BOUNDARIES = [
 ]
 
 
+@lru_cache(maxsize=1024)
 def slug(text: str) -> str:
     return _SEPARATORS.sub("-", text.lower()).strip("-")
 
@@ -32,6 +34,7 @@ def component_id(entry: str) -> str:
     return entry.partition("--")[0]
 
 
+@lru_cache(maxsize=1024)
 def name_from_export(export_name: str) -> str:
     spaced = re.sub(r"[_.-]", " ", export_name)
     for boundary in _WORD_BOUNDARIES:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from attrs import frozen
 from tree_sitter import Node
@@ -63,7 +63,7 @@ class Module:
     def __init__(self, source: str, *, jsx: bool) -> None:
         self.source = source.encode()
         self.root, self._error = parse(self.source, jsx=jsx)
-        self.imports: dict[str, Import] = {}
+        self._import_statements: list[Node] = []
         self.bindings: dict[str, Binding] = {}
         self.types: dict[str, Binding] = {}
         self.exports: dict[str, Export] = {}
@@ -72,13 +72,23 @@ class Module:
         for statement in self.root.named_children:
             kind = statement.type
             if kind == "import_statement":
-                self._read_import(statement)
+                self._import_statements.append(statement)
             elif kind == "export_statement":
                 self._read_export(statement)
             elif kind == "expression_statement":
                 self._read_assignment(statement)
             else:
                 self._declare(statement, statement)
+
+    @cached_property
+    def imports(self) -> dict[str, Import]:
+        return dict(pair for statement in self._import_statements for pair in _imported_names(statement))
+
+    def import_of(self, name: str | None) -> Import | None:
+        """As `imports.get`, but it reads only the statements that spell the name."""
+        spelt = (name or "").encode()
+        statements = (item for item in self._import_statements if name and spelt in (item.text or b""))
+        return next((origin for item in statements for local, origin in _imported_names(item) if local == name), None)
 
     def span(self, node: Node | None) -> Span:
         if node is None:
@@ -124,23 +134,6 @@ class Module:
 
     def _position(self, offset: int, point: tuple[int, int]) -> Position:
         return Position(point[0], len(self.source[offset - point[1] : offset].decode(errors="replace")))
-
-    def _read_import(self, statement: Node) -> None:
-        specifier = nodes.string_value(field(statement, "source"))
-        clause = nodes.first_part(statement)
-        if specifier is None or not is_a(clause, "import_clause"):
-            return
-        type_only = nodes.has_keyword(statement, "type")
-        for part in parts(clause):
-            if part.type == "identifier":
-                self.imports[text(part)] = Import(specifier, "default", type_only)
-            elif part.type == "namespace_import":
-                self.imports[text(nodes.first_part(part))] = Import(specifier, NAMESPACE, type_only)
-            else:
-                for item in parts(part):
-                    name = nodes.key_name(field(item, "name")) or ""
-                    only_type = type_only or nodes.has_keyword(item, "type")
-                    self.imports[text(field(item, "alias")) or name] = Import(specifier, name, only_type)
 
     def _read_export(self, statement: Node) -> None:
         declaration, value = field(statement, "declaration"), field(statement, "value")
@@ -199,6 +192,24 @@ class Module:
             earlier = self.bindings.get(text(name))
             self.bindings[text(name)] = Binding(declaration, earlier.statement if earlier else statement, declaration)
         return [(text(name), name)]
+
+
+def _imported_names(statement: Node) -> Iterator[tuple[str, Import]]:
+    specifier = nodes.string_value(field(statement, "source"))
+    clause = nodes.first_part(statement)
+    if specifier is None or not is_a(clause, "import_clause"):
+        return
+    type_only = nodes.has_keyword(statement, "type")
+    for part in parts(clause):
+        if part.type == "identifier":
+            yield text(part), Import(specifier, "default", type_only)
+        elif part.type == "namespace_import":
+            yield text(nodes.first_part(part)), Import(specifier, NAMESPACE, type_only)
+        else:
+            for item in parts(part):
+                name = nodes.key_name(field(item, "name")) or ""
+                only_type = type_only or nodes.has_keyword(item, "type")
+                yield text(field(item, "alias")) or name, Import(specifier, name, only_type)
 
 
 # A tree takes many times the memory of its text, so results keep plain values and only recent trees stay.

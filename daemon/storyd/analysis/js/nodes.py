@@ -15,7 +15,7 @@ _SIMPLE_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "
 
 
 def text(node: Node | None) -> str:
-    return "" if node is None or node.text is None else node.text.decode(errors="replace")
+    return "" if node is None else (node.text or b"").decode(errors="replace")
 
 
 def field(node: Node | None, name: str) -> Node | None:
@@ -28,7 +28,10 @@ def parts(node: Node | None) -> list[Node]:
 
 
 def first_part(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
+    first = node.named_child(0) if node is not None and node.named_child_count else None
+    while first is not None and first.type == "comment":
+        first = first.next_named_sibling
+    return first
 
 
 def is_a(node: Node | None, *types: str) -> bool:
@@ -63,9 +66,10 @@ def string_value(node: Node | None) -> str | None:
 
 
 def key_name(key: Node | None) -> str | None:
-    if is_a(key, "computed_property_name"):
+    kind = None if key is None else key.type
+    if kind == "computed_property_name":
         return string_value(first_part(key))
-    return string_value(key) if is_a(key, "string") else text(key) or None
+    return string_value(key) if kind == "string" else text(key) or None
 
 
 def members(literal: Node | None) -> Iterator[tuple[str | None, Node]]:

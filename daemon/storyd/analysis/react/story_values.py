@@ -24,37 +24,43 @@ class Fields:
         return not any(key.startswith("...") for key in self.members)
 
     def merged(self, later: "Fields") -> "Fields":
-        # After an unread spread, a key must move behind it to keep winning.
-        kept = {
-            key: value
-            for key, value in self.members.items()
-            if (self.is_complete and later.is_complete) or key not in later.members
-        }
-        return Fields(kept | later.members)
+        return _combined([*self.members.items(), *later.members.items()])
+
+
+def _combined(members: "list[tuple[str, Node | Fields]]") -> Fields:
+    combined: dict[str, Node | Fields] = {}
+    follows_spread = False
+    for key, value in members:
+        follows_spread = follows_spread or key.startswith("...")
+        if follows_spread:
+            # A key must move behind an unread spread to keep winning over it.
+            combined.pop(key, None)
+        combined[key] = value
+    return Fields(combined)
 
 
 class StoryValues:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._following: set[Node] = set()
+        self._known: dict[Node, Fields | None] = {}
+        self._depth = 0
 
     def fields(self, value: "Node | Fields | None") -> Fields | None:
         """The members of an object, a story or a meta. None if the value is something else, or computed."""
         if not isinstance(value, Node):
             return value
-        if value in self._following or len(self._following) > _MAX_DEPTH:
-            return None
-        self._following.add(value)
-        try:
-            return self._fields(nodes.unwrap(value))
-        finally:
-            self._following.discard(value)
+        if value not in self._known and self._depth < _MAX_DEPTH:
+            self._known[value] = None  # What a circular definition sees.
+            self._depth += 1
+            self._known[value] = self._fields(nodes.unwrap(value))
+            self._depth -= 1
+        return self._known.get(value)
 
     def named(self, name: str) -> Fields | None:
         binding = self._module.bindings.get(name)
         found = self.fields(binding.value) if binding else None
         assigned = {item.key: item.value for item in self._module.assignments.get(name, ())}
-        return found and found.merged(Fields(dict(assigned)))
+        return found.merged(Fields(dict(assigned))) if found and assigned else found
 
     def args(self, annotations: Fields) -> Fields:
         value = annotations.members.get("args")
@@ -92,12 +98,12 @@ class StoryValues:
         return base and base.merged(own).merged(Fields({"args": self.args(base).merged(self.args(own))}))
 
     def _literal(self, literal: Node) -> Fields:
-        result = Fields()
+        members: list[tuple[str, Node | Fields]] = []
         for key, value in nodes.members(literal):
             if key is not None:
-                result = result.merged(Fields({key: value}))
+                members.append((key, value))
             elif is_a(value, "spread_element") and (source := nodes.first_part(value)) is not None:
-                result = result.merged(self.fields(source) or Fields({nodes.text(value): source}))
+                members += (self.fields(source) or Fields({nodes.text(value): source})).members.items()
             else:
                 return Fields({f"...{nodes.text(literal)}": literal})
-        return result
+        return _combined(members)

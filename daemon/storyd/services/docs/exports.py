@@ -26,7 +26,7 @@ def _outline(snapshot: Snapshot, path: str) -> _Outline:
     for name, export in module.exports.items():
         local = export.local or nodes.identifier(export.value) or ""
         # `X.Sub = ...` makes this file the one that knows the whole of X.
-        origin = export.origin or (None if local in module.assignments else module.imports.get(local))
+        origin = export.origin or (None if local in module.assignments else module.import_of(local))
         if origin is not None:
             forwards[name] = origin
     return _Outline(forwards, frozenset(module.exports.keys() - forwards.keys()), tuple(module.star_exports))
@@ -74,7 +74,7 @@ def find_export(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target
 
 def find_name(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target:
     """What a dotted name means in a file."""
-    origin = disk.module_at(snapshot, path).imports.get(names[0])
+    origin = disk.module_at(snapshot, path).import_of(names[0])
     return find_import(snapshot, path, origin, names[1:]) if origin else Target(path, None, names)
 
 
