@@ -138,12 +138,15 @@ def module_folders(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
 
 def evaluate_config(snapshot: Snapshot, path: str) -> Any:
     """A config file's value, following its relative imports. What cannot be read statically is Computed."""
+    return config_evaluator(snapshot, path).config()
 
+
+def config_evaluator(snapshot: Snapshot, path: str) -> Evaluator:
     def load(importer: str, specifier: str) -> tuple[str, Module] | None:
         target = resolve_import(snapshot, importer, specifier) if is_relative(specifier) else None
         return (target, disk.module_at(snapshot, target)) if target and target.endswith(SCRIPT_EXTENSIONS) else None
 
-    return Evaluator(path, disk.module_at(snapshot, path), load, snapshot.root).config()
+    return Evaluator(path, disk.module_at(snapshot, path), load, snapshot.root)
 
 
 def config_file(snapshot: Snapshot, folder: str, stem: str) -> str | None:

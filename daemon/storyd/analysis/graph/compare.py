@@ -1,0 +1,108 @@
+"""How two versions of one file differ."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from attrs import frozen
+
+from storyd.analysis.graph.model import ANY_DEPTH, LAZY, Outline, Unit, Use
+
+
+class ChangedName(NamedTuple):
+    """`member` is set if the rest of the object is as it was. Reads up to `safe_depth` deep cannot begin to throw."""
+
+    name: str
+    member: str | None
+    safe_depth: int
+
+
+@frozen
+class Difference:
+    """`is_whole` says that loading the file may now do something else, or fail."""
+
+    is_whole: bool = False
+    names: tuple[ChangedName, ...] = ()
+    # Exports that now stand for something else, and of those the ones that came or went.
+    exports: tuple[str, ...] = ()
+    relinked: tuple[str, ...] = ()
+
+
+def compare(before: Outline, after: Outline) -> Difference:
+    """Both outlines need their fingerprints. What the file imports is left to the caller, who can resolve it."""
+    old, new = _units_by_name(before), _units_by_name(after)
+    edited = [name for name in {**old, **new} if _identity(old.get(name, [])) != _identity(new.get(name, []))]
+    names = [found for name in edited for found in _changed(name, old.get(name, []), new.get(name, []))]
+    rebound = [name for name, origin in after.imports.items() if before.imports.get(name) != origin]
+    exports = [name for name in before.exports | after.exports if before.exports.get(name) != after.exports.get(name)]
+
+    old_effects, new_effects = ([unit for unit in outline.units if unit.is_effect] for outline in (before, after))
+    old_reads, new_reads = _risky_reads(old), _risky_reads(new)
+    is_whole = _identity(old_effects) != _identity(new_effects) or any(
+        (old_reads.get(name) or new_reads.get(name)) and _shape(old.get(name, [])) != _shape(new.get(name, []))
+        for name in edited
+    )
+    if before.is_suspect or after.is_suspect:
+        is_whole |= before != after
+    return Difference(
+        is_whole,
+        (*names, *(ChangedName(name, None, 0) for name in rebound)),
+        tuple(exports),
+        tuple(name for name in exports if (name in before.exports) != (name in after.exports)),
+    )
+
+
+def safe_depth_of(unit: Unit, use: Use, safe_depth: int) -> int:
+    """How safe a unit's value is to read, once something that it uses has changed."""
+    if use.depth == LAZY or (safe_depth >= ANY_DEPTH and not unit.chooses):
+        return ANY_DEPTH
+    return int(unit.is_solid)
+
+
+def _units_by_name(outline: Outline) -> dict[str, list[Unit]]:
+    found: dict[str, list[Unit]] = {}
+    for unit in outline.units:
+        for name in unit.names:
+            found.setdefault(name, []).append(unit)
+    return found
+
+
+def _used_names(unit: Unit) -> set[str]:
+    return {use.name for use in unit.uses}
+
+
+def _identity(units: list[Unit]) -> list[object]:
+    """The names count, since the same code means something else once a name in it is no longer declared."""
+    return [
+        (unit.names, unit.fingerprint and unit.fingerprint.code, _used_names(unit), unit.requests) for unit in units
+    ]
+
+
+def _shape(units: list[Unit]) -> list[str]:
+    prints = ((unit, unit.fingerprint) for unit in units if unit.fingerprint)
+    return [found.code if unit.chooses else found.shape for unit, found in prints if found]
+
+
+def _risky_reads(by_name: dict[str, list[Unit]]) -> dict[str, bool]:
+    """For each name, whether making its value reads a property of something that may be undefined."""
+
+    def is_risky(use: Use) -> bool:
+        return use.depth > (0 if use.name in by_name and not by_name[use.name][0].is_solid else 1)
+
+    return {name: any(is_risky(use) for unit in units for use in unit.uses) for name, units in by_name.items()}
+
+
+def _changed(name: str, old: list[Unit], new: list[Unit]) -> Iterator[ChangedName]:
+    is_solid = bool(old and new) and all(unit.is_solid for unit in (*old, *new))
+    safe_depth = ANY_DEPTH if old and new and _shape(old) == _shape(new) else int(is_solid)
+    members = _changed_members(old[0], new[0]) if len(old) == len(new) == 1 else []
+    yield from (ChangedName(name, member, safe_depth) for member in members or [None])
+
+
+def _changed_members(old: Unit, new: Unit) -> list[str | None]:
+    """Empty if the change cannot be pinned on some of an object's members."""
+    before, after = (unit.fingerprint and unit.fingerprint.members for unit in (old, new))
+    if not before or not after or old.requests != new.requests:
+        return []
+    edited = [key for key in before | after if before.get(key) != after.get(key)]
+    rebound = {(use.key, use.name) for use in old.uses} ^ {(use.key, use.name) for use in new.uses}
+    return list(dict.fromkeys([*edited, *sorted((key for key, _ in rebound), key=str)]))

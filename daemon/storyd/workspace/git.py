@@ -1,0 +1,228 @@
+"""What differs from a commit, according to git. Git runs again only when something that it read has changed."""
+
+import os
+import re
+import time
+from collections.abc import Hashable, Iterator, Sequence
+
+from attrs import frozen
+
+from storyd.workspace import disk
+from storyd.workspace.child import last_words, project_environment, run_child
+from storyd.workspace.facts import Reader
+from storyd.workspace.snapshot import Snapshot, query
+from storyd_client.errors import StorydError
+
+_SECONDS = 120
+_MOST_ARGUMENTS = 500
+_UNSETTLED_NS = 2_100_000_000
+_REF_PLACES = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
+_SHARED_FILES = ("packed-refs", "shallow", "config", "info/exclude", "reftable/tables.list")
+_LINK_MODES = (b"120000", b"160000")
+
+
+@frozen(cache_hash=True)
+class Repository:
+    top: str
+    git_dir: str
+    common_dir: str
+
+
+@frozen(cache_hash=True)
+class Scope:
+    """The part of a repository that matters: all below `trees`, and the files directly in the folders above them."""
+
+    trees: tuple[str, ...]
+
+    def holds(self, path: str) -> bool:
+        folder = os.path.dirname(path) + "/"
+        return any(f"{path}/".startswith(f"{tree}/") or tree.startswith(folder) for tree in self.trees)
+
+
+@frozen
+class Status:
+    """Absolute paths. A folder stands for all that is in it."""
+
+    changed: frozenset[str]
+    ignored: frozenset[str]
+
+    def ignores(self, path: str) -> bool:
+        return not self.ignored.isdisjoint(disk.ancestors(path))
+
+
+@frozen
+class OldFile:
+    """`content` is None if it was not asked for, or is too large. A link is a symbolic one or a submodule."""
+
+    content: bytes | None
+    is_link: bool
+
+
+@query
+def repository(snapshot: Snapshot) -> Repository:
+    for top in disk.ancestors(snapshot.root):
+        git_dir = os.path.join(top, ".git")
+        if disk.kind(snapshot, git_dir) == "file":
+            git_dir = disk.resolved(top, disk.text_or_empty(snapshot, git_dir).removeprefix("gitdir:").strip())
+        if disk.is_file(snapshot, f"{git_dir}/HEAD"):
+            common = disk.text_or_empty(snapshot, f"{git_dir}/commondir").strip()
+            return Repository(top, git_dir, disk.resolved(git_dir, common))
+    message = f"{snapshot.root} is not in a git repository, so there is nothing to compare it with."
+    raise StorydError(
+        "git-missing", f"{message} Run `git init` and commit, or ask about a file with find-by-component."
+    )
+
+
+def _git(snapshot: Snapshot, *words: str, may_fail: bool = False) -> bytes:
+    if not snapshot.caller.trusted:
+        snapshot.do_not_keep()
+        raise StorydError("workspace-untrusted", "The workspace is not trusted, and git would run its filters.")
+    command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", *words]
+    top = repository(snapshot).top
+    result = run_child(command, snapshot.caller, cwd=top, seconds=_SECONDS, env=project_environment())
+    if result.returncode > int(may_fail) or result.returncode < 0:
+        snapshot.do_not_keep()
+        raise StorydError("git-failed", f"`git {words[0]}` failed: {last_words(result)}")
+    return result.stdout
+
+
+def _track_ref(snapshot: Snapshot, name: str, depth: int = 0) -> None:
+    found = repository(snapshot)
+    for folder in {found.git_dir, found.common_dir}:
+        content = disk.text_or_empty(snapshot, disk.resolved(folder, name))
+        if content.startswith("ref:") and depth < 5:
+            _track_ref(snapshot, content.removeprefix("ref:").strip(), depth + 1)
+
+
+def _track_head(snapshot: Snapshot) -> None:
+    found = repository(snapshot)
+    _track_ref(snapshot, "HEAD")
+    disk.digest(snapshot, f"{found.git_dir}/reftable/tables.list")
+    for name in _SHARED_FILES:
+        disk.digest(snapshot, f"{found.common_dir}/{name}")
+
+
+def _commit(snapshot: Snapshot, revision: str) -> str | None:
+    words = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    return _git(snapshot, *words, may_fail=True).decode().strip() or None
+
+
+@query
+def head_commit(snapshot: Snapshot) -> str | None:
+    """None before the first commit."""
+    with snapshot.foreign_read():
+        _track_head(snapshot)
+        return _commit(snapshot, "HEAD")
+
+
+@query
+def base_commit(snapshot: Snapshot, since: str | None) -> str | None:
+    """HEAD, or where it and `since` parted."""
+    head = head_commit(snapshot)
+    if since is None:
+        return head
+    if re.search(r"[\0-\x1f]", since):
+        raise StorydError("git-ref-unknown", "A git ref cannot hold control characters.")
+    with snapshot.foreign_read():
+        _track_head(snapshot)
+        if re.search(r"@\{|:|\.\.|^/", since):
+            # What these mean depends on logs, the clock or every ref.
+            snapshot.do_not_keep()
+        else:
+            for place in _REF_PLACES:
+                _track_ref(snapshot, place.format(re.split(r"[~^]", since)[0]))
+        commit = _commit(snapshot, since)
+        base = commit and head and _git(snapshot, "merge-base", commit, head, may_fail=True).decode().strip()
+    if base:
+        return base
+    is_shallow = disk.is_file(snapshot, f"{repository(snapshot).common_dir}/shallow")
+    remedy = "This clone is shallow: run `git fetch --unshallow`, and fetch that ref." if is_shallow else ""
+    if commit is None:
+        raise StorydError("git-ref-unknown", f'Git knows no commit "{since}". {remedy or "Check it, or fetch it."}')
+    raise StorydError("git-ref-unknown", f'"{since}" and HEAD share no commit. {remedy or "Name a ref that does."}')
+
+
+def _read_stamp(path: str) -> Hashable:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    # File times are coarse, so just after a write an equal stamp proves nothing.
+    if time.time_ns() - status.st_ctime_ns < _UNSETTLED_NS:
+        return object()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+_STAMP = Reader(_read_stamp)
+
+
+@query
+def _stamps(snapshot: Snapshot, folder: str, ignored: frozenset[str]) -> tuple[Hashable, ...]:
+    paths = (f"{folder}/{name}" for name in disk.listing(snapshot, folder).files)
+    return tuple((path, snapshot.read(_STAMP, path)) for path in paths if path not in ignored)
+
+
+def _track_work_tree(snapshot: Snapshot, scope: Scope, ignored: frozenset[str]) -> None:
+    top = repository(snapshot).top
+    above = {folder for tree in scope.trees for folder in disk.ancestors(tree) if f"{folder}/".startswith(f"{top}/")}
+    for folder in above:
+        _stamps(snapshot, folder, ignored)
+    pending = list(scope.trees)
+    while pending:
+        folder = pending.pop()
+        _stamps(snapshot, folder, ignored)
+        names = (name for name in disk.listing(snapshot, folder).folders if name not in (".git", "node_modules"))
+        pending += [path for name in names if (path := f"{folder}/{name}") not in ignored]
+
+
+@query
+def work_tree_status(snapshot: Snapshot, scope: Scope) -> Status:
+    """What is staged, unstaged or untracked. A rename is a deletion and an addition."""
+    found = repository(snapshot)
+    with snapshot.foreign_read():
+        _track_head(snapshot)
+        disk.digest(snapshot, f"{found.git_dir}/index")
+        disk.digest(snapshot, f"{os.environ.get('XDG_CONFIG_HOME') or os.path.expanduser('~/.config')}/git/ignore")
+        flags = ("--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
+        rows = _git(snapshot, "status", *flags, "--ignore-submodules=none").split(b"\0")[:-1]
+        listed = [(row.startswith(b"!!"), disk.resolved(found.top, os.fsdecode(row[3:]))) for row in rows]
+        ignored = frozenset(path for is_ignored, path in listed if is_ignored and scope.holds(path))
+        if not ignored.isdisjoint(disk.ancestors(snapshot.root)):
+            message = f"The repository at {found.top} ignores {snapshot.root}, so there is nothing to compare it with."
+            raise StorydError("git-missing", f"{message} Run `git init` there, and commit.")
+        _track_work_tree(snapshot, scope, ignored)
+    return Status(frozenset(path for is_ignored, path in listed if not is_ignored and scope.holds(path)), ignored)
+
+
+@query
+def committed_changes(snapshot: Snapshot, base: str, head: str) -> frozenset[str]:
+    names = _git(snapshot, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head).split(b"\0")[:-1]
+    return frozenset(disk.resolved(repository(snapshot).top, os.fsdecode(name)) for name in names)
+
+
+def _batches(words: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (words[start : start + _MOST_ARGUMENTS] for start in range(0, len(words), _MOST_ARGUMENTS))
+
+
+@query
+def old_files(snapshot: Snapshot, commit: str, paths: tuple[str, ...], wanted: tuple[str, ...]) -> dict[str, OldFile]:
+    """Those of `paths` that the commit has, with their content if they end in one of `wanted`."""
+    top = repository(snapshot).top
+    rows: dict[str, tuple[bool, str]] = {}
+    sizes: dict[str, int] = {}
+    for batch in _batches([os.path.relpath(path, top) for path in paths]):
+        for row in _git(snapshot, "ls-tree", "-r", "-l", "-z", commit, "--", *batch).split(b"\0")[:-1]:
+            details, _, name = row.partition(b"\t")
+            mode, _, blob, size = details.split()
+            path = disk.resolved(top, os.fsdecode(name))
+            rows[path] = (mode in _LINK_MODES, blob.decode())
+            if path.endswith(wanted) and mode not in _LINK_MODES and int(size) <= disk.MAX_FILE_BYTES:
+                sizes[blob.decode()] = int(size)
+    contents = {}
+    for batch in _batches(list(sizes)):
+        # Git prints blobs one after the other, with nothing between them.
+        output, offset = _git(snapshot, "show", *batch), 0
+        for id in batch:
+            contents[id] = output[offset : offset + sizes[id]]
+            offset += sizes[id]
+    return {path: OldFile(contents.get(id), is_link) for path, (is_link, id) in rows.items()}
