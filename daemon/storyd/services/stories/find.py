@@ -1,0 +1,99 @@
+"""Which stories use a file, a folder or a component."""
+
+import os
+
+from attrs import frozen
+
+from storyd.analysis.index.model import Entry
+from storyd.analysis.js.module import Import
+from storyd.analysis.suggest import closest
+from storyd.services.stories.graph import entries_by_file, module_graph, outline_at
+from storyd.services.stories.spread import Mark, Spread, Trail
+from storyd.workspace import disk
+from storyd.workspace.resolve import resolve_file
+from storyd.workspace.snapshot import Snapshot, query
+
+
+@frozen
+class Match:
+    entry: Entry
+    distance: int
+    chain: tuple[str, ...]
+
+
+@frozen
+class Found:
+    """`files` is what the words were taken to mean. `config_chain` is set if the config uses it."""
+
+    files: tuple[str, ...] = ()
+    matches: tuple[Match, ...] = ()
+    config_chain: tuple[str, ...] = ()
+    exists: bool = True
+    suggestion: str | None = None
+
+
+@query
+def stories_using(snapshot: Snapshot, wanted: str, cwd: str) -> Found:
+    """`wanted` is a path from the project root or from `cwd`, or else a component's name, title or id."""
+    marks = _marks_at_path(snapshot, wanted, cwd)
+    if marks is None and not (marks := _marks_by_name(snapshot, wanted)):
+        names = (os.path.relpath(path, snapshot.root) for path in module_graph(snapshot).targets)
+        known = names if "/" in wanted else (_component_name(path) for path in names)
+        return Found(exists=False, suggestion=closest(wanted, sorted(known)))
+    spread = Spread(snapshot, by_use=True)
+    matches: dict[str, Match] = {}
+    config_chain: tuple[str, ...] = ()
+    for mark, trail in spread.marks((mark, Trail(mark.path)) for mark in marks):
+        for entry in spread.entries(mark):
+            if entry.type == "story" and entry.id not in matches:
+                matches[entry.id] = Match(entry, trail.distance, trail.chain)
+        if not config_chain and spread.reaches_config(mark):
+            config_chain = trail.chain
+    ordered = sorted(matches.values(), key=lambda match: (match.distance, match.entry.id))
+    return Found(tuple(sorted({mark.path for mark in marks})), tuple(ordered), config_chain)
+
+
+def _marks_at_path(snapshot: Snapshot, wanted: str, cwd: str) -> list[Mark] | None:
+    if "\0" in wanted:
+        return None
+    for folder in (snapshot.root, cwd):
+        path = disk.resolved(folder, wanted.replace("\\", "/"))
+        if disk.kind(snapshot, path) == "folder":
+            prefix = disk.real_path(snapshot, path).rstrip("/") + "/"
+            return [Mark(file, "whole") for file in module_graph(snapshot).targets if file.startswith(prefix)]
+        if file := resolve_file(snapshot, path):
+            return [Mark(disk.real_path(snapshot, file), "whole")]
+    return None
+
+
+def _component_name(path: str) -> str:
+    folder, name = os.path.split(path)
+    stem = os.path.splitext(name)[0]
+    return os.path.basename(folder) if stem == "index" else stem
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).casefold()
+
+
+def _marks_by_name(snapshot: Snapshot, wanted: str) -> list[Mark]:
+    """The exports of that name, else the files of that name, else the component of the stories with that title."""
+    graph, stories = module_graph(snapshot), entries_by_file(snapshot)
+    sources = [path for path in graph.origins if path not in stories]
+    marks = []
+    for path in sources:
+        if wanted.encode(errors="replace") in disk.bytes_or_empty(snapshot, path):
+            exports = outline_at(snapshot, path).exports
+            marks += [Mark(path, "export", name) for name, local in exports.items() if wanted in (name, local)]
+    # A barrel only passes a name on, so it counts where nothing declares the name itself.
+    declared = [mark for mark in marks if not isinstance(outline_at(snapshot, mark.path).exports[mark.name], Import)]
+    named = [Mark(path, "whole") for path in sources if _plain(_component_name(path)) == _plain(wanted)]
+    if found := declared or named or marks:
+        return found
+    for path, entries in stories.items():
+        entry = entries[0]
+        if entry.type == "story" and _plain(wanted) in (_plain(entry.title), _plain(entry.id.partition("--")[0])):
+            component = disk.resolved(snapshot.root, entry.component_path or path)
+            is_own = component in graph.targets and outline_at(snapshot, component).units
+            marks.append(Mark(component if is_own else path, "whole"))
+    return marks

@@ -1,0 +1,155 @@
+"""The module graph: every file that a story or the config may load, and who asks for it."""
+
+import os
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.graph.files import IMPORTING_EXTENSIONS, READABLE_EXTENSIONS, read_outline, read_requests
+from storyd.analysis.graph.model import Outline, Request
+from storyd.analysis.index.model import Entry
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.services.index.service import story_index
+from storyd.services.mockup.files import mockup_names
+from storyd.services.mockup.uses import Use, mockup_uses
+from storyd.workspace import disk
+from storyd.workspace.bundler import TOOL_CONFIG, bundler_settings
+from storyd.workspace.resolve import config_file, is_installed
+from storyd.workspace.settings import config_dir, settings
+from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.targets import Origin, Targets, find_targets
+from storyd.workspace.tsconfig import read_tsconfig, tsconfig_for
+
+TOO_LARGE = Request("its imports, since it is larger than 8 MiB or cannot be read", "computed")
+
+_KEEPS_IMPORTS = ("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues")
+
+
+@frozen(eq=False)
+class ModuleGraph:
+    """Requests are found by a quick scan, so some may sit in a comment or be for types. Outlines have the last word.
+
+    `config` holds the files that every story depends on. Of those, `build` are the ones that run in Node.
+    """
+
+    targets: dict[str, dict[Request, Targets]]
+    importers: dict[str, list[tuple[str, Request]]]
+    origins: dict[str, Origin]
+    config: frozenset[str]
+    build: frozenset[str]
+
+    def edges(self) -> Iterator[tuple[str, Request, Targets]]:
+        return ((path, request, found) for path, asked in self.targets.items() for request, found in asked.items())
+
+
+@query
+def entries_by_file(snapshot: Snapshot) -> dict[str, tuple[Entry, ...]]:
+    """Stories, their tests and MDX pages, under the real path of each file that they are made from."""
+    found: dict[str, list[Entry]] = {}
+    for entry in story_index(snapshot).entries.values():
+        if entry.type == "story" or entry.is_mdx:
+            found.setdefault(entry.path, []).append(entry)
+            source = disk.resolved(snapshot.root, entry.import_path)
+            if source != entry.path and not entry.import_path.startswith("virtual:"):
+                found.setdefault(source, []).append(entry)
+    return {disk.real_path(snapshot, path): tuple(entries) for path, entries in found.items()}
+
+
+@query
+def used_by_mockups(snapshot: Snapshot) -> dict[str, tuple[Use, ...]]:
+    names = mockup_names(snapshot) if settings(snapshot).enables("mockup") else ()
+    return {name: mockup_uses(snapshot, name) for name in names}
+
+
+@query
+def _shown_files(snapshot: Snapshot) -> tuple[str, ...]:
+    """The files of stories and pages, and those of the components in mockups, which need have no story."""
+    used = (path for uses in used_by_mockups(snapshot).values() for use in uses for path in use.files)
+    return (*entries_by_file(snapshot), *(disk.real_path(snapshot, path) for path in used if not is_installed(path)))
+
+
+@query
+def _requests(snapshot: Snapshot, path: str) -> tuple[Request, ...]:
+    try:
+        return read_requests(path, disk.read_text(snapshot, path) or "")
+    except SourceError:
+        return (TOO_LARGE,)
+
+
+@query
+def _package_of(snapshot: Snapshot, folder: str) -> str:
+    parent = os.path.dirname(folder)
+    if folder in (parent, snapshot.root) or "package.json" in disk.listing(snapshot, folder).files:
+        return folder
+    return _package_of(snapshot, parent)
+
+
+def origin_of(snapshot: Snapshot, path: str) -> Origin:
+    return Origin(_package_of(snapshot, os.path.dirname(path)), tsconfig_for(snapshot, path).path)
+
+
+def _build_files(snapshot: Snapshot) -> list[str]:
+    names = (name for name in disk.listing(snapshot, snapshot.root).files if TOOL_CONFIG.fullmatch(name))
+    scripts = (f"{snapshot.root}/{name}" for name in names if name.endswith(SCRIPT_EXTENSIONS))
+    return [disk.real_path(snapshot, path) for path in (*bundler_settings(snapshot).files, *scripts)]
+
+
+def _preview_files(snapshot: Snapshot) -> list[str]:
+    bundler, preview = bundler_settings(snapshot), config_file(snapshot, config_dir(snapshot), "preview")
+    origin = origin_of(snapshot, f"{snapshot.root}/package.json")
+    preludes = (find_targets(snapshot, snapshot.root, origin, request).files for request in bundler.preludes)
+    paths = (*([preview] if preview else []), *bundler.entries, *(path for files in preludes for path in files))
+    return [disk.real_path(snapshot, path) for path in paths]
+
+
+@query
+def module_graph(snapshot: Snapshot) -> ModuleGraph:
+    build, preview = _build_files(snapshot), _preview_files(snapshot)
+    # The manager is Storybook's own frame. What only it imports touches no story.
+    manager = config_file(snapshot, config_dir(snapshot), "manager")
+    graph = ModuleGraph({}, {}, {}, frozenset((*build, *preview)), frozenset(build))
+    pending = [*_shown_files(snapshot), *build, *preview, *([manager] if manager else [])]
+    while pending:
+        path = pending.pop()
+        if path in graph.targets:
+            continue
+        asked = graph.targets[path] = {}
+        if path.endswith(IMPORTING_EXTENSIONS):
+            folder, origin = os.path.dirname(path), graph.origins.setdefault(path, origin_of(snapshot, path))
+            for request in _requests(snapshot, path):
+                asked[request] = find_targets(snapshot, folder, origin, request)
+                for target in asked[request].files:
+                    graph.importers.setdefault(target, []).append((path, request))
+                    pending.append(target)
+    return graph
+
+
+def drops_imports(snapshot: Snapshot, path: str) -> bool:
+    """Whether the compiler leaves out the file's imports that are used only as types."""
+    if not path.endswith((".ts", ".tsx", ".mts", ".cts")):
+        return False
+    tsconfig = (module_graph(snapshot).origins.get(path) or origin_of(snapshot, path)).tsconfig
+    options = read_tsconfig(snapshot, tsconfig).options if tsconfig else {}
+    return not any(options.get(name) for name in _KEEPS_IMPORTS)
+
+
+@query
+def _outline(snapshot: Snapshot, path: str, drops: bool) -> Outline:
+    text = disk.text_or_empty(snapshot, path) if path.endswith(READABLE_EXTENSIONS) else ""
+    return read_outline(path, text, drops_imports=drops)
+
+
+def outline_at(snapshot: Snapshot, path: str) -> Outline:
+    return _outline(snapshot, path, drops_imports(snapshot, path))
+
+
+@query
+def unresolved_imports(snapshot: Snapshot) -> tuple[tuple[str, Request], ...]:
+    graph = module_graph(snapshot)
+    suspects = [(path, request) for path, request, found in graph.edges() if not found.is_resolved]
+    return tuple(
+        (path, request)
+        for path, request in sorted(suspects)
+        if request == TOO_LARGE or (path not in graph.build and request in outline_at(snapshot, path).requests)
+    )

@@ -1,0 +1,74 @@
+"""The stories service, which owns the Storybook dev server that previews may need."""
+
+import threading
+from typing import Any
+
+from storyd.services.service import Service
+from storyd.workspace import disk
+from storyd.workspace.bundler import build_stamp
+from storyd.workspace.dev_server import DevServer, running_storybook
+from storyd.workspace.resolve import module_folders
+from storyd.workspace.settings import config_dir
+from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.workspace import Workspace
+from storyd_client.errors import StorydError
+
+
+def _launch_facts(snapshot: Snapshot) -> tuple[str | None, str, object]:
+    programs = (f"{folder}/.bin/storybook" for folder in module_folders(snapshot, snapshot.root))
+    program = next((path for path in programs if disk.is_file(snapshot, path)), None)
+    return program, config_dir(snapshot), build_stamp(snapshot)
+
+
+class StoriesService(Service):
+    id = "stories"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._lock = threading.Lock()
+        self._server: DevServer | None = None
+        self._started_with: object = None
+        self._port = 0
+
+    def storybook_url(self, caller: Caller) -> str:
+        """The address of the project's Storybook, which is started if none is running."""
+        with caller.holding(self._lock):
+            facts = program, folder, _ = self.workspace.read(_launch_facts, caller)
+            # A dev server reads its config once, so ours is replaced when that changes.
+            if self._server is not None and (self._server.child.has_ended() or facts != self._started_with):
+                self.close()
+            if self._server is None:
+                if url := running_storybook(self.workspace.root, folder):
+                    return url
+                self._server, self._started_with = self._start(program, folder, caller), facts
+            server = self._server
+            try:
+                server.wait_until_ready(caller)
+            except StorydError:
+                self.close()
+                raise
+            return server.url
+
+    def _start(self, program: str | None, folder: str, caller: Caller) -> DevServer:
+        remedy = "Start Storybook yourself, or give its address as `storybookUrl` in storyd.json."
+        if not caller.trusted:
+            raise StorydError("workspace-untrusted", f"The workspace is not trusted, so its code is not run. {remedy}")
+        if program is None:
+            raise StorydError("storybook-missing", f"Storybook is not installed in this project. Install it. {remedy}")
+        if not self.workspace.is_lasting:
+            message = "No Storybook is running, and one started under --no-attach would end before its link was opened."
+            raise StorydError("storybook-not-running", f"{message} Leave that flag out. {remedy}")
+        caller.report("Starting Storybook")
+        server = DevServer(program, self.workspace.root, folder, self._port)
+        self._port = server.port
+        return server
+
+    def status(self, snapshot: Snapshot) -> dict[str, Any]:
+        server = self._server
+        is_running = server is not None and not server.child.has_ended()
+        return {"storybook": {"url": server.url, "pid": server.child.pid}} if server and is_running else {}
+
+    def close(self) -> None:
+        server, self._server = self._server, None
+        if server is not None:
+            server.child.stop()

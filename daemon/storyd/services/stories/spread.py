@@ -1,0 +1,200 @@
+"""Follows marks from the names that changed to the stories that use them."""
+
+import heapq
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from storyd.analysis.graph.compare import safe_depth_of
+from storyd.analysis.graph.model import ANY_DEPTH, EVERY_EXPORT, Outline, Request, Unit, Use
+from storyd.analysis.index.model import Entry
+from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.services.stories.graph import entries_by_file, module_graph, outline_at
+from storyd.workspace.snapshot import Snapshot
+
+
+class Mark(NamedTuple):
+    """Something in a file that may not be as it was.
+
+    - `whole`: what loading the file does, which reaches everything that loads it.
+    - `text`: its bytes, which only a verbatim import sees.
+    - `local` and `export`: the value of a name, or of one `member` of it.
+    - `link`: whether an export exists. Importing one that does not breaks the importer.
+    """
+
+    path: str
+    kind: Literal["whole", "text", "local", "export", "link"]
+    name: str = ""
+    member: str | None = None
+    safe_depth: int = ANY_DEPTH
+
+
+class Trail(NamedTuple):
+    """How a mark came about. A step through a barrel adds no distance."""
+
+    path: str
+    distance: int = 0
+    cause: "Trail | None" = None
+
+    @property
+    def chain(self) -> tuple[str, ...]:
+        """The files from here to the one that changed."""
+        paths, trail = [self.path], self.cause
+        while trail is not None:
+            paths.append(trail.path)
+            trail = trail.cause
+        return tuple(paths)
+
+
+Seed = tuple[Mark, Trail]
+
+
+@frozen
+class _Wiring:
+    outline: Outline
+    users: dict[str, list[tuple[Unit, Use]]]
+    exported_as: dict[str, list[str]]
+    # By specifier: each name that is taken from it, as the kind and name of the mark that it becomes.
+    taken: dict[str, list[tuple[Import, Literal["local", "export"], str]]]
+
+
+def _wire(outline: Outline) -> _Wiring:
+    wiring = _Wiring(outline, {}, {}, {})
+    for unit in outline.units:
+        for use in unit.uses:
+            wiring.users.setdefault(use.name, []).append((unit, use))
+    for local, origin in outline.imports.items():
+        wiring.taken.setdefault(origin.specifier, []).append((origin, "local", local))
+    for name, source in outline.exports.items():
+        if isinstance(source, Import):
+            wiring.taken.setdefault(source.specifier, []).append((source, "export", name))
+        else:
+            wiring.exported_as.setdefault(source, []).append(name)
+    return wiring
+
+
+class Spread:
+    """`by_use` asks who uses a file, where the default asks who could notice an edit: merely loading it is then no tie.
+
+    `imported_before` tells whether a file already had an import, since the break of a new one is its own change.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        *,
+        by_use: bool = False,
+        imported_before: Callable[[str, Import], bool] = lambda path, origin: True,
+    ) -> None:
+        self._snapshot = snapshot
+        self._graph = module_graph(snapshot)
+        self._entries = entries_by_file(snapshot)
+        self._by_use = by_use
+        self._imported_before = imported_before
+        self._wirings: dict[str, _Wiring] = {}
+
+    def marks(self, seeds: Iterable[Seed]) -> Iterator[Seed]:
+        """Every mark that follows from the seeds, nearest first."""
+        order = itertools.count()
+        queue = sorted((trail.distance, next(order), mark, trail) for mark, trail in seeds)
+        seen: set[Mark] = set()
+        while queue:
+            _, _, mark, trail = heapq.heappop(queue)
+            if mark in seen or mark._replace(member=None) in seen:
+                continue
+            seen.add(mark)
+            yield mark, trail
+            for found in self._within(mark):
+                heapq.heappush(queue, (trail.distance, next(order), found, trail))
+            for importer, request in self._graph.importers.get(mark.path, ()):
+                for found in self._across(mark, importer, request):
+                    if found not in seen:
+                        step = self.step(found, trail)
+                        heapq.heappush(queue, (step.distance, next(order), found, step))
+
+    def step(self, mark: Mark, cause: Trail) -> Trail:
+        is_passed_on = mark.kind in ("export", "link") or not self._wiring(mark.path).outline.units
+        return Trail(mark.path, cause.distance + (not is_passed_on), cause)
+
+    def entries(self, mark: Mark) -> tuple[Entry, ...]:
+        """The stories and pages that a mark stands for."""
+        entries = self._entries.get(mark.path, ())
+        if not entries or mark.kind not in ("whole", "export"):
+            return ()
+        if mark.kind == "whole" or mark.name in ("default", EVERY_EXPORT):
+            return entries
+        exports = self._wiring(mark.path).outline.exports
+        return tuple(entry for entry in entries if entry.export_name == mark.name or entry.export_name not in exports)
+
+    def reaches_config(self, mark: Mark) -> bool:
+        return mark.path in self._graph.config and mark.kind in ("whole", "export")
+
+    def through(self, importer: str, request: Request) -> Iterator[Mark]:
+        """The marks in a file for which anything about one of its requests may have changed."""
+        outline = self._wiring(importer).outline
+        if any(load.request == request for load in outline.loads):
+            yield Mark(importer, "whole")
+        yield from self._requesters(importer, request)
+
+    def _wiring(self, path: str) -> _Wiring:
+        if path not in self._wirings:
+            self._snapshot.caller.check()
+            self._wirings[path] = _wire(outline_at(self._snapshot, path))
+        return self._wirings[path]
+
+    def _within(self, mark: Mark) -> Iterator[Mark]:
+        if mark.kind == "whole" and self._by_use:
+            yield Mark(mark.path, "export", EVERY_EXPORT)
+        if mark.kind != "local":
+            return
+        wiring = self._wiring(mark.path)
+        for name in wiring.exported_as.get(mark.name, ()):
+            yield mark._replace(kind="export", name=name)
+        for unit, use in wiring.users.get(mark.name, ()):
+            if mark.member is not None and use.member not in (None, mark.member):
+                continue
+            if unit.is_effect or use.depth > mark.safe_depth:
+                yield Mark(mark.path, "whole")
+            safe_depth = safe_depth_of(unit, use, mark.safe_depth)
+            yield from (Mark(mark.path, "local", name, use.key, safe_depth) for name in unit.names)
+
+    def _requesters(self, importer: str, request: Request) -> Iterator[Mark]:
+        for unit in self._wiring(importer).outline.units:
+            if request in unit.requests:
+                yield from [Mark(importer, "whole")] * unit.is_effect
+                yield from (Mark(importer, "local", name, None, int(unit.is_solid)) for name in unit.names)
+
+    def _across(self, mark: Mark, importer: str, request: Request) -> Iterator[Mark]:
+        if mark.kind == "local" or (mark.kind == "text" and not request.is_verbatim):
+            return
+        if mark.path in self._graph.config and importer not in self._graph.config:
+            # Every story is affected already, and this keeps those that import the preview from seeming closer.
+            return
+        wiring = self._wiring(importer)
+        loads = [load for load in wiring.outline.loads if load.request == request]
+        yield from self._requesters(importer, request)
+        if mark.kind == "whole" and not request.is_verbatim:
+            if any(load.is_bare or not self._by_use for load in loads):
+                yield Mark(importer, "whole")
+            return
+        if loads and request.kind in ("style", "asset"):
+            yield Mark(importer, "whole")
+        for origin, kind, name in wiring.taken.get(request.specifier, ()):
+            is_any = request.is_verbatim or mark.name == EVERY_EXPORT
+            if mark.kind == "link":
+                if origin.name == mark.name and self._imported_before(importer, origin):
+                    yield Mark(importer, "whole")
+            elif origin.name == NAMESPACE:
+                yield Mark(importer, kind, name, None if is_any else mark.name, min(mark.safe_depth + 1, ANY_DEPTH))
+            elif is_any or origin.name == mark.name:
+                yield Mark(importer, kind, name, None if is_any else mark.member, mark.safe_depth)
+        if request.specifier in wiring.outline.stars and mark.kind in ("export", "link"):
+            names = self._exported_names(mark.path) if mark.name == EVERY_EXPORT else [mark.name]
+            passed_on = (name for name in names if name != "default" and name not in wiring.outline.exports)
+            yield from (mark._replace(path=importer, name=name) for name in passed_on)
+
+    def _exported_names(self, path: str) -> list[str]:
+        outline = self._wiring(path).outline
+        return [EVERY_EXPORT] if outline.is_opaque or outline.stars else list(outline.exports)

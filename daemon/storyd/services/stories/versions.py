@@ -1,0 +1,99 @@
+"""Questions about imports, asked of the project as it is or as it was."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from storyd.analysis.graph.model import EVERY_EXPORT, Load, Outline, Request
+from storyd.analysis.graph.requests import module_request
+from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.services.stories.edits import Edit
+from storyd.services.stories.graph import module_graph, origin_of, outline_at
+from storyd.workspace import disk, resolve
+from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.targets import Targets, find_targets, spellings_of
+
+
+class Version:
+    def __init__(self, snapshot: Snapshot, edits: dict[str, Edit], *, is_old: bool) -> None:
+        self._snapshot = snapshot
+        self._graph = module_graph(snapshot)
+        self._edits = edits if is_old else {}
+        gone = (edit.path for edit in self._edits.values() if edit.before and not edit.after)
+        self._deleted = {spelling: path for path in gone for spelling in spellings_of(path)}
+        self._inert: set[str] = set()
+
+    def outline(self, path: str) -> Outline:
+        edit = self._edits.get(path)
+        return edit.before if edit and edit.before else outline_at(self._snapshot, path)
+
+    def targets(self, path: str, request: Request) -> Targets:
+        found = self._graph.targets.get(path, {}).get(request)
+        found = found or find_targets(self._snapshot, os.path.dirname(path), origin_of(self._snapshot, path), request)
+        if not self._edits:
+            return found
+        kept = (file for file in found.files if file not in self._edits or self._edits[file].before)
+        files = (*kept, *(self._deleted[base] for base in found.bases if base in self._deleted))
+        is_resolved = bool(files or found.globs or (found.is_resolved and not found.files))
+        return Targets(files, found.bases, found.globs, found.is_dependency, is_resolved)
+
+    def effective_loads(self, path: str, among: set[Request]) -> list[Request]:
+        """In order, those of the file's loads that do more than define names."""
+        loads = (load for load in self.outline(path).loads if load.request in among)
+        return list(dict.fromkeys(load.request for load in loads if self._has_effects(path, load)))
+
+    def _has_effects(self, importer: str, load: Load) -> bool:
+        """A cycle counts, since it changes the order in which files run."""
+        pending, seen = [(importer, load)], set()
+        while pending:
+            path, load = pending.pop()
+            found = self.targets(path, load.request)
+            is_sheet = load.is_bare or load.request.specifier.endswith("css")
+            if not found.is_resolved or (found.is_dependency and is_sheet) or importer in found.files:
+                return True
+            for target in () if load.request.is_verbatim else found.files:
+                if target not in seen and target not in self._inert:
+                    seen.add(target)
+                    outline = self.outline(target)
+                    if outline.is_suspect or any(unit.is_effect for unit in outline.units):
+                        return True
+                    pending += [(target, inner) for inner in outline.loads]
+        self._inert |= seen
+        return False
+
+    def exported_names(self, path: str, specifier: str) -> Iterator[str]:
+        """What an import of `specifier` offers. EVERY_EXPORT stands for the names that cannot be listed."""
+        pending = [(path, specifier)]
+        seen: set[str] = set()
+        while pending:
+            importer, specifier = pending.pop()
+            request = module_request(specifier)
+            found = self.targets(importer, request)
+            if not found.files or found.is_dependency or "?" in specifier:
+                yield EVERY_EXPORT
+            for target in set(found.files) - seen:
+                seen.add(target)
+                outline = self.outline(target)
+                yield from (name for name in outline.exports if name != "default" or importer == path)
+                yield from [EVERY_EXPORT] * (outline.is_opaque or outline.is_suspect)
+                pending += [(target, star) for star in outline.stars]
+
+    def links(self, path: str, origin: Import) -> bool:
+        """False if the import would stop the file from loading."""
+        found = self.targets(path, module_request(origin.specifier))
+        if found.is_dependency and not found.files:
+            return self._package_offers(os.path.dirname(path), origin)
+        offered = self.exported_names(path, origin.specifier)
+        return origin.name == NAMESPACE or any(name in (origin.name, EVERY_EXPORT) for name in offered)
+
+    def _package_offers(self, folder: str, origin: Import) -> bool:
+        snapshot = self._snapshot
+        if not resolve.module_folders(snapshot, folder):
+            return True
+        entry = resolve.resolve_package(snapshot, folder, origin.specifier.partition("?")[0])
+        if entry is None:
+            return False
+        source = disk.bytes_or_empty(snapshot, entry)
+        # CommonJS gives `undefined` for a name that it lacks, and a star may bring in any.
+        is_listed = re.search(rb"\bexport\s*\{", source) and not re.search(rb"\bexport\s*\*\s*from", source)
+        return origin.name == NAMESPACE or not is_listed or origin.name.encode() in source

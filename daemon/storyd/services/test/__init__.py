@@ -1,0 +1,1 @@
+"""Running stories as tests."""

@@ -1,0 +1,77 @@
+"""`stories find-by-component`."""
+
+from collections import Counter
+from typing import Any
+
+from storyd.analysis.suggest import did_you_mean
+from storyd.services.stories.find import stories_using
+from storyd.services.stories.graph import unresolved_imports
+from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
+from storyd.toolsets.declare import Outcome
+from storyd.toolsets.stories.changed import caveats, doubts
+from storyd.toolsets.stories.wording import (
+    code,
+    component_lines,
+    counted,
+    short_chain,
+    shown_paths,
+    stories_counted,
+    story_row,
+)
+from storyd.workspace.snapshot import Snapshot
+
+
+def find_outcome(snapshot: Snapshot, wanted: list[str], max_distance: int, cwd: str) -> Outcome:
+    results = [_result(snapshot, words, max_distance, cwd) for words in dict.fromkeys(wanted)]
+    data = {"results": results, "maxDistance": max_distance} | doubts(snapshot, unresolved_imports(snapshot))
+
+    def markdown(with_ids: bool) -> str:
+        note = [] if with_ids else ["To fit the size limit, stories are only counted. The JSON answer has every id."]
+        return "\n\n".join([*note, *(_section(result, max_distance, with_ids) for result in results), *caveats(data)])
+
+    text = markdown(True)
+    telemetry = {"componentCount": len(results), "matchCount": sum(len(result["matches"]) for result in results)}
+    return Outcome(True, data, text if len(text.encode()) < MAX_MARKDOWN_BYTES else markdown(False), telemetry)
+
+
+def _result(snapshot: Snapshot, wanted: str, max_distance: int, cwd: str) -> dict[str, Any]:
+    found = stories_using(snapshot, wanted, cwd)
+    result: dict[str, Any] = {
+        "componentPath": wanted,
+        "matches": [
+            story_row(match.entry) | {"distance": match.distance, "chain": shown_paths(snapshot, match.chain)}
+            for match in found.matches
+            if match.distance <= max_distance
+        ],
+    }
+    if farther := [match.distance for match in found.matches if match.distance > max_distance]:
+        result["clipped"] = {"count": len(farther), "distances": sorted(set(farther))}
+    if not found.exists:
+        return result | {"pathNotFound": True} | ({"suggestion": found.suggestion} if found.suggestion else {})
+    if found.config_chain:
+        result["configChain"] = shown_paths(snapshot, found.config_chain)
+    return result | {"files": shown_paths(snapshot, found.files)}
+
+
+def _section(result: dict[str, Any], max_distance: int, with_ids: bool) -> str:
+    wanted, matches = code(result["componentPath"]), result["matches"]
+    if result.get("pathNotFound"):
+        return f"{wanted}: there is no such path or component.{did_you_mean(result.get('suggestion'))}"
+    lines = [f"{wanted}:"]
+    if "configChain" in result:
+        lines.append(f"Every story depends on it, through {short_chain(result['configChain'])}.")
+    elif not matches and "clipped" not in result:
+        lines.append("No story uses it.")
+    distances = Counter(row["distance"] for row in matches)
+    if matches:
+        components = counted(len({row["title"] for row in matches}), "component")
+        spread = ", ".join(f"d{distance}={count}" for distance, count in distances.items())
+        span = f"{min(distances)}..{max(distances)}"
+        lines.append(f"→ {stories_counted(len(matches))} across {components}, distances {span} ({spread})")
+    if clipped := result.get("clipped"):
+        farthest = clipped["distances"][-1]
+        lines.append(f"{clipped['count']} beyond maxDistance {max_distance}. Raise it to {farthest} to see them all.")
+    for distance in distances:
+        rows = [row for row in matches if row["distance"] == distance]
+        lines += [f"distance {distance}:", *component_lines(rows, with_ids=with_ids)]
+    return "\n".join(lines)

@@ -1,0 +1,70 @@
+"""Pieces of Markdown that the stories and test tools share."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from storyd.analysis.index.model import Entry
+from storyd.workspace.settings import shown_path
+from storyd.workspace.snapshot import Snapshot
+
+_MOST_NAMED = 20
+
+
+def code(text: str) -> str:
+    """Inline code that holds any text."""
+    text = " ".join(text.splitlines())
+    fence = "`" * (1 + max(map(len, re.findall(r"`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def stories_counted(count: int) -> str:
+    return counted(count, "story", "stories")
+
+
+def some_of(items: Sequence[str], separator: str = ", ") -> str:
+    more = f" and {len(items) - _MOST_NAMED} more" if len(items) > _MOST_NAMED else ""
+    return separator.join(items[:_MOST_NAMED]) + more
+
+
+def code_list(items: Sequence[str]) -> str:
+    return some_of([code(item) for item in items])
+
+
+def shown_paths(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+    return [shown_path(snapshot, path) for path in paths]
+
+
+def short_chain(chain: Sequence[str]) -> str:
+    """File names alone, and the folder too where the name says nothing."""
+
+    def short(path: str) -> str:
+        folder, name = os.path.split(path)
+        return os.path.join(os.path.basename(folder), name) if name.startswith("index.") else name
+
+    return " → ".join(map(short, chain))
+
+
+def story_row(entry: Entry) -> dict[str, Any]:
+    return {"storyId": entry.id, "title": entry.title, "name": entry.name, "importPath": entry.import_path}
+
+
+def component_lines(rows: list[dict[str, Any]], *, with_ids: bool = True) -> list[str]:
+    """One line for each story file, with the shortest chain that explains it."""
+    groups: dict[tuple[str, str], list[dict[str, Any]]] = {}
+    for row in rows:
+        groups.setdefault((row["title"], row["importPath"]), []).append(row)
+    lines = []
+    for (title, path), group in groups.items():
+        if not with_ids:
+            lines.append(f"- {title} ({code(group[0]['storyId'].partition('--')[0])}): {stories_counted(len(group))}")
+            continue
+        chain = min((row["chain"] for row in group), key=len)[1:]
+        why = f", through {short_chain(chain)}" if chain else ""
+        lines.append(f"- {title} ({code(path)}{why}): {', '.join(code(row['storyId']) for row in group)}")
+    return lines

@@ -1,0 +1,88 @@
+"""The project's Storybook dev server: one that is running, or one of our own."""
+
+import contextlib
+import json
+import os
+import socket
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.tethered import TetheredChild
+from storyd_client.errors import StorydError
+
+_START_SECONDS = 180
+_LOOPBACK = {"localhost": "localhost", "127.0.0.1": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::1": "::1", "::": "::1"}
+
+
+def is_silent(url: str) -> bool:
+    """True for an address on this machine at which nothing listens. No other machine is ever asked."""
+    try:
+        address = urlsplit(url)
+        host = _LOOPBACK.get(address.hostname or "")
+        if host is not None:
+            socket.create_connection((host, address.port or (443 if address.scheme == "https" else 80)), 2).close()
+    except (OSError, ValueError):
+        return True
+    return False
+
+
+def _instance_records() -> Iterator[dict[str, Any]]:
+    state = os.environ.get("XDG_STATE_HOME", "")
+    folders = [Path(state, "storybook")] * os.path.isabs(state) + [Path.home() / ".storybook"]
+    for path in (path for folder in folders for path in folder.glob("instances/*.json")):
+        with contextlib.suppress(OSError, ValueError):
+            if isinstance(record := json.loads(path.read_bytes()), dict):
+                yield record
+
+
+def _is_alive(pid: object) -> bool:
+    if not isinstance(pid, int) or pid <= 0:
+        return False
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError):
+        return False
+    return True
+
+
+def running_storybook(root: str, config_dir: str) -> str | None:
+    """The address of the newest dev server that has recorded itself for this config."""
+    for record in sorted(_instance_records(), key=lambda record: str(record.get("startedAt")), reverse=True):
+        theirs, ours = (record["configDir"], config_dir) if record.get("configDir") else (record.get("cwd"), root)
+        is_ours = os.path.realpath(os.path.join(str(record.get("cwd")), str(theirs))) == os.path.realpath(ours)
+        url = str(record.get("url"))
+        if is_ours and url.startswith(("http://", "https://")) and _is_alive(record.get("pid")) and not is_silent(url):
+            return url.partition("?")[0].rstrip("/")
+    return None
+
+
+class DevServer:
+    def __init__(self, program: str, root: str, config_dir: str, preferred_port: int) -> None:
+        self.port = _free_port(preferred_port)
+        self.url = f"http://127.0.0.1:{self.port}"
+        address = ["--host", "127.0.0.1", "--port", str(self.port), "--exact-port"]
+        quiet = ["--ci", "--no-version-updates", "--disable-telemetry"]
+        self.child = TetheredChild([program, "dev", "--config-dir", config_dir, *address, *quiet], cwd=root, env={})
+
+    def wait_until_ready(self, caller: Caller) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while is_silent(self.url):
+            caller.check()
+            if self.child.has_ended(CANCEL_CHECK_SECONDS):
+                raise StorydError("storybook-failed", f"Storybook did not start. It said:\n{self.child.last_output()}")
+            if time.monotonic() > deadline:
+                message = f"Storybook did not start within {_START_SECONDS} seconds. Start it yourself, and ask again."
+                raise StorydError("timeout", message)
+
+
+def _free_port(preferred: int) -> int:
+    try:
+        probe = socket.create_server(("127.0.0.1", preferred))
+    except OSError:
+        probe = socket.create_server(("127.0.0.1", 0))
+    with probe:
+        return int(probe.getsockname()[1])

@@ -1,0 +1,119 @@
+// Keeps the project's Vitest, and its browser, running between test runs.
+// Usage: node vitest_runner.mjs SOCKET_FD VITEST_ROOT CONFIG_DIR. Each line on the socket is one JSON message.
+import { statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { pathToFileURL } from 'node:url';
+
+/** @typedef {{ files: string[], namePattern: string, a11y: boolean, resolveAgain: boolean }} Run */
+
+const [descriptor, root, configDir] = process.argv.slice(2);
+const socket = new Socket({ fd: Number(descriptor) });
+// Some file systems keep times in whole seconds.
+const CLOCK_SLACK_MS = 2000;
+
+/** @param {object} message */
+const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
+
+/** @param {any} error */
+function described(error) {
+  const frames = (error?.stacks ?? []).map(
+    (/** @type {any} */ { method, file, line, column }) => ({ method, file, line, column }),
+  );
+  const cause = error?.cause?.message ? `\nCaused by: ${error.cause.message}` : '';
+  return { name: error?.name ?? 'Error', message: `${error?.message ?? error}${cause}`, frames };
+}
+
+/** @param {any} report */
+function accessibility({ status, result }) {
+  const violations = (result?.violations ?? []).map((/** @type {any} */ { tags, nodes, ...violation }) => ({
+    ...violation,
+    nodes: nodes.map((/** @type {any} */ { html, target, failureSummary }) => ({ html, target, failureSummary })),
+  }));
+  return { status, violations, ...(result?.error && { error: described(result.error).message }) };
+}
+
+const reporter = {
+  /** @param {any} test */
+  onTestCaseResult(test) {
+    const { storyId, reports = [] } = test.meta();
+    const { state, errors = [] } = test.result();
+    const a11y = reports.filter((/** @type {any} */ report) => report.type === 'a11y').map(accessibility);
+    send({ type: 'test', storyId, file: test.module.moduleId, state, errors: errors.map(described), a11y });
+  },
+  /** @param {any} testModule */
+  onTestModuleEnd(testModule) {
+    const suites = [testModule, ...testModule.children.allSuites()];
+    send({ type: 'file', file: testModule.moduleId, errors: suites.flatMap((suite) => suite.errors()).map(described) });
+  },
+  /** @param {unknown} _ @param {unknown[]} errors */
+  onTestRunEnd(_, errors) {
+    for (const error of errors) send({ type: 'unhandled', error: described(error) });
+  },
+};
+
+async function start() {
+  const entry = createRequire(`${process.cwd()}/`).resolve('vitest/node');
+  const { createVitest } = await import(pathToFileURL(entry.replace(/\.cjs$/, '.js')).href);
+  // The addon gives its project this name when VITEST_STORYBOOK is set.
+  const project = [`storybook:${configDir}`];
+  const options = { root, project, watch: false, reporters: [reporter], coverage: { enabled: false } };
+  const vitest = await createVitest('test', options);
+  await (vitest.standalone ?? vitest.init).call(vitest);
+  return vitest;
+}
+
+/**
+ * Vite's own watcher may lag behind a write, so each file that it has read is checked before a run.
+ * @param {any} vitest @param {number} lastRunAt @param {boolean} everything
+ */
+function forgetChangedFiles(vitest, lastRunAt, everything) {
+  const servers = vitest.projects.flatMap((/** @type {any} */ project) => [project.vite, project.browser?.vite]);
+  /** @type {Set<string>} */
+  const files = new Set();
+  for (const server of servers.filter(Boolean)) {
+    for (const { moduleGraph } of Object.values(server.environments ?? { only: server })) {
+      for (const file of moduleGraph.fileToModulesMap.keys()) files.add(file);
+    }
+  }
+  for (const file of files) {
+    if (file.includes('/node_modules/') || !file.startsWith('/')) continue;
+    const changedAt = statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+    if (everything || changedAt > lastRunAt - CLOCK_SLACK_MS) vitest.invalidateFile(file);
+  }
+}
+
+/** @param {any} vitest @param {Run} run */
+async function runTests(vitest, { files, namePattern, a11y }) {
+  const specifications = [];
+  for (const project of vitest.projects) {
+    const [include, exclude, skip] = ['INCLUDE', 'EXCLUDE', 'SKIP'].map(
+      (name) => project.config.env[`__VITEST_${name}_TAGS__`],
+    );
+    const matching = files.filter((file) => project.matchesTestGlob(file));
+    send({ type: 'plan', files: matching, include: include ?? 'test', exclude: `${exclude ?? ''},${skip ?? ''}` });
+    specifications.push(...matching.map((file) => project.createSpecification(file)));
+  }
+  vitest.provide('storybook/test-provided', { a11y, coverage: false });
+  vitest.setGlobalTestNamePattern(namePattern);
+  vitest.state.clearErrors();
+  if (specifications.length > 0) await vitest.runTestSpecifications(specifications, true);
+}
+
+let vitest;
+let lastRunAt = 0;
+for await (const line of createInterface({ input: socket })) {
+  try {
+    /** @type {Run} */
+    const run = JSON.parse(line);
+    const startedAt = Date.now();
+    vitest ??= await start();
+    forgetChangedFiles(vitest, lastRunAt, run.resolveAgain);
+    lastRunAt = startedAt;
+    await runTests(vitest, run);
+    send({ type: 'done' });
+  } catch (error) {
+    send({ type: 'fatal', error: described(error) });
+  }
+}
