@@ -39,7 +39,7 @@ def _run(host: Host, words: list[str], client: Client) -> Printed:
     # These need no registry, so that `check` can report the broken settings that prevent one.
     if words and words[0] in COMMANDS:
         return _run_command(host, COMMANDS[words[0]], words[1:], client)
-    registry = host.registry(client.caller)
+    registry = host.registry(client.caller, next((word for word in words if word != "tools"), None))
     if words and words[0] in registry.commands:
         return _run_command(host, registry.commands[words[0]], words[1:], client)
     toolset, tool, flags = _select(registry, words)

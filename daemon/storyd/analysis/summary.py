@@ -5,6 +5,7 @@ import re
 _LENGTH = 90
 # Only the start of a page can reach its summary, and the patterns below are not linear.
 _MOST_READ = 30_000
+_OPENING = 1500
 _IMPORT = re.compile(r"""^\s*import\s+(?:[\s\S]*?from\s+)?['"][^'"]+['"];?\s*$""", re.M)
 _INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
 _SELF_CLOSING_TAG = re.compile(r"<[^>]+/>")
@@ -22,6 +23,12 @@ def prose_of(mdx: str) -> str:
     text = _until_stable(_INNERMOST_BRACES, "", _IMPORT.sub("", mdx[:_MOST_READ]))
     text = _until_stable(_ELEMENT, r"\2", _SELF_CLOSING_TAG.sub("", text))
     return " ".join(_TAG.sub("", text).split())
+
+
+def opening_words(mdx: str) -> str:
+    """As `clip(prose_of(mdx))`, but from the first paragraphs alone if those are enough."""
+    opening = prose_of(mdx[: max(mdx.find("\n\n#", _OPENING), 0)])
+    return clip(opening if len(opening) > 4 * _LENGTH else prose_of(mdx))
 
 
 def _until_stable(pattern: re.Pattern[str], replacement: str, text: str) -> str:

@@ -1,11 +1,21 @@
 """The hook that registers storyd's own features."""
 
-from storyd.toolsets.docs.feature import register_docs
-from storyd.toolsets.mockup.feature import register_mockups
 from storyd.toolsets.registry import Registry
-from storyd.toolsets.stories.feature import register_stories
+
+BUILT_IN_TOOLSETS = ("docs", "stories", "test", "mockup")
 
 
 def register_builtins(registry: Registry) -> None:
-    for register in (register_docs, register_stories, register_mockups):
-        register(registry)
+    """Each feature is imported only if it is wanted, since imports are most of a cold start."""
+    if registry.focus in (None, "docs"):
+        from storyd.toolsets.docs.feature import register_docs
+
+        register_docs(registry)
+    if registry.focus in (None, "stories", "test"):
+        from storyd.toolsets.stories.feature import register_stories
+
+        register_stories(registry)
+    if registry.focus in (None, "mockup"):
+        from storyd.toolsets.mockup.feature import register_mockups
+
+        register_mockups(registry)

@@ -1,6 +1,7 @@
 """One project's live services and tools. Every adapter goes through here."""
 
 import os
+import re
 import threading
 from typing import Any, TypeVar, cast
 
@@ -12,7 +13,7 @@ from storyd.analysis.settings import Settings
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.service import Service
 from storyd.toolsets.budget import fit
-from storyd.toolsets.builtin import register_builtins
+from storyd.toolsets.builtin import BUILT_IN_TOOLSETS, register_builtins
 from storyd.toolsets.declare import Client, Context, Outcome, Tool, Toolset, spell_tool
 from storyd.toolsets.registry import Registry
 from storyd.workspace.settings import DiagnosedError, settings
@@ -24,8 +25,8 @@ from storyd_client.errors import StorydError
 S = TypeVar("S", bound=Service)
 
 
-def build_registry(chosen: Settings, snapshot: Snapshot | None = None) -> Registry:
-    registry = Registry(chosen, snapshot)
+def build_registry(chosen: Settings, snapshot: Snapshot | None = None, focus: str | None = None) -> Registry:
+    registry = Registry(chosen, snapshot, focus)
     registry.apply(register_builtins)
     registry.apply_plugins()
     registry.snapshot = None
@@ -33,8 +34,8 @@ def build_registry(chosen: Settings, snapshot: Snapshot | None = None) -> Regist
 
 
 @query
-def _registry(snapshot: Snapshot) -> Registry:
-    return build_registry(settings(snapshot), snapshot)
+def _registry(snapshot: Snapshot, focus: str | None = None) -> Registry:
+    return build_registry(settings(snapshot), snapshot, focus)
 
 
 def _refusal(registry: Registry, client: Client, toolset: Toolset, tool: Tool) -> str | None:
@@ -50,9 +51,18 @@ class Host:
         self.workspace = workspace
         self._lock = threading.Lock()
         self._services: dict[type[Service], Service] = {}
+        self._settings: Settings | None = None
 
-    def registry(self, caller: Caller) -> Registry:
+    def registry(self, caller: Caller, toolset: str | None = None) -> Registry:
+        """With `toolset`, the registry may hold nothing but that one. If that is absent, it is whole."""
+        if toolset in BUILT_IN_TOOLSETS:
+            focused = self.workspace.read(lambda snapshot: _registry(snapshot, toolset), caller)
+            # A change of settings may have turned off a running service, which only the whole registry shows.
+            if toolset in focused.toolsets and self._settings in (None, focused.settings):
+                self._settings = focused.settings
+                return focused
         registry = self.workspace.read(_registry, caller)
+        self._settings = registry.settings
         with self._lock:
             dropped = [self._services.pop(kind) for kind in self._services.keys() - set(registry.services.values())]
         for service in dropped:
@@ -78,7 +88,7 @@ class Host:
 
     def call(self, name: str, arguments: object, client: Client) -> Outcome:
         """`name` is spelt as the client's kind of consumer spells it."""
-        registry = self.registry(client.caller)
+        registry = self.registry(client.caller, re.split(r"[-_. ]", name.removeprefix("storyd "))[0])
         named = {
             spell_tool(client.consumer, toolset.id, tool.name, toolset.mcp_separator): (toolset, tool)
             for toolset, tool in registry.tools()

@@ -26,8 +26,10 @@ class AlreadyRegistered(StorydError):
 class Registry:
     """Made anew when the settings change, or anything else that a hook read from `snapshot`."""
 
-    def __init__(self, settings: Settings, snapshot: Snapshot | None = None) -> None:
+    def __init__(self, settings: Settings, snapshot: Snapshot | None = None, focus: str | None = None) -> None:
         self.settings = settings
+        # The one toolset that is about to be called. A hook may leave out whatever else it has.
+        self.focus = focus
         # Set only while hooks run. It is None outside a project, where only help is wanted.
         self.snapshot = snapshot
         self.services: dict[str, type[Service]] = {}

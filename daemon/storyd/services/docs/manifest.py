@@ -7,7 +7,7 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import Import
-from storyd.analysis.summary import clip, prose_of
+from storyd.analysis.summary import opening_words
 from storyd.services.docs.catalog import (
     Component,
     Named,
@@ -46,7 +46,7 @@ def _described(doc: Doc) -> Manifest:
 @query
 def doc_manifest(snapshot: Snapshot, entry: Entry) -> Manifest:
     content = disk.text_or_empty(snapshot, entry.path)
-    summary = mdx_file(snapshot, entry.path).summary or clip(prose_of(content))
+    summary = mdx_file(snapshot, entry.path).summary or opening_words(content)
     page = {"id": entry.id, "name": entry.name, "path": entry.import_path, "title": entry.title, "content": content}
     return page | _present(summary=summary)
 
