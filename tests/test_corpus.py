@@ -1,13 +1,12 @@
 """Real design systems from npm. By default only `wise`; with STORYD_FULL=1, all of them."""
 
 import json
-import shutil
 
 import pytest
 
-from support.accuracy import broken_snippets, score_props, shown_components, snippets_of, with_types
+from support.accuracy import broken_snippets, score_props, shown_components, snippets_of, with_storybook, with_types
 from support.manifests import assert_same_markdown
-from support.packages import FULL, corpus, svelte_packages
+from support.packages import FULL, corpus
 from support.project import Project
 from support.storybook import storybook, storybook_index
 
@@ -21,21 +20,6 @@ def opened():
     yield lambda project: projects.append(project) or project
     for project in projects:
         project.stop()
-
-
-def with_storybook(name, scratch):
-    """The same sources, with a Storybook that can index them. Only Svelte's indexer depends on the framework."""
-    source, project = corpus() / name, Project(scratch / name)
-    shutil.copytree(source, project.root, ignore=shutil.ignore_patterns("node_modules", ".git", "svelte.config.js"))
-    (project / "node_modules").symlink_to(svelte_packages() if name == "ons-svelte" else corpus() / "wise/node_modules")
-    main = (project / ".storybook/main.ts").read_text()
-    if name != "ons-svelte":
-        stories = main[main.index("stories: [") : main.index("],", main.index("stories: [")) + 1]
-        config = (
-            f"export default {{ {stories}, addons: ['@storybook/addon-docs'], framework: '@storybook/react-vite' }};"
-        )
-        project.write({".storybook/main.ts": config})
-    return project
 
 
 @pytest.mark.parametrize("name", REACT + OTHERS)

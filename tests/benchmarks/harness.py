@@ -26,3 +26,6 @@ class Table:
         ratio = f"{theirs / ours:.1f}x" if theirs else ""
         verdict = f"{goal}x, {'met' if theirs / ours >= goal else 'missed'}" if goal else ""
         print(f"| {measure} | {shown(ours)} | {shown(theirs)} | {ratio} | {verdict} |", flush=True)
+
+    def add_share(self, measure, ours, theirs=None):
+        print(f"| {measure} | {ours:.1f}% | {'' if theirs is None else f'{theirs:.1f}%'} | | |", flush=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from storyd.workspace.compiler.program import Program
 from storyd.workspace.compiler.supervisor import Compiler
 from storyd.workspace.snapshot import Caller
-from support.packages import ORACLE, corpus, npm_packages, run_tool, sample_packages
+from support.packages import ORACLE, corpus, npm_packages, run_tool, sample_packages, svelte_packages
 from support.project import Project
 
 REACT_18 = {"react": "18.3.1", "react-dom": "18.3.1", "@types/react": "18.3.33", "@types/react-dom": "18.3.7"}
@@ -28,6 +28,21 @@ def with_types(name, scratch):
     shutil.copy(corpus() / "wise/tsconfig.json", project.root)
     dependencies = json.loads((source / "package.json").read_text())["dependencies"]
     (project / "node_modules").symlink_to(npm_packages(name, dependencies | REACT_18))
+    return project
+
+
+def with_storybook(name, scratch):
+    """The same sources, with a Storybook that can index them. Only Svelte's indexer depends on the framework."""
+    source, project = corpus() / name, Project(scratch / name)
+    shutil.copytree(source, project.root, ignore=shutil.ignore_patterns("node_modules", ".git", "svelte.config.js"))
+    (project / "node_modules").symlink_to(svelte_packages() if name == "ons-svelte" else corpus() / "wise/node_modules")
+    main = (project / ".storybook/main.ts").read_text()
+    if name != "ons-svelte":
+        stories = main[main.index("stories: [") : main.index("],", main.index("stories: [")) + 1]
+        config = (
+            f"export default {{ {stories}, addons: ['@storybook/addon-docs'], framework: '@storybook/react-vite' }};"
+        )
+        project.write({".storybook/main.ts": config})
     return project
 
 

@@ -14,7 +14,7 @@ from storyd.workspace.snapshot import Snapshot, query
 
 _NO_STORY_BOOST = 0.6
 _DEPRECATED_BOOST = 0.8
-_PAGE_BOOST = 0.6
+_PAGE_BOOST = 0.5
 
 
 @frozen(eq=False)

@@ -1,0 +1,36 @@
+"""The docs keep up with the code."""
+
+import ast
+import json
+import re
+from pathlib import Path
+
+from storyd.analysis.settings import settings_schema
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+CARRY_A_CODE = {"StorydError", "SourceError", "DiagnosedError", "Diagnostic", "Unreadable", "Issue", "__init__"}
+
+
+def codes_in_source():
+    for path in (*ROOT.glob("daemon/**/*.py"), *ROOT.glob("clients/**/*.py")):
+        for call in ast.walk(ast.parse(path.read_text())):
+            if isinstance(call, ast.Call) and getattr(call.func, "id", getattr(call.func, "attr", "")) in CARRY_A_CODE:
+                texts = (item.value for item in call.args if isinstance(item, ast.Constant))
+                yield from (text for text in texts if re.fullmatch(r"[a-z]+(-[a-z]+)+", str(text)))
+
+
+def test_every_code_is_documented():
+    manual, codes = "".join(page.read_text() for page in PAGES), set(codes_in_source())
+    assert len(codes) > 30
+    assert {code for code in codes if f"`{code}`" not in manual} == set()
+
+
+def test_the_settings_schema_is_current():
+    assert json.loads((ROOT / "docs/storyd.schema.json").read_text()) == settings_schema()
+
+
+def test_links_between_pages_lead_somewhere():
+    links = [(page, target) for page in PAGES for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+    assert links
+    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
