@@ -117,3 +117,17 @@ def test_any_answer_fits_the_budget(parts):
     fitted = fit(text, "Ask again.")
     assert len(fitted.encode()) < MAX_MARKDOWN_BYTES
     assert fitted == text or fitted.endswith("Ask again.")
+
+
+def test_only_exports_that_look_like_components_are_found(make_project):
+    source = """
+        import * as Primitive from 'primitives';
+        import { createContext, memo } from 'react';
+        export const KitRoot = Primitive.Root, KitContext = createContext(null), KIT_SIZES = [1];
+        export const KitMemo = memo(() => <i />), useKit = () => <i />;
+        export function KitHelper() { return 1; }
+        export default () => <b />;
+    """
+    project = make_project({"src/kit-panel.tsx": source, "src/kit.test.tsx": "export const KitTest = () => <i />;"})
+    found = project.call("docs.search", query="kit")["data"]["results"]
+    assert sorted(item["name"] for item in found) == ["KitMemo", "KitPanel", "KitRoot"]

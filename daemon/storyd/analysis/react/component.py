@@ -7,7 +7,7 @@ from attrs import frozen
 from tree_sitter import Node
 
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import Module
+from storyd.analysis.js.module import NAMESPACE, Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
 
 _COMPONENT_FACTORY = re.compile(r"\b(forwardRef|memo|styled|lazy|observer|connect|with[A-Z]\w*)\b")
@@ -141,6 +141,9 @@ def is_component(module: Module, value: Node | None) -> bool:
             return "createElement(" in text(value) or any(
                 node.type in nodes.JSX_ELEMENTS for node in nodes.descendants(value)
             )
+        if len(name := nodes.dotted_name(value)) == 2 and (origin := module.imports.get(name[0])):
+            # As in `const Dialog = DialogPrimitive.Root`.
+            return origin.name == NAMESPACE and not origin.specifier.startswith(".") and is_component_name(name[1])
         if value.type in nodes.CLASSES:
             return any(part.type == "class_heritage" and "Component" in text(part) for part in parts(value))
         if value.type == "call_expression" and _COMPONENT_FACTORY.search(text(field(value, "function"))[:80]):

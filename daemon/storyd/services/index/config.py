@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import Factory, frozen
 
-from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
+from storyd.analysis.diagnostics import Diagnostic, Severity, SourceError, Span
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.index.entries import DEFAULT_TAGS, IndexRules
 from storyd.analysis.index.preview import preview_tags
@@ -19,6 +19,7 @@ from storyd.workspace.snapshot import Snapshot, query
 from storyd_client.errors import StorydError
 from storyd_client.project import SETTINGS_FILE
 
+_FRAMEWORK = re.compile(r"@storybook/(?:(?!builder)[\w-]+-(?:vite|webpack5)|angular|nextjs|sveltekit)\b")
 _DOCS_ADDON = re.compile(r"addon-(docs|essentials)")
 
 
@@ -119,7 +120,8 @@ def storybook_config(snapshot: Snapshot) -> StorybookConfig:
         if not isinstance(evaluated, str):
             return lookup(evaluated, key, *inner)
         message = f"`{'.'.join((key, *inner))}` is computed, and what it adds is missing. {evaluated}"
-        diagnostics.append(Diagnostic(computed.path, computed.span, "config-computed", message))
+        severity: Severity = "error" if key == "stories" else "warning"
+        diagnostics.append(Diagnostic(computed.path, computed.span, "config-computed", message, severity))
         return [item for item in found if not find_computed(item)] if isinstance(found, list) else None
 
     stories, docs_name, refs = value("stories"), value("docs", "defaultName"), value("refs")
@@ -147,7 +149,7 @@ def storybook_config(snapshot: Snapshot) -> StorybookConfig:
             docs_name if isinstance(docs_name, str) else "Docs",
             autodocs=may_have_docs or lookup(static, "docs") is not None,
         ),
-        framework=_package_name(lookup(static, "framework")),
+        framework=_package_name(lookup(static, "framework")) or _mentioned_framework(snapshot, main),
         addons=tuple(filter(None, addons)),
         has_indexers=lookup(static, "experimental_indexers") is not None,
         refs={key: ref for key, ref in refs.items() if key != UNKNOWN_KEYS} if isinstance(refs, dict) else {},
@@ -158,6 +160,12 @@ def storybook_config(snapshot: Snapshot) -> StorybookConfig:
 def _package_name(entry: Any) -> str | None:
     name = lookup(entry, "name") if isinstance(entry, dict) else entry
     return name if isinstance(name, str) else None
+
+
+def _mentioned_framework(snapshot: Snapshot, main: str) -> str | None:
+    """For a framework whose name goes through a helper of the project's own."""
+    found = _FRAMEWORK.search(disk.text_or_empty(snapshot, main))
+    return found[0] if found else None
 
 
 def _preview_tags(snapshot: Snapshot, diagnostics: list[Diagnostic]) -> list[str]:
