@@ -77,7 +77,7 @@ CASES = {
         """
         import { cva, type VariantProps } from 'class-variance-authority';
         const other = cva('', { variants: { size: { a: '', b: '' } }, defaultVariants: { size: 'a' } });
-        const own = cva('', { variants: { size: { a: '', b: '' } }, /* é😀 */ defaultVariants: { size: 'b' } });
+        const own = cva('日本語のクラスの名前がここに長く入っていても、既定の値は正しく見つかる', { variants: { size: { a: '', b: '' } }, /* é😀 */ defaultVariants: { size: 'b' } });
         export const C = (p: VariantProps<typeof own>) => null;
         """,
         ['size?: "a" | "b" | null = \'b\';'],
@@ -314,3 +314,11 @@ def test_a_props_place_is_right_in_any_file(project):
 )
 def test_what_storybook_drops(shared_acme, id, text):
     assert text in shared_acme.text("docs", "show", id)
+
+
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_line_endings_change_nothing(acme, newline):
+    expected = acme.json("docs", "show", "button")
+    for path in (acme / "src/components/Button").glob("Button.*"):
+        path.write_bytes(path.read_text().replace("\n", newline).encode())
+    assert acme.json("docs", "show", "button") == expected

@@ -31,9 +31,11 @@ class Diagnostic:
     message: str
     severity: Severity = "error"
 
+    def place(self, shown_path: str) -> str:
+        return f"{shown_path}:{self.span.start.line + 1}:{self.span.start.column + 1}"
+
     def describe(self, shown_path: str) -> str:
-        start = self.span.start
-        return f"{shown_path}:{start.line + 1}:{start.column + 1}: {self.severity}: {self.message} [{self.code}]"
+        return f"{self.place(shown_path)}: {self.severity}: {self.message} [{self.code}]"
 
     def as_json(self, shown_path: str) -> dict[str, Any]:
         return {

@@ -14,7 +14,8 @@ class DiagnosedError(StorydError):
     """A problem in a file without which nothing can be answered."""
 
     def __init__(self, code: str, snapshot: Snapshot, diagnostics: tuple[Diagnostic, ...]) -> None:
-        super().__init__(code, "\n".join(item.describe(shown_path(snapshot, item.path)) for item in diagnostics))
+        lines = (f"{item.place(shown_path(snapshot, item.path))}: {item.message}" for item in diagnostics)
+        super().__init__(code, "\n".join(lines))
         self.diagnostics = diagnostics
 
 

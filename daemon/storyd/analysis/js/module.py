@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from attrs import frozen
 from tree_sitter import Node
 
-from storyd.analysis.diagnostics import Diagnostic, Position, Span
+from storyd.analysis.diagnostics import Diagnostic, Lines, Position, Span
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.parser import parse
@@ -94,6 +94,11 @@ class Module:
         if node is None:
             return Span()
         return Span(self._position(node.start_byte, node.start_point), self._position(node.end_byte, node.end_point))
+
+    def node_at(self, position: Position) -> Node | None:
+        text = self.source.decode()
+        offset = len(text[: Lines(text).offset(position)].encode())
+        return self.root.descendant_for_byte_range(offset, offset)
 
     def syntax_error(self, path: str) -> Diagnostic | None:
         """A warning, since tree-sitter has false alarms. Only the compiler can confirm it."""

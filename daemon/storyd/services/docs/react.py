@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import Factory, frozen
 
+from storyd.analysis.diagnostics import Position
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.react.component import variant_default
 from storyd.analysis.react.prop_types import PropType
@@ -127,7 +128,7 @@ def _prop(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, is_
         prop["location"] = {"file": shown_path(snapshot, compiled["file"]), "line": line + 1, "column": column + 1}
         module = disk.module_at(snapshot, compiled["file"])
         if default is None and b"defaultVariants" in module.source:
-            node = module.root.descendant_for_point_range((line, column), (line, column))
+            node = module.node_at(Position(line, column))
             default = node and variant_default(module, node, name)
     return _with_tags(prop, doc, default)
 

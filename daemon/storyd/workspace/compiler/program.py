@@ -49,7 +49,7 @@ _CALL, _CONSTRUCT = 0, 1
 _FULL_TEXT = 1 | 1 << 14 | 1 << 20
 _EXPAND_ALIAS = 1 << 23
 _NODES_OFFSET_AT, _NODE_BYTES = 40, 28
-_TRIVIA = re.compile(r"(?:\s+|//[^\n]*|/\*[\s\S]*?\*/|readonly\s+(?=[\w$'\"]))*")
+_TRIVIA = re.compile(r"(?:\s+|//[^\r\n]*|/\*[\s\S]*?\*/|readonly\s+(?=[\w$'\"]))*")
 
 
 def has(type_: Type, flags: int) -> bool:
@@ -202,9 +202,9 @@ class Program:
         if not raw_text.isascii():
             start = len(raw_text.encode("utf-16-le")[: start * 2].decode("utf-16-le", "ignore"))
         trivia = _TRIVIA.match(raw_text, start)
-        before = raw_text[: trivia.end() if trivia else start]
-        return before.count("\n"), len(before) - before.rfind("\n") - 1
+        lines = re.split(r"\r\n?|\n", raw_text[: trivia.end() if trivia else start])
+        return len(lines) - 1, len(lines[-1])
 
 
 def _plain(comment: str) -> str:
-    return comment.replace("\r\n", "\n").strip()
+    return re.sub(r"\r\n?", "\n", comment).strip()
