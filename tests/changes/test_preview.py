@@ -73,6 +73,7 @@ def test_links_and_misses_with_a_configured_address(make_project, listener):
     assert rows[3]["input"] == {"storyId": "étiquette--on"}
     assert rows[3]["error"].endswith('Did you mean "étiquette--one"?')
     assert "storyId" in rows[4]["error"]
+    assert rows[0]["undeclaredProps"] == ["size"]
     assert project.text("stories", "preview", "étiquette--one") == f"{listener}{ONE}\n"
     text = project.text("stories", "preview", json.dumps({"storyId": "étiquette--one", "props": {"items": []}}))
     assert "The link leaves out `props.items`" in text
@@ -106,7 +107,7 @@ def test_a_link_shows_its_args_in_a_storybook_that_ends_with_the_daemon(make_pro
     project = make_project(sample=True, packages="copy")
     refusal = project.json("--no-attach", "stories", "preview", "layout-card--basic", exit_code=1)
     assert refusal["error"]["code"] == "storybook-not-running"
-    props = {"children": "Pay 20 now", "variant": "ghost"}
+    props = {"children": "Pay 20 now", "variant": "ghost", "size": "lg"}
     (row,) = preview(project, {"storyId": "actions-button--danger", "props": props})["stories"]
     with chromium() as browser:
         page = browser.new_page()
@@ -114,6 +115,7 @@ def test_a_link_shows_its_args_in_a_storybook_that_ends_with_the_daemon(make_pro
         button = page.frame_locator("#storybook-preview-iframe").locator("#storybook-root button")
         expect(button).to_contain_text("Pay 20 now", timeout=180_000)
         expect(button).to_have_class("btn btn-ghost btn-md")
+    assert row["undeclaredProps"] == ["size"]
 
     first = project.status()["storybook"]
     preview(project, "layout-card--basic")

@@ -99,6 +99,7 @@ SCRIPT_EDITS = {
     "a decorator": ("@element('x-1') export class a {}" + B, "1", "3", BOTH),
     "a pragma": ("/** @jsxImportSource react */ export const a = 1;" + B, "react", "preact", BOTH),
     "a syntax error": ("export const a = () => 1;" + B, "1", "1 +", BOTH),
+    "text that the parser had to skip": ("export const a = {{{ x: 1,\n" + B, "1", "3", BOTH),
     "a wrong closing tag": ("export const a = () => <i></i>;" + B, "</i>", "</b>", BOTH),
     "a name declared twice": ("export const a = () => { const x = 1; };" + B, "1;", "1; const x = 2;", BOTH),
     "a stray await": ("export const a = async () => await 1;" + B, "async", "", BOTH),
@@ -252,6 +253,22 @@ PROJECT_EDITS = {
         USER,
     ),
     "import()": (pair("export const a = () => import(/* chunk */ './x/y');" + B) | X, EDIT_X, USER),
+    "import() beside an import type": (
+        pair("let t: import('t').T<1>; export const a = () => import('./x/y');" + B) | X,
+        EDIT_X,
+        USER,
+    ),
+    "an import behind a syntax error": (
+        pair("f(((\nimport { x } from './x/y'\nexport const a = x;" + B) | X,
+        EDIT_X,
+        BOTH,
+    ),
+    "a file for the web": (single("import { x } from './x/y';") | X, {"src/x/y.web.ts": "export const x = 2;"}, USER),
+    "a deleted namesake": (
+        single("import { x } from './x/y';") | X | {"src/x/y.css": ""},
+        {"src/x/y.css": None},
+        NEITHER,
+    ),
     "import() of a template": (pair("export const a = (n) => import(`./x/${n}.ts`);" + B) | X, EDIT_X, USER),
     "import() of a sum": (pair("export const a = (n) => import('./x/' + n);" + B) | X, {"src/x/new.ts": "1"}, USER),
     "a glob": (pair("export const a = import.meta.glob('./x/*.ts');" + B) | X, EDIT_X, USER),
@@ -407,6 +424,7 @@ SPELLINGS = {
         },
     ),
     "baseUrl": ("y", {"tsconfig.json": {"compilerOptions": {"baseUrl": "src/x"}}}),
+    "the name of a Node module": ("util", {"tsconfig.json": {"compilerOptions": {"paths": {"util": ["./src/x/y"]}}}}),
     "a Vite function": (
         "own/y",
         {"vite.config.ts": "export default defineConfig(() => ({ resolve: { alias: { own: '/src/x' } } }));"},
@@ -481,6 +499,14 @@ GLOBAL_EDITS = {
         ("1", "3"),
     ),
     "postcss.config.cjs": ({"postcss.config.cjs": "module.exports = {};"}, None),
+    "base.json": (
+        {"tsconfig.json": {"extends": "./base.json"}, "base.json": {}},
+        {"compilerOptions": {"jsx": "react"}},
+    ),
+    "src/__mocks__/t.js": (
+        {".storybook/preview.js": "sb.mock(import('../src/t.js'));", "src/__mocks__/t.js": "export const a = 1;"},
+        ("1", "3"),
+    ),
     ".env": ({}, "STORYBOOK_X=1"),
     "tsconfig.json": ({"tsconfig.json": {}}, {"compilerOptions": {"jsx": "react"}}),
     "assets/logo.svg": (main_with("staticDirs: [{ from: '../assets', to: '/' }]"), "<svg />"),
@@ -515,7 +541,8 @@ def test_what_the_config_reaches_affects_every_story(live, path):
         {".storybook/theme.js": ("1", "3"), ".storybook/manager-head.html": "<title>x</title>"},
         {"tsconfig.json": {"compilerOptions": {"strict": True}}},
         {"package.json": ('"type"', '"version": "2.0.0", "type"')},
-        {"README.md": "Hello"},
+        {"README.md": "Hello", ".storybook/storybook.lock": "{}"},
+        {"examples/app/yarn.lock": "a"},
     ],
     ids=lambda edits: next(iter(edits)),
 )
@@ -526,7 +553,9 @@ def test_what_only_sits_near_the_config_affects_none(live, edits):
     assert project.changed_ids() == set()
 
 
-@pytest.mark.parametrize("edits", [{"pnpm-lock.yaml": "b"}, {"package.json": ('"dep": "1"', '"dep": "2"')}])
+@pytest.mark.parametrize(
+    "edits", [{"pnpm-lock.yaml": "b"}, {"patches/dep+1.patch": "a"}, {"package.json": ('"dep": "1"', '"dep": "2"')}]
+)
 def test_other_dependencies_affect_the_stories_that_import_any(live, edits):
     files = single("import { x } from './x';") | {"src/x.ts": "export { x } from 'dep';", "pnpm-lock.yaml": "a"}
     assert_reaches(live(files), edits, USER)
@@ -562,6 +591,11 @@ def test_a_workspace_package(live, entry, is_linked):
     assert project.changed()["ignoredFiles"] == ["../../packages/ui/dist/index.js"] * entry.startswith("dist")
     project.apply({"../../packages/ui/src/index.ts": None})
     assert project.changed_ids() == USER
+
+
+def test_a_tsconfig_that_is_shared_from_another_package(live):
+    files = single("", "1") | {"tsconfig.json": {"extends": "../shared/base.json"}, "../shared/base.json": {}}
+    assert_reaches(live(files, folder="app"), {"../shared/base.json": {"compilerOptions": {"jsx": "react"}}}, BOTH)
 
 
 def test_links_are_followed_and_can_change(live):

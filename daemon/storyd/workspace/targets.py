@@ -10,6 +10,7 @@ from attrs import frozen
 from storyd.analysis.globs import Glob, split_glob
 from storyd.analysis.graph.model import Request
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.workspace import disk, resolve
 from storyd.workspace.bundler import bundler_settings
 from storyd.workspace.snapshot import Snapshot, query
@@ -18,7 +19,8 @@ from storyd.workspace.walk import walk
 
 DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
-_OTHER_EXTENSIONS: tuple[str, ...] = (".json", ".vue", ".svelte", ".mdx")
+_WEB_EXTENSIONS = (".web.tsx", ".web.ts", ".web.jsx", ".web.js")
+_OTHER_EXTENSIONS = (".json", ".vue", ".svelte", ".mdx")
 # A sheet that was compiled next to its source is not what a preprocessor imports.
 _SHEETS_FIRST = sorted(STYLE_EXTENSIONS, key=lambda extension: extension == ".css")
 _PROVIDED = re.compile(
@@ -77,8 +79,6 @@ def _plain(request: Request) -> str:
 @query
 def _named_targets(snapshot: Snapshot, origin: Origin, request: Request) -> Targets:
     specifier = _plain(request)
-    if _PROVIDED.match(specifier) and not disk.kind(snapshot, f"{snapshot.root}/src/{specifier.partition('/')[0]}"):
-        return Targets()
     # In a style sheet, webpack reads a leading tilde as "look among the modules".
     spellings = [specifier, *([specifier[1:]] if specifier[:1] == "~" and request.kind != "module" else [])]
     aliased = [item for spelling in spellings for item in _aliased(snapshot, origin, spelling)]
@@ -89,7 +89,7 @@ def _named_targets(snapshot: Snapshot, origin: Origin, request: Request) -> Targ
         is_dependency |= in_package is None
         bases += in_package or ()
     found = _at(snapshot, bases, request)
-    is_served = specifier.startswith("/") and request.kind == "asset"
+    is_served = _PROVIDED.match(specifier) or (specifier.startswith("/") and request.kind == "asset")
     if found.files or found.globs or found.is_dependency or is_dependency or is_served:
         return Targets(found.files, found.bases, found.globs, found.is_dependency or is_dependency)
     guessed = _at(snapshot, [*bases, *_guesses(snapshot, specifier)], request)
@@ -187,7 +187,7 @@ def _at(snapshot: Snapshot, bases: list[str], request: Request) -> Targets:
         globs = tuple(map(split_glob, own))
         paths = [path for folder, pattern in globs for path in _matches(snapshot, folder, pattern)]
     else:
-        globs, paths = (), [path for base in own if (path := _file_at(snapshot, base, request))]
+        globs, paths = (), [path for base in own for path in _files_at(snapshot, base, request)]
     real = dict.fromkeys(disk.real_path(snapshot, path) for path in paths)
     files = tuple(path for path in real if not resolve.is_installed(path))
     is_dependency = len(own) < len(bases) or len(files) < len(real)
@@ -203,25 +203,40 @@ def _matches(snapshot: Snapshot, folder: str, pattern: str) -> Iterator[str]:
         yield from (path for name in found.files if glob.matches((path := f"{below}/{name}")[start:]))
 
 
-def _file_at(snapshot: Snapshot, base: str, request: Request) -> str | None:
+def _files_at(snapshot: Snapshot, base: str, request: Request) -> list[str]:
+    folder, name = os.path.split(base)
     if request.kind == "asset":
-        return base if disk.is_file(snapshot, base) else None
-    if request.kind == "module":
-        stems, extensions = [base, f"{base}/index"], _OTHER_EXTENSIONS
-        if found := resolve.resolve_file(snapshot, base):
-            return found
-    else:
-        folder, name = os.path.split(base)
-        stems, extensions = [base, f"{folder}/_{name}", f"{base}/_index", f"{base}/index"], ("", *_SHEETS_FIRST)
-    candidates = (os.path.split(stem + extension) for stem in stems for extension in extensions)
-    listed = (f"{folder}/{name}" for folder, name in candidates if name in disk.listing(snapshot, folder).files)
-    return next((path for path in listed if disk.is_file(snapshot, path)), None)
+        return [base] if disk.is_file(snapshot, base) else []
+    if request.kind == "style":
+        stems = [base, f"{folder}/_{name}", f"{base}/_index", f"{base}/index"]
+        return _first_file(snapshot, stems, ("", *_SHEETS_FIRST))
+    script = resolve.resolve_file(snapshot, base)
+    if script is None:
+        return _first_file(snapshot, [base, f"{base}/index"], (*_WEB_EXTENSIONS, *_OTHER_EXTENSIONS))
+    # React Native for the web prefers `x.web.tsx` to `x.tsx`.
+    return [script, *_first_file(snapshot, [os.path.splitext(script)[0]], _WEB_EXTENSIONS)]
 
 
-def spellings_of(path: str) -> set[str]:
+def _first_file(snapshot: Snapshot, stems: list[str], extensions: tuple[str, ...]) -> list[str]:
+    for stem in stems:
+        folder, name = os.path.split(stem)
+        names = disk.listing(snapshot, folder).files
+        for extension in extensions:
+            if name + extension in names and disk.is_file(snapshot, stem + extension):
+                return [stem + extension]
+    return []
+
+
+def spellings_of(path: str) -> list[str]:
     """The bases that could have resolved to a file."""
     folder, name = os.path.split(path)
-    stem = os.path.splitext(name)[0]
+    stem = os.path.splitext(name)[0].removesuffix(".web")
     names = {name, stem, name.removeprefix("_"), stem.removeprefix("_")}
     names |= {stem + extension for extension in (".js", ".jsx", ".mjs", ".cjs") if re.search(r"\.[cm]?tsx?$", name)}
-    return {f"{folder}/{item}" for item in names} | ({folder} if stem in ("index", "_index") else set())
+    return [f"{folder}/{item}" for item in sorted(names)] + [folder] * (stem in ("index", "_index"))
+
+
+def may_have_named(request: Request, found: Targets, deleted: str) -> bool:
+    """Asked of a request that tried one of a deleted file's spellings: `./x` means `x.mdx` only if nothing else."""
+    preferred = STYLE_EXTENSIONS if request.kind == "style" else SCRIPT_EXTENSIONS
+    return deleted in found.bases or deleted.endswith(preferred) or not found.files

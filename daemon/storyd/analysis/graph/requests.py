@@ -11,7 +11,7 @@ from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
 
 _GAP = r"(?:\s|/\*[\s\S]*?\*/|//[^\n]*\n)*+"
-_STATIC = re.compile(rf"""(?:from|import){_GAP}(?:"([^"\n]+)"|'([^'\n]+)')""")
+_QUOTED = re.compile(rf"""(?:from|import\(?|require\(){_GAP}(?:"([^"\n]+)"|'([^'\n]+)')""")
 _DYNAMIC = re.compile(rf"(?:import|require){_GAP}[(.]|templateUrl|styleUrls?".encode())
 _VERBATIM = re.compile(r"[?&](?:raw|url|source)\b|raw-loader")
 _MOST_SHOWN = 80
@@ -23,9 +23,15 @@ def module_request(specifier: str) -> Request:
 
 def scan_requests(source: str) -> tuple[Request, ...] | None:
     """Every static import, found without parsing, and so perhaps some in comments. None if the file has other kinds."""
-    specifiers = dict.fromkeys(double or single for double, single in _STATIC.findall(source))
-    if _DYNAMIC.search(source.encode()) or any("\\" in specifier for specifier in specifiers):
+    if _DYNAMIC.search(source.encode()):
         return None
+    requests = quoted_requests(source)
+    return None if any("\\" in request.specifier for request in requests) else requests
+
+
+def quoted_requests(source: str) -> tuple[Request, ...]:
+    """Whatever looks like the import of a plain string. It needs no tree, so a syntax error hides nothing from it."""
+    specifiers = dict.fromkeys(double or single for double, single in _QUOTED.findall(source))
     return tuple(map(module_request, specifiers))
 
 
@@ -34,6 +40,10 @@ def dynamic_requests(module: Module) -> Iterator[tuple[int, Request, bool]]:
     for match in _DYNAMIC.finditer(module.source):
         word = module.root.descendant_for_byte_range(match.start(), match.start() + 1)
         if word is None or word.type not in ("import", "identifier", "property_identifier"):
+            continue
+        if text(word).startswith("import("):
+            # To get past a type that it cannot read, the parser takes each `import("x")` of the file for a name.
+            yield from ((word.start_byte, request, False) for request in quoted_requests(text(word)))
             continue
         if is_a(word.parent, "pair"):
             value = field(word.parent, "value")

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from storyd.analysis.graph.fingerprint import code_digest, digest, directives, has_early_error, shape_digest
 from storyd.analysis.graph.loading import TYPE_SYNTAX, Loading, is_solid, read_loading
 from storyd.analysis.graph.model import DEFAULT_VALUE, LAZY, Fingerprint, Load, Outline, Unit, Use
-from storyd.analysis.graph.requests import dynamic_requests, module_request
+from storyd.analysis.graph.requests import dynamic_requests, module_request, quoted_requests
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import, Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
@@ -40,18 +40,25 @@ class _ScriptReader:
         units = [unit for statement in module.root.named_children for unit in self._units(statement)]
         if self._fingerprints and (found := directives(module.source.decode())):
             units.append(Unit(is_effect=True, fingerprint=Fingerprint(digest(*found))))
+        loads = [Load(request) for _, request, is_hoisted in self._requests if is_hoisted]
+        is_damaged = module.syntax_error("") is not None
+        if is_damaged:
+            # The tree may lack any part of the text, so all of it is one effect that uses every import.
+            source = module.source.decode()
+            requests = quoted_requests(source)
+            units.append(Unit(requests=requests, is_effect=True, fingerprint=Fingerprint(digest(source))))
+            loads += map(Load, requests)
         exports = self._exports()
         used = {use.name for unit in units for use in unit.uses} | set(exports.values())
         imports = {name: origin for name, origin in self._imports.items() if name in used or not self._drops_imports}
-        hoisted = [Load(request) for _, request, is_hoisted in self._requests if is_hoisted]
         return Outline(
             tuple(units),
-            (*self._loads({origin.specifier for origin in imports.values()}), *hoisted),
+            (*self._loads({origin.specifier for origin in imports.values()}), *loads),
             imports,
             exports,
             tuple(module.star_exports),
             is_opaque=b"exports" in module.source and not module.exports and not module.star_exports,
-            is_suspect=module.syntax_error("") is not None or (self._fingerprints and self._is_rejected(exports)),
+            is_suspect=is_damaged or (self._fingerprints and self._is_rejected(exports)),
             needs_renderer=_JSX.search(module.source) is not None,
         )
 

@@ -6,13 +6,14 @@ from attrs import frozen
 
 from storyd.analysis.graph.compare import Difference, compare
 from storyd.analysis.graph.files import READABLE_EXTENSIONS, read_outline
-from storyd.analysis.graph.model import Outline
-from storyd.services.stories.graph import drops_imports, module_graph
+from storyd.analysis.graph.model import Outline, Request
+from storyd.services.stories.graph import drops_imports, module_graph, origin_of
 from storyd.workspace import disk, git
 from storyd.workspace.bundler import bundler_settings
 from storyd.workspace.resolve import is_installed
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.targets import find_targets
 
 
 @frozen
@@ -30,6 +31,16 @@ class Edit:
     is_replaced: bool = False
 
 
+def _with_extended(snapshot: Snapshot, tsconfigs: set[str]) -> list[str]:
+    found = sorted(tsconfigs)
+    for path in found:
+        given = disk.json_object(snapshot, path).get("extends")
+        for name in filter(None, given if isinstance(given, list) else [given]):
+            bases = find_targets(snapshot, os.path.dirname(path), origin_of(snapshot, path), Request(str(name)))
+            found += [base for base in bases.files if base not in found]
+    return found
+
+
 @query
 def scope(snapshot: Snapshot) -> git.Scope:
     """The project, and each package beside it that the graph reaches into."""
@@ -37,7 +48,7 @@ def scope(snapshot: Snapshot) -> git.Scope:
     trees = [snapshot.root]
     named = {base for _, _, found in graph.edges() for base in (*found.bases, *(folder for folder, _ in found.globs))}
     static = (f"{folder}/." for folder in (config_dir(snapshot), *bundler_settings(snapshot).static_folders))
-    tsconfigs = {origin.tsconfig for origin in graph.origins.values() if origin.tsconfig}
+    tsconfigs = _with_extended(snapshot, {origin.tsconfig for origin in graph.origins.values() if origin.tsconfig})
     for path in sorted({*graph.targets, *named, *static, *tsconfigs}, key=len):
         is_outside = path.startswith(f"{top}/") and not any(path.startswith(f"{tree}/") for tree in trees)
         if is_outside and not is_installed(path):

@@ -1,6 +1,7 @@
 """The module graph: every file that a story or the config may load, and who asks for it."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from attrs import frozen
@@ -20,6 +21,7 @@ from storyd.workspace.settings import config_dir, settings
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.targets import Origin, Targets, find_targets
 from storyd.workspace.tsconfig import read_tsconfig, tsconfig_for
+from storyd.workspace.walk import walk
 
 TOO_LARGE = Request("its imports, since it is larger than 8 MiB or cannot be read", "computed")
 
@@ -100,7 +102,24 @@ def _preview_files(snapshot: Snapshot) -> list[str]:
     origin = origin_of(snapshot, f"{snapshot.root}/package.json")
     preludes = (find_targets(snapshot, snapshot.root, origin, request).files for request in bundler.preludes)
     paths = (*([preview] if preview else []), *bundler.entries, *(path for files in preludes for path in files))
-    return [disk.real_path(snapshot, path) for path in paths]
+    return [
+        disk.real_path(snapshot, path)
+        for path in (*paths, *(_mock_files(snapshot, preview) if preview and mocks_modules(snapshot) else ()))
+    ]
+
+
+def mocks_modules(snapshot: Snapshot) -> bool:
+    preview = config_file(snapshot, config_dir(snapshot), "preview")
+    return preview is not None and re.search(rb"\.\s*mock\s*\(", disk.bytes_or_empty(snapshot, preview)) is not None
+
+
+def _mock_files(snapshot: Snapshot, preview: str) -> Iterator[str]:
+    """What `sb.mock()` puts in the place of a module, with no import of its own."""
+    folder, origin = os.path.dirname(preview), origin_of(snapshot, preview)
+    asked = (find_targets(snapshot, folder, origin, request) for request in _requests(snapshot, preview))
+    for home in dict.fromkeys([snapshot.root, *(os.path.dirname(path) for found in asked for path in found.files)]):
+        for below, listing in walk(snapshot, f"{home}/__mocks__", lambda path: True):
+            yield from (f"{below}/{name}" for name in listing.files)
 
 
 @query

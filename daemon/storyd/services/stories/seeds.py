@@ -10,7 +10,7 @@ from storyd.analysis.graph.model import EVERY_EXPORT, Outline, Request
 from storyd.analysis.js.module import Import
 from storyd.analysis.json_text import parse_jsonc
 from storyd.services.stories.edits import Edit
-from storyd.services.stories.graph import module_graph, outline_at
+from storyd.services.stories.graph import mocks_modules, module_graph, outline_at
 from storyd.services.stories.spread import Mark, Seed, Spread, Trail
 from storyd.services.stories.versions import Version
 from storyd.workspace import disk
@@ -18,7 +18,7 @@ from storyd.workspace.bundler import TOOL_CONFIG, bundler_settings
 from storyd.workspace.git import Status
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot
-from storyd.workspace.targets import DEPENDENCY_FIELDS, spellings_of
+from storyd.workspace.targets import DEPENDENCY_FIELDS, may_have_named, spellings_of
 
 MEDIA_EXTENSIONS = (
     *(".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp", ".pdf"),
@@ -77,8 +77,12 @@ class Seeds:
         return own + [(mark, self.spread.step(mark, start)) for mark in elsewhere]
 
     def changes_dependencies(self, edit: Edit) -> bool:
-        name = os.path.basename(edit.path)
-        return name in _LOCK_FILES or (name == "package.json" and self._fields_differ(edit, _INSTALL_FIELDS))
+        folder, name = os.path.split(edit.path)
+        if name.endswith(".patch"):
+            return os.path.basename(folder) == "patches"
+        if name not in _LOCK_FILES and not (name == "package.json" and self._fields_differ(edit, _INSTALL_FIELDS)):
+            return False
+        return any(f"{origin.package}/".startswith(f"{folder}/") for origin in self._graph.origins.values())
 
     def is_config(self, edit: Edit) -> bool:
         """True for a file that no import leads to, but that the tools read for every story."""
@@ -86,9 +90,14 @@ class Seeds:
         static = bundler_settings(self._snapshot).static_folders
         if any(f"{edit.path}/".startswith(f"{served}/") for served in static):
             return True
+        if edit.after is None and "/__mocks__/" in edit.path:
+            return mocks_modules(self._snapshot)
+        # A tsconfig may extend a file of any name.
+        texts = edit.old_text + disk.text_or_empty(self._snapshot, edit.path) if name.endswith(".json") else ""
+        if '"compilerOptions"' in texts and self._fields_differ(edit, _COMPILER_OPTIONS, "compilerOptions"):
+            return True
         if name.startswith(("tsconfig", "jsconfig")) and name.endswith(".json"):
-            is_rebased = self._fields_differ(edit, ("extends", "references"))
-            return is_rebased or self._fields_differ(edit, _COMPILER_OPTIONS, "compilerOptions")
+            return self._fields_differ(edit, ("extends", "references"))
         if name == "package.json":
             is_used = any(origin.package == folder for origin in self._graph.origins.values())
             return is_used and edit.before is not None and self._fields_differ(edit, _BUILD_FIELDS)
@@ -142,7 +151,9 @@ class Seeds:
             below = (base for base in self._askers if f"{base}/".startswith(f"{path}/"))
             yield from (asker for base in below for asker in self._askers[base])
         if edit.after is None:
-            yield from (asker for base in sorted(spellings_of(path)) for asker in self._askers.get(base, ()))
+            for importer, request in (asker for base in spellings_of(path) for asker in self._askers.get(base, ())):
+                if may_have_named(request, self._graph.targets[importer][request], path):
+                    yield importer, request
             for importer, request, (folder, pattern) in self._globs:
                 if path.startswith(f"{folder}/") and Glob(pattern).matches(path[len(folder) + 1 :]):
                     yield importer, request

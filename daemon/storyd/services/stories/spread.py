@@ -169,7 +169,7 @@ class Spread:
     def _across(self, mark: Mark, importer: str, request: Request) -> Iterator[Mark]:
         if mark.kind == "local" or (mark.kind == "text" and not request.is_verbatim):
             return
-        if mark.path in self._graph.config and importer not in self._graph.config:
+        if self.reaches_config(mark) and importer not in self._graph.config:
             # Every story is affected already, and this keeps those that import the preview from seeming closer.
             return
         wiring = self._wiring(importer)

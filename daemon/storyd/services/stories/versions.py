@@ -11,7 +11,7 @@ from storyd.services.stories.edits import Edit
 from storyd.services.stories.graph import module_graph, origin_of, outline_at
 from storyd.workspace import disk, resolve
 from storyd.workspace.snapshot import Snapshot
-from storyd.workspace.targets import Targets, find_targets, spellings_of
+from storyd.workspace.targets import Targets, find_targets, may_have_named, spellings_of
 
 
 class Version:
@@ -19,8 +19,10 @@ class Version:
         self._snapshot = snapshot
         self._graph = module_graph(snapshot)
         self._edits = edits if is_old else {}
-        gone = (edit.path for edit in self._edits.values() if edit.before and not edit.after)
-        self._deleted = {spelling: path for path in gone for spelling in spellings_of(path)}
+        self._deleted: dict[str, list[str]] = {}
+        for edit in self._edits.values():
+            for spelling in spellings_of(edit.path) if edit.before and not edit.after else ():
+                self._deleted.setdefault(spelling, []).append(edit.path)
         self._inert: set[str] = set()
 
     def outline(self, path: str) -> Outline:
@@ -33,7 +35,8 @@ class Version:
         if not self._edits:
             return found
         kept = (file for file in found.files if file not in self._edits or self._edits[file].before)
-        files = (*kept, *(self._deleted[base] for base in found.bases if base in self._deleted))
+        deleted = (file for base in found.bases for file in self._deleted.get(base, ()))
+        files = (*kept, *(file for file in deleted if may_have_named(request, found, file)))
         is_resolved = bool(files or found.globs or (found.is_resolved and not found.files))
         return Targets(files, found.bases, found.globs, found.is_dependency, is_resolved)
 

@@ -1,18 +1,20 @@
 """`stories preview`."""
 
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 from attrs import frozen
 
-from storyd.analysis.index.model import Entry
 from storyd.analysis.schema import param
 from storyd.analysis.url_args import encode_args
+from storyd.services.stories.declared_args import undeclared_args
 from storyd.services.stories.service import StoriesService
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.stories.refs import StoryRef, find_story
-from storyd.toolsets.stories.wording import code
+from storyd.toolsets.stories.wording import code, code_list
 from storyd.workspace.dev_server import is_silent
+from storyd.workspace.snapshot import Snapshot
 
 
 @frozen
@@ -28,33 +30,41 @@ class PreviewInput:
 
 def preview(given: PreviewInput, ctx: Context) -> Outcome:
     refs = [PreviewRef(ref) if isinstance(ref, str) else ref for ref in given.stories]
-    found = ctx.read(lambda snapshot: [find_story(snapshot, ref) for ref in refs])
-    origin, notes = "", {}
-    if any(isinstance(entry, Entry) for entry in found):
+    rows = ctx.read(lambda snapshot: [_row(snapshot, ref) for ref in refs])
+    links, notes = [row for row in rows if "previewUrl" in row], {}
+    if links:
         origin = (ctx.origin or ctx.service(StoriesService).storybook_url(ctx.client.caller)).rstrip("/")
         if ctx.origin and is_silent(origin):
             notes["instructions"] = f"Nothing answers at {origin}, the configured address. Start Storybook there."
-    rows = [
-        {"input": ref.as_json(), "error": entry} if isinstance(entry, str) else _link(origin, entry, ref)
-        for ref, entry in zip(refs, found, strict=True)
-    ]
+        for row in links:
+            row["previewUrl"] = origin + row["previewUrl"]
     text = "\n".join([*(line for row in rows for line in _lines(row)), *notes.values()])
-    telemetry = {"inputStoryCount": len(rows), "outputStoryCount": sum("previewUrl" in row for row in rows)}
+    telemetry = {"inputStoryCount": len(rows), "outputStoryCount": len(links)}
     return Outcome(True, {"stories": rows} | notes, text, telemetry)
 
 
-def _link(origin: str, entry: Entry, ref: PreviewRef) -> dict[str, Any]:
-    url = f"{origin}/?path=/{entry.type}/{quote(entry.id, safe=':')}"
-    omitted = []
+def _row(snapshot: Snapshot, ref: PreviewRef) -> dict[str, Any]:
+    """Its `previewUrl` still lacks the origin."""
+    entry = find_story(snapshot, ref)
+    if isinstance(entry, str):
+        return {"input": ref.as_json(), "error": entry}
+    url = f"/?path=/{entry.type}/{quote(entry.id, safe=':')}"
+    omitted: dict[str, str] = {}
     for parameter, name, values in (("args", "props", ref.props), ("globals", "globals", ref.globals)):
         encoded, left_out = encode_args(values or {})
         url += f"&{parameter}={encoded}" if encoded else ""
-        omitted += [{"key": f"{name}.{key}", "reason": reason} for key, reason in left_out.items()]
-    return {"title": entry.title, "name": entry.name, "previewUrl": url} | ({"omitted": omitted} if omitted else {})
+        omitted |= {f"{name}.{key}": reason for key, reason in left_out.items()}
+    carried = [key for key in ref.props or () if f"props.{key}" not in omitted]
+    notes = {
+        "omitted": [{"key": key, "reason": reason} for key, reason in omitted.items()],
+        "undeclaredProps": undeclared_args(snapshot, entry, carried),
+    }
+    return {"title": entry.title, "name": entry.name, "previewUrl": url} | {key: it for key, it in notes.items() if it}
 
 
-def _lines(row: dict[str, Any]) -> list[str]:
-    if "error" in row:
-        return [row["error"]]
-    left_out = (f"  The link leaves out {code(item['key'])}: {item['reason']}." for item in row.get("omitted", ()))
-    return [row["previewUrl"], *left_out, *["  To show such a value, write a story with it."] * ("omitted" in row)]
+def _lines(row: dict[str, Any]) -> Iterator[str]:
+    yield row.get("error") or row["previewUrl"]
+    for item in row.get("omitted", ()):
+        yield f"  The link leaves out {code(item['key'])}: {item['reason']}. Write a story with that value."
+    if names := row.get("undeclaredProps"):
+        yield f"  Storybook will ignore {code_list(names)}: a link sets only a story's own `args` or `argTypes`."
