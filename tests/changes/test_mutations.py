@@ -104,6 +104,7 @@ def test_every_story_that_looks_different_is_listed(make_project, renderings, mo
         differing = {id for id in {*baseline, *now} if baseline.get(id) != now.get(id)}
         if differing - ours:
             misses.append(f"{kind}: {sorted(differing - ours)}\n{project.git('diff')}")
+        print(f"{number + 1}. {kind}: {len(differing)} differ, {len(ours)} listed, missed {sorted(differing - ours)}")
         existing = differing & now.keys()
         found = {"differing": existing, "storyd": data["stories"], "Storybook": theirs, "it missed": existing - theirs}
         for row in (kind, "all"):

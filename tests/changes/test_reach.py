@@ -595,7 +595,9 @@ def test_a_workspace_package(live, entry, is_linked):
 
 def test_a_tsconfig_that_is_shared_from_another_package(live):
     files = single("", "1") | {"tsconfig.json": {"extends": "../shared/base.json"}, "../shared/base.json": {}}
-    assert_reaches(live(files, folder="app"), {"../shared/base.json": {"compilerOptions": {"jsx": "react"}}}, BOTH)
+    project = live(files, folder="app")
+    project.apply({"../shared/base.json": {"compilerOptions": {"jsx": "react"}}})
+    assert project.changed_ids() == BOTH
 
 
 def test_links_are_followed_and_can_change(live):

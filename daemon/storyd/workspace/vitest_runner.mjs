@@ -53,14 +53,25 @@ const reporter = {
   },
 };
 
+/** @param {any} vitest @returns {any[]} */
+function serversOf(vitest) {
+  const own = vitest.projects.flatMap((/** @type {any} */ project) => [project.vite, project.browser?.vite]);
+  return [...new Set([vitest.vite, ...own])].filter(Boolean);
+}
+
 async function start() {
   const entry = createRequire(`${process.cwd()}/`).resolve('vitest/node');
   const { createVitest } = await import(pathToFileURL(entry.replace(/\.cjs$/, '.js')).href);
   // The addon gives its project this name when VITEST_STORYBOOK is set.
   const project = [`storybook:${configDir}`];
-  const options = { root, project, watch: false, reporters: [reporter], coverage: { enabled: false } };
+  // Outside watch mode the browser caches every module, and an edit costs a new browser context.
+  const options = { root, project, watch: true, reporters: [reporter], coverage: { enabled: false } };
   const vitest = await createVitest('test', options);
   await (vitest.standalone ?? vitest.init).call(vitest);
+  // Tests run only when asked, and each run finds the changes for itself.
+  for (const { watcher } of serversOf(vitest)) {
+    for (const event of ['add', 'change', 'unlink']) watcher.removeAllListeners(event);
+  }
   return vitest;
 }
 
@@ -69,10 +80,9 @@ async function start() {
  * @param {any} vitest @param {number} lastRunAt @param {boolean} everything
  */
 function forgetChangedFiles(vitest, lastRunAt, everything) {
-  const servers = vitest.projects.flatMap((/** @type {any} */ project) => [project.vite, project.browser?.vite]);
   /** @type {Set<string>} */
   const files = new Set();
-  for (const server of servers.filter(Boolean)) {
+  for (const server of serversOf(vitest)) {
     for (const { moduleGraph } of Object.values(server.environments ?? { only: server })) {
       for (const file of moduleGraph.fileToModulesMap.keys()) files.add(file);
     }
