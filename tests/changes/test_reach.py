@@ -533,6 +533,12 @@ def test_what_the_config_reaches_affects_every_story(live, path):
     assert "user--story" not in outcome.markdown
 
 
+def test_each_file_that_reaches_the_config_is_named(live):
+    project = live(CONFIGURED | {"src/global.css": "@import './p.css', './q.css';", "src/p.css": "", "src/q.css": ""})
+    project.apply({"src/p.css": "a {}", "src/q.css": "b {}"})
+    assert project.changed()["changedConfigFiles"] == ["src/p.css", "src/q.css"]
+
+
 @pytest.mark.parametrize(
     "edits",
     [

@@ -61,7 +61,7 @@ function serversOf(vitest) {
 
 async function start() {
   const entry = createRequire(`${process.cwd()}/`).resolve('vitest/node');
-  const { createVitest } = await import(pathToFileURL(entry.replace(/\.cjs$/, '.js')).href);
+  const { createVitest } = await import(pathToFileURL(entry).href);
   // The addon gives its project this name when VITEST_STORYBOOK is set.
   const project = [`storybook:${configDir}`];
   // Outside watch mode the browser caches every module, and an edit costs a new browser context.

@@ -10,7 +10,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
 
-_GAP = r"(?:\s|/\*[\s\S]*?\*/|//[^\n]*\n)*+"
+_GAP = r"\s*+(?:(?:/\*[\s\S]{0,2000}?\*/|//[^\n]{0,2000}\n)\s*+){0,20}+"
 _QUOTED = re.compile(rf"""(?:from|import\(?|require\(){_GAP}(?:"([^"\n]+)"|'([^'\n]+)')""")
 _DYNAMIC = re.compile(rf"(?:import|require){_GAP}[(.]|templateUrl|styleUrls?".encode())
 _VERBATIM = re.compile(r"[?&](?:raw|url|source)\b|raw-loader")

@@ -79,16 +79,18 @@ def _edit(snapshot: Snapshot, path: str, old: git.OldFile | None, drops: bool) -
     folder, name = os.path.split(path)
     if (old and old.is_link) or name in disk.listing(snapshot, folder).links or (kind == "folder" and old is None):
         return Edit(path, None, None, is_replaced=True)
-    content = disk.bytes_or_empty(snapshot, path) if path.endswith(READABLE_EXTENSIONS) else b""
+    content = disk.bytes_or_empty(snapshot, path) if old and path.endswith(READABLE_EXTENSIONS) else b""
     if (old is None and kind is None) or (old and kind == "file" and old.content == content):
         return None
 
+    is_comparable = old is not None and old.content is not None and kind == "file"
+
     def outline(source: bytes) -> Outline:
-        return read_outline(path, disk.decode(source), drops_imports=drops, fingerprints=old is not None)
+        return read_outline(path, disk.decode(source), drops_imports=drops, fingerprints=is_comparable)
 
     before = outline(old.content or b"") if old else None
-    after = outline(content) if kind == "file" else None
-    is_comparable = old is not None and old.content is not None and kind == "file"
+    # All of a new file has changed, so it is not read. It may be one of thousands in a build that git does not ignore.
+    after = None if kind != "file" else outline(content) if old else Outline()
     difference = compare(before, after) if before and after and is_comparable else None
     return Edit(path, before, after, disk.decode(old.content or b"") if old else "", difference)
 

@@ -42,15 +42,13 @@ def stories_using(snapshot: Snapshot, wanted: str, cwd: str) -> Found:
         return Found(exists=False, suggestion=closest(wanted, sorted(known)))
     spread = Spread(snapshot, by_use=True)
     matches: dict[str, Match] = {}
-    config_chain: tuple[str, ...] = ()
-    for mark, trail in spread.marks((mark, Trail(mark.path)) for mark in marks):
+    seeds = [(mark, Trail(mark.path)) for mark in marks]
+    for mark, trail in spread.marks(seeds):
         for entry in spread.entries(mark):
             if entry.type == "story" and entry.id not in matches:
                 matches[entry.id] = Match(entry, trail.distance, trail.chain)
-        if not config_chain and spread.reaches_config(mark):
-            config_chain = trail.chain
     ordered = sorted(matches.values(), key=lambda match: (match.distance, match.entry.id))
-    return Found(tuple(sorted({mark.path for mark in marks})), tuple(ordered), config_chain)
+    return Found(tuple(sorted({mark.path for mark in marks})), tuple(ordered), spread.config_chain(seeds))
 
 
 def _marks_at_path(snapshot: Snapshot, wanted: str, cwd: str) -> list[Mark] | None:

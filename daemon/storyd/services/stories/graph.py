@@ -144,6 +144,18 @@ def module_graph(snapshot: Snapshot) -> ModuleGraph:
     return graph
 
 
+@query
+def config_closure(snapshot: Snapshot) -> frozenset[str]:
+    """The preview and the config, and every file that they may load."""
+    graph = module_graph(snapshot)
+    found, pending = set(graph.config), list(graph.config)
+    while pending:
+        unseen = {path for targets in graph.targets[pending.pop()].values() for path in targets.files} - found
+        found |= unseen
+        pending += unseen
+    return frozenset(found)
+
+
 def drops_imports(snapshot: Snapshot, path: str) -> bool:
     """Whether the compiler leaves out the file's imports that are used only as types."""
     if not path.endswith((".ts", ".tsx", ".mts", ".cts")):

@@ -20,7 +20,7 @@ from storyd.services.mockup.files import mockups_dir
 from storyd.services.stories.edits import Edit, edits_since, scope
 from storyd.services.stories.graph import entries_by_file, module_graph, unresolved_imports
 from storyd.services.stories.seeds import MEDIA_EXTENSIONS, Seeds
-from storyd.services.stories.spread import Mark, Seed, Spread, Trail
+from storyd.services.stories.spread import Seed, Spread, Trail
 from storyd.workspace import git
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -70,12 +70,13 @@ def impact_since(snapshot: Snapshot, since: str | None) -> Impact:
         own_marks = seeds.own_marks(edit)
         found = seeds.seeds(edit, own_marks)
         every_seed += found
-        is_config = bool(own_marks) and seeds.is_config(edit)
-        impact.global_chains += [(edit.path,)] * is_config
+        config_chain = (edit.path,) if own_marks and seeds.is_config(edit) else seeds.spread.config_chain(found)
+        if config_chain:
+            impact.global_chains.append(config_chain)
         is_shown, closest = _nearest_stories(seeds.spread, found)
         if not seeds.changes_dependencies(edit):
             nearest |= {id: trail for id, trail in closest.items() if id not in nearest or trail.distance == 0}
-        if not is_shown and not is_config:
+        if not is_shown and not config_chain:
             _set_aside(snapshot, impact, edit, is_cosmetic=not own_marks)
 
     trails = _follow(seeds.spread, every_seed, impact) | nearest
@@ -93,7 +94,7 @@ def _nearest_stories(spread: Spread, seeds: list[Seed]) -> tuple[bool, dict[str,
         if limit is not None and trail.distance > limit:
             break
         entries = spread.entries(mark)
-        is_shown |= bool(entries) or spread.reaches_config(mark)
+        is_shown |= bool(entries)
         for entry in entries:
             if entry.type == "story" or trail.cause is None:
                 nearest.setdefault(entry.id, trail)
@@ -104,17 +105,11 @@ def _nearest_stories(spread: Spread, seeds: list[Seed]) -> tuple[bool, dict[str,
 def _follow(spread: Spread, seeds: list[Seed], impact: Impact) -> dict[str, Trail]:
     trails: dict[str, Trail] = {}
     for mark, trail in spread.marks(seeds):
-        _note(impact, mark, trail)
+        if mark.kind in ("whole", "export"):
+            impact.marked.setdefault(mark.path, {}).setdefault(mark.name or None, trail)
         for entry in spread.entries(mark):
             trails.setdefault(entry.id, trail)
-        if spread.reaches_config(mark) and all(chain[-1] != trail.chain[-1] for chain in impact.global_chains):
-            impact.global_chains.append(trail.chain)
     return trails
-
-
-def _note(impact: Impact, mark: Mark, trail: Trail) -> None:
-    if mark.kind in ("whole", "export"):
-        impact.marked.setdefault(mark.path, {}).setdefault(mark.name or None, trail)
 
 
 def _set_aside(snapshot: Snapshot, impact: Impact, edit: Edit, *, is_cosmetic: bool) -> None:

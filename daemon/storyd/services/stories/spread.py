@@ -2,16 +2,16 @@
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from attrs import frozen
 
 from storyd.analysis.graph.compare import safe_depth_of
-from storyd.analysis.graph.model import ANY_DEPTH, EVERY_EXPORT, Outline, Request, Unit, Use
+from storyd.analysis.graph.model import ANY_DEPTH, EVERY_EXPORT, Load, Outline, Request, Unit, Use
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import NAMESPACE, Import
-from storyd.services.stories.graph import entries_by_file, module_graph, outline_at
+from storyd.services.stories.graph import config_closure, entries_by_file, module_graph, outline_at
 from storyd.workspace.snapshot import Snapshot
 
 
@@ -54,17 +54,24 @@ Seed = tuple[Mark, Trail]
 @frozen
 class _Wiring:
     outline: Outline
-    users: dict[str, list[tuple[Unit, Use]]]
+    # By name, and then by the member that is read.
+    users: dict[str, dict[str | None, list[tuple[Unit, Use]]]]
+    loads: dict[Request, list[Load]]
+    requesters: dict[Request, list[Unit]]
     exported_as: dict[str, list[str]]
     # By specifier: each name that is taken from it, as the kind and name of the mark that it becomes.
     taken: dict[str, list[tuple[Import, Literal["local", "export"], str]]]
 
 
 def _wire(outline: Outline) -> _Wiring:
-    wiring = _Wiring(outline, {}, {}, {})
+    wiring = _Wiring(outline, {}, {}, {}, {}, {})
+    for load in outline.loads:
+        wiring.loads.setdefault(load.request, []).append(load)
     for unit in outline.units:
         for use in unit.uses:
-            wiring.users.setdefault(use.name, []).append((unit, use))
+            wiring.users.setdefault(use.name, {}).setdefault(use.member, []).append((unit, use))
+        for request in unit.requests:
+            wiring.requesters.setdefault(request, []).append(unit)
     for local, origin in outline.imports.items():
         wiring.taken.setdefault(origin.specifier, []).append((origin, "local", local))
     for name, source in outline.exports.items():
@@ -95,7 +102,13 @@ class Spread:
         self._imported_before = imported_before
         self._wirings: dict[str, _Wiring] = {}
 
-    def marks(self, seeds: Iterable[Seed]) -> Iterator[Seed]:
+    def config_chain(self, seeds: Iterable[Seed]) -> tuple[str, ...]:
+        """The files from the preview or the config to one of the seeds, if any leads there."""
+        inside = config_closure(self._snapshot)
+        marks = self.marks(((mark, trail) for mark, trail in seeds if mark.path in inside), inside)
+        return next((trail.chain for mark, trail in marks if self._reaches_config(mark)), ())
+
+    def marks(self, seeds: Iterable[Seed], within: Container[str] | None = None) -> Iterator[Seed]:
         """Every mark that follows from the seeds, nearest first."""
         order = itertools.count()
         queue = sorted((trail.distance, next(order), mark, trail) for mark, trail in seeds)
@@ -108,8 +121,8 @@ class Spread:
             yield mark, trail
             for found in self._within(mark):
                 heapq.heappush(queue, (trail.distance, next(order), found, trail))
-            for importer, request in self._graph.importers.get(mark.path, ()):
-                for found in self._across(mark, importer, request):
+            for importer, request in () if mark.kind == "local" else self._graph.importers.get(mark.path, ()):
+                for found in self._across(mark, importer, request) if within is None or importer in within else ():
                     if found not in seen:
                         step = self.step(found, trail)
                         heapq.heappush(queue, (step.distance, next(order), found, step))
@@ -128,13 +141,12 @@ class Spread:
         exports = self._wiring(mark.path).outline.exports
         return tuple(entry for entry in entries if entry.export_name == mark.name or entry.export_name not in exports)
 
-    def reaches_config(self, mark: Mark) -> bool:
+    def _reaches_config(self, mark: Mark) -> bool:
         return mark.path in self._graph.config and mark.kind in ("whole", "export")
 
     def through(self, importer: str, request: Request) -> Iterator[Mark]:
         """The marks in a file for which anything about one of its requests may have changed."""
-        outline = self._wiring(importer).outline
-        if any(load.request == request for load in outline.loads):
+        if request in self._wiring(importer).loads:
             yield Mark(importer, "whole")
         yield from self._requesters(importer, request)
 
@@ -152,28 +164,28 @@ class Spread:
         wiring = self._wiring(mark.path)
         for name in wiring.exported_as.get(mark.name, ()):
             yield mark._replace(kind="export", name=name)
-        for unit, use in wiring.users.get(mark.name, ()):
-            if mark.member is not None and use.member not in (None, mark.member):
-                continue
+        users = wiring.users.get(mark.name, {})
+        members = users if mark.member is None else (None, mark.member)
+        for unit, use in (user for member in members for user in users.get(member, ())):
             if unit.is_effect or use.depth > mark.safe_depth:
                 yield Mark(mark.path, "whole")
             safe_depth = safe_depth_of(unit, use, mark.safe_depth)
             yield from (Mark(mark.path, "local", name, use.key, safe_depth) for name in unit.names)
 
     def _requesters(self, importer: str, request: Request) -> Iterator[Mark]:
-        for unit in self._wiring(importer).outline.units:
-            if request in unit.requests:
-                yield from [Mark(importer, "whole")] * unit.is_effect
-                yield from (Mark(importer, "local", name, None, int(unit.is_solid)) for name in unit.names)
+        for unit in self._wiring(importer).requesters.get(request, ()):
+            if unit.is_effect:
+                yield Mark(importer, "whole")
+            yield from (Mark(importer, "local", name, None, int(unit.is_solid)) for name in unit.names)
 
     def _across(self, mark: Mark, importer: str, request: Request) -> Iterator[Mark]:
-        if mark.kind == "local" or (mark.kind == "text" and not request.is_verbatim):
+        if mark.kind == "text" and not request.is_verbatim:
             return
-        if self.reaches_config(mark) and importer not in self._graph.config:
+        if self._reaches_config(mark) and importer not in self._graph.config:
             # Every story is affected already, and this keeps those that import the preview from seeming closer.
             return
         wiring = self._wiring(importer)
-        loads = [load for load in wiring.outline.loads if load.request == request]
+        loads = wiring.loads.get(request, [])
         yield from self._requesters(importer, request)
         if mark.kind == "whole" and not request.is_verbatim:
             if any(load.is_bare or not self._by_use for load in loads):
