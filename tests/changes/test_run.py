@@ -85,7 +85,8 @@ def test_a_deleted_module_fails_the_stories_that_need_it(sample):
     (sample / "src/lib/cx.ts").unlink()
     data = sample.json("test", "run", "--changed", exit_code=1)
     assert list(outcomes(data).values()) == ["error"] * 10
-    assert "@/lib/cx" in sample.text("test", "run", "--changed", exit_code=1)
+    assert all('resolve import "@/lib/cx"' in row["description"] for row in data["result"]["componentTestStatuses"])
+    assert "@/lib/cx" in sample.text("test", "run", "Button", exit_code=1)
     sample.write({"src/lib/cx/index.ts": "export const cx = (...parts: unknown[]) => parts.join(' ');"})
     assert list(outcomes(sample.json("test", "run", "--changed")).values()) == ["success"] * 10
 

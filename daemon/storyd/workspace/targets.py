@@ -113,9 +113,11 @@ def _aliased(snapshot: Snapshot, origin: Origin, specifier: str) -> Iterator[str
 
 def _from_root(snapshot: Snapshot, path: str) -> list[str]:
     """Vite reads "/src" from the project root."""
-    if path.startswith("/") and not path.startswith(snapshot.root + "/"):
-        return [os.path.normpath(snapshot.root + path), *([os.path.normpath(path)] if "*" not in path else [])]
-    return [disk.resolved(snapshot.root, path)]
+    if not path.startswith("/") or path.startswith(snapshot.root + "/"):
+        return [disk.resolved(snapshot.root, path)]
+    # A pattern that starts nowhere near the project would have the whole disk searched.
+    is_plausible = "*" not in path or os.path.commonpath([path, snapshot.root]) != "/"
+    return [os.path.normpath(snapshot.root + path), *([os.path.normpath(path)] if is_plausible else [])]
 
 
 def _guesses(snapshot: Snapshot, specifier: str) -> list[str]:

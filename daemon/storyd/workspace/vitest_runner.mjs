@@ -16,9 +16,9 @@ const CLOCK_SLACK_MS = 2000;
 /** @param {object} message */
 const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
 
-/** @param {any} error */
-function described(error) {
-  const frames = (error?.stacks ?? []).map(
+/** @param {any} error @param {any} [browser] Reads the stack, where Vitest has not. */
+function described(error, browser) {
+  const frames = (error?.stacks ?? browser?.parseErrorStacktrace(error) ?? []).map(
     (/** @type {any} */ { method, file, line, column }) => ({ method, file, line, column }),
   );
   const cause = error?.cause?.message ? `\nCaused by: ${error.cause.message}` : '';
@@ -40,12 +40,14 @@ const reporter = {
     const { storyId, reports = [] } = test.meta();
     const { state, errors = [] } = test.result();
     const a11y = reports.filter((/** @type {any} */ report) => report.type === 'a11y').map(accessibility);
-    send({ type: 'test', storyId, file: test.module.moduleId, state, errors: errors.map(described), a11y });
+    const found = errors.map((/** @type {unknown} */ error) => described(error, test.project.browser));
+    send({ type: 'test', storyId, file: test.module.moduleId, state, errors: found, a11y });
   },
   /** @param {any} testModule */
   onTestModuleEnd(testModule) {
     const suites = [testModule, ...testModule.children.allSuites()];
-    send({ type: 'file', file: testModule.moduleId, errors: suites.flatMap((suite) => suite.errors()).map(described) });
+    const errors = suites.flatMap((suite) => suite.errors()).map((error) => described(error));
+    send({ type: 'file', file: testModule.moduleId, errors });
   },
   /** @param {unknown} _ @param {unknown[]} errors */
   onTestRunEnd(_, errors) {
@@ -59,6 +61,19 @@ function serversOf(vitest) {
   return [...new Set([vitest.vite, ...own])].filter(Boolean);
 }
 
+/**
+ * Of a file that Vite cannot build, the browser learns only that a fetch failed.
+ * @param {any} logger
+ */
+function forwardBuildErrors(logger) {
+  const log = logger.error.bind(logger);
+  logger.error = (/** @type {string} */ text, /** @type {any} */ options) => {
+    const { message, id } = options?.error ?? {};
+    if (message) send({ type: 'build', message: id ? `${id}: ${message}` : message });
+    log(text, options);
+  };
+}
+
 async function start() {
   const entry = createRequire(`${process.cwd()}/`).resolve('vitest/node');
   const { createVitest } = await import(pathToFileURL(entry).href);
@@ -69,8 +84,9 @@ async function start() {
   const vitest = await createVitest('test', options);
   await (vitest.standalone ?? vitest.init).call(vitest);
   // Tests run only when asked, and each run finds the changes for itself.
-  for (const { watcher } of serversOf(vitest)) {
+  for (const { watcher, config } of serversOf(vitest)) {
     for (const event of ['add', 'change', 'unlink']) watcher.removeAllListeners(event);
+    forwardBuildErrors(config.logger);
   }
   return vitest;
 }
@@ -105,6 +121,8 @@ async function runTests(vitest, { files, namePattern, a11y }) {
     send({ type: 'plan', files: matching, include: include ?? 'test', exclude: `${exclude ?? ''},${skip ?? ''}` });
     specifications.push(...matching.map((file) => project.createSpecification(file)));
   }
+  // Older addons read these settings from the environment.
+  process.env.VITEST_STORYBOOK_CONFIG = JSON.stringify({ a11y, coverage: false });
   vitest.provide('storybook/test-provided', { a11y, coverage: false });
   vitest.setGlobalTestNamePattern(namePattern);
   vitest.state.clearErrors();

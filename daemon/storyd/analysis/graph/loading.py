@@ -49,8 +49,9 @@ _PURE_GLOBAL = re.compile(
     r"Object\.(freeze|keys|values|entries)|Math\.\w+|JSON\.stringify|Date\.now|Symbol(\.for)?"
     r"|String|Number|Boolean|Date|Error|(Weak)?(Set|Map)"
 )
-_KNOWN_PACKAGE = re.compile(
-    r"(react|preact|vue|solid-js|lit|clsx|classnames|class-variance-authority|tailwind-variants|styled-components"
+# Loading one of these does nothing that a story could show.
+KNOWN_PACKAGE = re.compile(
+    r"(react|react-dom|preact|vue|solid-js|lit|clsx|classnames|class-variance-authority|tailwind-variants|styled-components"
     r"|react-intl|storybook|@storybook|@emotion|@mui|@wordpress/element)(/.*)?"
 )
 # They build a value from their arguments, and call none of them.
@@ -152,4 +153,4 @@ def _is_pure_call(module: Module, call: Node) -> bool:
             _PURE_GLOBAL.fullmatch(".".join(names))
         )
     is_helper = any(map(_PURE_HELPER.fullmatch, (origin.name, *names[:2])))
-    return is_helper and _KNOWN_PACKAGE.fullmatch(origin.specifier) is not None
+    return is_helper and KNOWN_PACKAGE.fullmatch(origin.specifier) is not None

@@ -91,6 +91,12 @@ class Outline:
         return tuple(dict.fromkeys((*(load.request for load in self.loads), *inner)))
 
     @property
+    def read_on_load(self) -> set[Import]:
+        """The imports whose values are needed while the file loads."""
+        names = {use.name for unit in self.units for use in unit.uses if use.depth != LAZY}
+        return {origin for name, origin in self.imports.items() if name in names}
+
+    @property
     def borrowed(self) -> set[Import]:
         """Each name that another file must export for this one to load."""
         return {*self.imports.values(), *(origin for origin in self.exports.values() if isinstance(origin, Import))}

@@ -84,7 +84,7 @@ def _called(module: Module, callee: Node) -> Iterator[Request]:
         is_verbatim = re.search(r"\b(?:query|as)\s*:", text(call)) is not None
         for item in parts(first) if is_a(first, "array") else [first]:
             pattern = _pattern(item)
-            if not is_a(item, "string", "template_string"):
+            if not is_a(item, "string", "template_string") or re.search(r"\bbase\s*:", text(call)):
                 yield computed
             elif not pattern.startswith("!"):
                 yield Request(pattern, "glob", is_verbatim)

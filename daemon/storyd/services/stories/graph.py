@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
@@ -13,7 +14,6 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.services.index.service import story_index
 from storyd.services.mockup.files import mockup_names
-from storyd.services.mockup.uses import Use, mockup_uses
 from storyd.workspace import disk
 from storyd.workspace.bundler import TOOL_CONFIG, bundler_settings
 from storyd.workspace.resolve import config_file, is_installed
@@ -22,6 +22,9 @@ from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.targets import Origin, Targets, find_targets
 from storyd.workspace.tsconfig import read_tsconfig, tsconfig_for
 from storyd.workspace.walk import walk
+
+if TYPE_CHECKING:
+    from storyd.services.mockup.uses import Use
 
 TOO_LARGE = Request("its imports, since it is larger than 8 MiB or cannot be read", "computed")
 
@@ -59,8 +62,13 @@ def entries_by_file(snapshot: Snapshot) -> dict[str, tuple[Entry, ...]]:
 
 
 @query
-def used_by_mockups(snapshot: Snapshot) -> dict[str, tuple[Use, ...]]:
+def used_by_mockups(snapshot: Snapshot) -> dict[str, tuple["Use", ...]]:
     names = mockup_names(snapshot) if settings(snapshot).enables("mockup") else ()
+    if not names:
+        return {}
+    # Imported here because it brings in the docs service, which would slow a cold answer.
+    from storyd.services.mockup.uses import mockup_uses
+
     return {name: mockup_uses(snapshot, name) for name in names}
 
 

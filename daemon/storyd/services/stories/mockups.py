@@ -2,19 +2,22 @@
 
 import os
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from storyd.analysis.graph.model import EVERY_EXPORT
 from storyd.analysis.graph.requests import module_request
 from storyd.services.mockup.files import file_path
-from storyd.services.mockup.uses import Use
 from storyd.services.stories.edits import edits_since
 from storyd.services.stories.graph import origin_of, used_by_mockups
 from storyd.services.stories.impact import Impact, Status, impact_since
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.targets import find_targets
+
+if TYPE_CHECKING:
+    from storyd.services.mockup.uses import Use
 
 
 @frozen
@@ -47,7 +50,7 @@ def mockups_reached(snapshot: Snapshot, since: str | None) -> tuple[ReachedMocku
     return tuple(found)
 
 
-def _chains(snapshot: Snapshot, use: Use, impact: Impact) -> Iterator[tuple[str, ...]]:
+def _chains(snapshot: Snapshot, use: "Use", impact: Impact) -> Iterator[tuple[str, ...]]:
     target = use.target
     if target is None:
         return

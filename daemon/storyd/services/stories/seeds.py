@@ -122,22 +122,22 @@ class Seeds:
 
     def _loads_differ(self, path: str, before: Outline, after: Outline) -> bool:
         """Whether the file's imports now run other code, or run it in another order, or began or ceased to fail."""
-        if not all(self._new.links(path, origin) for origin in after.borrowed - before.borrowed):
-            return True
-        if not all(self._old.links(path, origin) for origin in before.borrowed - after.borrowed):
-            return True
+        for version, one, other in ((self._old, before, after), (self._new, after, before)):
+            if not all(version.links(path, origin) for origin in one.borrowed - other.borrowed):
+                return True
+            if any(version.is_in_cycle(path, origin.specifier) for origin in one.read_on_load - other.read_on_load):
+                return True
+            # A bundler refuses a file whose `import()` names nothing, though it is never called.
+            asked = (request for request in set(one.requests) - set(other.requests) if request.kind == "module")
+            if not all(version.targets(path, request).is_resolved for request in asked):
+                return True
         old, new = ([load.request for load in outline.loads] for outline in (before, after))
         kept = set(old) & set(new)
         is_reordered = [request for request in old if request in kept] != [
             request for request in new if request in kept
         ]
         among = {*old, *new} - (set() if is_reordered else kept)
-        if self._old.effective_loads(path, among) != self._new.effective_loads(path, among):
-            return True
-        # A bundler refuses a file whose `import()` names nothing, though it is never called.
-        added, removed = set(after.requests) - set(before.requests), set(before.requests) - set(after.requests)
-        asked = [(self._new, request) for request in added] + [(self._old, request) for request in removed]
-        return any(request.kind == "module" and not side.targets(path, request).is_resolved for side, request in asked)
+        return self._old.effective_loads(path, among) != self._new.effective_loads(path, among)
 
     def _names_of_changed_stars(self, path: str, before: Outline, after: Outline) -> Iterator[str]:
         for version, one, other in ((self._old, before, after), (self._new, after, before)):

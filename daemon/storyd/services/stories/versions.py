@@ -4,8 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from storyd.analysis.graph.loading import KNOWN_PACKAGE
 from storyd.analysis.graph.model import EVERY_EXPORT, Load, Outline, Request
 from storyd.analysis.graph.requests import module_request
+from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.services.stories.edits import Edit
 from storyd.services.stories.graph import module_graph, origin_of, outline_at
@@ -51,8 +53,9 @@ class Version:
         while pending:
             path, load = pending.pop()
             found = self.targets(path, load.request)
-            is_sheet = load.is_bare or load.request.specifier.endswith("css")
-            if not found.is_resolved or (found.is_dependency and is_sheet) or importer in found.files:
+            if not found.is_resolved or importer in found.files:
+                return True
+            if found.is_dependency and not self._is_inert_package(os.path.dirname(path), load):
                 return True
             for target in () if load.request.is_verbatim else found.files:
                 if target not in seen and target not in self._inert:
@@ -63,6 +66,26 @@ class Version:
                     pending += [(target, inner) for inner in outline.loads]
         self._inert |= seen
         return False
+
+    def _is_inert_package(self, folder: str, load: Load) -> bool:
+        specifier = load.request.specifier
+        if load.is_bare or specifier.partition("?")[0].endswith(STYLE_EXTENSIONS):
+            return False
+        if KNOWN_PACKAGE.fullmatch(specifier):
+            return True
+        home = resolve.package_folder(self._snapshot, folder, resolve.split_package(specifier)[0])
+        return home is not None and disk.json_object(self._snapshot, f"{home}/package.json").get("sideEffects") is False
+
+    def is_in_cycle(self, path: str, specifier: str) -> bool:
+        """Whether what the import loads may in turn load `path`, and so not be ready for it."""
+        pending = list(self.targets(path, module_request(specifier)).files)
+        seen = set(pending)
+        while pending and path not in seen:
+            file = pending.pop()
+            loaded = {found for load in self.outline(file).loads for found in self.targets(file, load.request).files}
+            pending += loaded - seen
+            seen |= loaded
+        return path in seen
 
     def exported_names(self, path: str, specifier: str) -> Iterator[str]:
         """What an import of `specifier` offers. EVERY_EXPORT stands for the names that cannot be listed."""

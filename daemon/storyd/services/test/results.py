@@ -1,5 +1,6 @@
 """What a run says of each story."""
 
+import re
 import time
 from typing import Any
 
@@ -8,6 +9,8 @@ from attrs import Factory, define
 from storyd.analysis.index.model import Entry
 
 Message = dict[str, Any]
+
+_FETCH_FAILED = re.compile(r"dynamically imported module|Importing a module script failed")
 
 
 @define
@@ -27,6 +30,7 @@ class Results:
         self.unhandled: list[Message] = []
         self.started_at = self.finished_at = time.time()
         self._expected: set[str] = set()
+        self._build_errors: dict[str, None] = {}
         self._file_errors: dict[str, list[Message]] = {}
 
     def add(self, message: Message) -> None:
@@ -35,6 +39,8 @@ class Results:
             self._plan(set(message["files"]), message["include"].split(","), message["exclude"].split(","))
         elif kind == "unhandled":
             self.unhandled.append(message["error"])
+        elif kind == "build":
+            self._build_errors[message["message"]] = None
         elif kind == "file":
             self._file_errors.setdefault(message["file"], []).extend(message["errors"])
         elif message.get("storyId") is None:
@@ -65,6 +71,15 @@ class Results:
             error for file, errors in self._file_errors.items() if file not in explained for error in errors
         ]
         self.stories = {id: self.stories[id] for id in self.selected if id in self.stories}
+        for result in self.stories.values():
+            result.errors = [self._with_cause(error) for error in result.errors]
+
+    def _with_cause(self, error: Message) -> Message:
+        if not self._build_errors or not _FETCH_FAILED.search(error["message"]):
+            return error
+        return error | {
+            "message": "\n".join(["A module did not load. In this run, Vite reported:", *self._build_errors])
+        }
 
     def _plan(self, files: set[str], include: list[str], exclude: list[str]) -> None:
         for entry in self.selected.values():

@@ -1,176 +1,14 @@
-"""Which stories an edit reaches. Each case has a story `user` that uses what is edited, and often one that does not."""
+"""Which stories an edit reaches, through each kind of import."""
 
 import json
 
 import pytest
 
-from support.project import MAIN
-
-USER, OTHER = {"user--story"}, {"other--story"}
-BOTH, NEITHER = USER | OTHER, set()
-
-
-def story(title, imports, value):
-    return f"{imports}\nexport default {{ title: '{title}' }};\nexport const Story = {{ render: () => {value} }};\n"
-
-
-def pair(library, *, specifier="./lib", path="src/lib.tsx"):
-    """`user` uses the library's `a`, and `other` its `b`."""
-    return {
-        path: library,
-        "src/user.stories.tsx": story("user", f"import {{ a }} from '{specifier}';", "a"),
-        "src/other.stories.tsx": story("other", f"import {{ b }} from '{specifier}';", "b"),
-    }
-
-
-def single(imports, value="x"):
-    return {"src/user.stories.tsx": story("user", imports, value), "src/other.stories.tsx": story("other", "", "1")}
-
-
-def assert_reaches(project, edits, expected):
-    """An edit and its reversal reach the same stories."""
-    assert project.changed_ids() == set()
-    project.apply(edits)
-    assert project.changed_ids() == expected
-    project.commit()
-    project.git("revert", "--no-commit", "HEAD")
-    assert project.changed_ids() == expected
-
-
-B = "\nexport const b = 2;"
-REACT = "import { forwardRef, memo } from 'react';\n"
-
-# The library, a piece of it, what that becomes, and the stories that can tell.
-SCRIPT_EDITS = {
-    "a value": ("export const a = 1;" + B, "1", "3", USER),
-    "one of two declarators": ("export const a = 1, b = 2;", "1", "3", USER),
-    "a helper": ("const h = () => 1; export const a = () => h();" + B, "1", "3", USER),
-    "a shared helper": ("const h = () => 1; export const a = () => h(), b = () => h();", "1", "3", BOTH),
-    "an unused export": ("export const a = 0, c = 1;" + B, "1", "3", NEITHER),
-    "an export's target": ("const x = 1, y = 3; export { x as a };" + B, "x as", "y as", USER),
-    "a member": ("const t = { x: 1, y: 2 }; export const a = t.x, b = () => t['y'];", "1", "3", USER),
-    "a member, read by a computed key": ("const t = { x: 1 }; export const a = t.x, b = (k) => t[k];", "1", "3", BOTH),
-    "a member that `this` reads": (
-        "const t = { x: 1, get y() { return this.x; } }; export const a = t.x, b = t.y;",
-        *("1", "3", BOTH),
-    ),
-    "a member of a member": ("const x = 1; const t = { x, y: 2 }; export const a = t.x, b = t.y;", "1", "3", USER),
-    "the order of keys": ("export const a = { x: 1, y: 2 };" + B, "x: 1, y: 2", "y: 2, x: 1", USER),
-    "a deep token": ("const p = { n: { x: 1 } }; export const a = p.n.x;" + B, "1", "3", USER),
-    "a key whose loss throws": ("const p = { n: { x: 1 } }; export const a = p.n.x;" + B, "n:", "m:", BOTH),
-    "a read that throws": ("const p = { n: { x: 1 } }; export const a = p.n.x;" + B, "p.n.x", "p.m.x", BOTH),
-    "an alias whose loss throws": ("const p = { n: {} }, q = p.n; export const a = q.x;" + B, "n:", "m:", BOTH),
-    "a key that picks nothing": (
-        "const p = { n: {} }, k = 'n', q = p[k]; export const a = q.x;" + B,
-        "'n'",
-        "'m'",
-        BOTH,
-    ),
-    "a misspelt name": ("const x = 1; export const a = x;" + B, "= x", "= y", BOTH),
-    "a name used too early": (
-        "const x = 1; export const a = x;" + B,
-        "const x = 1; export const a = x;",
-        "export const a = x; const x = 1;",
-        BOTH,
-    ),
-    "a lost helper": ("const h = 1; export const a = () => h;" + B, "const h = 1;", "", USER),
-    "a wrapped component": (REACT + "export const a = memo(forwardRef(() => <i>1</i>));" + B, "1", "3", USER),
-    "a compound part": ("export function a() {}\na.Part = () => 1;" + B, "1", "3", USER),
-    "an assigned part": ("const r = () => 0; export const a = Object.assign(r, { x: () => 1 });" + B, "1", "3", USER),
-    "a part assigned to another": (
-        "export function b() {}\nexport const a = Object.assign(b, { x: 1 });",
-        "1",
-        "3",
-        BOTH,
-    ),
-    "a class": ("export class a { x = 1; }" + B, "1", "3", USER),
-    "an enum": ("export enum a { X = 1 }" + B, "1", "3", USER),
-    "a statement": ("export const a = 0;\ndocument.title = '1';" + B, "1", "3", BOTH),
-    "what a statement uses": ("export const a = 1;\ndocument.title = a;" + B, "1", "3", BOTH),
-    "an unknown call": ("export const a = register(1);" + B, "1", "3", BOTH),
-    "a local named like a pure helper": (
-        "const memo = (x) => (document.title = x); export const a = memo(1);" + B,
-        "1",
-        "3",
-        BOTH,
-    ),
-    "a write through an alias": ("export const b = {}; const a = b; a.x = 1; export { a };", "1", "3", BOTH),
-    "a static block": ("export class a { static { document.title = 1; } }" + B, "1", "3", BOTH),
-    "a decorator": ("@element('x-1') export class a {}" + B, "1", "3", BOTH),
-    "a pragma": ("/** @jsxImportSource react */ export const a = 1;" + B, "react", "preact", BOTH),
-    "a syntax error": ("export const a = () => 1;" + B, "1", "1 +", BOTH),
-    "text that the parser had to skip": ("export const a = {{{ x: 1,\n" + B, "1", "3", BOTH),
-    "a wrong closing tag": ("export const a = () => <i></i>;" + B, "</i>", "</b>", BOTH),
-    "a name declared twice": ("export const a = () => { const x = 1; };" + B, "1;", "1; const x = 2;", BOTH),
-    "a stray await": ("export const a = async () => await 1;" + B, "async", "", BOTH),
-    "a lost export": ("export const a = 1;" + B, "export const a", "const a", USER),
-    "an import of nothing": (
-        "export const a = () => x;" + B,
-        "export const a",
-        "import { x } from './no'; export const a",
-        BOTH,
-    ),
-    "an import() of nothing": ("export const a = () => 1;" + B, "1", "import('./no')", BOTH),
-    "precedence": ("export const a = (1 + 2) * 3;" + B, "(1 + 2)", "1 + 2", USER),
-    "a hole": ("export const a = [1, 3];" + B, "1,", "1,,", USER),
-    "a line break after return": ("export function a() { return 1; }" + B, "return 1", "return\n1", USER),
-    "space in a template": ("export const a = `x ${1}`;" + B, "x $", "x  $", USER),
-    "space between tags": ("export const a = <p><i /> <u /></p>;" + B, "> <u", "><u", USER),
-    "a comment inside a string": ("export const a = '/* x */';" + B, "x */", "y */", USER),
-    "optional chaining": ("export const a = (x) => x?.y;" + B, "?.", ".", USER),
-    "a parameter property": ("export class a { constructor(private x) {} }" + B, "private ", "", USER),
-}
-
-COSMETIC_EDITS = {
-    "comments": (
-        "export const a = () => <i>x</i>;",
-        "// Why.\n/** Doc. */\nexport const a = (/* none */) => <i>{/* c */}x</i>;",
-    ),
-    "layout": (
-        "export const a = x => ({'k': \"v\", l: [1,2]})",
-        "export const a = (x) => ({\n\tk: 'v',\n\tl: [1, 2,],\n});",
-    ),
-    "wrapped JSX": (
-        "export const a = <p>one two <i>3</i></p>;",
-        "export const a = (\n<p>\n  one\n  two{' '}\n  <i>3</i>\n</p>\n);",
-    ),
-    "types": (
-        "export function a(x, y) { return x; }",
-        "import type { T } from './types';\nexport interface P { x: 1 }\ntype U = T;\n"
-        "export function a<V>(x: V, y?: U): V { return x! as V satisfies V; }",
-    ),
-    "an import used as a type": ("export const a = 1;", "import { T } from './types';\nexport const a: typeof T = 1;"),
-    "line endings and a BOM": ("export const a = `x\ny`;\n", "\ufeffexport const a = `x\r\ny`;\r\n"),
-    "the order of functions": ("export function a() {}\nfunction c() {}", "function c() {}\nexport function a() {}"),
-}
-
-
-@pytest.mark.parametrize("case", SCRIPT_EDITS)
-def test_an_edit_to_a_script(live, case):
-    library, old, new, expected = SCRIPT_EDITS[case]
-    assert_reaches(live(pair(library)), {"src/lib.tsx": (old, new)}, expected)
-
-
-@pytest.mark.parametrize("case", COSMETIC_EDITS)
-def test_a_cosmetic_edit_is_listed_apart(live, case):
-    before, after = COSMETIC_EDITS[case]
-    project = live(pair(before + B) | {"src/types.ts": "import './x.css'; export const T = 1;", "src/x.css": "a {}"})
-    project.write({"src/lib.tsx": (after + B).encode()})
-    data = project.changed()
-    assert (data["stories"], data["cosmeticFiles"]) == ([], ["src/lib.tsx"])
-
+from changes.cases import BOTH, EDIT_X, NEITHER, OTHER, USER, B, X, assert_reaches, main_with, pair, single, story
 
 PARTS = {"src/a.ts": "export const a = 1;", "src/b.ts": "export const b = 2;"}
 ONE = {"src/a.ts": ("1", "3")}
 BARREL = pair("export * from './a';\nexport { b } from './b';\n") | PARTS
-X = {"src/x/y.ts": "export const x = 1;"}
-EDIT_X = {"src/x/y.ts": ("1", "3")}
-
-
-def main_with(setting):
-    return {
-        ".storybook/main.js": "import path from 'node:path';\n" + MAIN.replace("  addons", f"  {setting},\n  addons")
-    }
 
 
 def sheets(files):
@@ -199,6 +37,10 @@ PROJECT_EDITS = {
         | {"src/b.ts": "export * from './lib'; export const b = 2;"},
         ONE,
         USER,
+    ),
+    "a read across a cycle, on load": (
+        BARREL | {"src/a.ts": "import { b } from './lib'; export const a = () => b;"},
+        *({"src/a.ts": ("() => b", "[b]")}, BOTH),
     ),
     "a new line in a barrel": (
         BARREL,
@@ -484,95 +326,18 @@ def test_an_unresolved_import_is_reported_and_its_likely_target_counts(live):
     assert "`~/x/y` in `src/user.stories.tsx`" in project.ask("stories.changed").markdown
 
 
-PREVIEW = {".storybook/preview.js": "import '../src/global.css';\nimport { a } from '../src/t';\nexport default { a };"}
-CONFIGURED = single("", "1") | PREVIEW | {"src/global.css": "a {}", "src/t.js": "export const a = 1;" + B}
-
-GLOBAL_EDITS = {
-    "src/global.css": ({}, "b {}"),
-    "src/t.js": ({}, ("1", "3")),
-    ".storybook/preview.js": ({}, None),
-    ".storybook/main.js": ({}, ("addons: [", "addons: ['x', ")),
-    ".storybook/preview-head.html": ({}, "<style></style>"),
-    "vite.config.ts": ({}, "export default {};"),
-    "plugin.js": (
-        {"plugin.js": "export const p = 1;", "vite.config.js": "import { p } from './plugin';\nexport default { p };"},
-        ("1", "3"),
-    ),
-    "postcss.config.cjs": ({"postcss.config.cjs": "module.exports = {};"}, None),
-    "base.json": (
-        {"tsconfig.json": {"extends": "./base.json"}, "base.json": {}},
-        {"compilerOptions": {"jsx": "react"}},
-    ),
-    "src/__mocks__/t.js": (
-        {".storybook/preview.js": "sb.mock(import('../src/t.js'));", "src/__mocks__/t.js": "export const a = 1;"},
-        ("1", "3"),
-    ),
-    ".env": ({}, "STORYBOOK_X=1"),
-    "tsconfig.json": ({"tsconfig.json": {}}, {"compilerOptions": {"jsx": "react"}}),
-    "assets/logo.svg": (main_with("staticDirs: [{ from: '../assets', to: '/' }]"), "<svg />"),
-    "addon/extra.js": (
-        main_with("previewAnnotations: (all) => [...all, require.resolve('../addon/extra.js')]")
-        | {"addon/extra.js": "export const a = 1;"},
-        ("1", "3"),
-    ),
-    "src/_all.scss": (
-        {"src/_all.scss": "", "vite.config.js": "export default { scss: { additionalData: `@use '/src/all';` } };"},
-        "$a: 1;",
-    ),
-}
-
-
-@pytest.mark.parametrize("path", GLOBAL_EDITS)
-def test_what_the_config_reaches_affects_every_story(live, path):
-    files, edit = GLOBAL_EDITS[path]
-    project = live(CONFIGURED | files)
-    project.apply({path: edit})
-    outcome = project.ask("stories.changed")
-    assert (project.changed_ids(), outcome.data["changedConfigFiles"]) == (BOTH, [path])
-    assert f"Every story is affected, since the preview or the config depends on `{path}`." in outcome.markdown
-    assert "user--story" not in outcome.markdown
-
-
-def test_each_file_that_reaches_the_config_is_named(live):
-    project = live(CONFIGURED | {"src/global.css": "@import './p.css', './q.css';", "src/p.css": "", "src/q.css": ""})
-    project.apply({"src/p.css": "a {}", "src/q.css": "b {}"})
-    assert project.changed()["changedConfigFiles"] == ["src/p.css", "src/q.css"]
-
-
-@pytest.mark.parametrize(
-    "edits",
-    [
-        {"src/t.js": ("2", "3")},
-        {".storybook/preview.js": ("export", "// Why.\nexport")},
-        {".storybook/theme.js": ("1", "3"), ".storybook/manager-head.html": "<title>x</title>"},
-        {"tsconfig.json": {"compilerOptions": {"strict": True}}},
-        {"package.json": ('"type"', '"version": "2.0.0", "type"')},
-        {"README.md": "Hello", ".storybook/storybook.lock": "{}"},
-        {"examples/app/yarn.lock": "a"},
-    ],
-    ids=lambda edits: next(iter(edits)),
-)
-def test_what_only_sits_near_the_config_affects_none(live, edits):
-    manager = {".storybook/manager.js": "import './theme';", ".storybook/theme.js": "window.theme = 1;"}
-    project = live(CONFIGURED | manager | {"tsconfig.json": {}})
-    project.apply(edits)
-    assert project.changed_ids() == set()
-
-
-@pytest.mark.parametrize(
-    "edits", [{"pnpm-lock.yaml": "b"}, {"patches/dep+1.patch": "a"}, {"package.json": ('"dep": "1"', '"dep": "2"')}]
-)
-def test_other_dependencies_affect_the_stories_that_import_any(live, edits):
-    files = single("import { x } from './x';") | {"src/x.ts": "export { x } from 'dep';", "pnpm-lock.yaml": "a"}
-    assert_reaches(live(files), edits, USER)
-
-
 def test_a_name_that_a_dependency_lacks_breaks_the_whole_file(live):
-    package = {"node_modules/dep/package.json": {"exports": "./i.js"}, "node_modules/dep/i.js": "export { real };"}
+    package = {
+        "node_modules/dep/package.json": {"exports": "./i.js", "sideEffects": False},
+        "node_modules/dep/i.js": "export { real };",
+    }
     project = live(pair("export const a = () => 1;" + B) | package)
     for name, specifier, expected in [("real", "dep", USER), ("typo", "dep", BOTH), ("real", "dep/typo", BOTH)]:
         project.write({"src/lib.tsx": f"import {{ {name} }} from '{specifier}'; export const a = () => {name};" + B})
         assert project.changed_ids() == expected
+    project.write({"src/lib.tsx": "import { real } from 'dep'; export const a = () => real;" + B})
+    project.write({"node_modules/dep/package.json": {"exports": "./i.js"}})
+    assert project.changed_ids() == BOTH, "a package that may have side effects"
 
 
 @pytest.mark.parametrize("is_linked", [True, False])
