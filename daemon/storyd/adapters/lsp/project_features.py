@@ -1,0 +1,107 @@
+"""Features outside a spec: code lenses, workspace symbols, and the overview behind an editor's side bar."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+
+from storyd.adapters.lsp.commands import SHOW_LOCATIONS
+from storyd.adapters.lsp.session import Session
+from storyd.adapters.lsp.view import View
+from storyd.services.editing.desk import Spot, has_mockups
+from storyd.services.editing.lenses import Lens, lenses_by_file
+from storyd.services.editing.notes import notes_state, open_notes
+from storyd.services.editing.symbols import Subject, find_symbols, story_spot, subjects
+from storyd.services.mockup.files import file_path, mockup_names
+from storyd_client.errors import StorydError
+
+OVERVIEW = "storyd/overview"
+DID_CHANGE_OVERVIEW = "storyd/didChangeOverview"
+
+_SYMBOL_KINDS = {"component": types.SymbolKind.Class, "story": types.SymbolKind.Constant}
+
+
+def bind_project_features(session: Session) -> None:
+    session.answer(types.TEXT_DOCUMENT_CODE_LENS, _code_lenses)
+    session.answer(types.WORKSPACE_SYMBOL, _workspace_symbols)
+    session.answer(OVERVIEW, lambda view, params: _overview(view))
+
+
+def follow_project(session: Session) -> None:
+    """Tells the editor when something that it shows has changed on disk."""
+    connection = session.connection
+
+    async def follow(question: Callable[[View], object], tell: Callable[[object], object]) -> None:
+        known = None
+        async for answer in session.follower(question).answers():
+            if not isinstance(answer, StorydError) and answer != known:
+                known = answer
+                tell(answer)
+
+    if session.options.get("overview") is True:
+        connection.keep_running(follow(_overview, partial(connection.send, DID_CHANGE_OVERVIEW)))
+    if session.capability("workspace.code_lens.refresh_support"):
+        connection.keep_running(
+            follow(lambda view: lenses_by_file(view.snapshot), lambda _: connection.workspace_code_lens_refresh(None))
+        )
+    if session.capability("workspace.inlay_hint.refresh_support"):
+        connection.keep_running(
+            follow(lambda view: notes_state(view.snapshot), lambda _: connection.workspace_inlay_hint_refresh(None))
+        )
+
+
+def _code_lenses(view: View, params: types.CodeLensParams) -> list[types.CodeLens]:
+    path = view.path(params.text_document.uri) or ""
+    return [_code_lens(view, lens) for lens in lenses_by_file(view.snapshot).get(path, ())]
+
+
+def _code_lens(view: View, lens: Lens) -> types.CodeLens:
+    targets = [{"label": label, "location": view.json_location(spot)} for label, spot in lens.targets]
+    argument = {"origin": view.json_location(lens.spot), "targets": targets}
+    return types.CodeLens(
+        view.location(lens.spot).range, types.Command(lens.title, SHOW_LOCATIONS, arguments=[argument])
+    )
+
+
+def _workspace_symbols(view: View, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+    return [
+        types.SymbolInformation(
+            view.location(symbol.spot), symbol.name, _SYMBOL_KINDS[symbol.kind], container_name=symbol.container
+        )
+        for symbol in find_symbols(view.snapshot, params.query)
+    ]
+
+
+def _overview(view: View) -> dict[str, Any]:
+    found: dict[str, list[Any]] = {"components": [], "mockups": [], "problems": []}
+    try:
+        if has_mockups(view.snapshot):
+            found["mockups"] = [_mockup(view, name) for name in mockup_names(view.snapshot)]
+        found["components"] = [_component(view, subject) for subject in subjects(view.snapshot)]
+    except StorydError as error:
+        found["problems"] = [error.message]
+    return found
+
+
+def _component(view: View, subject: Subject) -> dict[str, Any]:
+    stories = [
+        {"id": story.id, "name": story.name, "location": view.json_location(story_spot(story))}
+        for story in subject.stories
+    ]
+    return {"id": subject.id, "title": subject.title, "location": view.json_location(subject.spot), "stories": stories}
+
+
+def _mockup(view: View, name: str) -> dict[str, Any]:
+    top = Spot(file_path(view.snapshot, name), (0, 0))
+    notes = [
+        {
+            "id": note.id,
+            "text": note.text,
+            "author": note.author,
+            "orphaned": note.extent is None,
+            "location": view.json_location(Spot(top.path, note.extent) if note.extent else top),
+        }
+        for note in open_notes(view.desk, top.path)
+    ]
+    return {"name": name, "location": view.json_location(top), "notes": notes}

@@ -1,0 +1,144 @@
+"""One editor's open documents and capabilities, and the way its requests are answered."""
+
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls import uris
+
+from storyd.adapters.changes import Follower
+from storyd.adapters.faults import in_worker
+from storyd.adapters.lsp.view import Document, View, to_point
+from storyd.adapters.rpc import Connection
+from storyd.analysis.editing.draft import Edit
+from storyd.analysis.editing.layout import without_blanks
+from storyd.toolsets.host import Host
+from storyd.workspace.snapshot import Caller, Snapshot
+from storyd_client.buffers import Buffer, choose_encoding
+from storyd_client.errors import StorydError
+
+T = TypeVar("T")
+
+_ASKED_ON_PURPOSE = (types.TEXT_DOCUMENT_RENAME, types.COMPLETION_ITEM_RESOLVE)
+
+
+class Session:
+    def __init__(self, connection: Connection, host: Host, params: types.InitializeParams) -> None:
+        self.connection = connection
+        self.host = host
+        self.options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
+        self._capabilities: Any = params.capabilities
+        self._encoding = choose_encoding(self.capability("general.position_encodings"))
+        named = [*(folder.uri for folder in params.workspace_folders or ()), params.root_uri or ""]
+        self._folders = {os.path.realpath(path): os.path.normpath(path) for path in map(uris.to_fs_path, named) if path}
+        # By URI. Replaced whole, since worker threads read it.
+        self.documents: dict[str, Document] = {}
+        self._requests: set[asyncio.Future[Any]] = set()
+        connection.trusted = self.options.get("trusted") is not False
+
+    def capability(self, name: str) -> Any:
+        """By its dotted name. None if the editor did not give it."""
+        return reduce(lambda found, key: getattr(found, key, None), name.split("."), self._capabilities)
+
+    def markup(self, markdown: str, formats: str) -> types.MarkupContent:
+        """`formats` names the capability that lists what the editor can show there."""
+        if types.MarkupKind.Markdown in (self.capability(formats) or ()):
+            return types.MarkupContent(types.MarkupKind.Markdown, markdown)
+        lines = (line for line in markdown.split("\n") if not line.startswith("```"))
+        return types.MarkupContent(types.MarkupKind.PlainText, "\n".join(lines))
+
+    def open(self, item: types.TextDocumentItem) -> str:
+        location = uris.to_fs_path(item.uri)
+        if location is not None:
+            document = Document(item.uri, os.path.realpath(location), item.version, Buffer(item.text, self._encoding))
+            self.documents = self.documents | {item.uri: document}
+        return item.uri
+
+    def change(
+        self, changed: types.VersionedTextDocumentIdentifier, changes: Sequence[types.TextDocumentContentChangeEvent]
+    ) -> str:
+        if document := self.documents.get(changed.uri):
+            buffer = document.buffer
+            for change in changes:
+                span: types.Range | None = getattr(change, "range", None)
+                buffer = buffer.edited(change.text, (to_point(span.start), to_point(span.end)) if span else None)
+            self.documents = self.documents | {
+                changed.uri: Document(changed.uri, document.path, changed.version, buffer)
+            }
+        return changed.uri
+
+    def close(self, uri: str) -> str:
+        self.documents = {other: document for other, document in self.documents.items() if other != uri}
+        return uri
+
+    def take_over(self, method: str, handler: Callable[[Any], Any]) -> None:
+        """Replaces a handler of pygls's own. Its copy of a document costs a pass over every line for each edit."""
+        del self.connection.protocol.fm.builtin_features[method]
+        self.connection.on(method, handler)
+
+    async def read(self, question: Callable[[View], T]) -> T:
+        """Runs `question` in a worker, on the documents as they are now."""
+        documents, caller = self.documents, Caller(trusted=self.connection.trusted)
+
+        def ask(snapshot: Snapshot) -> T:
+            return question(View(snapshot, documents, self._encoding, self._folders))
+
+        return await in_worker(partial(self.host.workspace.read, ask, caller), caller)
+
+    def answer(self, method: str, handler: Callable[[View, Any], Any], options: object = None) -> None:
+        async def respond(params: Any) -> Any:
+            request = asyncio.current_task()
+            assert request is not None
+            self._requests.add(request)
+            request.add_done_callback(self._requests.discard)
+            try:
+                return await self.read(lambda view: handler(view, params))
+            except StorydError as error:
+                # A broken project is already reported once. An editor would show it again for each move of the mouse.
+                if error.code == "internal" or method in _ASKED_ON_PURPOSE:
+                    raise
+                return None
+
+        self.connection.on(method, respond)
+        if options is not None:
+            self.connection.protocol.fm.feature_options[method] = options
+
+    def answer_in_specs(self, method: str, handler: Callable[[View, str, Any], Any], options: object = None) -> None:
+        """`handler` also gets the spec's path. For any other document the answer is null."""
+
+        def if_spec(view: View, params: Any) -> Any:
+            path = view.spec_path(params.text_document.uri)
+            return None if path is None else handler(view, path, params)
+
+        self.answer(method, if_spec, options)
+
+    def workspace_edit(self, view: View, edits: dict[str, list[Edit]]) -> types.WorkspaceEdit:
+        changes = {
+            path: [
+                types.TextEdit(view.range(path, (item.start, item.end)), without_blanks(item.text)) for item in listed
+            ]
+            for path, listed in edits.items()
+        }
+        if not self.capability("workspace.workspace_edit.document_changes"):
+            return types.WorkspaceEdit({view.uri(path): listed for path, listed in changes.items()})
+        versioned = []
+        for path, listed in changes.items():
+            document = view.document(path)
+            named = types.OptionalVersionedTextDocumentIdentifier(
+                view.uri(path), document.version if document else None
+            )
+            versioned.append(types.TextDocumentEdit(named, listed))
+        return types.WorkspaceEdit(document_changes=versioned)
+
+    async def give_way_to_requests(self, most_seconds: float) -> None:
+        if self._requests:
+            await asyncio.wait(self._requests, timeout=most_seconds)
+
+    def follower(self, question: Callable[[View], T]) -> Follower[T]:
+        def ask(snapshot: Snapshot) -> T:
+            return question(View(snapshot, self.documents, self._encoding, self._folders))
+
+        return Follower(self.host.workspace, ask, trusted=self.connection.trusted)

@@ -1,0 +1,1 @@
+"""What an editor asks of a spec's text, which may be half typed."""

@@ -1,0 +1,116 @@
+"""A spec's text, and the parts of a spec in it."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import Literal
+
+from attrs import frozen
+
+from storyd.analysis.editing.scanner import MISSING, Extent, Value, scan, token_at
+
+Role = Literal["spec", "pages", "page", "page-options", "fixtures", "nodes", "node", "options", "other"]
+
+_ROLES_OF_KEYS: dict[tuple[Role, str | int], Role] = {
+    ("spec", "pages"): "pages",
+    ("page", "options"): "page-options",
+    ("page", "fixtures"): "fixtures",
+    ("page", "tree"): "nodes",
+    ("node", "children"): "nodes",
+    ("node", "options"): "options",
+}
+_ROLES_OF_ITEMS: dict[Role, Role] = {"pages": "page", "nodes": "node"}
+
+
+@frozen
+class Edit:
+    start: int
+    end: int
+    text: str
+
+
+@frozen
+class Cursor:
+    """`member` is the entry that the cursor touches, if any. `extent` is the token there, which may be empty."""
+
+    container: Value
+    member: Value | None
+    on_key: bool
+    extent: Extent
+
+
+def role_of(value: Value) -> Role:
+    """All that lies inside a node's options has the role "options"."""
+    if value.parent is None:
+        return "spec"
+    outer = role_of(value.parent)
+    if outer == "options":
+        return outer
+    if isinstance(value.step, int):
+        return _ROLES_OF_ITEMS.get(outer, "other")
+    return _ROLES_OF_KEYS.get((outer, value.step), "other")
+
+
+def enclosing(value: Value, role: Role) -> Value | None:
+    return next((item for item in value.ancestors() if role_of(item) == role), None)
+
+
+def name_of(node: Value) -> Value | None:
+    """A node's `type` or `story`."""
+    return node.get("type") or node.get("story")
+
+
+class Draft:
+    def __init__(self, text: str) -> None:
+        # A space in place of a BOM keeps every offset as the editor counts it.
+        self.text = f" {text[1:]}" if text.startswith("\ufeff") else text
+
+    @cached_property
+    def root(self) -> Value:
+        return scan(self.text)
+
+    @cached_property
+    def newline(self) -> str:
+        found = re.search(r"\r\n?|\n", self.text)
+        return found[0] if found else "\n"
+
+    def cursor(self, offset: int) -> Cursor | None:
+        """None where nothing could be written: outside the outermost brackets, or between a key and its value."""
+        if not _is_inside(self.root, offset):
+            return None
+        container = self.root
+        while (member := _last_before(container, offset)) and _is_inside(member, offset):
+            container = member
+        if member is not None:
+            if member.key and offset <= member.key[1]:
+                return Cursor(container, member, True, member.key)
+            if member.data is MISSING:
+                if self._awaits_value(member, offset):
+                    return Cursor(container, member, False, (offset, offset))
+            elif offset < member.start:
+                return None
+            elif offset <= member.end:
+                return Cursor(container, member, False, member.extent)
+        return Cursor(container, None, isinstance(container.data, dict), (offset, offset))
+
+    def word_at(self, offset: int) -> Cursor | None:
+        """The cursor, if it is on a key or a scalar."""
+        cursor = self.cursor(offset)
+        if cursor is None or cursor.member is None or cursor.extent[0] == cursor.extent[1]:
+            return None
+        return cursor if cursor.on_key or not cursor.member.is_container else None
+
+    def has_colon(self, member: Value) -> bool:
+        return member.key is not None and token_at(self.text, member.key[1])["token"] == ":"
+
+    def _awaits_value(self, member: Value, offset: int) -> bool:
+        return self.has_colon(member) and member.end <= offset <= token_at(self.text, member.end).start("token")
+
+
+def _is_inside(value: Value, offset: int) -> bool:
+    return value.is_container and value.start < offset <= value.end - value.is_closed
+
+
+def _last_before(container: Value, offset: int) -> Value | None:
+    index = bisect_right(container.members, offset, key=lambda member: member.entry_start)
+    return container.members[index - 1] if index else None

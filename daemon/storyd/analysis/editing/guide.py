@@ -1,0 +1,120 @@
+"""What may be written at each place of a spec. It only reads shapes; the checker alone judges what was written."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve
+
+from storyd.analysis.editing.draft import Role, role_of
+from storyd.analysis.editing.scanner import Value
+from storyd.analysis.schema import json_schema
+from storyd.analysis.spec import envelope
+from storyd.analysis.spec.check import SKETCH
+from storyd.analysis.spec.fit import Fitter
+from storyd.analysis.spec.options import FIXTURE, PAGE
+from storyd.analysis.spec.shapes import ANYTHING, Array, Block, Catalog, PropDoc, Record, Shape
+from storyd.analysis.spec.tags import ALLOWED_TAGS
+
+_STRING = Shape("string", frozenset({"string"}))
+_SHAPES = {
+    "string": _STRING,
+    "integer": Shape("number", frozenset({"number"})),
+    "boolean": Shape("boolean", frozenset({"true", "false"})),
+    "array": Shape("list", arrays=(Array((), 0, ANYTHING),)),
+    "object": Shape("object", records=(Record(is_open=True),)),
+}
+
+
+def _declared(name: str, declaration: type, **more: dict[str, Any]) -> Block:
+    schema = json_schema(declaration)
+    return _described(name, schema["properties"] | more, tuple(schema.get("required", ())))
+
+
+def _described(name: str, properties: dict[str, Any], required: tuple[str, ...] = ()) -> Block:
+    fields = {
+        key: Shape(item["type"], literals=dict.fromkeys(item["enum"])) if "enum" in item else _SHAPES[item["type"]]
+        for key, item in properties.items()
+    }
+    docs = {key: PropDoc(item["description"]) for key, item in properties.items()}
+    return Block(name, "sketch", (Record(fields, required),), docs)
+
+
+_NODE_TYPES = {"options": "object", "children": "array"}
+_SCHEMA_KEY = {"$schema": {"type": "string", "description": "Where other tools find the output of `storyd schema`."}}
+_SKETCH = evolve(_declared(SKETCH.name, envelope.Sketch), description=SKETCH.description)
+_ENVELOPE: dict[Role, Block] = {
+    "spec": _declared("spec", envelope.Envelope, **_SCHEMA_KEY),
+    "page": _declared("page", envelope.PageEnvelope),
+    "page-options": _declared("page options", envelope.PageOptions),
+    "node": _described(
+        "node",
+        {
+            key: {"type": _NODE_TYPES.get(key, "string"), "description": text}
+            for key, text in envelope.NODE_KEYS.items()
+        },
+    ),
+}
+
+
+class Guide:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._fitter = Fitter(catalog.style)
+
+    def block(self, key: str, name: str) -> Block | None:
+        """`key` is "type" or "story"."""
+        if key == "type" and name == _SKETCH.name:
+            return _SKETCH
+        if key == "type" and name in ALLOWED_TAGS:
+            return self._catalog.tag(name)
+        found = self._catalog.component(name) if key == "type" else self._catalog.story(name)
+        return found if isinstance(found, Block) else None
+
+    def block_of(self, node: Value | None) -> Block | None:
+        for key in ("type", "story"):
+            if node is not None and (name := node.string(key)):
+                return self.block(key, name)
+        return None
+
+    def owner(self, container: Value) -> Block | None:
+        """What declares an object's keys: a node's block for its options, and the format for the envelope."""
+        if container.parent and container.step == "options" and role_of(container.parent) == "node":
+            return self.block_of(container.parent)
+        return _ENVELOPE.get(role_of(container))
+
+    def records(self, container: Value, ignoring: Value | None = None) -> Sequence[Record]:
+        """The forms that an object can still take, given its members other than `ignoring`."""
+        if not isinstance(container.data, dict):
+            return ()
+        if owner := self.owner(container):
+            records: Sequence[Record] = owner.variants
+        else:
+            records = [record for shape in self._own_shapes(container) for record in self._fitter.records(shape)]
+        given = {key: value for key, value in container.data.items() if ignoring is None or key != ignoring.step}
+        return self.narrowed(records, given)
+
+    def narrowed(self, records: Sequence[Record], given: dict[str, Any]) -> Sequence[Record]:
+        for key, value in given.items() if len(records) > 1 else ():
+            records = [record for record in records if self._admits(record.shape_of(key), value)] or records
+        return records
+
+    def shapes(self, container: Value, member: Value | None) -> list[Shape]:
+        """What a member may be. With no `member`, what a new item of a list may be."""
+        if isinstance(container.data, list):
+            index = int(member.step) if member else len(container.data)
+            found = [array.item(index) for shape in self._own_shapes(container) for array in shape.arrays]
+        else:
+            found = [record.shape_of(str(member.step)) for record in self.records(container, member) if member]
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _own_shapes(self, value: Value) -> list[Shape]:
+        return self.shapes(value.parent, value) if value.parent and role_of(value.parent) == "options" else []
+
+    def _admits(self, shape: Shape | None, value: Any) -> bool:
+        is_reference = isinstance(value, str) and value.startswith((FIXTURE, PAGE))
+        return shape is not None and (is_reference or isinstance(value, dict | list) or self._fitter.fits(value, shape))
+
+
+def parent_node(node: Value) -> Value | None:
+    outer = node.parent and node.parent.parent
+    return outer if outer and role_of(outer) == "node" else None

@@ -1,0 +1,114 @@
+"""The names that a spec declares: node ids, page ids and fixture keys."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from attrs import frozen
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.editing.draft import Cursor, Draft, Edit, enclosing, role_of
+from storyd.analysis.editing.layout import quoted
+from storyd.analysis.editing.scanner import Extent, Value
+from storyd.analysis.json_text import JsonPath
+from storyd.analysis.spec import envelope
+from storyd.analysis.spec.options import FIXTURE, PAGE
+from storyd.analysis.spec.outline import nodes_of, pages_of
+
+Kind = Literal["node", "page", "fixture"]
+
+_PREFIXES: dict[Kind, str] = {"node": "", "page": PAGE, "fixture": FIXTURE}
+
+
+@frozen
+class Name:
+    """`page` is where it was found, which for a fixture is its whole scope. `extent` is the string that spells it."""
+
+    kind: Kind
+    text: str
+    page: Value
+    extent: Extent
+    is_declaration: bool
+
+
+def name_at(cursor: Cursor) -> Name | None:
+    member, role, page = cursor.member, role_of(cursor.container), enclosing(cursor.container, "page")
+    if member is None or page is None:
+        return None
+    if cursor.on_key:
+        return Name("fixture", str(member.step), page, cursor.extent, True) if role == "fixtures" else None
+    if not isinstance(member.data, str):
+        return None
+    if member.step == "id" and (role == "node" or role == "page"):
+        return Name(role, member.data, page, cursor.extent, True)
+    for kind in referable_kinds(cursor.container):
+        if member.data.startswith(_PREFIXES[kind]):
+            return Name(kind, member.data.removeprefix(_PREFIXES[kind]), page, cursor.extent, False)
+    return None
+
+
+def referable_kinds(container: Value) -> tuple[Kind, ...]:
+    """A fixture may link to a page, but not name another fixture."""
+    if role_of(container) == "options":
+        return "fixture", "page"
+    return ("page",) if enclosing(container, "fixtures") else ()
+
+
+def declarations(draft: Draft, kind: Kind, text: str, page: Value) -> list[Value]:
+    """Each page, node or fixture of that name."""
+    if kind == "fixture":
+        fixtures = page.get("fixtures")
+        return [member for member in (fixtures.members if fixtures else ()) if member.key and member.step == text]
+    found = pages_of(draft.root.data) if kind == "page" else nodes_of(draft.root.data)
+    return [draft.root.nearest(path) for path, owner, *_ in found if owner.get("id") == text]
+
+
+def declaration_extents(draft: Draft, name: Name) -> list[Extent]:
+    found = declarations(draft, name.kind, name.text, name.page)
+    return [value.key or value.nearest(("id",)).extent for value in found]
+
+
+def reference_extents(draft: Draft, name: Name) -> list[Extent]:
+    if name.kind == "node":
+        return []
+    holders = [
+        ((*path, "options"), node.get("options"))
+        for path, node, page in nodes_of(draft.root.data)
+        if name.kind == "page" or page is name.page.data
+    ]
+    if name.kind == "page":
+        holders += [((*path, "fixtures"), page.get("fixtures")) for path, page in pages_of(draft.root.data)]
+    wanted = _PREFIXES[name.kind] + name.text
+    return sorted(draft.root.nearest(path).extent for start, data in holders for path in _find(wanted, data, start))
+
+
+def _find(wanted: str, data: Any, path: JsonPath) -> Iterator[JsonPath]:
+    if data == wanted:
+        yield path
+    elif isinstance(data, dict | list):
+        for step, item in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _find(wanted, item, (*path, step))
+
+
+def bare_extent(draft: Draft, name: Name) -> Extent:
+    """The name without its quotes and prefix."""
+    start, end = name.extent
+    found = draft.text.rfind(name.text, start, end)
+    return (found, found + len(name.text)) if found >= 0 and name.text else name.extent
+
+
+def has_namesake(draft: Draft, name: Name) -> bool:
+    """Renaming one of two equal ids mends the clash, so whatever refers to the name stays with the other."""
+    return name.is_declaration and len(declaration_extents(draft, name)) > 1
+
+
+def rename_edits(draft: Draft, name: Name, new: str) -> list[Edit]:
+    """Raises a SourceError for a name that cannot be used."""
+    pattern, rule = (envelope.NAME, envelope.NAME_RULE) if name.kind == "page" else (envelope.KEY, envelope.KEY_RULE)
+    if not pattern.fullmatch(new):
+        raise SourceError("rename-refused", f"A {name.kind}'s name is made of {rule}.")
+    if new != name.text and declarations(draft, name.kind, new, name.page):
+        raise SourceError("rename-refused", f"There is already a {name.kind} {quoted(new)}.")
+    if has_namesake(draft, name):
+        return [Edit(*name.extent, quoted(new))]
+    edits = [Edit(*extent, quoted(new)) for extent in declaration_extents(draft, name)]
+    return edits + [Edit(*extent, quoted(_PREFIXES[name.kind] + new)) for extent in reference_extents(draft, name)]

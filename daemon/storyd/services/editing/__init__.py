@@ -1,0 +1,1 @@
+"""Answers for an editor, from the project and that editor's unsaved text."""

@@ -1,0 +1,119 @@
+"""Completion in a spec."""
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from storyd.analysis.editing.draft import Cursor, Draft, Edit, role_of
+from storyd.analysis.editing.guide import Guide
+from storyd.analysis.editing.layout import lacks_comma, quoted, separator
+from storyd.analysis.editing.offers import (
+    DEPRECATED,
+    INHERITED,
+    OWN,
+    Offer,
+    key_offers,
+    slot_offers,
+    spec_template,
+    value_offers,
+)
+from storyd.analysis.editing.required import Required
+from storyd.analysis.editing.scanner import Extent, token_at
+from storyd.analysis.json_text import JsonPath
+from storyd.analysis.spec.check import SKETCH
+from storyd.analysis.spec.tags import ALLOWED_TAGS
+from storyd.services.editing.desk import Desk
+from storyd.services.index.service import story_index
+from storyd.services.mockup.names import component_names
+from storyd.workspace.snapshot import Snapshot, query
+
+# To know a component's required props is to compile it. A list waits for that only in a small project, or for the few
+# names that start with what was typed. Any other component gets its props just after it is picked.
+_SMALL_PROJECT = 24
+_FEW_NAMES = 5
+
+
+@frozen
+class Completions:
+    """Each offer replaces `extent`, and then come `suffix` and `edits`. `node` is the one that is being typed."""
+
+    extent: Extent
+    offers: list[Offer]
+    suffix: str = ""
+    edits: tuple[Edit, ...] = ()
+    node: JsonPath = ()
+
+
+def completions(desk: Desk, path: str, offset: int) -> Completions | None:
+    draft = desk.draft(path)
+    if not draft.text.strip():
+        return Completions((offset, offset), [spec_template()])
+    cursor = draft.cursor(offset)
+    if cursor is None or (cursor.member and cursor.member.is_container and not cursor.on_key):
+        return None
+    container = cursor.container
+    earlier = [member for member in container.members if member.end <= cursor.extent[0] and cursor.member is None]
+    comma: tuple[Edit, ...] = ()
+    if earlier and token_at(draft.text, earlier[-1].end)["token"] != ",":
+        comma = (Edit(earlier[-1].end, earlier[-1].end, ","),)
+    suffix = "," if lacks_comma(draft, cursor.extent[1]) else ""
+    node = container.path if role_of(container) == "node" else (*container.path, _index(cursor, len(earlier)))
+    return Completions(cursor.extent, list(_offers(desk, draft, cursor, offset)), suffix, comma, node)
+
+
+def _index(cursor: Cursor, members_before: int) -> str | int:
+    return cursor.member.step if cursor.member else members_before
+
+
+def _offers(desk: Desk, draft: Draft, cursor: Cursor, offset: int) -> Iterator[Offer]:
+    guide, role, key = desk.guide(), role_of(cursor.container), cursor.member and cursor.member.step
+    typed = draft.text[cursor.extent[0] : offset]
+    if cursor.on_key:
+        yield from key_offers(draft, guide, cursor)
+    elif role == "node" and key == "type":
+        yield from _type_offers(desk.snapshot, guide, draft, cursor, typed.strip('"'))
+    elif role == "node" and key == "story":
+        yield from _story_offers(desk.snapshot)
+    elif role == "node" and key == "slot":
+        yield from slot_offers(guide, cursor)
+    elif role != "nodes":
+        yield from value_offers(draft, guide, cursor)
+    elif not typed.startswith('"'):
+        for offer in _type_offers(desk.snapshot, guide, draft, cursor, typed):
+            yield offer._replace(text=f'{{ "type": {offer.text} }}')
+
+
+@query
+def _story_offers(snapshot: Snapshot) -> tuple[Offer, ...]:
+    stories = (entry for entry in story_index(snapshot).entries.values() if entry.is_story)
+    return tuple(Offer(story.id, "story", quoted(story.id), detail=f"{story.title}: {story.name}") for story in stories)
+
+
+@query
+def _bare_type_offers(snapshot: Snapshot) -> tuple[Offer, ...]:
+    components = [
+        Offer(
+            name, "component", quoted(name), DEPRECATED if "deprecated" in meaning.doc.tags else OWN, lacks_props=True
+        )
+        for name, meaning in component_names(snapshot).items()
+    ]
+    sketch = Offer(SKETCH.name, "tag", quoted(SKETCH.name), lacks_props=True)
+    return (*components, sketch, *(Offer(name, "tag", quoted(name), INHERITED) for name in sorted(ALLOWED_TAGS)))
+
+
+def _type_offers(snapshot: Snapshot, guide: Guide, draft: Draft, cursor: Cursor, typed: str) -> Iterator[Offer]:
+    names = component_names(snapshot)
+    likely = [name for name in names if name.casefold().startswith(typed.casefold())]
+    ready = {SKETCH.name, *(names if len(names) <= _SMALL_PROJECT else likely if len(likely) <= _FEW_NAMES else ())}
+    node = cursor.container if role_of(cursor.container) == "node" else None
+    given = node.data if node else {}
+    between = separator(draft, cursor.member) if node and cursor.member else ", "
+    for offer in _bare_type_offers(snapshot):
+        block = guide.block("type", offer.label) if offer.label in ready else None
+        if block is None:
+            yield offer
+        else:
+            required = Required(guide, block, given)
+            text = between.join([offer.text, *required.new_entries(given)])
+            additions = required.additions(draft, node) if node else []
+            yield offer._replace(text=text, more_edits=tuple(additions), lacks_props=False)
