@@ -26,10 +26,11 @@ KIT = {
         export function Box<T extends ElementType = 'div'>(
           _: { as?: T; gap?: number } & Omit<ComponentPropsWithoutRef<T>, 'as' | 'gap'>,
         ) { return <div />; }
+        export function Loose<T extends ElementType>(_: { as?: T } & ComponentPropsWithoutRef<T>) { return <div />; }
         export function Text(_: { as?: string; tag?: string; imageUrl?: string; to?: string; extra?: object }) {
           return <p />;
         }
-        export function Tooltip(_: { children: ReactElement }) { return <i />; }
+        export function Tooltip(_: { children: ReactElement & { ref?: unknown } }) { return <i />; }
         export function Code(_: { children: string }) { return <code />; }
         export function Stack(_: { children: ReactElement[] }) { return <div />; }
         export function Tabs(_: { tabs: { title: string; content: ReactNode }[] }) { return <div />; }

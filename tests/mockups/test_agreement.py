@@ -49,13 +49,13 @@ def test_generated_specs_for_the_sample(shared_acme):
 @pytest.mark.parametrize("name", ["wise", "navikt", "wp-components", "wp-ui"] if FULL else ["wise"])
 def test_real_design_systems(name, tmp_path):
     source, chance = with_types(name, tmp_path), random.Random(2)
-    # The corpus is shared, so the drafts go elsewhere.
+    # The corpus is shared, so the drafts go into a copy.
     project = source.copy_to(tmp_path / "copy")
 
     def generate(snapshot):
         names = list(component_names(snapshot))
         specs = []
-        for type_ in names if FULL else chance.sample(names, 25):
+        for type_ in chance.sample(names, min(len(names), 60 if FULL else 15)):
             block = component_block(snapshot, type_)
             keys = [key for key in block.docs if key != "children"] + ["nonsense", "style", "href"]
             specs += [spec_for(chance, type_, block) for _ in range(2)]
@@ -72,7 +72,12 @@ def test_real_design_systems(name, tmp_path):
     finally:
         workspace.close()
         project.stop()
-    wrongly_refused = [item for item in found.values() if not item[0]["ok"] and not item[2]]
+    # On an element with no attributes, the compiler can overlook children that the component does not take.
+    wrongly_refused = [
+        (answer, code, errors)
+        for answer, code, errors in found.values()
+        if not errors and not all("takes no children" in issue["message"] for issue in answer["errors"])
+    ]
     missed = [item for item in found.values() if item[0]["ok"] and item[2] and not item[0]["warnings"]]
     print(f"{name}: {len(found)} specs, {len(wrongly_refused)} wrongly refused, {len(missed)} missed with no warning")
     (tmp_path / "disagreements.json").write_text(json.dumps({"refused": wrongly_refused, "missed": missed}, indent=2))

@@ -282,3 +282,9 @@ export function MainPage({ onNavigate = () => {} }: { onNavigate?: (page: string
   );
 }
 """
+
+
+def test_the_example_in_the_docs_is_valid(shared_acme):
+    manual = (Path(__file__).parents[2] / "docs/mockups.md").read_text()
+    example = manual.split("```json\n")[1].partition("```")[0]
+    assert shared_acme.call("mockup.writeSpec", mockup="plants", spec=example)["data"]["errors"] == []

@@ -207,7 +207,7 @@ def test_history_does_not_grow_without_end_and_restore_does_not_skip_the_check(d
         door.project.call("mockup.writeSpec", mockup=name, spec=spec(str(number)))
     door.project.write({f"mockups/{name}/spec.json": BAD})
     assert [item["version"] for item in door("history", mockup=name)["versions"]] == list(range(53, 3, -1))
-    with pytest.raises(ToolError, match="version-unknown.*4 to 53"):
+    with pytest.raises(ToolError, match=r"version-unknown.*4 to 53"):
         door("restore", mockup=name, version=3)
     assert codes(door("restore", mockup=name, version=53)["errors"]) == [("type-unknown", f"{NODE}/type")]
 

@@ -96,13 +96,10 @@ def _given(value: Any) -> str:
     return "a page link" if isinstance(value, PageLink) else quote(value)
 
 
-def _names_element(key: str, value: object, block: Block) -> bool:
-    if not isinstance(value, str):
-        return False
-    shapes = block.shapes(key)
-    if any(shape.takes_tags for shape in shapes):
+def _names_element(key: str, value: str, block: Block) -> bool:
+    if key in block.tag_props:
         return True
-    return key in ELEMENT_KEYS and not any(value in shape.literals for shape in shapes)
+    return key in ELEMENT_KEYS and not any(value in shape.literals for shape in block.shapes(key))
 
 
 class PropsChecker:
@@ -118,7 +115,7 @@ class PropsChecker:
         for key, value in node.props.items():
             if (key,) in written.refused:
                 continue
-            if value.__class__ is str and value not in ALLOWED_TAGS and _names_element(key, value, block):
+            if isinstance(value, str) and value not in ALLOWED_TAGS and _names_element(key, value, block):
                 yield written.option_issue((key,), *refused_tag(value), None, False)
             elif node.variant.is_open and not block.gap and "-" not in key and not block.shapes(key):
                 yield from self._beyond_generic(node, key, block, written)
@@ -144,7 +141,8 @@ class PropsChecker:
             return block.variants
         tag = next((node.props[key] for key in keys if isinstance(node.props.get(key), str)), None)
         element = self._catalog.tag(tag) if tag in ALLOWED_TAGS else None
-        if tag is not None and (element is None or element.gap):
+        is_known = block.has_defaults if tag is None else element is not None and not element.gap
+        if not is_known:
             return block.variants
         return tuple(_as_element(variant, block, element) for variant in block.variants)
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Literal
 
-from attrs import Factory, define, field, frozen
+from attrs import Factory, define, frozen
 
 from storyd.analysis.diagnostics import Span
 
@@ -140,6 +141,7 @@ class Block:
 
     `docs` has the props that are its own; the rest are inherited from the DOM. `gap` says why props may be missing,
     and `lacks_compiler` that this is because the compiler was not to be had.
+    `has_defaults` is false for a generic component whose type parameters have none.
     """
 
     name: str
@@ -151,12 +153,20 @@ class Block:
     location: Location | None = None
     gap: str | None = None
     lacks_compiler: bool = False
-    prop_names: tuple[str, ...] = field(init=False)
+    has_defaults: bool = True
 
-    @prop_names.default
-    def _own_props_first(self) -> tuple[str, ...]:
+    @cached_property
+    def prop_names(self) -> tuple[str, ...]:
+        """Its own first."""
         every = dict.fromkeys(name for variant in self.variants for name in variant.fields)
         return tuple(sorted((name for name in every if name not in ("key", "ref")), key=lambda n: n not in self.docs))
+
+    @cached_property
+    def tag_props(self) -> frozenset[str]:
+        """Those whose type says that they name an element."""
+        return frozenset(
+            name for variant in self.variants for name, shape in variant.fields.items() if shape.takes_tags
+        )
 
     def shapes(self, prop: str) -> list[Shape]:
         """A prop's shape in each variant that has it, without repeats."""

@@ -61,7 +61,7 @@ def _typed(snapshot: Snapshot, target: Target) -> Block:
         return Block("", "component", _UNKNOWN_PROPS, gap=error.message, lacks_compiler=True)
     if tables["problem"]:
         return Block("", "component", _UNKNOWN_PROPS, gap="React's types are not installed (@types/react).")
-    return Block("", "component", load_variants(tables) or (Record(),))
+    return Block("", "component", load_variants(tables) or (Record(),), has_defaults=tables["hasDefaults"])
 
 
 @query
@@ -88,6 +88,7 @@ def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     return tuple(item.member(snapshot, key) for item in owners if key in member_names(snapshot, item))
 
 
+@query
 def component_block(snapshot: Snapshot, name: str) -> Block | Miss:
     found = compiled_meanings(snapshot, name)
     if len(found) == 1:

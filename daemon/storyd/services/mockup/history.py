@@ -4,12 +4,12 @@ import os
 import re
 from datetime import UTC, datetime
 from pathlib import Path
-
-from attrs import frozen
+from typing import NamedTuple
 
 from storyd.analysis.spec.document import digest_of
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.state import path_key, state_folder
+from storyd_client.errors import StorydError
 
 MAX_VERSIONS = 50
 
@@ -22,8 +22,7 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-@frozen(order=True)
-class Version:
+class Version(NamedTuple):
     """`source` is what made it: write, patch, restore, or edit for any change that storyd did not make."""
 
     number: int
@@ -53,6 +52,14 @@ class History:
         except FileNotFoundError:
             return None
         return content if digest_of(content) == version.digest else None
+
+    def numbered(self, number: int) -> bytes:
+        versions = self.versions()
+        content = next((self.content(version) for version in versions if version.number == number), None)
+        if content is None:
+            kept = f"Versions {versions[-1].number} to {versions[0].number} are kept." if versions else "None is kept."
+            raise StorydError("version-unknown", f"The mockup has no version {number}. {kept}")
+        return content
 
     def ends_with(self, content: bytes) -> bool:
         return [version.digest for version in self.versions()[:1]] == [digest_of(content)]

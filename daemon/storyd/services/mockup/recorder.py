@@ -2,8 +2,10 @@
 
 import logging
 import threading
+from collections.abc import Callable
 
 from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.spec.document import digest_of
 from storyd.services.mockup import files
 from storyd.services.mockup.history import History
 from storyd.services.mockup.writes import holding
@@ -37,27 +39,12 @@ def record_present(workspace: Workspace, name: str, caller: Caller) -> History:
         return history
 
 
-def known_history(workspace: Workspace, name: str, caller: Caller) -> History:
-    """A deleted mockup still has one, from which it can be restored."""
-    history = record_present(workspace, name, caller)
-    if not history.versions():
-        workspace.read(lambda snapshot: files.existing_spec(snapshot, name), caller)
-    return history
-
-
-def version_content(workspace: Workspace, name: str, number: int, caller: Caller) -> bytes:
-    history = known_history(workspace, name, caller)
-    versions = history.versions()
-    content = next((history.content(version) for version in versions if version.number == number), None)
-    if content is None:
-        kept = f"Versions {versions[-1].number} to {versions[0].number} are kept." if versions else "None is kept."
-        raise StorydError("version-unknown", f"{name} has no version {number}. {kept}")
-    return content
-
-
 class Recorder:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, on_recorded: Callable[[str], object]) -> None:
+        # The digest of each spec as it was last dealt with, here or by a write.
+        self.recorded: dict[str, str | None] = {}
         self._workspace = workspace
+        self._on_recorded = on_recorded
         self._caller = Caller(trusted=False)
         self._woken = threading.Event()
         self._woken.set()
@@ -72,15 +59,18 @@ class Recorder:
         self._thread.join()
 
     def _run(self) -> None:
-        seen: dict[str, bytes] = {}
-        while self._woken.wait() and not self._caller.cancelled.wait(_SETTLE_SECONDS):
+        while not self._caller.cancelled.is_set():
+            self._woken.wait()
+            if self._caller.cancelled.wait(_SETTLE_SECONDS):
+                return
             self._woken.clear()
             try:
                 for name, content in self._workspace.read(_contents, self._caller).items():
-                    if seen.get(name) != content:
-                        record_present(self._workspace, name, self._caller)
-                        seen[name] = content
-            except StorydError as error:
-                log.info("Hand edits of mockups were not recorded: %s", error.message)
+                    if self.recorded.get(name) != digest_of(content):
+                        if record_present(self._workspace, name, self._caller).ends_with(content):
+                            self._on_recorded(name)
+                        self.recorded[name] = digest_of(content)
+            except (StorydError, OSError) as error:
+                log.info("Hand edits of mockups were not recorded: %s", error)
             except Cancelled:
                 return

@@ -11,7 +11,7 @@ from storyd.analysis.spec.envelope import NAME_RULE
 from storyd.services.mockup import files
 from storyd.services.mockup.checking import check_text, saved_report
 from storyd.services.mockup.history import History
-from storyd.services.mockup.recorder import Recorder
+from storyd.services.mockup.recorder import Recorder, record_present
 from storyd.services.mockup.writes import Draft, Written, answer_note, write_spec
 from storyd.services.service import Service
 from storyd.workspace import disk
@@ -24,8 +24,9 @@ class MockupService(Service):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
+        # Good specs that were read, by name, until the history has them or something newer.
         self._last_good: dict[str, Any] = {}
-        self._recorder = Recorder(workspace)
+        self._recorder = Recorder(workspace, lambda name: self._last_good.pop(name, None))
 
     def name_of(self, snapshot: Snapshot, path: str) -> str | None:
         """The mockup whose folder holds a file, given by its real path."""
@@ -41,20 +42,30 @@ class MockupService(Service):
 
     def last_good(self, snapshot: Snapshot, name: str) -> Any:
         """The saved spec, or while that is broken the last one that had pages. None if there never was one."""
-        path, spec = files.file_path(snapshot, name), files.saved_spec(snapshot, name)
+        spec = files.saved_spec(snapshot, name)
         if spec is not None:
-            self._last_good[path] = spec
-            return spec
-        with suppress(OSError, SourceError):
-            files.read_file(snapshot, name)
-            history = History(snapshot.root, path)
-            earlier = (files.usable_spec(history.content(version) or b"") for version in history.versions())
-            return self._last_good.get(path) or next(filter(None, earlier), None)
-        return self._last_good.get(path)
+            self._last_good[name] = spec
+        elif (spec := self._last_good.get(name)) is None:
+            with suppress(OSError):
+                history = History(snapshot.root, files.file_path(snapshot, name))
+                earlier = (files.usable_spec(history.content(version) or b"") for version in history.versions())
+                spec = next(filter(None, earlier), None)
+        return spec
+
+    def history(self, name: str, caller: Caller) -> History:
+        """A deleted mockup still has one, from which it can be restored. Call it outside a `read`."""
+        history = record_present(self.workspace, name, caller)
+        if not history.versions():
+            self.workspace.read(lambda snapshot: files.existing_spec(snapshot, name), caller)
+        return history
 
     def write(self, name: str, draft: Draft, caller: Caller, *, source: str, digest: str | None = None) -> Written:
         """Saves a spec unless it has errors. It writes, so call it outside a `read`."""
-        return write_spec(self.workspace, name, draft, source=source, digest=digest, caller=caller)
+        written = write_spec(self.workspace, name, draft, source=source, digest=digest, caller=caller)
+        if written.ok:
+            self._last_good.pop(name, None)
+            self._recorder.recorded[name] = written.digest
+        return written
 
     def annotations(self, snapshot: Snapshot, name: str) -> list[Note]:
         """Each with its `page`, `path` and `node`, or `orphaned`. Raises a StorydError if they cannot be read."""

@@ -70,12 +70,12 @@ def write_spec(
             old, new, issues = workspace.read(partial(_prepare, name, draft, digest), caller)
             if new is None:
                 return Written(issues, None if old is None else digest_of(old))
-            history = History(workspace.root, path)
-            if old is not None and _still_holds(path, old):
-                history.record(old, "edit")
             caller.check()
             if _still_holds(path, old):
                 break
+        history = History(workspace.root, path)
+        if old is not None:
+            history.record(old, "edit")
         if new != old:
             write_project_file(workspace.root, path, new)
             history.record(new, source)

@@ -20,7 +20,6 @@ from storyd.services.mockup.blocks import catalog
 from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.export import Form, export_page
 from storyd.services.mockup.history import timestamp
-from storyd.services.mockup.recorder import known_history, version_content
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.declare import Context, NoInput, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, counted, issue_lines, tool_name
@@ -112,7 +111,7 @@ def _part(spec: Any, given: ReadInput) -> dict[str, Any]:
 
 def read_spec(given: ReadInput, ctx: Context) -> Outcome:
     name, service = files.parse_name(given.mockup), ctx.service(MockupService)
-    earlier = given.version and version_content(ctx.host.workspace, name, given.version, ctx.client.caller)
+    earlier = given.version and service.history(name, ctx.client.caller).numbered(given.version)
 
     def read(snapshot: Snapshot) -> dict[str, Any]:
         content = earlier if isinstance(earlier, bytes) else files.existing_spec(snapshot, name)
@@ -135,7 +134,7 @@ def read_spec(given: ReadInput, ctx: Context) -> Outcome:
 
 def history(given: MockupInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
-    found = known_history(ctx.host.workspace, name, ctx.client.caller).versions()
+    found = ctx.service(MockupService).history(name, ctx.client.caller).versions()
     versions = [
         {"version": item.number, "savedAt": timestamp(item.seconds), "source": item.source, "digest": item.digest}
         for item in found

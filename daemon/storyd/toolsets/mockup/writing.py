@@ -10,7 +10,6 @@ from storyd.analysis.schema import param
 from storyd.analysis.spec.document import MAX_BYTES, Document, parse_document, plain, too_large
 from storyd.analysis.spec.patch import Unresolvable, apply_patch
 from storyd.services.mockup import files
-from storyd.services.mockup.recorder import version_content
 from storyd.services.mockup.service import MockupService
 from storyd.services.mockup.writes import Draft
 from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
@@ -120,5 +119,5 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
 
 def restore(given: RestoreInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
-    content = version_content(ctx.host.workspace, name, given.version, ctx.client.caller)
+    content = ctx.service(MockupService).history(name, ctx.client.caller).numbered(given.version)
     return _write(name, lambda snapshot, old: _parsed(content), "restore", given.digest, ctx)

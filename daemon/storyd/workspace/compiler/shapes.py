@@ -1,12 +1,20 @@
 """Which JSON values a component's props admit, as tables of plain JSON. analysis/spec/shapes.py loads them."""
 
-import os
 import re
 from collections import deque
 from typing import Any
 
 from storyd.workspace.compiler.probe import Probe, Target, examine
-from storyd.workspace.compiler.program import Symbol, Type, TypeFlag, declaration_files, has, is_optional, is_unresolved
+from storyd.workspace.compiler.program import (
+    Signature,
+    Symbol,
+    Type,
+    TypeFlag,
+    declaration_files,
+    has,
+    is_optional,
+    is_unresolved,
+)
 from storyd.workspace.compiler.type_text import written
 from storyd.workspace.compiler.variants import Variant, accepted_props, is_react_typing
 from storyd.workspace.snapshot import Snapshot, query
@@ -20,6 +28,7 @@ _LONGEST_TEXT = 300
 
 _CLASS, _METHOD = 32, 1 << 13
 _MAPPED = 32
+_SYMBOL = 512
 _REQUIRED_ELEMENT, _VARIABLE_ELEMENT = 1, 4 | 8
 _PRIMITIVES = {TypeFlag.STRING: "string", TypeFlag.NUMBER: "number", TypeFlag.NULL: "null"}
 _SCALAR = TypeFlag.STRING | TypeFlag.NUMBER | TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL | TypeFlag.TEMPLATE_LITERAL
@@ -55,7 +64,6 @@ class _ShapeReader:
     def __init__(self, probe: Probe) -> None:
         self._probe = probe
         self._program = probe.program
-        self._library = os.path.realpath(probe.program.library)
         self._is_generic = False
         self._conditionals_open = 0
         self._types: list[Type] = []
@@ -79,7 +87,13 @@ class _ShapeReader:
         for shape, type_ in zip(self._shapes, self._types, strict=True):
             text = written(self._program, [type_])
             shape["text"] = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
-        return {"problem": accepted.problem, "variants": variants, "records": self._records, "shapes": self._shapes}
+        tables = {"variants": variants, "records": self._records, "shapes": self._shapes}
+        return tables | {"problem": accepted.problem, "hasDefaults": self._has_defaults(accepted.generic)}
+
+    def _has_defaults(self, generic: Signature | None) -> bool:
+        """Without them, a type parameter that nothing is inferred for stands for all that its constraint allows."""
+        declared = self._program.ask("getTypeParametersOfSignature", objectId=generic["id"]) if generic else None
+        return all(self._program.ask("getDefaultFromTypeParameter", objectId=item["id"]) for item in declared or ())
 
     def _default_props(self) -> set[str]:
         """JSX makes these optional, whatever the props' type says."""
@@ -91,7 +105,9 @@ class _ShapeReader:
         parts = self._program.parts(variant.type) if has(variant.type, TypeFlag.INTERSECTION) else [variant.type]
         number = self._record(variant.type, list(variant.props.values()), is_open=False)
         record = self._records[number]
-        record["isOpen"] = self._is_generic and any(map(self._may_gain_keys, parts))
+        if self._is_generic and any(map(self._may_gain_keys, parts)):
+            # Its index signatures are only how the compiler says that the keys are not known yet.
+            record |= {"isOpen": True, "signatures": []}
         for name in defaulted & record["fields"].keys():
             record["fields"][name][1] = False
         return number
@@ -124,7 +140,8 @@ class _ShapeReader:
         return len(self._records) - 1
 
     def _indexes(self, type_: Type) -> list[Row]:
-        return self._program.ask("getIndexInfosOfType", type=type_["id"]) or []
+        infos = self._program.ask("getIndexInfosOfType", type=type_["id"]) or []
+        return [info for info in infos if not has(info["keyType"], _SYMBOL)]
 
     def _pattern(self, type_: Type) -> str:
         if not has(type_, TypeFlag.TEMPLATE_LITERAL):
@@ -154,16 +171,36 @@ class _ShapeReader:
         if has(type_, TypeFlag.NON_PRIMITIVE):
             return [("kinds", "object")]
         if has(type_, TypeFlag.INTERSECTION):
-            parts = self._program.parts(type_)
-            # As in `string & {}`, which keeps an editor's completions for the literals beside it.
-            if scalar := next((part for part in parts if has(part, _SCALAR)), None):
-                return self._alternative(scalar, is_open)
-            if any(has(part, TypeFlag.INSTANTIABLE) for part in parts):
-                return self._generic(type_)
-            return self._object(type_, is_open or (self._is_generic and any(map(self._may_gain_keys, parts))))
+            return self._intersection(type_, is_open)
         if has(type_, TypeFlag.OBJECT):
             return self._object(type_, is_open or (self._is_generic and self._may_gain_keys(type_)))
         return [("kinds", kind) for flag, kind in _PRIMITIVES.items() if has(type_, flag)]
+
+    def _intersection(self, type_: Type, is_open: bool) -> list[tuple[str, Any]]:
+        parts = self._program.parts(type_)
+        scalar = next((part for part in parts if has(part, _SCALAR)), None)
+        if any(self._known_kind(self._symbol(part)) == "element" for part in parts):
+            return [] if scalar else [("kinds", "element")]
+        # As in `string & {}`, which keeps an editor's completions for the literals beside it.
+        if scalar:
+            return self._alternative(scalar, is_open)
+        if any(has(part, TypeFlag.INSTANTIABLE) for part in parts):
+            return self._generic(type_)
+        return self._object(type_, is_open or (self._is_generic and any(map(self._may_gain_keys, parts))))
+
+    def _symbol(self, type_: Type) -> Symbol | None:
+        symbol: Symbol | None = (
+            self._program.ask("getSymbolOfType", objectId=type_["id"]) if "symbol" in type_ else None
+        )
+        return symbol
+
+    def _is_built_in(self, symbol: Symbol) -> bool:
+        return any(file.startswith(self._program.library) for file in declaration_files(symbol))
+
+    def _known_kind(self, symbol: Symbol | None) -> str | None:
+        if symbol is None or not any(is_react_typing(self._program, file) for file in declaration_files(symbol)):
+            return None
+        return (_LIBRARY_KINDS if self._is_built_in(symbol) else _REACT_KINDS).get(symbol["name"])
 
     def _literal(self, type_: Type) -> tuple[str, Any]:
         symbol = self._program.name_symbol(type_) if has(type_, TypeFlag.ENUM_LITERAL) else None
@@ -197,15 +234,13 @@ class _ShapeReader:
                 has(member, TypeFlag.VOID | TypeFlag.ANY | TypeFlag.UNKNOWN) for member in program.members(result)
             )
             return [("kinds", "function"), *([("kinds", "callback")] if is_ignored else [])]
-        symbol = program.ask("getSymbolOfType", objectId=type_["id"]) if "symbol" in type_ else None
-        files = declaration_files(symbol) if symbol else []
-        is_built_in = any(file.startswith(self._library) for file in files)
-        if symbol and (is_built_in or any(is_react_typing(program, file) for file in files)):
-            if kind := (_LIBRARY_KINDS if is_built_in else _REACT_KINDS).get(symbol["name"]):
-                return [("kinds", kind)]
-            if is_built_in and symbol["name"] in ("Iterable", "ArrayLike"):
-                items = self._shape(program.type_arguments(type_)[0], is_open)
-                return [("arrays", {"elements": [], "least": 0, "rest": items})]
+        symbol = self._symbol(type_)
+        if kind := self._known_kind(symbol):
+            return [("kinds", kind)]
+        is_built_in = symbol is not None and self._is_built_in(symbol)
+        if symbol and is_built_in and symbol["name"] in ("Iterable", "ArrayLike"):
+            items = self._shape(program.type_arguments(type_)[0], is_open)
+            return [("arrays", {"elements": [], "least": 0, "rest": items})]
         if len(self._shapes) > _MOST_SHAPES or len(self._records) > _MOST_RECORDS:
             return [("unresolved", "its type is too large to check")]
         if program.ask("isArrayLikeType", type=type_["id"]):
