@@ -47,6 +47,7 @@ REFUSED = {
     "reads one URL of a srcSet": (node("img", srcSet=f"{NEAR} 1x,{FAR} 2x"), "remote-url"),
     "knows only src": (node("Text", imageUrl=FAR), "remote-url"),
     "forgets the key above": (node("Text", extra={"avatar": {"url": FAR}}), "remote-url"),
+    "forgets the component's name": (node("Avatar", name="A", url=FAR), "remote-url"),
     "skips styles": (styled(background=f"red url({FAR})"), "remote-url"),
     "does not decode CSS escapes": (styled(background=f"\\75 rl({FAR})"), "remote-url"),
     "knows only url()": (styled(backgroundImage=f'image-set("{FAR}" 1x)'), "remote-url"),
@@ -79,6 +80,7 @@ ACCEPTED = {
     "ignores remoteOrigins": node("img", src=NEAR, alt=FAR, style={"background": "url(HTTPS://CDN.example.com:443/a)"}),
     "refuses the project's own files": node("img", src="/logo.svg", srcSet="data:image/png;base64,AAAA 2x"),
     "refuses a key in data": node("Text", extra={"key": "a", "ref": "b"}),
+    "takes labels for elements": node("Text", extra={"tags": ["link", "style"], "slot": "title"}),
     "refuses every `as`": node("Box", **{"as": "section"}),
     "matches words in text": sketch("<p title='onclick=a'>javascript: url(a) &lt;script&gt;<!-- a note --></p>"),
     "refuses ordinary markup": sketch(

@@ -155,7 +155,7 @@ def test_no_link_is_followed(door, tmp_path, linked):
     assert "mockup-link" in [item["code"] for item in door.project.diagnostics()]
 
 
-def test_concurrent_writers_lose_nothing_even_in_other_processes(door):
+def test_concurrent_writers_lose_nothing_even_in_other_processes(door, tmp_path):
     project = door.project
     door.write(spec())
     project.write({"mockups/draft/annotations.json": notes(note("a"))})
@@ -163,7 +163,8 @@ def test_concurrent_writers_lose_nothing_even_in_other_processes(door):
     def work(number):
         patch = [{"op": "add", "path": "/pages/0/tree/-", "value": str(number)}]
         if number % 8 == 0:
-            project.text("mockup", "patch-spec", "draft", "--patch", json.dumps(patch), "--no-attach")
+            words = ["mockup", "patch-spec", "draft", "--patch", json.dumps(patch), "--no-attach"]
+            assert project.run(*words, env=os.environ | {"XDG_STATE_HOME": str(tmp_path)}).returncode == 0
         else:
             assert project.call("mockup.patchSpec", mockup="draft", patch=patch)["ok"]
         project.call("mockup.reply", mockup="draft", id="a", text=str(number))

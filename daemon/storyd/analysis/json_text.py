@@ -53,7 +53,7 @@ def parse_json(text: str) -> Any:
 
     def refuse_constant(name: str) -> None:
         offset = next(token.start() for token in _TOKEN.finditer(text) if token[0] == name)
-        raise json.JSONDecodeError(f"{name} is not a JSON number", text, offset)
+        raise json.JSONDecodeError(f"The word {name} is not a JSON number", text, offset)
 
     try:
         return json.loads(text, parse_constant=refuse_constant)

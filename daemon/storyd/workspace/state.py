@@ -1,5 +1,6 @@
 """The user's state folder: what storyd keeps that could not be made again. Only its owner can read it."""
 
+import fcntl
 import hashlib
 import os
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from pathlib import Path
 import platformdirs
 
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+
+_POLL_SECONDS = 0.002
 
 
 def path_key(path: str) -> str:
@@ -39,10 +42,34 @@ def locked(path: str, caller: Caller) -> Iterator[None]:
     while not lock.is_locked:
         caller.check()
         try:
-            lock.acquire(timeout=CANCEL_CHECK_SECONDS, poll_interval=0.002)
+            lock.acquire(timeout=CANCEL_CHECK_SECONDS, poll_interval=_POLL_SECONDS)
         except Timeout:
             continue
     try:
-        yield
+        with _locked_itself(path, caller):
+            yield
     finally:
         lock.release()
+
+
+@contextmanager
+def _locked_itself(path: str, caller: Caller) -> Iterator[None]:
+    """Keeps out processes with another state folder too, as in a container. A folder not yet made holds nothing."""
+    if not os.path.isdir(path):
+        yield
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                caller.cancelled.wait(_POLL_SECONDS)
+                caller.check()
+            except OSError:
+                # Some network file systems cannot lock a folder.
+                break
+        yield
+    finally:
+        os.close(descriptor)

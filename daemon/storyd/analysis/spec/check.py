@@ -193,7 +193,7 @@ class _Checker:
             return self._sketch(node, given, written, options)
         issues = []
         if given:
-            node.props, findings = options.expand(given)
+            node.props, findings = options.expand(given, node.block.name if node.block else "")
             for item in findings:
                 issue = written.option_issue(item.path, item.code, item.message, item.suggestion, item.on_key)
                 issues.append(evolve(issue, severity=item.severity))

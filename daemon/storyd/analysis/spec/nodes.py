@@ -29,13 +29,14 @@ class Slot:
 
 @define(eq=False)
 class Node:
-    """`props` holds JSON, PageLinks and Slots, which `slots` has again by path. They fit `variant`."""
+    """`props` holds JSON, PageLinks and Slots. `variant` is the set of props that they fit."""
 
     name: str
     block: Block | None
     props: dict[str, Any] = Factory(dict)
-    slots: dict[JsonPath, Slot] = Factory(dict)
     variant: Record | None = None
+    # For each path that leads to a Slot or towards one: the whole path, and the Slot.
+    slots: dict[JsonPath, tuple[JsonPath, Slot]] = Factory(dict)
 
     def fill(self, name: str, slot: Slot) -> str | None:
         """Puts children into a prop, or with a name such as "tabs.0.content" into a part of one. Says why it cannot."""
@@ -50,14 +51,17 @@ class Node:
             inner = holder[key] if is_index else holder.get(key, {}) if isinstance(holder, dict) else None
             if not isinstance(inner, dict | list):
                 return f'The options have no object or list at "{".".join(map(str, [*path, step]))}".'
-            # A copy, since it may belong to a fixture that other nodes share.
-            holder[key] = holder = inner.copy()
             path.append(key)
+            # A copy the first time, since it may belong to a fixture that other nodes share.
+            holder[key] = holder = inner if tuple(path) in self.slots else inner.copy()
         if not isinstance(holder, dict):
             return "A slot is a key of an object, and not an item of a list."
         if steps[-1] in holder:
             return "It is given both as an option and as children. Keep one."
-        holder[steps[-1]] = self.slots[(*path, steps[-1])] = slot
+        holder[steps[-1]] = slot
+        whole = (*path, steps[-1])
+        for length in range(1, len(whole) + 1):
+            self.slots.setdefault(whole[:length], (whole, slot))
         return None
 
 

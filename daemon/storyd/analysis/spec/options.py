@@ -20,6 +20,8 @@ FIXTURE, PAGE = "fixture:", "page:"
 ELEMENT_KEYS = frozenset({"as", "forwardedAs", "tagName", "elementType"})
 
 _DANGLING = {PAGE: ("page-unknown", "This spec has no page"), FIXTURE: ("fixture-unknown", "This page has no fixture")}
+# Each costs a pass over all of a page's fixtures.
+_MOST_SUGGESTIONS = 50
 _ESCAPED = re.compile(r"\\+(?:fixture|page):")
 _REFUSED_KEYS = frozenset({"dangerouslysetinnerhtml", "srcdoc", "innerhtml", "outerhtml", "__html", "__proto__"})
 _REFUSED_OPTIONS = ("key", "ref")
@@ -37,6 +39,7 @@ _MEDIA_WORDS = frozenset(
 )
 _STYLE_WORDS = frozenset(words("css style sx"))
 _ELEMENT_WORDS = frozenset(words("as component element is slot tag"))
+_NOT_ELEMENT_KEYS = ("slot", "tags")
 
 
 class _Role(NamedTuple):
@@ -46,6 +49,7 @@ class _Role(NamedTuple):
     names_element: bool = False
     is_html: bool = False
     is_source_set: bool = False
+    is_media_block: bool = False
 
 
 class Finding(NamedTuple):
@@ -64,14 +68,21 @@ def _role(key: str, outer: _Role) -> _Role:
     is_style = outer.is_style or parts[-1] in _STYLE_WORDS
     is_prose = not is_style and "class" not in parts and (parts[0] == "aria" or parts[-1] in _PROSE_WORDS)
     is_link = parts[-1] in _LINK_WORDS and parts[0] != "xlink"
+    is_media = outer.loads or not _MEDIA_WORDS.isdisjoint(parts) or (outer.is_media_block and key in ("url", "uri"))
+    is_element = parts[-1] in _ELEMENT_WORDS and key not in _NOT_ELEMENT_KEYS
     return _Role(
         is_prose,
-        not (is_prose or is_link) and (outer.loads or not _MEDIA_WORDS.isdisjoint(parts)),
+        not (is_prose or is_link) and is_media,
         is_style,
-        key in ELEMENT_KEYS or (not is_prose and (parts[-1] in _ELEMENT_WORDS or outer.names_element)),
+        key in ELEMENT_KEYS or (not is_prose and (is_element or outer.names_element)),
         parts[-1] == "html",
         "srcset" in key.lower(),
     )
+
+
+@lru_cache(maxsize=1024)
+def _block_role(name: str) -> _Role:
+    return _Role(is_media_block=not _MEDIA_WORDS.isdisjoint(words(name)))
 
 
 def _may_be_css(text: str, role: _Role) -> bool:
@@ -101,15 +112,16 @@ class Options:
         self._expanded: dict[tuple[str, _Role], Any] = {}
         self._findings: list[Finding] = []
         self._is_in_fixture = False
+        self._dangling_count = 0
 
-    def expand(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
+    def expand(self, options: dict[str, Any], block: str = "") -> tuple[dict[str, Any], list[Finding]]:
         """The options with each reference resolved. One that is refused, or leads nowhere, stays as it was."""
         self._findings = [
             Finding((key,), "unsafe-option", f'"{key}" belongs to React, and cannot be set by a spec.', on_key=True)
             for key in _REFUSED_OPTIONS
             if key in options
         ]
-        return self._value(options, (), _Role()), self._findings
+        return self._value(options, (), _block_role(block)), self._findings
 
     def fill_fixtures(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
         """For a sketch, whose options have checks of their own."""
@@ -170,7 +182,8 @@ class Options:
         return self._expanded[key, role]
 
     def _dangling(self, text: str, path: JsonPath, prefix: str, known: Iterable[str]) -> None:
-        near = closest(text[len(prefix) :], known)
+        self._dangling_count += 1
+        near = closest(text[len(prefix) :], known) if self._dangling_count <= _MOST_SUGGESTIONS else None
         suggestion = near and prefix + near
         hint = did_you_mean(suggestion) or " To write this as text, put a backslash before it."
         code, owner = _DANGLING[prefix]

@@ -173,9 +173,7 @@ class PropsChecker:
         *,
         on_key: bool = False,
     ) -> Issue:
-        inner, slot = next(
-            ((inner, slot) for inner, slot in node.slots.items() if inner[: len(path)] == path), ((), None)
-        )
+        inner, slot = node.slots.get(path, ((), None))
         if slot is None or (inner != path and written.has_option(path)):
             return written.option_issue(path, code, message, suggestion, on_key)
         if suggestion is not None:

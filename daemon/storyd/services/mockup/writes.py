@@ -54,11 +54,10 @@ def holding(workspace: Workspace, name: str, caller: Caller) -> Iterator[str]:
 
 def _still_holds(path: str, content: bytes | None) -> bool:
     """An editor takes no lock, and a first check can take seconds."""
-    try:
-        with open(path, "rb") as file:
-            return file.read() == content
-    except FileNotFoundError:
+    if not os.path.isfile(path):
         return content is None
+    with open(path, "rb") as file:
+        return file.read() == content
 
 
 def write_spec(
