@@ -11,7 +11,7 @@ from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.layout import add_entries, remove_member
 from storyd.analysis.editing.moves import follow_line
 from storyd.analysis.editing.outline import outline
-from storyd.analysis.editing.scanner import scan
+from storyd.analysis.editing.scanner import Memory, scan
 from storyd.analysis.json_text import places
 from storyd_client.buffers import Buffer
 
@@ -70,6 +70,18 @@ def test_any_text_has_a_cursor_everywhere_and_an_outline(pieces):
             assert cursor.container.start < cursor.extent[0] <= offset <= cursor.extent[1] <= cursor.container.end
     for heading in outline(draft):
         assert heading.extent[0] <= heading.name_extent[0] <= heading.name_extent[1] <= heading.extent[1]
+
+
+@given(st.lists(values, min_size=1, max_size=4), st.lists(st.text('{}[]",:1 ', max_size=3), max_size=5), st.randoms())
+def test_remembering_earlier_versions_changes_no_result(nodes, insertions, random):
+    def everything(value):
+        return value.path, value.extent, value.is_closed, repr(value.data), [everything(item) for item in value.members]
+
+    text, memory = json.dumps({"pages": [{"tree": [[node, {"a": node}] for node in nodes]}]}), Memory()
+    for inserted in ["", *insertions]:
+        start = random.randrange(len(text))
+        text = text[:start] + inserted + text[start + random.randrange(2) * bool(inserted) :]
+        assert everything(scan(text, memory)) == everything(scan(text))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, TypeVar
 
+from attrs import evolve
 from lsprotocol import types
 from pygls import uris
 
@@ -65,9 +66,7 @@ class Session:
             for change in changes:
                 span: types.Range | None = getattr(change, "range", None)
                 buffer = buffer.edited(change.text, (to_point(span.start), to_point(span.end)) if span else None)
-            self.documents = self.documents | {
-                changed.uri: Document(changed.uri, document.path, changed.version, buffer)
-            }
+            self.documents = self.documents | {changed.uri: evolve(document, version=changed.version, buffer=buffer)}
         return changed.uri
 
     def close(self, uri: str) -> str:

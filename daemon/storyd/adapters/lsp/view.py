@@ -4,31 +4,33 @@ import os
 from functools import cached_property
 from typing import Any
 
+from attrs import Factory, frozen
 from lsprotocol import types
 from pygls import uris
 
 from storyd.analysis.diagnostics import Position, Span
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.moves import follow_line
-from storyd.analysis.editing.scanner import Extent
+from storyd.analysis.editing.scanner import Extent, Memory
 from storyd.services.editing.desk import Desk, Spot, is_spec
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_client.buffers import Buffer, Point
 
 
+@frozen(eq=False)
 class Document:
     """One version of an open file. `path` is real, as the daemon names files."""
 
-    def __init__(self, uri: str, path: str, version: int, buffer: Buffer) -> None:
-        self.uri = uri
-        self.path = path
-        self.version = version
-        self.buffer = buffer
+    uri: str
+    path: str
+    version: int
+    buffer: Buffer
+    memory: Memory = Factory(Memory)
 
     @cached_property
     def draft(self) -> Draft:
-        return Draft(self.buffer.text)
+        return Draft(self.buffer.text, self.memory)
 
 
 def to_point(position: types.Position) -> Point:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from storyd.analysis.editing.scanner import MISSING, Extent, Value, scan, token_at
+from storyd.analysis.editing.scanner import MISSING, Extent, Memory, Value, scan, token_at
 
 Role = Literal["spec", "pages", "page", "page-options", "fixtures", "nodes", "node", "options", "other"]
 
@@ -61,13 +61,14 @@ def name_of(node: Value) -> Value | None:
 
 
 class Draft:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, memory: Memory | None = None) -> None:
+        self._memory = memory
         # A space in place of a BOM keeps every offset as the editor counts it.
         self.text = f" {text[1:]}" if text.startswith("\ufeff") else text
 
     @cached_property
     def root(self) -> Value:
-        return scan(self.text)
+        return scan(self.text, self._memory)
 
     @cached_property
     def newline(self) -> str:

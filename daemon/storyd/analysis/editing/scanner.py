@@ -1,7 +1,7 @@
 """Reads JSON that may be half typed, and knows where each part of it is.
 
-Whatever is valid is skipped by `json`'s own scanner, and its inside is placed only when someone asks. So a keystroke
-costs Python time for the damaged part and the way down to the cursor, not for the whole text.
+Whatever is valid is skipped by `json`'s own scanner, or just recognised from the version before, and its inside is
+placed only when someone asks. So a keystroke costs the damaged part and the way down to the cursor, not the whole text.
 """
 
 import json
@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
+
+from attrs import Factory, define
 
 from storyd.analysis.json_text import MAX_DEPTH, JsonPath
 
@@ -76,6 +78,8 @@ class Value:
             yield from self.parent.ancestors()
 
     def get(self, step: str | int) -> "Value | None":
+        if isinstance(step, int) and isinstance(self.data, list):
+            return self.members[step] if 0 <= step < len(self.members) else None
         return self._by_step.get(step)
 
     def string(self, key: str) -> str | None:
@@ -88,9 +92,28 @@ class Value:
         return member.nearest(path[1:]) if member else self
 
 
-def scan(text: str) -> Value:
-    scanner = _Scanner(text)
-    return scanner.read(Value(scanner, None, "", None), token_at(text, 0))
+@define
+class _Trace:
+    """By their starts: the text and data of each container that a scan skipped, and those that it looked into."""
+
+    length: int = 0
+    skipped: dict[int, tuple[str, Any]] = Factory(dict)
+    entered: set[int] = Factory(set)
+
+
+@define
+class Memory:
+    """Shared by the versions of one document. It only saves time: what it recalls is compared with the text."""
+
+    last: _Trace = Factory(_Trace)
+
+
+def scan(text: str, memory: Memory | None = None) -> Value:
+    memory = memory or Memory()
+    scanner = _Scanner(text, memory.last)
+    root = scanner.read(Value(scanner, None, "", None), token_at(text, 0))
+    memory.last = scanner.trace
+    return root
 
 
 def token_at(text: str, offset: int) -> re.Match[str]:
@@ -115,8 +138,10 @@ def _is_whole(token: re.Match[str], data: Any) -> bool:
 
 
 class _Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, earlier: _Trace) -> None:
+        self.trace = _Trace(len(text))
         self._text = text
+        self._earlier = earlier
         self._failed_skips = 0
 
     def read(self, value: Value, token: re.Match[str]) -> Value:
@@ -129,13 +154,26 @@ class _Scanner:
             value.is_closed = _is_whole(token, value.data)
         return value
 
+    def _skip(self, start: int) -> tuple[str, Any] | None:
+        """The text and data of a valid container. None for one that must be, or soon will be, looked into."""
+        earlier = self._earlier
+        for then in (start, start - self.trace.length + earlier.length):
+            if (known := earlier.skipped.get(then)) and self._text.startswith(known[0], start):
+                return known
+        if start in earlier.entered or self._failed_skips >= _MOST_FAILED_SKIPS:
+            return None
+        try:
+            data, end = _DECODER.raw_decode(self._text, start)
+        except (ValueError, RecursionError):
+            self._failed_skips += 1
+            return None
+        return self._text[start:end], data
+
     def _read_container(self, value: Value, opener: str) -> None:
-        if value.depth >= _LEVELS_ALWAYS_ENTERED and self._failed_skips < _MOST_FAILED_SKIPS:
-            try:
-                value.data, value.end = _DECODER.raw_decode(self._text, value.start)
-                return
-            except (ValueError, RecursionError):
-                self._failed_skips += 1
+        if value.depth >= _LEVELS_ALWAYS_ENTERED and (skipped := self._skip(value.start)):
+            self.trace.skipped[value.start] = skipped
+            value.data, value.end = skipped[1], value.start + len(skipped[0])
+            return
         value.data = {} if opener == "{" else []
         value.members, value.end, value.is_closed = self.enter(value)
         if opener == "{":
@@ -148,6 +186,7 @@ class _Scanner:
         members: list[Value] = []
         if container.depth > MAX_DEPTH:
             return members, len(self._text), False
+        self.trace.entered.add(container.start)
         is_object, offset = isinstance(container.data, dict), container.start + 1
         while True:
             token = token_at(self._text, offset)
