@@ -27,7 +27,7 @@ PLANS = "src/components/Plans.tsx"
 async def test_hover(editor, node, word, wanted):
     text, place = show(editor, spec_with(node))
     hover = await editor.client.text_document_hover_async(types.HoverParams(**place))
-    assert covered(editor, text, hover.range) == word
+    assert (covered(editor, text, hover.range), hover.contents.kind) == (word, types.MarkupKind.Markdown)
     assert [part for part in wanted if part not in hover.contents.value] == []
 
 

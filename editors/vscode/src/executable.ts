@@ -1,5 +1,6 @@
 // Finds the `storyd` command.
 
+import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
 import which from "which";
@@ -9,7 +10,10 @@ const INSTALL = "Install it with `uv tool install .` or `pipx install .` in a co
 export class MissingExecutable extends Error {}
 
 export async function findExecutable(folder: vscode.WorkspaceFolder): Promise<string> {
-  const setting = vscode.workspace.getConfiguration("storyd", folder).get("path", "");
+  const setting = vscode.workspace
+    .getConfiguration("storyd", folder)
+    .get("path", "")
+    .replace(/^~(?=\/)/, homedir);
   const isInWorkspace = setting.includes("/") && !path.isAbsolute(setting);
   if (isInWorkspace && !vscode.workspace.isTrusted) {
     throw new MissingExecutable(`storyd.path is ${setting}, which Restricted Mode does not run. Trust the workspace.`);

@@ -59,7 +59,10 @@ function sections(project: Project): Row[] {
     return problems.length > 0 ? problems : [new Row(`${root}/loading`, "Reading the project", "loading~spin")];
   }
   const mockups = () => overview.mockups.map((mockup) => mockupRow(root, mockup));
-  const components = () => overview.components.map((component) => componentRow(root, component));
+  const components = () =>
+    overview.components
+      .toSorted((one, other) => one.title.localeCompare(other.title))
+      .map((component) => componentRow(root, component));
   return [
     ...problems,
     new Row(`${root}/mockups`, "Mockups", "layout").holding(mockups, Expanded),
