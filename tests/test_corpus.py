@@ -43,6 +43,9 @@ def test_props_and_examples_are_right(name, opened, tmp_path):
     score = score_props(project, components, tmp_path)
     assert score.expected > 400
     assert (score.missing, score.wrong) == ([], [])
+    parts = [part for component in components for part in (component, *component.get("subcomponents", {}).values())]
+    alarms = [problem for part in parts for problem in part.get("problems", ()) if "are incomplete" in problem]
+    assert alarms == []
     assert broken_snippets(project.root, snippets_of(components)) == {}
 
 

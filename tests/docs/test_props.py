@@ -149,7 +149,7 @@ def test_props(project, name):
     source, expected = CASES[name]
     id = add(project, name, source)
     assert sorted(printed_props(project, id)) == sorted(expected)
-    assert "problems" not in project.call("docs.show", id=id)["data"]["entry"]["component"]
+    assert project.call("docs.show", id=id)["data"]["entry"]["component"].get("problems") is None
 
 
 def test_a_polymorphic_component_has_its_default_elements_props(project):

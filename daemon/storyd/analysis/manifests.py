@@ -2,6 +2,8 @@
 
 from typing import Any
 
+DOCGEN_KEYS = ("reactDocgen", "reactDocgenTypescript", "reactComponentMeta")
+
 # A key that ends in "?" is optional, "*" stands for every key, and a tuple lists alternatives.
 _REFERENCE = {"$ref": str}
 _TEXTS = dict.fromkeys(("description?", "summary?", "import?", "deprecated?"), str)
@@ -16,7 +18,7 @@ _API = {
     "apiDescription?": str,
     "problems?": [str],
     "error?": {"name": str, "message": str},
-    **dict.fromkeys(("reactDocgen?", "reactDocgenTypescript?", "reactComponentMeta?"), _DOCGEN),
+    **{f"{key}?": _DOCGEN for key in DOCGEN_KEYS},
 }
 COMPONENT = {
     **_API,

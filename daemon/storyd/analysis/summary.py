@@ -2,7 +2,7 @@
 
 import re
 
-_LENGTH = 90
+SUMMARY_LENGTH = 90
 # Only the start of a page can reach its summary, and the patterns below are not linear.
 _MOST_READ = 30_000
 _OPENING = 1500
@@ -14,8 +14,10 @@ _TAG = re.compile(r"<[^>]+>")
 
 
 def clip(text: str) -> str:
-    units = text[: _LENGTH + 1].encode("utf-16-le", "replace")
-    return text if len(units) <= 2 * _LENGTH else units[: 2 * _LENGTH].decode("utf-16-le", "ignore") + "..."
+    units = text[: SUMMARY_LENGTH + 1].encode("utf-16-le", "replace")
+    return (
+        text if len(units) <= 2 * SUMMARY_LENGTH else units[: 2 * SUMMARY_LENGTH].decode("utf-16-le", "ignore") + "..."
+    )
 
 
 def prose_of(mdx: str) -> str:
@@ -28,7 +30,7 @@ def prose_of(mdx: str) -> str:
 def opening_words(mdx: str) -> str:
     """As `clip(prose_of(mdx))`, but from the first paragraphs alone if those are enough."""
     opening = prose_of(mdx[: max(mdx.find("\n\n#", _OPENING), 0)])
-    return clip(opening if len(opening) > 4 * _LENGTH else prose_of(mdx))
+    return clip(opening if len(opening) > 4 * SUMMARY_LENGTH else prose_of(mdx))
 
 
 def _until_stable(pattern: re.Pattern[str], replacement: str, text: str) -> str:

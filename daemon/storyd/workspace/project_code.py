@@ -1,6 +1,7 @@
 """Asks the project's own Node and Storybook for what cannot be read statically."""
 
 import json
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ _SCRIPT = Path(__file__).with_name("ask_storybook.mjs")
 _SECONDS = 30
 
 
-def ask_storybook(snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any]:
+def ask_storybook(snapshot: Snapshot, request: dict[str, Any], variables: tuple[str, ...]) -> dict[str, Any]:
     """Runs ask_storybook.mjs. The calling query comes to depend on every file that the child read."""
     if not snapshot.caller.trusted:
         snapshot.do_not_keep()
@@ -23,7 +24,7 @@ def ask_storybook(snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any]
     installed_packages(snapshot)
     snapshot.caller.report("Running the project's Storybook config")
     with snapshot.foreign_read():
-        reply = _run(snapshot, request)
+        reply = _run(snapshot, request, variables)
         for paths, track in ((reply["files"], disk.digest), (reply["folders"], disk.listing)):
             for path in paths:
                 if not is_installed(path + "/"):
@@ -33,14 +34,15 @@ def ask_storybook(snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any]
     return reply
 
 
-def _run(snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any]:
+def _run(snapshot: Snapshot, request: dict[str, Any], variables: tuple[str, ...]) -> dict[str, Any]:
     # A file carries the exchange, since the project's code may print anything.
     with tempfile.TemporaryDirectory(prefix="storyd-") as folder:
         question, answer = Path(folder, "request.json"), Path(folder, "reply.json")
         question.write_text(json.dumps(request))
+        environment = {name: os.environ[name] for name in variables if name in os.environ} | project_environment()
         command = ["node", str(_SCRIPT), str(question), str(answer)]
         try:
-            result = run_child(command, snapshot.caller, cwd=snapshot.root, seconds=_SECONDS, env=project_environment())
+            result = run_child(command, snapshot.caller, cwd=snapshot.root, seconds=_SECONDS, env=environment)
         except StorydError as error:
             if error.code == "program-missing":
                 snapshot.do_not_keep()

@@ -1,6 +1,7 @@
 """Finding files below a folder."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 
 from storyd.analysis.ignore import IgnoreRules
@@ -8,6 +9,8 @@ from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.workspace import disk
 from storyd.workspace.disk import Listing
 from storyd.workspace.snapshot import Snapshot, query
+
+_BUILD_OUTPUT = re.compile(r"(dist|build|out|lib|es|esm|cjs|umd|coverage|storybook|public|target|te?mp|vendor|v?env)\b")
 
 
 def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iterator[tuple[str, Listing]]:
@@ -29,13 +32,15 @@ def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iter
 
 
 @query
-def source_files(snapshot: Snapshot, top: str) -> tuple[str, ...]:
-    """The scripts that people wrote: none that git ignores, and none in a hidden folder or a dependency."""
+def source_files(snapshot: Snapshot, top: str, with_generated: bool = False) -> tuple[str, ...]:
+    """The scripts outside hidden folders and dependencies. Ignored ones count as generated, unless they are builds."""
     rules = {os.path.dirname(top): IgnoreRules()}
 
     def may_enter(folder: str) -> bool:
         parent, name = os.path.split(folder)
-        return name != "node_modules" and name[0] != "." and not rules[parent].ignores(folder, is_folder=True)
+        if name == "node_modules" or name[0] == ".":
+            return False
+        return (with_generated and not _BUILD_OUTPUT.match(name)) or not rules[parent].ignores(folder, is_folder=True)
 
     files = []
     for folder, found in walk(snapshot, top, may_enter):

@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache
 from attrs import frozen
 from tree_sitter import Node
 
-from storyd.analysis.diagnostics import Diagnostic, Lines, Position, Span
+from storyd.analysis.diagnostics import Diagnostic, Position, Span
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.parser import parse
+from storyd.analysis.js.writes import written_keys
 
 SCRIPT_EXTENSIONS = (".js", ".ts", ".jsx", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
 NAMESPACE = "*"
@@ -84,6 +85,21 @@ class Module:
     def imports(self) -> dict[str, Import]:
         return dict(pair for statement in self._import_statements for pair in _imported_names(statement))
 
+    @cached_property
+    def modifications(self) -> dict[str, list[Node]]:
+        """For each name, the top-level statements that write to it or into it."""
+        found: dict[str, dict[Node, None]] = {}
+        for statement in self.root.named_children:
+            if statement.type.endswith("_statement") and statement.type not in ("import_statement", "export_statement"):
+                for node in nodes.descendants(statement):
+                    if (
+                        node.type == "identifier"
+                        and written_keys(node) is not None
+                        and not _is_deferred(node, statement)
+                    ):
+                        found.setdefault(text(node), {})[statement] = None
+        return {name: list(statements) for name, statements in found.items()}
+
     def import_of(self, name: str | None) -> Import | None:
         """As `imports.get`, but it reads only the statements that spell the name."""
         spelt = (name or "").encode()
@@ -94,11 +110,6 @@ class Module:
         if node is None:
             return Span()
         return Span(self._position(node.start_byte, node.start_point), self._position(node.end_byte, node.end_point))
-
-    def node_at(self, position: Position) -> Node | None:
-        text = self.source.decode()
-        offset = len(text[: Lines(text).offset(position)].encode())
-        return self.root.descendant_for_byte_range(offset, offset)
 
     def syntax_error(self, path: str) -> Diagnostic | None:
         """A warning, since tree-sitter has false alarms. Only the compiler can confirm it."""
@@ -197,6 +208,16 @@ class Module:
             earlier = self.bindings.get(text(name))
             self.bindings[text(name)] = Binding(declaration, earlier.statement if earlier else statement, declaration)
         return [(text(name), name)]
+
+
+def _is_deferred(node: Node, statement: Node) -> bool:
+    """True inside a function that the statement stores or registers, as opposed to a loop's callback."""
+    current = node.parent
+    while current is not None and current != statement:
+        if current.type in nodes.FUNCTIONS and nodes.called_name(current.parent and current.parent.parent) != "forEach":
+            return True
+        current = current.parent
+    return False
 
 
 def _imported_names(statement: Node) -> Iterator[tuple[str, Import]]:

@@ -13,6 +13,7 @@ from storyd.analysis.diagnostics import Span
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import, Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.js.writes import written_keys
 
 # Given the importing file and a specifier, the imported file and its module.
 Loader = Callable[[str, str], tuple[str, Module] | None]
@@ -20,7 +21,6 @@ Loader = Callable[[str, str], tuple[str, Module] | None]
 _PASS_THROUGH = frozenset(
     {"defineMain", "definePreview", "__definePreview", "defineConfig", "getAbsolutePath", "wrapForPnp", "freeze"}
 )
-_MUTATORS = frozenset({"push", "unshift", "splice", "pop", "shift", "sort", "reverse"})
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _JS_NAMED_GROUP = re.compile(r"\(\?<(?![=!])")
 
@@ -180,16 +180,8 @@ class Evaluator:
     def _without_mutated(self, name: str, value: Any) -> Any:
         """Marks as computed whatever some statement assigns to or modifies."""
         for mention in self._module.mentions(name):
-            target, keys = mention, []
-            while (parent := target.parent) is not None and field(parent, "object") == target:
-                target = parent
-                keys.append(text(field(parent, "property")))
-            if parent is None:
-                continue
-            is_assigned = parent.type.endswith("assignment_expression") and field(parent, "left") == target
-            is_modified = bool(keys) and keys[-1] in _MUTATORS and field(parent, "function") == target
-            is_merged_into = nodes.called_name(parent.parent) == "assign" and nodes.first_part(parent) == target
-            if not (is_assigned or is_modified or is_merged_into):
+            keys = written_keys(mention)
+            if keys is None:
                 continue
             if not (isinstance(value, dict) and keys and keys[0]):
                 return self._computed(mention)

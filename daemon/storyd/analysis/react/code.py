@@ -80,8 +80,8 @@ class Copier:
                         copied[declaration] = f"{text(declaration.parent.child(0))} {self.copy(declaration)};"
                     else:
                         copied[declaration] = self.copy(declaration)
-                for assignment in self._module.assignments.get(name, ()) if name in self._module.bindings else ():
-                    copied[assignment.statement] = self.copy(assignment.statement)
+                for statement in self._module.modifications.get(name, ()) if name in self._module.bindings else ():
+                    copied[statement] = self.copy(statement)
         return [copied[node] for node in sorted(copied, key=lambda item: item.start_byte)]
 
     def imports(self) -> dict[str, Import]:

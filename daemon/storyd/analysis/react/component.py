@@ -111,15 +111,37 @@ def default_code(module: Module, node: Node | None) -> str | None:
     return None if code == "undefined" else re.sub(r" {2,}", " ", code) if not is_literal else code
 
 
-def variant_default(module: Module, declaration: Node, prop: str) -> str | None:
-    """The default of a prop that cva or a similar helper derives from a key of its `variants`."""
-    node: Node | None = declaration
-    for _ in range(5):
-        node = node.parent if node is not None else None
-        config = nodes.properties(node)
-        if "variants" in config:
-            return default_code(module, nodes.properties(module.value_of(config.get("defaultVariants"))).get(prop))
-    return None
+def variant_defaults(module: Module, call: Node | None) -> dict[str, str | None]:
+    """The `defaultVariants` in a call of cva, tv or a similar helper."""
+    configs = (nodes.properties(module.value_of(argument)) for argument in nodes.arguments(module.value_of(call)))
+    given = next((config["defaultVariants"] for config in configs if "defaultVariants" in config), None)
+    return {key: default_code(module, value) for key, value in nodes.properties(module.value_of(given)).items()}
+
+
+def props_read(component: Node | None) -> tuple[list[str], bool]:
+    """The props that a function or class reads by name, and whether it also hands others on."""
+    if component is None:
+        return [], False
+    first = next(iter(nodes.parameters(component)), None)
+    holder = "this.props" if component.type in nodes.CLASSES else nodes.identifier(first)
+    patterns = [first] if is_a(first, "object_pattern") else []
+    names, hands_on = [], False
+    for node in nodes.descendants(field(component, "body") or component) if holder else ():
+        if node.type in ("identifier", "member_expression") and text(node) == holder:
+            if is_a(node.parent, "member_expression"):
+                names.append(text(field(node.parent, "property")))
+            elif is_a(field(node.parent, "name"), "object_pattern"):
+                patterns.append(field(node.parent, "name"))
+            else:
+                hands_on = True
+    for item in (item for pattern in patterns for item in parts(pattern)):
+        hands_on |= item.type == "rest_pattern"
+        names += (
+            []
+            if item.type == "rest_pattern"
+            else [nodes.key_name(field(item, "key") or field(item, "left") or item) or ""]
+        )
+    return list(dict.fromkeys(filter(None, names))), hands_on
 
 
 def looks_like_component(module: Module, name: str) -> bool:

@@ -1,8 +1,9 @@
 """PropTypes, written out as TypeScript types."""
 
 import json
+from collections.abc import Callable
 
-from attrs import frozen
+from attrs import evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.js import nodes
@@ -37,64 +38,80 @@ class PropType:
     doc: Doc
 
 
-def read_prop_types(module: Module, literal: Node | None, depth: int = 0) -> tuple[dict[str, PropType], list[str]]:
+@frozen
+class Code:
+    """An expression in a file. `follow` gives what a name stands for, in that file or another."""
+
+    module: Module
+    node: Node | None
+    follow: Callable[[str], "Code | None"]
+
+    def at(self, node: Node | None, depth: int = 0) -> "Code":
+        """Another expression of the same file, with constants, imports and members of constants followed."""
+        node = self.module.value_of(node)
+        root, *keys = nodes.dotted_name(node) or ("",)
+        found = self.follow(root) if root and depth < _MAX_DEPTH else None
+        for key in keys:
+            member = nodes.properties(found.at(found.node, depth + 1).node).get(key) if found else None
+            found = evolve(found, node=member) if found and member else None
+        return found.at(found.node, depth + 1) if found and found.node else evolve(self, node=node)
+
+
+def read_prop_types(literal: Code, depth: int = 0) -> tuple[dict[str, PropType], list[str]]:
     """The props, and the code of each spread that could not be followed."""
     props: dict[str, PropType] = {}
-    unread: list[str] = []
-    for key, value in nodes.members(module.value_of(literal)) if depth < _MAX_DEPTH else ():
-        if key is not None:
-            validator = module.value_of(value)
-            required = text(field(validator, "property")) == "isRequired"
-            members = _members(module, field(validator, "object") if required else validator, depth + 1)
-            is_choice = any(member[0] in '"-0123456789' for member in members)
-            props[key] = PropType(members, is_choice, required, parse_doc(nodes.doc_comment(value.parent)))
-        elif nodes.is_a(module.value_of(nodes.first_part(value)), "object"):
-            inner, inner_unread = read_prop_types(module, nodes.first_part(value), depth + 1)
+    unread: list[str] = [] if nodes.is_a(literal.node, "object") else [text(literal.node)]
+    for key, value in nodes.members(literal.node) if depth < _MAX_DEPTH else ():
+        if key is None:
+            inner, inner_unread = read_prop_types(literal.at(nodes.first_part(value)), depth + 1)
             props |= inner
             unread += inner_unread
-        else:
-            unread.append(text(value))
+            continue
+        validator = literal.at(value)
+        required = text(field(validator.node, "property")) == "isRequired"
+        members = _members(validator.at(field(validator.node, "object")) if required else validator, depth + 1)
+        is_choice = any(member[0] in '"-0123456789' for member in members)
+        props[key] = PropType(members, is_choice, required, parse_doc(nodes.doc_comment(value.parent)))
     return props, unread
 
 
-def _members(module: Module, validator: Node | None, depth: int) -> tuple[str, ...]:
-    validator = module.value_of(validator)
-    kind = nodes.called_name(validator)
+def _members(validator: Code, depth: int) -> tuple[str, ...]:
+    kind = nodes.called_name(validator.node)
+    if text(field(validator.node, "property")) == "isRequired":
+        return _members(validator.at(field(validator.node, "object")), depth + 1)
     if kind is None or depth > _MAX_DEPTH:
-        name = nodes.dotted_name(validator)
-        if name[-1:] == ("isRequired",):
-            name = name[:-1]
+        name = nodes.dotted_name(validator.node)
         return (_SIMPLE[name[-1]],) if name and name[-1] in _SIMPLE else ()
-    argument = module.value_of(nodes.first_argument(validator))
-
-    def inner(node: Node | None) -> str:
-        return " | ".join(_members(module, node, depth + 1)) or "unknown"
-
+    argument = validator.at(nodes.first_argument(validator.node))
     if kind == "oneOf":
-        return _choices(module, argument)
+        return _choices(argument)
     if kind == "oneOfType":
-        options = [_members(module, option, depth + 1) or ("unknown",) for option in nodes.parts(argument)]
+        options = [_members(argument.at(option), depth + 1) or ("unknown",) for option in nodes.parts(argument.node)]
         return tuple(dict.fromkeys(member for option in options for member in option))
     if kind in ("shape", "exact"):
-        props, _ = read_prop_types(module, argument, depth + 1)
-        fields = (
-            f"{key}{'' if prop.required else '?'}: {' | '.join(prop.members) or 'unknown'}"
-            for key, prop in props.items()
-        )
+        props, _ = read_prop_types(argument, depth + 1)
+        fields = (f"{key}{'' if prop.required else '?'}: {_union(prop.members)}" for key, prop in props.items())
         return (f"{{ {'; '.join(fields)} }}",)
     wrappers = {"arrayOf": "Array<{}>", "objectOf": "Record<string, {}>"}
     if kind in wrappers:
-        return (wrappers[kind].format(inner(argument)),)
-    return (text(nodes.first_argument(validator)),) if kind == "instanceOf" else ()
+        return (wrappers[kind].format(_union(_members(argument, depth + 1))),)
+    return (text(nodes.first_argument(validator.node)),) if kind == "instanceOf" else ()
 
 
-def _choices(module: Module, listed: Node | None) -> tuple[str, ...]:
-    source = nodes.properties(module.value_of(nodes.first_argument(listed)))
-    if nodes.called_name(listed) == "keys":
-        return tuple(json.dumps(key, ensure_ascii=False) for key in source)
-    options = list(source.values()) if nodes.called_name(listed) == "values" else nodes.parts(listed)
+def _union(members: tuple[str, ...]) -> str:
+    return " | ".join(members) or "unknown"
+
+
+def _choices(listed: Code) -> tuple[str, ...]:
+    owner, options = listed, nodes.parts(listed.node)
+    if (view := nodes.called_name(listed.node)) in ("keys", "values"):
+        owner = listed.at(nodes.first_argument(listed.node))
+        source = nodes.properties(owner.node)
+        if view == "keys":
+            return tuple(json.dumps(key, ensure_ascii=False) for key in source)
+        options = list(source.values())
     choices = []
-    for option in map(module.value_of, options):
+    for option in (owner.at(option).node for option in options):
         if nodes.is_a(option, "string"):
             choices.append(json.dumps(nodes.string_value(option), ensure_ascii=False))
         elif nodes.is_a(option, "number", "true", "false", "null", "unary_expression"):

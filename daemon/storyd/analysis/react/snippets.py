@@ -10,6 +10,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import, Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.scopes import declared_names, free_references
+from storyd.analysis.js.writes import written_keys
 from storyd.analysis.react.code import Copier, finish, indent
 from storyd.analysis.react.story_values import Fields, StoryValues
 
@@ -24,11 +25,12 @@ Args = dict[str, Node]
 
 @frozen
 class Snippet:
-    """`note` says why the code is the story's own source, where it could not be reduced."""
+    """`note` says how the code differs from the story, or why it is the story's own source."""
 
     code: str
     imports: dict[str, Import]
     note: str | None = None
+    is_source: bool = False
 
 
 class _Irreducible(Exception):
@@ -60,12 +62,14 @@ class _Writer:
 
     def source(self, local: str, note: str | None) -> Snippet:
         value = nodes.unwrap(self._module.bindings[local].value)
-        if value is None or local in self._module.assignments or value.type.endswith("_declaration"):
+        if value is None or local in self._module.modifications or value.type.endswith("_declaration"):
             self._copier.need(local)
-            return Snippet(finish(self._copier.declarations()), self._copier.imports(), note)
+            return Snippet(finish(self._copier.declarations()), self._copier.imports(), note, is_source=True)
         # Without its type annotation the story does not drag in the whole meta.
         story = f"const {local} = {self._copier.copy(value)};"
-        return Snippet(finish([*self._copier.declarations(excluding=local), story]), self._copier.imports(), note)
+        return Snippet(
+            finish([*self._copier.declarations(excluding=local), story]), self._copier.imports(), note, is_source=True
+        )
 
     def reduced(self, local: str, name: str) -> Snippet:
         story = self._values.named(local)
@@ -86,18 +90,14 @@ class _Writer:
         declarations = self._copier.declarations()
         while self._copier.needs(name):
             name += "Example"
-        return Snippet(finish([*declarations, *helpers, f"const {name} = {function};"]), self._copier.imports())
+        code = finish([*declarations, *helpers, f"const {name} = {function};"])
+        is_decorated = "decorators" in story.members or "decorators" in self._meta.members
+        return Snippet(code, self._copier.imports(), "The story's decorators are left out." if is_decorated else None)
 
     def _args(self, story: Fields) -> Args:
         merged = self._values.args(self._meta).merged(self._values.args(story))
-        args = {}
-        for key, value in merged.members.items():
-            if (
-                isinstance(value, Node)
-                and (value := self._simplified(self._mapped(story, key, value))).type != "undefined"
-            ):
-                args[key] = value
-        return args
+        given = ((key, value) for key, value in merged.members.items() if isinstance(value, Node))
+        return {key: self._simplified(self._mapped(story, key, value)) for key, value in given}
 
     def _mapped(self, story: Fields, key: str, value: Node) -> Node:
         """`argTypes.x.mapping` turns the option that a control shows into the real value."""
@@ -110,6 +110,8 @@ class _Writer:
         return value
 
     def _simplified(self, value: Node) -> Node:
+        if nodes.identifier(nodes.unwrap(value)) in self._module.modifications:
+            return value
         behind = self._module.value_of(value)
         if is_a(behind, "member_expression") and isinstance(member := self._values.member(behind), Node):
             behind = self._module.value_of(member)
@@ -144,6 +146,7 @@ class _Writer:
         return f"{{{self._expression(value)}}}"
 
     def _element(self, tag: str, args: Args) -> str:
+        args = _defined(args)
         attributes = [self._attribute(key, value) for key, value in args.items() if key != "children"]
         return _layout(tag, attributes, self._child(args["children"]) if "children" in args else None)
 
@@ -199,7 +202,7 @@ class _Writer:
         is_repetitive = (
             len(spreads) > 1 and len(spreads) * sum(len(text(value)) for value in args.values()) > 4 * _WIDTH
         )
-        if len(spreads) + len(reads) < len(uses) or is_repetitive:
+        if len(spreads) + len(reads) < len(uses) or is_repetitive or any(written_keys(use) for use in uses):
             return None
         if reads and (
             any(key.startswith("...") for key in args) or not all(is_a(value, *_LITERALS) for value in values)
@@ -226,6 +229,7 @@ class _Writer:
             key: value for key, value in args.items() if key not in later and not (key == "children" and has_children)
         }
         edits = {item: "" for key, item in written.items() if key in kept}
+        kept = _defined(kept)
         if "children" in kept and tag.type == "jsx_self_closing_element":
             edits[tag.children[-1]] = f">{self._child(kept.pop('children'))}</{text(field(tag, 'name'))}>"
         elif "children" in kept and (closing := field(tag.parent, "close_tag")) is not None:
@@ -235,6 +239,10 @@ class _Writer:
         is_long = spread.start_point[1] + len(" ".join(attributes)) > _WIDTH + _WIDTH // 2
         edits[spread] = ("\n" if starts_line else "\n  " if is_long else " ").join(attributes)
         return edits
+
+
+def _defined(args: Args) -> Args:
+    return {key: value for key, value in args.items() if value.type != "undefined"}
 
 
 def _layout(tag: str, attributes: list[str], children: str | None) -> str:

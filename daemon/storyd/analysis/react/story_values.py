@@ -58,6 +58,8 @@ class StoryValues:
 
     def named(self, name: str) -> Fields | None:
         binding = self._module.bindings.get(name)
+        if len(self._module.modifications.get(name, ())) > len(self._module.assignments.get(name, ())):
+            return None
         found = self.fields(binding.value) if binding else None
         assigned = {item.key: item.value for item in self._module.assignments.get(name, ())}
         return found.merged(Fields(dict(assigned))) if found and assigned else found
@@ -107,3 +109,16 @@ class StoryValues:
             else:
                 return Fields({f"...{nodes.text(literal)}": literal})
         return _combined(members)
+
+
+def documented(module: Module, annotations: Node | None, subject: str) -> str:
+    """`parameters.docs.description.story`, or `.component`, where it is a plain string."""
+    values = StoryValues(module)
+    found: Node | Fields | None = annotations
+    for step in ("parameters", "docs", "description", subject):
+        found = (values.fields(found) or Fields()).members.get(step)
+    literal = module.value_of(found) if isinstance(found, Node) else None
+    is_plain = is_a(literal, "string", "template_string") and not any(
+        part.type == "template_substitution" for part in nodes.parts(literal)
+    )
+    return nodes.unescape(nodes.text(literal)[1:-1]).strip() if is_plain else ""

@@ -2,7 +2,7 @@
 
 import re
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import SourceError
@@ -12,7 +12,7 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.react.component import wrapped
-from storyd.analysis.react.story_values import Fields, StoryValues
+from storyd.analysis.react.story_values import Fields, StoryValues, documented
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import find_name
 from storyd.services.index.config import storybook_config
@@ -96,7 +96,7 @@ def file_meta(snapshot: Snapshot, path: str) -> FileMeta:
     given = annotations.get("component")
     declared = (values.fields(annotations.get("subcomponents")) or Fields()).members
     return FileMeta(
-        parse_doc(nodes.doc_comment(meta.statement)),
+        parse_doc(nodes.doc_comment(meta.statement)).over(Doc(documented(module, meta.literal, "component"))),
         named(None, given),
         nodes.text(given)[:80] if isinstance(given, Node) else None,
         tuple(filter(None, (named(key, value) for key, value in declared.items() if not key.startswith("...")))),
@@ -127,6 +127,19 @@ def group(snapshot: Snapshot, id: str) -> Group | None:
     return groups(snapshot).get(id)
 
 
+def _titled_import(snapshot: Snapshot, path: str, name: str) -> Named | None:
+    """A meta may name no component, and leave it to the title and the stories' JSX."""
+    module = disk.module_at(snapshot, path) if CSF_FILE.search(path) else None
+    for local in module.imports if module else ():
+        if (
+            module
+            and local.casefold() == name.casefold()
+            and re.search(rf"<{re.escape(local)}[\s/>]".encode(), module.source)
+        ):
+            return Named(local, find_name(snapshot, path, (local,)))
+    return None
+
+
 @query
 def storied_component(snapshot: Snapshot, id: str) -> Component | None:
     found = group(snapshot, id)
@@ -141,6 +154,8 @@ def storied_component(snapshot: Snapshot, id: str) -> Component | None:
 
     path = min(metas, key=rank)
     meta, problems = metas[path], []
+    if meta.expression is None and (titled := _titled_import(snapshot, path, fallback_name)):
+        meta = evolve(meta, component=titled)
     target = meta.component.target if meta.component else None
     others = {other.component for other in metas.values() if other.component and other.component.target != target}
     if meta.component and others:

@@ -1,5 +1,7 @@
 """What the source says of a component, through any wrappers and files. It needs no compiler."""
 
+import re
+
 from attrs import Factory, define, frozen
 from tree_sitter import Node
 
@@ -9,12 +11,13 @@ from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import Module
 from storyd.analysis.react import component
 from storyd.analysis.react.component import Member
-from storyd.analysis.react.prop_types import PropType, read_prop_types
-from storyd.services.docs.exports import find_import, find_name
+from storyd.analysis.react.prop_types import Code, PropType, read_prop_types
+from storyd.services.docs.exports import find_import, find_name, source_behind
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query
 
+_PLAIN_WRAPPERS = ("memo", "forwardRef", "assign", "observer")
 _MOST_STEPS = 24
 _MOST_TYPES = 16
 
@@ -26,10 +29,18 @@ class Declaration:
     path: str | None = None
     span: Span = Factory(Span)
     doc: Doc = Factory(Doc)
-    defaults: dict[str, str] = Factory(dict)
     members: tuple[str, ...] = ()
     prop_types: dict[str, PropType] = Factory(dict)
     unread_prop_types: tuple[str, ...] = ()
+
+
+@frozen
+class WrittenProps:
+    """What the source says of props. `hands_on` is set if it passes on props that it does not name."""
+
+    defaults: dict[str, str] = Factory(dict)
+    read: tuple[str, ...] = ()
+    hands_on: bool = False
 
 
 @define
@@ -45,6 +56,7 @@ class _Link:
 
 
 def _start(snapshot: Snapshot, target: Target) -> tuple[_Link, tuple[str, ...]] | None:
+    target = source_behind(snapshot, target) or target
     if not target.names or not (target.specifier is None or target.is_own_file):
         return None
     module, name = disk.module_at(snapshot, target.file), target.names[0]
@@ -96,34 +108,87 @@ def _inner(link: _Link, node: Node, comment: str | None) -> _Link:
     return _Link(link.path, link.module, value, comment, component.own_members(link.module, None, value))
 
 
+def _is_foreign_wrapper(link: _Link) -> bool:
+    """Unlike `memo`, a higher-order component of the project's own may change what its argument does."""
+    return nodes.is_a(link.node, "call_expression") and nodes.called_name(link.node) not in _PLAIN_WRAPPERS
+
+
 @query
 def declaration(snapshot: Snapshot, target: Target) -> Declaration:
     links = _chain(snapshot, target)
     if not links:
         return Declaration()
     doc, last = Doc(), links[-1]
-    defaults: dict[str, str | None] = {}
-    if last.node is not None and last.node.type in nodes.FUNCTIONS:
-        defaults |= component.destructured_props(last.module, last.node)
     prop_types: dict[str, PropType] = {}
     unread: list[str] = []
     for link in reversed(links):
-        doc = parse_doc(link.comment).over(doc)
-        if given := link.members.get("defaultProps"):
-            values = nodes.properties(link.module.value_of(given.value))
-            defaults |= {key: component.default_code(link.module, value) for key, value in values.items()}
+        own = parse_doc(link.comment)
+        doc = own if link.comment and _is_foreign_wrapper(link) else own.over(doc)
         if given := link.members.get("propTypes"):
-            prop_types, unread = read_prop_types(link.module, given.value)
+            prop_types, unread = read_prop_types(_code(snapshot, link.path, None).at(given.value))
     named = next((link for link in reversed(links) if link.declaration is not None and link.path == last.path), last)
+    members = dict.fromkeys(key for link in links for key in link.members if component.is_component_name(key))
     return Declaration(
         last.path,
         last.module.span(nodes.field(named.declaration, "name") or named.node),
         doc,
-        {key: code for key, code in defaults.items() if code is not None},
-        tuple(dict.fromkeys(key for link in links for key in link.members if component.is_component_name(key))),
+        tuple(members),
         prop_types,
         tuple(unread),
     )
+
+
+def _code(snapshot: Snapshot, path: str, node: Node | None) -> Code:
+    def follow(name: str) -> Code | None:
+        step = _start(snapshot, find_name(snapshot, path, (name,)))
+        return _code(snapshot, step[0].path, step[0].node) if step else None
+
+    return Code(disk.module_at(snapshot, path), node, follow)
+
+
+def _variant_defaults(snapshot: Snapshot, link: _Link) -> dict[str, str | None]:
+    """From the variant helpers that the component itself uses. Where two disagree, there is no telling."""
+    used = {
+        nodes.text(node)
+        for node in nodes.descendants(link.declaration or link.node or link.module.root)
+        if node.type == "identifier"
+        and (nodes.field(node.parent, "function") == node or nodes.is_a(node.parent, "type_query"))
+    }
+    own = _code(snapshot, link.path, link.node)
+    found: dict[str, str | None] = {}
+    for helper in (own, *filter(None, map(own.follow, sorted(used)))):
+        for key, code in component.variant_defaults(helper.module, helper.node).items():
+            found[key] = code if found.get(key, code) == code else None
+    return found
+
+
+@query
+def written_props(snapshot: Snapshot, target: Target) -> WrittenProps:
+    links = _chain(snapshot, target)
+    if not links:
+        return WrittenProps()
+    last = links[-1]
+    defaults = _variant_defaults(snapshot, last)
+    if last.node is not None and last.node.type in nodes.FUNCTIONS:
+        defaults |= {key: code for key, code in component.destructured_props(last.module, last.node).items() if code}
+    for link in reversed(links):
+        code = _code(snapshot, link.path, link.node)
+        if link is not last and _is_foreign_wrapper(link):
+            wrapper = nodes.text(code.at(nodes.field(link.node, "function")).node)
+            defaults = {
+                key: value for key, value in defaults.items() if not re.search(rf"\b{re.escape(key)}\b", wrapper)
+            }
+        if given := link.members.get("defaultProps"):
+            values = code.at(given.value)
+            defaults |= {
+                key: component.default_code(values.module, value)
+                for key, value in nodes.properties(values.node).items()
+            }
+    read, hands_on = component.props_read(
+        last.node if nodes.is_a(last.node, *nodes.FUNCTIONS, *nodes.CLASSES) else None
+    )
+    known = {key: value for key, value in defaults.items() if value is not None}
+    return WrittenProps(known, tuple(read), hands_on)
 
 
 @query

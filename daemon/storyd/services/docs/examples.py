@@ -11,6 +11,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import Import
 from storyd.analysis.react.snippets import story_snippet
+from storyd.analysis.react.story_values import documented
 from storyd.services.docs.catalog import file_meta, is_react
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.imports import import_lines, portable_import, tagged_import
@@ -28,6 +29,7 @@ class Example:
     code: str | None = None
     imports: dict[str, Import] = Factory(dict)
     note: str | None = None
+    is_source: bool = False
 
     def as_json(self, entry: Entry) -> dict[str, Any]:
         optional = {
@@ -35,6 +37,7 @@ class Example:
             "description": self.doc.description,
             "summary": self.doc.first("summary"),
             "note": self.note,
+            "isSource": self.is_source,
         }
         own_import = {"import": import_lines(self.imports)} if self.code else {}
         return (
@@ -74,17 +77,20 @@ def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
     doc = parse_doc(
         nodes.doc_comment(module.bindings[export.local or ""].statement) or nodes.doc_comment(export.statement)
     )
+    doc = doc.over(Doc(documented(module, module.bindings[export.local or ""].value, "story")))
     file = file_meta(snapshot, story_file)
     imports = {}
     for local, origin in snippet.imports.items():
         is_component = file.component is not None and file.component.name.partition(".")[0] == local
         tagged = tagged_import(file.doc.first("import"), local) if is_component else None
         imports[local] = tagged or portable_import(snapshot, path, local, origin)
-    missing = [
-        f'The import "{imports[local].specifier}" leads to no file.'
-        for local, origin in snippet.imports.items()
-        if is_relative(origin.specifier)
-        and not origin.type_only
-        and resolve_import(snapshot, path, origin.specifier) is None
-    ]
-    return Example(doc, snippet.code, imports, " ".join(filter(None, (snippet.note, *dict.fromkeys(missing)))) or None)
+    notes = [snippet.note]
+    for local, origin in snippet.imports.items():
+        if origin.type_only:
+            continue
+        if is_relative(origin.specifier) and resolve_import(snapshot, path, origin.specifier) is None:
+            notes.append(f'The import "{imports[local].specifier}" leads to no file.')
+        elif origin.specifier.endswith("preview-api") and not snippet.is_source:
+            notes.append(f"`{local}` works only inside Storybook.")
+    note = " ".join(dict.fromkeys(filter(None, notes)))
+    return Example(doc, snippet.code, imports, note or None, snippet.is_source)

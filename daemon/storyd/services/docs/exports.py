@@ -4,9 +4,10 @@ from attrs import frozen
 
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import
+from storyd.services.docs.packages import entry_source, has_built_types, linked_package, typed_source
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.resolve import is_installed, is_relative, resolve_import
+from storyd.workspace.resolve import is_installed, resolve_import, split_package
 from storyd.workspace.snapshot import Snapshot, query
 
 
@@ -36,10 +37,21 @@ def _outline(snapshot: Snapshot, path: str) -> _Outline:
 def source_of_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
     """The project's own script that an import names; None for a dependency, an asset or nothing at all."""
     path = resolve_import(snapshot, importer, specifier)
-    if path is None or is_installed(path) or not path.endswith(SCRIPT_EXTENSIONS):
-        return None
-    is_built_package = not is_relative(specifier) and disk.is_file(snapshot, path.rpartition(".")[0] + ".d.ts")
-    return None if is_built_package else path
+    home = linked_package(snapshot, importer, specifier)
+    if home is not None and (path is None or (path.startswith(f"{home}/") and path.endswith("js"))):
+        # A bundle says little about props, so the package's types speak for it wherever it has any.
+        if source := typed_source(snapshot, home, specifier):
+            return source
+        if path is None or has_built_types(snapshot, home, specifier, path):
+            return None
+    return path if path is not None and not is_installed(path) and path.endswith(SCRIPT_EXTENSIONS) else None
+
+
+def source_behind(snapshot: Snapshot, target: Target) -> Target | None:
+    """For an export of a built workspace package, the same export in that package's source."""
+    home = linked_package(snapshot, target.file, target.specifier) if target.specifier else None
+    entry = entry_source(snapshot, home, split_package(target.specifier or "")[1]) if home else None
+    return find_export(snapshot, entry, target.names) if entry else None
 
 
 def find_import(snapshot: Snapshot, importer: str, origin: Import, members: tuple[str, ...] = ()) -> Target:

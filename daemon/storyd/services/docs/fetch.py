@@ -98,7 +98,11 @@ def _download(url: str, last: Fetched | None) -> Fetched:
     except urllib.error.HTTPError as error:
         if error.code == http.HTTPStatus.NOT_MODIFIED and last is not None:
             return Fetched(last.data, last.etag)
-        hint = " It is private: save its manifests to a folder, and name that." if error.code in (401, 403) else ""
+        hint = (
+            " storyd sends no credentials: save its manifests to a folder, and name that."
+            if error.code in (401, 403)
+            else ""
+        )
         raise SourceUnavailable(
             f"{url} answered {error.code} {error.reason}.{hint}", is_missing=error.code == 404
         ) from None

@@ -2,28 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterator
 
 from storyd.analysis.index.specifiers import import_path
-from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import, Module
+from storyd.analysis.js.module import NAMESPACE, Import, Module
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import exported_names, find_export, find_import, source_of_import
+from storyd.services.docs.packages import linked_package, public_entries
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import (
     bundler_aliases,
-    export_targets,
     is_installed,
     is_relative,
-    resolve_file,
     resolve_import,
-    subpath_exports,
 )
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import tsconfig_for
-
-_BUILT_FOLDERS = re.compile(r"(?:(?:dist|build|lib|out|es|esm|cjs|umd|types|module)(?:-\w+)?/)+")
-_EXTENSIONS = re.compile(r"(?:\.(?:d|esm?|cjs|umd|module|modern|min))*\.[cm]?[jt]sx?$")
 
 
 @query
@@ -38,16 +32,18 @@ def portable_import(snapshot: Snapshot, importer: str, local: str, origin: Impor
                 origin.type_only,
             )
         return origin
-    found = None
-    if source_of_import(snapshot, importer, origin.specifier):
-        target = find_import(snapshot, importer, origin)
-        tag = declaration(snapshot, target).doc.first("import")
-        found = tagged_import(tag, local) or _public_import(
-            snapshot, path, target, (origin.name, local, *target.names[:1])
-        )
-    if found is None and not is_relative(origin.specifier):
+    target = find_import(snapshot, importer, origin)
+    found = tagged_import(declaration(snapshot, target).doc.first("import"), local)
+    if found is None and linked_package(snapshot, importer, origin.specifier):
         return origin
-    found = found or Import(_path_specifier(snapshot, path) + "".join(origin.specifier.partition("?")[1:]), origin.name)
+    if found is None and source_of_import(snapshot, importer, origin.specifier):
+        found = _public_import(snapshot, path, target, (origin.name, local, *target.names[:1]))
+    user = _users_file(snapshot, path)
+    if found is None and not is_relative(origin.specifier) and resolve_import(snapshot, user, origin.specifier) == path:
+        return origin
+    found = found or Import(
+        _path_specifier(snapshot, user, path) + "".join(origin.specifier.partition("?")[1:]), origin.name
+    )
     return Import(found.specifier, found.name, origin.type_only)
 
 
@@ -65,7 +61,7 @@ def _public_import(snapshot: Snapshot, path: str, target: Target, names: tuple[s
     manifest = disk.nearest(snapshot, os.path.dirname(path), "package.json")
     if manifest is None:
         return None
-    entries = [*_public_entries(snapshot, manifest), *_wildcard_entries(snapshot, manifest, path)]
+    entries = list(public_entries(snapshot, os.path.dirname(manifest), path))
     likely = [name for name in dict.fromkeys(names) if name not in (NAMESPACE, "default")]
     for specifier, entry in entries:
         if target == Target.exported(entry):
@@ -81,51 +77,17 @@ def _public_import(snapshot: Snapshot, path: str, target: Target, names: tuple[s
     return None
 
 
-def _source_patterns(built: str) -> Iterator[str]:
-    """Where the source of a published file may be, with no extension."""
-    stem = _EXTENSIONS.sub("", os.path.normpath(built))
-    folders = _BUILT_FOLDERS.match(stem)
-    if folders:
-        yield from (f"{source}{stem[folders.end() :]}" for source in ("src/", "source/", ""))
-    if not folders or stem.startswith("lib/"):
-        yield stem
+def _users_file(snapshot: Snapshot, path: str) -> str:
+    """A place to stand in for the user's code. Another package's own aliases mean nothing there."""
+    own, projects = (
+        disk.nearest(snapshot, folder, "package.json") for folder in (os.path.dirname(path), snapshot.root)
+    )
+    return path if own == projects else f"{snapshot.root}/src/index.ts"
 
 
-@query
-def _public_entries(snapshot: Snapshot, manifest_path: str) -> tuple[tuple[str, str], ...]:
-    """Each specifier by which the package can be imported, with the source file behind it."""
-    manifest, home = disk.json_object(snapshot, manifest_path), os.path.dirname(manifest_path)
-    name = manifest.get("name")
-    if not isinstance(name, str):
-        return ()
-    exports = subpath_exports(manifest) or {".": [manifest.get(key) for key in ("source", "module", "main", "types")]}
-    entries = []
-    for subpath, value in sorted(exports.items(), key=lambda item: item[0] != "."):
-        stems = [stem for built in export_targets(value, None) for stem in _source_patterns(built)]
-        # A bundle is often named after the package, and built from the index.
-        stems += ["src/index"] if stems and subpath == "." else []
-        sources = (resolve_file(snapshot, disk.resolved(home, stem)) for stem in stems if "*" not in subpath)
-        if source := next((path for path in sources if path and path.endswith(SCRIPT_EXTENSIONS)), None):
-            entries.append((name + subpath[1:], source))
-    return tuple(entries)
-
-
-def _wildcard_entries(snapshot: Snapshot, manifest_path: str, path: str) -> Iterator[tuple[str, str]]:
-    manifest, home = disk.json_object(snapshot, manifest_path), os.path.dirname(manifest_path)
-    files = filter(None, (resolve_file(snapshot, os.path.join(os.path.dirname(path), "index")), path))
-    for file in files if isinstance(manifest.get("name"), str) else ():
-        own = _EXTENSIONS.sub("", os.path.relpath(file, home))
-        for subpath, value in subpath_exports(manifest).items():
-            for built in export_targets(value, None) if "*" in subpath else ():
-                for prefix, _, suffix in (pattern.partition("*") for pattern in _source_patterns(built)):
-                    if own.startswith(prefix) and own.endswith(suffix) and not built.endswith("*"):
-                        star = own[len(prefix) : len(own) - len(suffix)]
-                        yield manifest["name"] + subpath[1:].replace("*", star), file
-
-
-def _path_specifier(snapshot: Snapshot, path: str) -> str:
+def _path_specifier(snapshot: Snapshot, user: str, path: str) -> str:
     stem = re.sub(r"(?:/index)?\.[jt]sx?$", "", path)
-    aliases = bundler_aliases(snapshot) | tsconfig_for(snapshot, path).options.get("paths", {})
+    aliases = bundler_aliases(snapshot) | tsconfig_for(snapshot, user).options.get("paths", {})
     candidates = []
     for alias, targets in aliases.items():
         for prefix, star, _ in (target.partition("*") for target in targets):
@@ -133,7 +95,7 @@ def _path_specifier(snapshot: Snapshot, path: str) -> str:
                 candidates.append(alias)
             elif star and stem.startswith(prefix) and alias != "*":
                 candidates.append(alias.replace("*", stem[len(prefix) :]))
-    working = (item for item in sorted(candidates, key=len) if resolve_import(snapshot, path, item) == path)
+    working = (item for item in sorted(candidates, key=len) if resolve_import(snapshot, user, item) == path)
     return next(working, None) or import_path(stem, snapshot.root)
 
 

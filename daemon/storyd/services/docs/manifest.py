@@ -1,5 +1,7 @@
 """This project's manifests, in Storybook's shapes. docs/storybook.md lists the fields that storyd adds."""
 
+import os
+import re
 from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic
@@ -7,7 +9,7 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import Import
-from storyd.analysis.summary import opening_words
+from storyd.analysis.summary import SUMMARY_LENGTH, clip, opening_words
 from storyd.services.docs.catalog import (
     Component,
     Named,
@@ -30,6 +32,8 @@ from storyd.workspace.snapshot import Snapshot, query
 
 Manifest = dict[str, Any]
 
+_INCLUDED_FILE = re.compile(r"""^import (\w+) from ["'](\.[^"'?]+\.mdx?)(?:\?raw)?["']""", re.M)
+
 
 def _present(**fields: Any) -> Manifest:
     return {key: value for key, value in fields.items() if value}
@@ -43,9 +47,20 @@ def _described(doc: Doc) -> Manifest:
     return _present(description=doc.first("describe", "desc") or doc.description, summary=doc.first("summary"))
 
 
+def _with_included_files(snapshot: Snapshot, path: str) -> str:
+    """A page may be little more than `<Markdown>{Readme}</Markdown>`, with the words in another file."""
+    content = disk.text_or_empty(snapshot, path)
+    for name, specifier in _INCLUDED_FILE.findall(content):
+        included = disk.text_or_empty(snapshot, disk.resolved(os.path.dirname(path), specifier))
+        if included:
+            use = re.compile(rf"<Markdown>\s*\{{\s*{name}\s*\}}\s*</Markdown>|<{name}\s*/>")
+            content = included.strip().join(use.split(content))
+    return content
+
+
 @query
 def doc_manifest(snapshot: Snapshot, entry: Entry) -> Manifest:
-    content = disk.text_or_empty(snapshot, entry.path)
+    content = _with_included_files(snapshot, entry.path)
     summary = mdx_file(snapshot, entry.path).summary or opening_words(content)
     page = {"id": entry.id, "name": entry.name, "path": entry.import_path, "title": entry.title, "content": content}
     return page | _present(summary=summary)
@@ -53,6 +68,9 @@ def doc_manifest(snapshot: Snapshot, entry: Entry) -> Manifest:
 
 def component_row(snapshot: Snapshot, component: Component, *, with_stories: bool) -> Manifest:
     row = {"id": component.id, "name": component.name, **_described(component.doc)}
+    if "summary" not in row and "\n" in row.get("description", "")[:SUMMARY_LENGTH]:
+        # A line break or a code fence in the cut description would run into the rows that follow.
+        row["summary"] = clip(" ".join(row["description"].replace("```", "").split()))
     if "deprecated" in component.doc.tags:
         row["deprecated"] = component.doc.first("deprecated")
     if with_stories and (found := group(snapshot, component.id)):

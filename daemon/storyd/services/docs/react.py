@@ -5,21 +5,22 @@ from typing import Any
 
 from attrs import Factory, frozen
 
-from storyd.analysis.diagnostics import Position
 from storyd.analysis.js.jsdoc import Doc
-from storyd.analysis.react.component import variant_default
 from storyd.analysis.react.prop_types import PropType
-from storyd.services.docs.declaration import Declaration, declaration
+from storyd.services.docs.declaration import Declaration, WrittenProps, declaration, written_props
+from storyd.services.docs.packages import linked_package
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.props import compiled_props
 from storyd.workspace.compiler.syntax import syntax_errors
 from storyd.workspace.compiler.variants import MAX_VARIANTS
-from storyd.workspace.resolve import is_relative
+from storyd.workspace.resolve import is_installed, is_relative
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_client.errors import StorydError
 
+_TYPE_TAGS = ("param", "type")
+_UNTYPED_PROP = {"required": False, "type": {"name": "any"}, "description": ""}
 _SYNTAX_NOTE = "{}:{} has a syntax error, so the props may be incomplete."
 
 
@@ -53,25 +54,36 @@ def component_props(snapshot: Snapshot, target: Target) -> ComponentProps:
         snapshot.do_not_keep()
         return ComponentProps(None, source.doc, source.members, (f"Props are missing. {error.message}",))
 
-    is_javascript = (source.path or "").endswith((".js", ".jsx", ".mjs"))
-    props = {name: _prop(snapshot, prop, source, is_javascript) for name, prop in compiled["props"].items()}
-    for name, declared in source.prop_types.items():
-        if is_javascript or not compiled["props"]:
-            props[name] = _from_prop_type(name, declared, source, props.get(name))
+    written = written_props(snapshot, target)
+    # Where JavaScript has no JSDoc types, what the compiler infers is only what the source shows anyway.
+    is_untyped = (source.path or "").endswith((".js", ".jsx", ".mjs")) and source.doc.tags.keys().isdisjoint(_TYPE_TAGS)
+    is_untyped &= not compiled["hiddenProps"] and all(_is_inferred(prop) for prop in compiled["props"].values())
+    props = {name: _prop(snapshot, prop, written, is_untyped) for name, prop in compiled["props"].items()}
+    has_no_types = not props and not compiled["hiddenProps"]
+    if is_untyped or has_no_types:
+        for name in written.read:
+            props.setdefault(name, _with_tags({"name": name, **_UNTYPED_PROP}, Doc(), written.defaults.get(name)))
+        for name, declared in source.prop_types.items():
+            props[name] = _from_prop_type(name, declared, written, props.get(name))
     meta = {"source": "storyd", "exportName": ".".join(target.names), "props": props}
     if source.path:
         meta["filePath"] = shown_path(snapshot, source.path)
     hidden = [item | {"fileName": _package_path(snapshot, item["fileName"])} for item in compiled["hiddenProps"]]
-    added = {"hiddenProps": hidden, **{key: compiled[key] for key in ("typeParams", "combinations", "types")}}
-    gaps = _gaps(snapshot, compiled, source, has_prop_types=is_javascript and bool(source.prop_types))
+    added = {
+        "hiddenProps": hidden,
+        **{key: compiled[key] for key in ("typeParams", "combinations", "types", "indexSignatures")},
+    }
+    gaps = _gaps(snapshot, compiled, source, has_prop_types=is_untyped and bool(source.prop_types))
+    is_open = compiled["problem"] == "untyped" or written.hands_on or (written.read and not is_untyped)
+    if not gaps and not source.prop_types and (is_untyped or has_no_types) and is_open:
+        gaps.append("The props are unknown beyond those that its code reads: it has neither types nor PropTypes.")
     unresolved = [_import_problem(snapshot, item) for item in compiled["missingImports"] if not item["losesProps"]]
-    has_unresolved_prop = any(prop["type"].get("unresolved") for prop in props.values()) or compiled["types"]
     doc = Doc(compiled.get("description", ""), compiled.get("tags", {}))
     return ComponentProps(
         meta | {key: value for key, value in added.items() if value} | ({"incomplete": True} if gaps else {}),
         source.doc if source.path else doc,
         tuple(dict.fromkeys((*compiled["members"], *(source.members if compiled["problem"] == "untyped" else ())))),
-        (*gaps, *(f"Some types are unresolved. {problem}" for problem in unresolved if has_unresolved_prop)),
+        (*gaps, *(f"Some types are unresolved. {problem}" for problem in unresolved)),
         is_complete=not gaps,
     )
 
@@ -81,10 +93,20 @@ def _package_path(snapshot: Snapshot, path: str) -> str:
     return f"node_modules/{inside}" if installed else shown_path(snapshot, path)
 
 
+def _is_inferred(prop: dict[str, Any]) -> bool:
+    return prop.get("parent") is None and not is_installed(prop.get("file", ""))
+
+
 def _import_problem(snapshot: Snapshot, missing: dict[str, Any]) -> str:
-    remedy = "Check the path and the name." if is_relative(missing["specifier"]) else "Install it with its types."
-    where = shown_path(snapshot, missing["file"])
-    return f'`{missing["name"]}` from "{missing["specifier"]}" cannot be resolved in {where}. {remedy}'
+    specifier, where = missing["specifier"], _package_path(snapshot, missing["file"])
+    if specifier is None:
+        return f"`{missing['name']}` is not defined in {where}."
+    remedy = "Install it with its types, or declare the alias in tsconfig.json."
+    if is_relative(specifier) or specifier.startswith("#"):
+        remedy = "Check the path and the name."
+    elif linked_package(snapshot, missing["file"], specifier):
+        remedy = "Build that workspace package, and check the name."
+    return f'`{missing["name"]}` from "{specifier}" cannot be resolved in {where}. {remedy}'
 
 
 def _gaps(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, *, has_prop_types: bool) -> list[str]:
@@ -97,8 +119,6 @@ def _gaps(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, *, 
     ]
     if compiled["isCut"]:
         gaps.append(f"The props are incomplete: their type has more than the limit of {MAX_VARIANTS} alternatives.")
-    if compiled["problem"] == "untyped" and not gaps and not source.prop_types:
-        gaps.append("The props are unknown: their type is `any`, and there are no PropTypes.")
     if compiled["problem"] == "not-callable" and not gaps:
         gaps.append("The props are unknown: this is not a function or class component.")
     for path in dict.fromkeys(
@@ -112,11 +132,11 @@ def _gaps(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, *, 
     return gaps
 
 
-def _prop(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, is_javascript: bool) -> dict[str, Any]:
+def _prop(snapshot: Snapshot, compiled: dict[str, Any], written: WrittenProps, is_untyped: bool) -> dict[str, Any]:
     name, doc = compiled["name"], Doc(compiled["description"], compiled["tags"])
-    default = source.defaults.get(name)
+    default = written.defaults.get(name)
     prop = {key: compiled[key] for key in ("name", "required", "type", "description")}
-    if is_javascript and compiled["type"]["name"] == "any":
+    if is_untyped and compiled["type"]["name"] == "any":
         # The compiler takes every destructured name for required; the source says no such thing.
         prop["required"] = False
     if "file" in compiled:
@@ -126,15 +146,11 @@ def _prop(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, is_
     if "position" in compiled:
         line, column = compiled["position"]
         prop["location"] = {"file": shown_path(snapshot, compiled["file"]), "line": line + 1, "column": column + 1}
-        module = disk.module_at(snapshot, compiled["file"])
-        if default is None and b"defaultVariants" in module.source:
-            node = module.node_at(Position(line, column))
-            default = node and variant_default(module, node, name)
     return _with_tags(prop, doc, default)
 
 
 def _from_prop_type(
-    name: str, declared: PropType, source: Declaration, inferred: dict[str, Any] | None
+    name: str, declared: PropType, written: WrittenProps, inferred: dict[str, Any] | None
 ) -> dict[str, Any]:
     text = " | ".join(declared.members)
     described: dict[str, Any] = {"name": text} if text else {"name": "unknown", "unresolved": True}
@@ -142,7 +158,7 @@ def _from_prop_type(
         described = {"name": "enum", "raw": text, "value": [{"value": member} for member in declared.members]}
     description = declared.doc.description or (inferred or {}).get("description", "")
     prop = {"name": name, "required": declared.required, "type": described, "description": description}
-    return _with_tags(prop, declared.doc, source.defaults.get(name))
+    return _with_tags(prop, declared.doc, written.defaults.get(name))
 
 
 def _with_tags(prop: dict[str, Any], doc: Doc, default: str | None) -> dict[str, Any]:

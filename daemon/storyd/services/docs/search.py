@@ -4,6 +4,7 @@ from typing import Any
 
 from attrs import frozen
 
+from storyd.analysis.manifests import DOCGEN_KEYS
 from storyd.analysis.ranking import Document, SearchIndex
 from storyd.analysis.summary import prose_of
 from storyd.services.docs.catalog import Component, docs_pages, is_react, storied_components
@@ -74,8 +75,8 @@ def local_searchable(snapshot: Snapshot) -> Searchable:
     return _searchable(_local_items(snapshot))
 
 
-def listing_searchable(manifests: Manifest) -> Searchable:
-    """For another Storybook, of which only the listing is at hand."""
-    components = manifests["componentManifest"]["components"].values()
-    pages = manifests.get("docsManifest", {}).get("docs", {}).values()
-    return _searchable([*(_component_item(row, row["id"]) for row in components), *map(_page_item, pages)])
+def composed_searchable(components: list[Manifest], pages: list[Manifest]) -> Searchable:
+    def props(component: Manifest) -> str:
+        return " ".join(name for key in DOCGEN_KEYS for name in (component.get(key) or {}).get("props") or ())
+
+    return _searchable([*(_component_item(row, row["id"], props(row)) for row in components), *map(_page_item, pages)])

@@ -20,7 +20,7 @@ from storyd.services.docs.fetch import (
     parse_manifest,
 )
 from storyd.services.docs.manifest import Manifest, pick
-from storyd.services.docs.search import Searchable, listing_searchable, local_searchable
+from storyd.services.docs.search import Searchable, composed_searchable, local_searchable
 from storyd.services.index.config import storybook_config
 from storyd.workspace import disk
 from storyd.workspace.facts import Reader
@@ -59,6 +59,7 @@ class Source(ABC):
     title: str
     url: str | None = None
     needed = False
+    is_searched_in_part = False
     # Seconds since the server last confirmed what was read from it, if it did not just now.
     age: float | None = None
 
@@ -130,7 +131,12 @@ class ComposedSource(Source):
         self._snapshot = snapshot
         self._fetcher = fetcher
         self._started: set[str] = set()
-        address = urlsplit(ref.url)
+        self._listed: Manifest | None = None
+        try:
+            address = urlsplit(ref.url)
+        except ValueError:
+            # It then fails as a folder, for this source alone.
+            address = urlsplit("")
         self._is_remote = address.scheme in ("http", "https")
         if self._is_remote:
             # Credentials and tokens in the address would otherwise reach answers.
@@ -185,10 +191,16 @@ class ComposedSource(Source):
         return row and {"id": id, "name": row["name"]} | self._stories(row)
 
     def searchable(self) -> Searchable:
-        return listing_searchable(self.listing(with_stories=False))
+        manifests = self.listing(with_stories=False)
+        rows = manifests["componentManifest"]["components"]
+        # At an address, props and stories would cost two requests for each component.
+        self.is_searched_in_part = self._is_remote and any("docgen" in row for row in rows.values())
+        whole = rows.values() if self.is_searched_in_part else [(self.entry(id) or {})["component"] for id in rows]
+        return composed_searchable(list(whole), list(manifests.get("docsManifest", {}).get("docs", {}).values()))
 
     def _components(self) -> Manifest:
-        return self._versioned(_COMPONENTS, manifests.COMPONENT_LIST)
+        self._listed = self._listed or self._versioned(_COMPONENTS, manifests.COMPONENT_LIST)
+        return self._listed
 
     def _docs(self) -> Manifest | None:
         try:
@@ -249,7 +261,10 @@ class ComposedSource(Source):
         if not self._is_remote:
             data = self._snapshot.read(_MANIFEST_FILE, f"{self._base}/{path}")
             if isinstance(data, tuple):
-                raise SourceUnavailable(data[0], is_missing=data[1])
+                hint = (
+                    " An address must start with http:// or https://, and be valid." if ":" in (self.url or "") else ""
+                )
+                raise SourceUnavailable(data[0] + hint, is_missing=data[1])
             return data
         self._start(path)
         patience = TIMEOUT_SECONDS if self.needed else QUICK_SECONDS

@@ -20,6 +20,7 @@ from storyd_client.errors import StorydError
 from storyd_client.project import SETTINGS_FILE
 
 _FRAMEWORK = re.compile(r"@storybook/(?:(?!builder)[\w-]+-(?:vite|webpack5)|angular|nextjs|sveltekit)\b")
+_VARIABLE = re.compile(r"""process\.env(?:\??\.|\[["'])(\w+)""")
 _DOCS_ADDON = re.compile(r"addon-(docs|essentials)")
 
 
@@ -63,11 +64,19 @@ def static_main(snapshot: Snapshot) -> Any:
 
 def ask_config(snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any] | StorydError:
     main = main_file(snapshot)
-    _track_imports(snapshot, main, set())
+    variables = _environment_variables(snapshot)
     try:
-        return ask_storybook(snapshot, {"main": main, "csfPattern": CSF_FILE.pattern, **request})
+        return ask_storybook(snapshot, {"main": main, "csfPattern": CSF_FILE.pattern, **request}, variables)
     except StorydError as error:
         return error
+
+
+@query
+def _environment_variables(snapshot: Snapshot) -> tuple[str, ...]:
+    """Those that the config names, and that its child process is therefore given."""
+    files: set[str] = set()
+    _track_imports(snapshot, main_file(snapshot), files)
+    return tuple(sorted({name for path in files for name in _VARIABLE.findall(disk.text_or_empty(snapshot, path))}))
 
 
 def _track_imports(snapshot: Snapshot, path: str, seen: set[str]) -> None:
@@ -118,6 +127,12 @@ def storybook_config(snapshot: Snapshot) -> StorybookConfig:
             return found
         evaluated = evaluated_main(snapshot)
         if not isinstance(evaluated, str):
+            if key == "stories" and (variables := _environment_variables(snapshot)):
+                message = f"`stories` may depend on {', '.join(variables)}, as set when the daemon started."
+                remedy = "After changing that, run `storyd stop`."
+                diagnostics.append(
+                    Diagnostic(computed.path, computed.span, "config-computed", f"{message} {remedy}", "warning")
+                )
             return lookup(evaluated, key, *inner)
         message = f"`{'.'.join((key, *inner))}` is computed, and what it adds is missing. {evaluated}"
         severity: Severity = "error" if key == "stories" else "warning"

@@ -110,7 +110,7 @@ class Lookup:
 
     @staticmethod
     def _named(rows: list[Manifest], wanted: str) -> list[Manifest]:
-        name = _plain(wanted)
+        name = _plain(wanted.rpartition("#")[2])
         by_title = [row for row in rows if name == _plain(component_id(row["id"]))]
         by_name = [
             row for row in rows if name == _plain(row["title"].rpartition("/")[2] if "title" in row else row["name"])

@@ -136,7 +136,7 @@ def _id_line(story: Manifest) -> list[str]:
 def _stories(component: Manifest, show_story_tool: str) -> list[str]:
     stories = component.get("stories") or []
     # Stories that could be written as plain JSX make the better examples.
-    full = sorted((story for story in stories if story.get("snippet")), key=lambda story: "note" in story)
+    full = sorted((story for story in stories if story.get("snippet")), key=lambda story: "isSource" in story)
     if (
         component.get("apiDescription")
         or docgen_of(component)[0].get("props")
@@ -161,7 +161,7 @@ def component_markdown(component: Manifest, show_story_tool: str) -> str:
     lines += _paragraph(component.get("sourcePath") and f"Source: {component['sourcePath']}")
     lines += _introduction(component)
     if component.get("hasStories") is False:
-        lines += ["> **Note:** This component has no story, so it may not be meant for use elsewhere.", ""]
+        lines += ["> **Note:** This component has no story of its own.", ""]
     if component.get("componentImport") and not any(story.get("snippet") for story in component.get("stories") or ()):
         lines += ["```", component["componentImport"], "```", ""]
     lines += _paragraph(component.get("apiDescription")) or props_section(component, "## Props", "Props")

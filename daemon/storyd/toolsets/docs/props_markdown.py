@@ -3,9 +3,11 @@
 import json
 from typing import Any
 
+from storyd.analysis.manifests import DOCGEN_KEYS
 from storyd.services.docs.manifest import Manifest
 
 _MOST_VALUES = 150
+_MOST_OMITTED = 15
 _MOST_COMBINATIONS = 10
 _LONGEST_COMBINED_TYPE = 160
 _SAMPLE_OF_ALL_TAGS = frozenset({'"abbr"', '"div"', '"feBlend"', '"wbr"'})
@@ -13,7 +15,7 @@ _SAMPLE_OF_ALL_TAGS = frozenset({'"abbr"', '"div"', '"feBlend"', '"wbr"'})
 
 def docgen_of(component: Manifest) -> tuple[Manifest, bool]:
     """The component's props from whichever engine made the manifest, and whether that was react-docgen."""
-    for key in ("reactDocgen", "reactDocgenTypescript", "reactComponentMeta"):
+    for key in DOCGEN_KEYS:
         if isinstance(component.get(key), dict):
             return component[key], key == "reactDocgen"
     return {}, False
@@ -102,6 +104,9 @@ def _prop_lines(name: str, prop: Manifest, docgen: Manifest, is_react_docgen: bo
 
 
 def _named_type_lines(name: str, shape: Manifest) -> list[str]:
+    if "enum" in shape:
+        values = ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in shape["enum"].items())
+        return ["", f"enum {name} {{ {values} }}"]
     if "members" not in shape:
         return ["", f"type {name} = {shape['type']};"]
     lines = ["", f"interface {name} {{"]
@@ -137,16 +142,18 @@ def props_section(component: Manifest, heading: str, type_name: str) -> list[str
     docgen, is_react_docgen = docgen_of(component)
     props = docgen.get("props") or {}
     hidden = [] if is_react_docgen else docgen.get("hiddenProps") or []
-    if not props and not hidden:
+    if not props and not hidden and not docgen.get("indexSignatures"):
         is_known_to_be_empty = docgen.get("source") == "storyd" and not docgen.get("incomplete")
         return [heading, "", "It takes no props.", ""] if is_known_to_be_empty else []
     declared = f"export interface {type_name}" + (f"<{docgen['typeParams']}>" if docgen.get("typeParams") else "")
     lines = [heading, "", "```", f"{declared} extends" if hidden else f"{declared} {{"]
     for position, group in enumerate(hidden, 1):
         count = f"{group['count']} prop{'s' * (group['count'] != 1)}"
+        if omitted := group.get("omitted"):
+            count += f", without {', '.join(omitted[:_MOST_OMITTED])}{' and more' * (len(omitted) > _MOST_OMITTED)}"
         lines.append(f"  {', '.join(group['types'])}{',' * (position < len(hidden))} // {group['fileName']} ({count})")
     lines += ["{"] if hidden else []
     lines += [line for name, prop in props.items() for line in _prop_lines(name, prop, docgen, is_react_docgen)]
-    lines.append("}")
+    lines += [*(f"  [key: {key}]: {value};" for key, value in (docgen.get("indexSignatures") or {}).items()), "}"]
     lines += [line for name, shape in (docgen.get("types") or {}).items() for line in _named_type_lines(name, shape)]
     return [*lines, "```", "", *(_combination_lines(docgen["combinations"]) if docgen.get("combinations") else [])]

@@ -133,6 +133,9 @@ def _search(given: SearchInput, ctx: Context) -> Outcome:
         else:
             lines = [f'Nothing matches "{given.query}". Try other words, or {tool_name(ctx, "list")}.']
         gap_fields, gap_lines = lookup.gaps()
+        if partly := [source.id for source in lookup.scope if source.is_searched_in_part]:
+            gap_fields["searchedInPart"] = partly
+            gap_lines += ["", f"Props and story names were not searched in: {', '.join(partly)}."]
         data = {"query": given.query, "results": results, "total": len(hits)} | gap_fields
         return Outcome(True, data, "\n".join(lines + gap_lines), {"resultCount": len(results)})
 

@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Iterable
 
+from attrs import frozen
+
 from storyd.workspace import disk
 from storyd.workspace.resolve import (
     export_targets,
@@ -17,8 +19,6 @@ from storyd.workspace.resolve import (
 )
 from storyd.workspace.snapshot import Snapshot, query
 
-Aliases = tuple[tuple[str, tuple[str, ...]], ...]
-
 # It may also match inside a comment or a string, which only adds a needless dependency.
 _SPECIFIER = re.compile(
     rb"""(?:\bfrom|\bimport|\brequire|<reference\s+(?:path|types)=)\s*\(?\s*["']([^"'\n]{1,300})["']"""
@@ -26,35 +26,47 @@ _SPECIFIER = re.compile(
 _EXTENSION = re.compile(r"\.[cm]?[jt]sx?$")
 
 
-def fingerprint(
-    snapshot: Snapshot, files: Iterable[str], importers: Iterable[tuple[str, str]], aliases: Aliases
-) -> str:
+@frozen(cache_hash=True)
+class Layout:
+    """The options that say where imports are looked for."""
+
+    aliases: tuple[tuple[str, tuple[str, ...]], ...]
+    root_dirs: tuple[str, ...]
+
+
+def fingerprint(snapshot: Snapshot, files: Iterable[str], importers: Iterable[tuple[str, str]], layout: Layout) -> str:
     """Covers each file's content, and every place where one of its imports could come to resolve differently."""
     evidence: list[object] = [installed_packages(snapshot)]
-    evidence += [_lookup(snapshot, folder, specifier, aliases) for folder, specifier in importers]
-    packages = set()
+    evidence += [_lookup(snapshot, folder, specifier, layout) for folder, specifier in importers]
+    packages, folders = set(), set()
     for path in files:
         evidence.append(disk.digest(snapshot, path))
         if is_installed(path):
             modules, _, inside = path.rpartition("/node_modules/")
             packages.add(f"{modules}/node_modules/{split_package(inside)[0]}/package.json")
+            folders.add(os.path.dirname(path))
         else:
-            evidence.append(_imports(snapshot, path, aliases))
+            evidence.append(_imports(snapshot, path, layout))
     evidence += [disk.digest(snapshot, manifest) for manifest in sorted(packages)]
+    # A generator may add a file that a dependency already imports, with no install.
+    evidence += [disk.listing(snapshot, folder) for folder in sorted(folders)]
     return hashlib.sha256(repr(evidence).encode()).hexdigest()
 
 
 @query
-def _imports(snapshot: Snapshot, path: str, aliases: Aliases) -> tuple[object, ...]:
+def _imports(snapshot: Snapshot, path: str, layout: Layout) -> tuple[object, ...]:
     folder = os.path.dirname(path)
     specifiers = dict.fromkeys(_SPECIFIER.findall(disk.bytes_or_empty(snapshot, path)))
-    return tuple(_lookup(snapshot, folder, specifier.decode(errors="replace"), aliases) for specifier in specifiers)
+    return tuple(_lookup(snapshot, folder, specifier.decode(errors="replace"), layout) for specifier in specifiers)
 
 
-def _lookup(snapshot: Snapshot, folder: str, specifier: str, aliases: Aliases) -> object:
+def _lookup(snapshot: Snapshot, folder: str, specifier: str, layout: Layout) -> object:
     if is_relative(specifier):
-        return _candidates(snapshot, disk.resolved(folder, specifier))
-    targets, star = match_pattern(dict(aliases), specifier)
+        base = disk.resolved(folder, specifier)
+        inside = [base.removeprefix(root) for root in layout.root_dirs if base.startswith(f"{root}/")]
+        merged = [root + rest for rest in inside for root in layout.root_dirs]
+        return [_candidates(snapshot, place) for place in (base, *merged)]
+    targets, star = match_pattern(dict(layout.aliases), specifier)
     aliased = [_candidates(snapshot, os.path.normpath(target.replace("*", star))) for target in targets or ()]
     scope = _package_scope(snapshot, folder)
     return aliased, _package(snapshot, module_folders(snapshot, folder), scope, specifier)

@@ -1,57 +1,95 @@
-"""Finds the unresolved imports that a component's type rests on. The compiler itself just drops what they declare."""
+"""Finds the unresolved names that a component's type rests on. The compiler itself just drops what they declare."""
 
+from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
+from attrs import frozen
 from tree_sitter import Node
 
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import Module, parse_module
+from storyd.analysis.js.module import NAMESPACE, Import, Module, parse_module
 from storyd.analysis.js.nodes import field, text
-from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Probe
-from storyd.workspace.compiler.program import declaration_files
+from storyd.workspace.compiler.program import Symbol, declaration_files, is_ambient_module
+from storyd.workspace.compiler.variants import is_react_typing
 from storyd.workspace.resolve import is_installed
 
-_MOST_NAMES = 400
-_MEMBERS = ("property_signature", "method_signature")
+_MOST_DECLARATIONS = 300
+# The grammar takes these for names.
+_KEYWORDS = ("bigint", "undefined", "intrinsic", "const", "this")
+_MEMBERS = ("property_signature", "method_signature", "object")
 
 
-def missing_imports(probe: Probe) -> list[dict[str, object]]:
-    """Each has the `name`, `specifier` and importing `file`, and `losesProps` if more than one prop's type is lost."""
-    found: dict[tuple[str, str], dict[str, object]] = {}
-    pending = [(probe.path, probe.symbol["name"], True)]
-    later: list[tuple[str, str, bool]] = []
+@frozen
+class _Reference:
+    """`is_structural` if the name shapes the whole set of props, and not just one prop's type."""
+
+    root: Node
+    whole: Node
+    is_structural: bool
+
+
+def missing_imports(probe: Probe) -> list[dict[str, Any]]:
+    """Each has a `name`, the `specifier` if it is imported, the `file`, and `losesProps` if props went with it."""
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    pending = deque([(probe.path, probe.symbol["name"], True)])
     seen: set[tuple[str, str]] = set()
-    # Names that shape the whole props type go first, so that one also used in a single prop counts as the worse.
-    while (pending or later) and len(seen) < _MOST_NAMES:
-        file, name, is_structural = (pending or later).pop()
+    while pending and len(seen) < _MOST_DECLARATIONS:
+        file, name, is_structural = pending.popleft()
         if (file, name) in seen:
             continue
         seen.add((file, name))
-        module = parse_module(file, probe.text_of(file)) if file == probe.path else disk.module_at(probe.snapshot, file)
-        if name in module.imports:
-            symbol = probe.program.name_in(file, name)
-            target = probe.program.alias_target(symbol) if symbol else None
-            homes = declaration_files(target) if target else []
-            if not homes:
-                origin = module.imports[name]
-                shown = origin.name if file == probe.path and probe.target.specifier else name
-                importer = probe.target.file if file == probe.path else file
-                found[file, name] = {
-                    "name": shown,
-                    "specifier": origin.specifier,
-                    "file": importer,
-                    "losesProps": is_structural,
-                }
-            elif target is not None and not is_installed(homes[0]):
-                (pending if is_structural else later).append((homes[0], target["name"], is_structural))
-            continue
-        for declaration in _declarations(module, name):
-            for reference, in_member in _references(declaration):
-                (later if in_member or not is_structural else pending).append(
-                    (file, reference, is_structural and not in_member)
-                )
+        module = parse_module(file, probe.text_of(file))
+        references = [
+            reference
+            for declaration in _declarations(module, name)
+            for reference in _references(declaration, is_structural)
+            if not is_installed(file) or (reference.is_structural and not _is_conditional(reference.whole))
+        ]
+        roots = _resolve(probe, file, module, [reference.root for reference in references])
+        wholes = _resolve(probe, file, module, [reference.whole for reference in references])
+        for reference, root, whole in zip(references, roots, wholes, strict=True):
+            origin = module.import_of(text(reference.root))
+            if (lost := _lost_part(reference, root, whole, origin)) is not None:
+                is_probed = file == probe.path and probe.target.specifier is not None
+                shown = origin.name if origin and is_probed else text(lost)
+                missing = found.setdefault((file, shown), {"name": shown, "losesProps": False})
+                missing["specifier"] = origin.specifier if origin else None
+                missing["file"] = probe.target.file if file == probe.path else file
+                missing["losesProps"] |= reference.is_structural
+                continue
+            for symbol in filter(None, (root, whole)):
+                home = declaration_files(symbol)[0]
+                if is_react_typing(probe.program, home):
+                    continue
+                # Structural names go first, so that the limit never cuts them for the sake of the others.
+                add = pending.appendleft if reference.is_structural else pending.append
+                add((home, symbol["name"], reference.is_structural))
     return list(found.values())
+
+
+def _is_conditional(node: Node) -> bool:
+    """A library that supports several versions of React names, in one branch, types that only some of them have."""
+    return node.parent is not None and (node.parent.type == "conditional_type" or _is_conditional(node.parent))
+
+
+def _lost_part(reference: _Reference, root: Symbol | None, whole: Symbol | None, origin: Import | None) -> Node | None:
+    is_type = reference.whole.type.endswith("type_identifier")
+    if origin is not None and (root is None or (is_ambient_module(root) and origin.name not in (NAMESPACE, "default"))):
+        # Every name from a bare `declare module "x";` is `any`, and resolves to the module itself.
+        return reference.root
+    # A value that is not found may be a global of the runtime, or a computed member.
+    return reference.whole if whole is None and is_type else None
+
+
+def _resolve(probe: Probe, file: str, module: Module, names: list[Node]) -> list[Symbol | None]:
+    def last_character(node: Node) -> int:
+        if module.source.isascii():
+            return node.end_byte - 1
+        return len(module.source[: node.end_byte].decode().encode("utf-16-le")) // 2 - 1
+
+    return probe.program.symbols_at(file, [last_character(name) for name in names])
 
 
 def _declarations(module: Module, name: str) -> Iterator[Node]:
@@ -64,25 +102,29 @@ def _declarations(module: Module, name: str) -> Iterator[Node]:
             yield field(binding.declaration, "type") or binding.declaration
 
 
-def _references(declaration: Node) -> Iterator[tuple[str, bool]]:
-    """The names that bear on a declaration's props, and whether each sits inside one member."""
-    pending = [(declaration, False)]
+def _references(declaration: Node, is_structural: bool) -> Iterator[_Reference]:
+    """The names that bear on a declaration's props."""
+    pending = [(declaration, is_structural)]
     while pending:
-        node, in_member = pending.pop()
+        node, is_structural = pending.pop()
         kind = node.type
-        if kind in ("identifier", "type_identifier"):
-            yield text(node), in_member
-        elif kind in nodes.FUNCTIONS:
-            first = nodes.first_part(field(node, "parameters"))
+        following: list[Node | None] = []
+        if kind in ("identifier", "type_identifier", "nested_type_identifier") or (
+            kind == "member_expression" and nodes.dotted_name(node)
+        ):
+            root = node
+            while (first := nodes.first_part(root)) is not None:
+                root = first
+            if text(node) not in _KEYWORDS:
+                yield _Reference(root, node, is_structural)
+        elif kind in (*nodes.FUNCTIONS, "function_signature", "function_type", "call_signature"):
+            returned = field(node, "return_type")
+            following = [field(nodes.first_part(field(node, "parameters")), "type"), field(node, "type_parameters")]
             # A higher-order component's return type is the component.
-            returned = field(node, "return_type") if "Component" in text(field(node, "return_type")) else None
-            pending += [
-                (part, in_member) for part in (field(first, "type"), field(node, "type_parameters"), returned) if part
-            ]
+            following += [returned] if "Component" in text(returned) else []
         elif kind == "call_expression":
-            others = nodes.arguments(node)[1:]
-            parts = [field(node, "function"), field(node, "type_arguments"), nodes.first_argument(node)]
-            pending += [(part, in_member) for part in parts if part] + [(part, True) for part in others]
+            following = [field(node, "function"), field(node, "type_arguments"), nodes.first_argument(node)]
+            pending += [(argument, False) for argument in nodes.arguments(node)[1:]]
         elif kind not in ("class_body", "template_string", *nodes.JSX_ELEMENTS):
-            children = node.named_children[:1] if kind == "nested_type_identifier" else node.named_children
-            pending += [(child, in_member or kind in _MEMBERS or kind == "object") for child in children]
+            following = list(node.named_children)
+        pending += [(child, is_structural and kind not in _MEMBERS) for child in following if child is not None]

@@ -69,7 +69,10 @@ def _shape(program: Program, inheritance: Inheritance, type_: Type) -> dict[str,
         own = every
     if not own:
         if has(type_, TypeFlag.ENUM_LITERAL):
-            return {"type": " | ".join(written(program, [member]) for member in program.members(type_))}
+            values = {
+                written(program, [member]).rpartition(".")[2]: member.get("value") for member in program.members(type_)
+            }
+            return {"enum": values}
         return {"type": written(program, [type_], expand=True)}
     members = [
         {

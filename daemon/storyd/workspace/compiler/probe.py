@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from attrs import frozen
@@ -53,7 +54,11 @@ class Probe:
         """A file as the compiler has it."""
         if file == self.path:
             return _probe_text(self.snapshot, self.target)
-        return disk.bytes_or_empty(self.snapshot, file).decode("utf-8-sig", "replace")
+        # Not tracked here: every file of the program is part of the evidence.
+        try:
+            return Path(file).read_bytes().decode("utf-8-sig", "replace")
+        except OSError:
+            return ""
 
     def default_signature(self) -> Any:
         """The component's call signature with each type parameter at its default."""
@@ -95,7 +100,7 @@ def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe
         own = [target.file] if target.specifier is None else []
         looked_up = [(folder, target.specifier)] if target.specifier else []
         looked_up += [(folder, name) for name in setup.options.get("types", ()) if not is_relative(name)]
-        return fingerprint(snapshot, [*own, *files], looked_up, setup.aliases)
+        return fingerprint(snapshot, [*own, *files], looked_up, setup.layout)
 
     def compile_and_read(session: Session) -> tuple[list[str], T]:
         program = Program(session, [path, *setup.global_files], setup.options, {path: text})

@@ -42,9 +42,11 @@ class TypeFlag:
 
 
 _REFERENCE = 4
+_PROPERTY = 4
 _OPTIONAL = 1 << 24
 _ALIAS = 1 << 21
 _ANY_MEANING = (1 << 21) - 1 | _ALIAS
+_SOURCE_FILE_KIND = "307"
 _CALL, _CONSTRUCT = 0, 1
 _FULL_TEXT = 1 | 1 << 14 | 1 << 20
 _EXPAND_ALIAS = 1 << 23
@@ -67,6 +69,11 @@ def is_optional(symbol: Symbol) -> bool:
 
 def declaration_files(symbol: Symbol) -> list[str]:
     return [handle.split(".", 3)[3] for handle in symbol.get("declarations", ())]
+
+
+def is_ambient_module(symbol: Symbol) -> bool:
+    """True for `declare module "x"`, as opposed to a file."""
+    return bool(symbol["name"][0] == '"' and symbol["declarations"][0].split(".")[1] != _SOURCE_FILE_KIND)
 
 
 class Program:
@@ -109,6 +116,15 @@ class Program:
         )
         return found
 
+    def symbols_at(self, file: str, positions: list[int]) -> list[Symbol | None]:
+        """What the names at some UTF-16 offsets finally stand for; None for one that is declared nowhere."""
+        found = self.ask("getSymbolsAtPositions", file=file, positions=positions) if positions else []
+        aliases = [index for index, symbol in enumerate(found) if symbol and symbol["flags"] & _ALIAS]
+        targets = self.ask_each("getAliasedSymbol", ({"symbol": found[index]["reference"]} for index in aliases))
+        for index, target in zip(aliases, targets, strict=True):
+            found[index] = target
+        return [symbol if symbol and symbol.get("declarations") else None for symbol in found]
+
     def alias_target(self, symbol: Symbol) -> Symbol:
         return self.ask("getAliasedSymbol", symbol=symbol["reference"]) if symbol["flags"] & _ALIAS else symbol
 
@@ -126,6 +142,11 @@ class Program:
                 continue
             found.append(symbol)
         return found
+
+    def member_names(self, interface: Symbol) -> list[str]:
+        """The props that an interface itself declares."""
+        members = self._session.call("getMembersOfSymbol", symbol=interface["reference"]) or ()
+        return [symbol["name"] for symbol in members if symbol["flags"] & _PROPERTY]
 
     def signatures(self, type_: Type, *, construct: bool = False) -> list[Signature]:
         return self.ask("getSignaturesOfType", type=type_["id"], kind=_CONSTRUCT if construct else _CALL) or []

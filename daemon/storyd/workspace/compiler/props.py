@@ -1,6 +1,7 @@
 """A component's props, from the compiler, as plain JSON."""
 
 from collections import Counter
+from collections.abc import Set
 from typing import Any
 
 from storyd.workspace.compiler.missing_imports import missing_imports
@@ -96,7 +97,9 @@ class _PropsReader:
             "problem": accepted.problem,
             "isCut": accepted.is_cut,
             "props": props,
-            "hiddenProps": self._folded(list(hidden.values())),
+            "hiddenProps": self._folded(list(hidden.values()), by_name.keys()),
+            # A generic's unfixed `Omit` has index signatures that its users never see.
+            "indexSignatures": {} if accepted.generic else self._index_signatures(variants),
             "typeParams": type_parameters(self._program, accepted.generic) if accepted.generic else "",
             "combinations": self._combinations(variants, props, types),
             "types": named_types(self._program, self._inheritance, list(types.values()), text),
@@ -126,17 +129,33 @@ class _PropsReader:
             return origin
         return origin | {"position": list(self._program.position(symbol, index, self._probe.text_of(file)))}
 
-    def _folded(self, hidden: list[Symbol]) -> list[dict[str, Any]]:
+    def _index_signatures(self, variants: list[Variant]) -> dict[str, str]:
+        found = self._program.ask_each("getIndexInfosOfType", ({"type": variant.type["id"]} for variant in variants))
+        infos = [info for listed in found for info in listed or () if not has(info["valueType"], TypeFlag.ANY)]
+        return {
+            written(self._program, [info["keyType"]]): written(self._program, [info["valueType"]]) for info in infos
+        }
+
+    def _folded(self, hidden: list[Symbol], accepted: Set[str]) -> list[dict[str, Any]]:
         if all(symbol["name"] in _NOT_PROPS for symbol in hidden):
             return []
-        parents: dict[str, Counter[str]] = {}
+        counts: dict[str, Counter[str]] = {}
+        interfaces: dict[str, dict[str, Symbol]] = {}
         for symbol, parent in zip(hidden, self._inheritance.parents(hidden), strict=True):
-            name = parent["name"] if parent and parent["name"][0].isalpha() else "HTMLAttributes"
-            parents.setdefault(declaration_files(symbol)[0], Counter())[name] += 1
-        return [
-            {"fileName": file, "types": [name for name, _ in names.most_common()], "count": names.total()}
-            for file, names in parents.items()
-        ]
+            file, name = declaration_files(symbol)[0], "HTMLAttributes"
+            if parent is not None and parent["name"][0].isalpha():
+                name = parent["name"]
+                interfaces.setdefault(file, {})[name] = parent
+            counts.setdefault(file, Counter())[name] += 1
+        folded = []
+        for file, names in counts.items():
+            declared = (
+                name for parent in interfaces.get(file, {}).values() for name in self._program.member_names(parent)
+            )
+            omitted = sorted(set(declared) - set(accepted) - set(_NOT_PROPS))
+            group = {"fileName": file, "types": [name for name, _ in names.most_common()], "count": names.total()}
+            folded.append(group | ({"omitted": omitted} if omitted else {}))
+        return folded
 
     def _combinations(
         self, variants: list[Variant], props: dict[str, Any], types: dict[int, Type]

@@ -7,7 +7,7 @@ from typing import Any
 from attrs import frozen
 
 from storyd.workspace import disk
-from storyd.workspace.compiler.evidence import Aliases
+from storyd.workspace.compiler.evidence import Layout
 from storyd.workspace.facts import Reader
 from storyd.workspace.resolve import bundler_aliases
 from storyd.workspace.snapshot import Snapshot, query
@@ -21,27 +21,32 @@ _FIXED |= dict.fromkeys(
     ("strict", "allowJs", "noEmit", "skipLibCheck", "resolveJsonModule", "allowImportingTsExtensions"), True
 )
 _KEPT_LISTS = ("types", "typeRoots", "rootDirs", "customConditions", "moduleSuffixes")
-_AUGMENTATION = re.compile(rb"""^declare\s+(?:global|module\s+["'])""", re.M)
+_AUGMENTATION = re.compile(rb"""\bdeclare\s+(?:global\b|module\s+["'])""")
+_MODULE_SYNTAX = re.compile(rb"^(?:\xef\xbb\xbf)?(?:import|export)\b", re.M)
+_TYPE_DECLARATION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:declare|interface|type|namespace|///)\s", re.M)
 _TEST_FILE = re.compile(r"\.(test|spec|stories|story|cy)\.|/__(tests|mocks)__/|/(jest|vitest)[.-]setup|/setupTests\.")
 
 
 @frozen
 class Setup:
     options: dict[str, Any]
-    aliases: Aliases
+    layout: Layout
     global_files: tuple[str, ...]
 
 
-def _read_augments(path: str) -> bool:
+def _read_is_global(path: str) -> bool:
+    """A module's types matter only to those that import it, unless it augments another's."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            content = file.read(disk.MAX_FILE_BYTES)
+        with open(path, "rb") as file:
+            content = file.read() if os.fstat(file.fileno()).st_size <= disk.MAX_FILE_BYTES else b""
     except OSError:
         return False
-    return b"declare" in content and _AUGMENTATION.search(content) is not None
+    if b"declare" in content and _AUGMENTATION.search(content):
+        return True
+    return not _MODULE_SYNTAX.search(content) and _TYPE_DECLARATION.search(content) is not None
 
 
-_AUGMENTS = Reader(_read_augments)
+_IS_GLOBAL = Reader(_read_is_global)
 
 
 def setup_for(snapshot: Snapshot, path: str) -> Setup:
@@ -61,35 +66,28 @@ def _setup(snapshot: Snapshot, tsconfig: str | None, package: str) -> Setup:
         options["jsxImportSource"] = config.options["jsxImportSource"]
     if tsconfig:
         options["configFilePath"] = tsconfig
-    frozen_aliases = tuple((alias, tuple(targets)) for alias, targets in aliases.items())
-    return Setup(options, frozen_aliases, _global_files(snapshot, config, package))
+    layout = Layout(
+        tuple((alias, tuple(targets)) for alias, targets in aliases.items()), tuple(options.get("rootDirs", ()))
+    )
+    return Setup(options, layout, _global_files(snapshot, config, package))
 
 
 def _global_files(snapshot: Snapshot, config: TsConfig, package: str) -> tuple[str, ...]:
     """Files that change types without being imported: declaration files, and augmentations such as a theme's."""
 
-    def is_listed(path: str) -> bool:
-        return config.path is None or config.lists(path)
-
-    found = [
-        path
-        for path in source_files(snapshot, package)
-        if path.endswith((".ts", ".tsx"))
-        and not _TEST_FILE.search(path)
-        and (_is_global_script(snapshot, path) if path.endswith(".d.ts") else snapshot.read(_AUGMENTS, path))
-        and is_listed(path)
-    ]
+    candidates = list(source_files(snapshot, package, True))
     for pattern in (*config.files, *config.include):
         base = pattern.partition("*")[0].rstrip("/")
-        if base.endswith(".d.ts") and disk.is_file(snapshot, base):
-            found.append(base)
-        elif not (f"{base}/".startswith(f"{package}/") or package.startswith(f"{base}/")):
-            found += [path for path in source_files(snapshot, base) if path.endswith(".d.ts") and is_listed(path)]
-    return tuple(sorted(set(found)))
-
-
-@query
-def _is_global_script(snapshot: Snapshot, path: str) -> bool:
-    """A declaration file that only exports, as built ones do, matters only to those that import it."""
-    content = disk.bytes_or_empty(snapshot, path)
-    return _AUGMENTATION.search(content) is not None or re.search(rb"^export\b", content, re.M) is None
+        is_walked = f"{base}/".startswith(f"{package}/") and "/." not in base[len(package) :]
+        if base.endswith(".ts"):
+            candidates.append(base)
+        elif not is_walked and not package.startswith(f"{base}/"):
+            candidates += [path for path in source_files(snapshot, base, True) if path.endswith(".d.ts")]
+    found = (
+        path
+        for path in candidates
+        if path.endswith((".ts", ".tsx"))
+        and not _TEST_FILE.search(path[len(package) :])
+        and snapshot.read(_IS_GLOBAL, path)
+    )
+    return tuple(sorted({path for path in found if config.path is None or config.lists(path)}))
