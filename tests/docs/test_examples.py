@@ -147,8 +147,20 @@ PUBLIC = {"name": "@kit/ui", "main": "dist/index.js"}
             {"src/box/Box.tsx": "/** @import import { Box } from 'told/so'; */\nexport default function Box() {}"},
             "import { Box } from 'told/so';",
         ),
+        (
+            {"package.json": PUBLIC, "src/index.ts": "export type { default as Box } from './box/Box';"},
+            "import Box from './src/box/Box';",
+        ),
+        (
+            {
+                "package.json": PUBLIC,
+                "src/index.ts": "export { Box } from './box/Box';",
+                "src/box/Box.tsx": "export const Box = () => null; export default Box;",
+            },
+            "import { Box } from '@kit/ui';",
+        ),
     ],
-    ids=["path", "alias", "entry", "renamed", "not public", "subpath", "wildcard", "tag"],
+    ids=["path", "alias", "entry", "renamed", "not public", "subpath", "wildcard", "tag", "type only", "two names"],
 )
 def test_the_import_works_from_a_users_code(make_project, files, expected):
     story = "import Box from './Box'; export default { title: 'T', component: Box }; export const S = {};"

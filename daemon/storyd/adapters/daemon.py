@@ -19,6 +19,7 @@ from storyd.analysis.settings import expand_toolsets
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace.snapshot import Caller
+from storyd_client.errors import StorydError
 from storyd_client.framing import MCP_PREAMBLE, frame
 from storyd_client.notices import STOPPING, notice
 from storyd_client.runtime import Runtime
@@ -26,6 +27,7 @@ from storyd_client.runtime import Runtime
 log = logging.getLogger(__name__)
 
 _DEFAULT_IDLE_SECONDS = 1800
+_SECONDS_BEFORE_SERVICES = 2
 
 
 class Daemon:
@@ -46,7 +48,9 @@ class Daemon:
         server = await asyncio.start_server(self._accept, sock=self._listener, backlog=socket.SOMAXCONN)
         self._restart_idle_timer()
         log.info("Serving %s", self._host.workspace.root)
+        starting = asyncio.create_task(self._start_services())
         await self._stopped.wait()
+        starting.cancel()
 
         log.info("Stopping")
         self._runtime.withdraw()
@@ -55,6 +59,13 @@ class Daemon:
             writer.write(farewell)
             task.cancel()
         await asyncio.gather(*self._clients, return_exceptions=True)
+
+    async def _start_services(self) -> None:
+        """Some services work unasked, as in recording edits to a mockup. The first answer comes before them."""
+        await asyncio.sleep(_SECONDS_BEFORE_SERVICES)
+        caller = Caller(trusted=False)
+        with contextlib.suppress(StorydError):
+            await in_worker(partial(self._host.workspace.read, self._host.services, caller), caller)
 
     async def _accept(self, reader: asyncio.StreamReader, stream: asyncio.StreamWriter) -> None:
         task, writer = asyncio.current_task(), BoundedWriter(stream)

@@ -16,21 +16,24 @@ class _Outline:
     """A module's exports: those that it only passes on, and those that it declares."""
 
     forwards: dict[str, Import]
-    declares: frozenset[str]
+    # Each maps to the one name that stands for it, where a declaration is exported under several.
+    declares: dict[str, str]
     stars: tuple[str, ...]
 
 
 @query
 def _outline(snapshot: Snapshot, path: str) -> _Outline:
     module = disk.module_at(snapshot, path)
-    forwards = {}
+    forwards, declares = {}, {}
     for name, export in module.exports.items():
         local = export.local or nodes.identifier(export.value) or ""
         # `X.Sub = ...` makes this file the one that knows the whole of X.
         origin = export.origin or (None if local in module.assignments else module.import_of(local))
         if origin is not None:
             forwards[name] = origin
-    return _Outline(forwards, frozenset(module.exports.keys() - forwards.keys()), tuple(module.star_exports))
+        else:
+            declares[name] = local if local in module.exports and module.exports[local].local == local else name
+    return _Outline(forwards, declares, tuple(module.star_exports))
 
 
 @query
@@ -70,8 +73,10 @@ def find_export(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target
             continue
         seen.add(current)
         outline = _outline(snapshot, path)
-        if not names or names[0] in outline.declares:
-            return Target.exported(path, *names)
+        if not names:
+            return Target.exported(path)
+        if names[0] in outline.declares:
+            return Target.exported(path, outline.declares[names[0]], *names[1:])
         if origin := outline.forwards.get(names[0]):
             onward = names[1:] if origin.name == NAMESPACE else (origin.name, *names[1:])
             source = source_of_import(snapshot, path, origin.specifier)

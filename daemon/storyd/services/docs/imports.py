@@ -57,6 +57,14 @@ def import_of_export(snapshot: Snapshot, target: Target, local: str) -> Import:
     return portable_import(snapshot, target.file, local, Import(target.specifier or "", target.names[0]))
 
 
+def _offers(snapshot: Snapshot, entry: str, name: str, target: Target) -> bool:
+    """An entry that exports only the type of that name does not offer the value."""
+    if find_export(snapshot, entry, (name,)) != target:
+        return False
+    export = disk.module_at(snapshot, entry).exports.get(name)
+    return not (export and export.type_only and declaration(snapshot, target).path)
+
+
 def _public_import(snapshot: Snapshot, path: str, target: Target, names: tuple[str, ...]) -> Import | None:
     manifest = disk.nearest(snapshot, os.path.dirname(path), "package.json")
     if manifest is None:
@@ -67,12 +75,12 @@ def _public_import(snapshot: Snapshot, path: str, target: Target, names: tuple[s
         if target == Target.exported(entry):
             return Import(specifier, NAMESPACE)
         for name in (*likely, "default"):
-            if find_export(snapshot, entry, (name,)) == target:
+            if _offers(snapshot, entry, name, target):
                 return Import(specifier, name)
     # The entry may export it under yet another name; only names that end as its own does are worth following.
     for specifier, entry in entries:
         for name in exported_names(snapshot, entry):
-            if name.endswith(tuple(likely)) and find_export(snapshot, entry, (name,)) == target:
+            if name.endswith(tuple(likely)) and _offers(snapshot, entry, name, target):
                 return Import(specifier, name)
     return None
 
