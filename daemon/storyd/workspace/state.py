@@ -19,11 +19,11 @@ def path_key(path: str) -> str:
 
 
 def _private_folder(*names: str) -> Path:
-    folder = Path(platformdirs.user_state_dir("storyd"))
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name in names:
-        folder /= name
-        folder.mkdir(mode=0o700, exist_ok=True)
+    folder = Path(platformdirs.user_state_dir("storyd"), *names)
+    if not folder.is_dir():
+        if names:
+            _private_folder(*names[:-1])
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 

@@ -9,6 +9,7 @@ from storyd.analysis.spec.shapes import Array, Record, Shape
 
 # One wrong column of a large fixture would otherwise be reported for every row, at every use.
 _MOST_MISFITS = 100
+_KIND_OF: dict[type, str] = {str: "string", int: "number", float: "number", Node: "element", type(None): "null"}
 _UNITS = frozenset({"true", "false", "null"})
 
 
@@ -30,18 +31,17 @@ def _badness(misfits: Misfits) -> tuple[int, int]:
 
 
 def _fits_scalar(value: Any, shape: Shape) -> bool:
+    """Beyond what `_KIND_OF` settles."""
     kinds = shape.kinds
-    if value is None:
-        return "null" in kinds
     if isinstance(value, str):
-        return "string" in kinds or value in shape.literals or any(item.fullmatch(value) for item in shape.patterns)
+        return value in shape.literals or any(item.fullmatch(value) for item in shape.patterns)
     if isinstance(value, bool):
         return ("true" if value else "false") in kinds
     if isinstance(value, PageLink):
         return "function" in kinds or "string" in kinds or bool(shape.patterns)
     if isinstance(value, Node):
-        return "element" in kinds or "object" in kinds
-    return "number" in kinds or value in shape.literals
+        return "object" in kinds
+    return value in shape.literals
 
 
 def _is_discriminant(shape: Shape) -> bool:
@@ -56,10 +56,13 @@ class Fitter:
         self._known: dict[tuple[int, Shape], tuple[object, Misfits]] = {}
 
     def misfits(self, value: Any, shape: Shape) -> Misfits:
-        if "any" in shape.kinds or ("value" in shape.kinds and value is not None):
+        kinds = shape.kinds
+        if _KIND_OF.get(type(value)) in kinds or "any" in kinds or ("value" in kinds and value is not None):
             return ()
         found: Misfits
         if isinstance(value, Slot):
+            if shape.is_react_node:
+                return ()
             found = () if self.arranged(value, shape) is not None else [Misfit((), "invalid", value, shape)]
         elif isinstance(value, list | dict):
             found = self._container(value, shape)

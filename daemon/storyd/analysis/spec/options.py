@@ -10,18 +10,19 @@ from storyd.analysis.json_text import JsonPath
 from storyd.analysis.ranking import words
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.nodes import PageLink
+from storyd.analysis.spec.shapes import ELEMENT_KEYS
 from storyd.analysis.spec.sketch import html_refusals
 from storyd.analysis.spec.tags import REFUSED_TAGS
 from storyd.analysis.spec.urls import Refusal, UrlPolicy, is_script, source_set
 from storyd.analysis.suggest import closest, did_you_mean
 
 FIXTURE, PAGE = "fixture:", "page:"
-# What they name is an element whatever their type says. Other keys, such as `tag`, may just as well hold a word.
-ELEMENT_KEYS = frozenset({"as", "forwardedAs", "tagName", "elementType"})
 
 _DANGLING = {PAGE: ("page-unknown", "This spec has no page"), FIXTURE: ("fixture-unknown", "This page has no fixture")}
 # Each costs a pass over all of a page's fixtures.
 _MOST_SUGGESTIONS = 50
+# Every reference, script URL and CSS call has one of these.
+_PUNCTUATION = re.compile(r"[:(@]")
 _ESCAPED = re.compile(r"\\+(?:fixture|page):")
 _REFUSED_KEYS = frozenset({"dangerouslysetinnerhtml", "srcdoc", "innerhtml", "outerhtml", "__html", "__proto__"})
 _REFUSED_OPTIONS = ("key", "ref")
@@ -137,13 +138,15 @@ class Options:
 
     def _value(self, value: Any, path: JsonPath, role: _Role) -> Any:
         if isinstance(value, str):
-            return self._string(value, path, role)
+            is_plain = not (role.loads or role.names_element or role.is_html or _PUNCTUATION.search(value))
+            return value if is_plain else self._string(value, path, role)
         if isinstance(value, list):
             return [self._value(item, (*path, index), role) for index, item in enumerate(value)]
         if not isinstance(value, dict):
             return value
-        expanded = {key: self._value(item, (*path, key), _role(key, role)) for key, item in value.items()}
-        for key, item in expanded.items():
+        expanded = {}
+        for key, item in value.items():
+            expanded[key] = item = self._value(item, (*path, key), _role(key, role))
             # React copies every attribute to a custom element, so there a handler can be given as text.
             is_handler = "is" in value and isinstance(item, str) and _HANDLER_ATTRIBUTE.fullmatch(key)
             if is_handler or key.lower() in _REFUSED_KEYS:

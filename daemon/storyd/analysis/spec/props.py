@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import define, evolve
 
 from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec.fit import Fitter, Misfit
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import Node, PageLink, Slot
-from storyd.analysis.spec.options import ELEMENT_KEYS, FIXTURE, refused_tag
-from storyd.analysis.spec.shapes import Block, Catalog, Record, Shape
+from storyd.analysis.spec.options import FIXTURE, refused_tag
+from storyd.analysis.spec.shapes import ELEMENT_KEYS, Block, Catalog, Record, Shape
 from storyd.analysis.spec.tags import ALLOWED_TAGS, VOID_TAGS
 from storyd.analysis.suggest import closest, did_you_mean
 
@@ -21,7 +21,7 @@ _USE_A_STORY = " JSON cannot express that: use a story that sets it."
 _closest = lru_cache(maxsize=1024)(closest)
 
 
-@frozen
+@define
 class Written:
     """A node as the spec has it. `refused` are the places in its options that already have an error."""
 
@@ -109,11 +109,12 @@ class PropsChecker:
         self._blocks_with_gaps: set[Block] = set()
 
     def check(self, node: Node, block: Block, written: Written) -> Iterator[Issue]:
-        node.variant, misfits = self._fitter.best_record(node.props, self._variants(node, block))
+        variants = self._as_told(node, block) if block.element_props else block.variants
+        node.variant, misfits = self._fitter.best_record(node.props, variants)
         if block.gap or block.deprecated is not None:
             yield from self._block_warnings(block, written)
         for key, value in node.props.items():
-            if (key,) in written.refused:
+            if written.refused and (key,) in written.refused:
                 continue
             if isinstance(value, str) and value not in ALLOWED_TAGS and _names_element(key, value, block):
                 yield written.option_issue((key,), *refused_tag(value), None, False)
@@ -132,14 +133,9 @@ class PropsChecker:
             issue = written.issue("children-invalid", f"{block.name} cannot be drawn with children.")
             yield evolve(issue, severity="warning")
 
-    def _variants(self, node: Node, block: Block) -> tuple[Record, ...]:
+    def _as_told(self, node: Node, block: Block) -> tuple[Record, ...]:
         """A polymorphic component takes the props of the element that it is told to be."""
-        if not any(variant.is_open for variant in block.variants) or block.gap:
-            return block.variants
-        keys = [key for key in ("as", "component", *ELEMENT_KEYS) if block.shapes(key)]
-        if not keys:
-            return block.variants
-        tag = next((node.props[key] for key in keys if isinstance(node.props.get(key), str)), None)
+        tag = next((node.props[key] for key in block.element_props if isinstance(node.props.get(key), str)), None)
         element = self._catalog.tag(tag) if tag in ALLOWED_TAGS else None
         is_known = block.has_defaults if tag is None else element is not None and not element.gap
         if not is_known:

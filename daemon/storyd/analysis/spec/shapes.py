@@ -11,6 +11,9 @@ from storyd.analysis.diagnostics import Span
 
 Scalar = str | int | float
 
+# What they name is an element whatever their type says. Other keys, such as `tag`, may just as well hold a word.
+ELEMENT_KEYS = ("as", "forwardedAs", "tagName", "elementType")
+
 
 @frozen
 class EnumMember:
@@ -42,6 +45,12 @@ class Shape:
         """False if a spec can give it nothing but null or a link, as with a callback or a Date."""
         kinds = self.kinds - {"function", "callback", "null"}
         return bool(kinds or self.literals or self.patterns or self.arrays or self.records or self.unresolved)
+
+    @cached_property
+    def is_react_node(self) -> bool:
+        """True if it takes any children at all."""
+        lists = [array.rest for array in self.arrays if array.rest and not array.elements]
+        return {"string", "element"} <= self.kinds and any({"string", "element"} <= item.kinds for item in lists)
 
     @property
     def takes_tags(self) -> bool:
@@ -167,6 +176,12 @@ class Block:
         return frozenset(
             name for variant in self.variants for name, shape in variant.fields.items() if shape.takes_tags
         )
+
+    @cached_property
+    def element_props(self) -> tuple[str, ...]:
+        """For a polymorphic component, those that decide which other props it takes."""
+        is_generic = not self.gap and any(variant.is_open for variant in self.variants)
+        return tuple(key for key in (*ELEMENT_KEYS, "component") if is_generic and self.shapes(key))
 
     def shapes(self, prop: str) -> list[Shape]:
         """A prop's shape in each variant that has it, without repeats."""

@@ -3,6 +3,7 @@
 import os
 import re
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,8 +41,9 @@ class History:
         self._spec_path = spec_path
         self._folder = state_folder(root, _FOLDER, path_key(os.path.dirname(spec_path)))
 
+    @cached_property
     def versions(self) -> list[Version]:
-        """Newest first."""
+        """Newest first. They are listed once, so a History is made anew each time that the lock is taken."""
         found = filter(None, map(_FILE.fullmatch, os.listdir(self._folder)))
         return sorted((Version(int(name[1]), int(name[2]), name[3], name[4]) for name in found), reverse=True)
 
@@ -54,7 +56,7 @@ class History:
         return content if digest_of(content) == version.digest else None
 
     def numbered(self, number: int) -> bytes:
-        versions = self.versions()
+        versions = self.versions
         content = next((self.content(version) for version in versions if version.number == number), None)
         if content is None:
             kept = f"Versions {versions[-1].number} to {versions[0].number} are kept." if versions else "None is kept."
@@ -62,11 +64,11 @@ class History:
         return content
 
     def ends_with(self, content: bytes) -> bool:
-        return [version.digest for version in self.versions()[:1]] == [digest_of(content)]
+        return [version.digest for version in self.versions[:1]] == [digest_of(content)]
 
     def record(self, content: bytes, source: str) -> None:
         """Adds what the spec's file holds now, unless that is the newest version already."""
-        versions, digest = self.versions(), digest_of(content)
+        versions, digest = self.versions, digest_of(content)
         if versions and versions[0].digest == digest:
             return
         number = versions[0].number + 1 if versions else 1
@@ -75,6 +77,7 @@ class History:
         replace_file(str(self._path(version)), content, self._folder / "staged", durable=source == "edit")
         for dropped in versions[MAX_VERSIONS - 1 :]:
             self._path(dropped).unlink()
+        self.versions = [version, *versions[: MAX_VERSIONS - 1]]
 
     def _path(self, version: Version) -> Path:
         return self._folder / version.file_name

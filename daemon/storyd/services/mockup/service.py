@@ -48,14 +48,14 @@ class MockupService(Service):
         elif (spec := self._last_good.get(name)) is None:
             with suppress(OSError):
                 history = History(snapshot.root, files.file_path(snapshot, name))
-                earlier = (files.usable_spec(history.content(version) or b"") for version in history.versions())
+                earlier = (files.usable_spec(history.content(version) or b"") for version in history.versions)
                 spec = next(filter(None, earlier), None)
         return spec
 
     def history(self, name: str, caller: Caller) -> History:
         """A deleted mockup still has one, from which it can be restored. Call it outside a `read`."""
         history = record_present(self.workspace, name, caller)
-        if not history.versions():
+        if not history.versions:
             self.workspace.read(lambda snapshot: files.existing_spec(snapshot, name), caller)
         return history
 

@@ -134,7 +134,7 @@ def read_spec(given: ReadInput, ctx: Context) -> Outcome:
 
 def history(given: MockupInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
-    found = ctx.service(MockupService).history(name, ctx.client.caller).versions()
+    found = ctx.service(MockupService).history(name, ctx.client.caller).versions
     versions = [
         {"version": item.number, "savedAt": timestamp(item.seconds), "source": item.source, "digest": item.digest}
         for item in found
