@@ -201,6 +201,7 @@ def test_messages_say_what_to_write_and_not_just_what_is_wrong(door):
         pytest.param(spec(fixtures={"a": json.loads("[" * 97 + "]" * 97)}), [("limit-exceeded", "")], id="101 levels"),
         pytest.param(spec(fixtures={"a": json.loads("[" * 96 + "]" * 96)}), [], id="100 levels"),
         pytest.param(spec("x" * 8 * 1024 * 1024), [("limit-exceeded", "")], id="8 MiB"),
+        pytest.param(json.dumps(spec(fixtures={"a": "@"})).replace('"@"', "[" * 90 + "1," * 99_999 + "1" + "]" * 90), [("limit-exceeded", "")], id="8 MiB once indented"),
         pytest.param(json.dumps(spec(fixtures={"a": 7})).replace("7", "1e999"), [("json-syntax", "")], id="infinity"),
         pytest.param(json.dumps(spec("\ud800")), [("json-syntax", "")], id="half a character"),
     ],

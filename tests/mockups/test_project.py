@@ -33,6 +33,32 @@ def test_a_verdict_does_not_outlive_the_types_that_it_rests_on(acme, kind):
     assert [(item["code"], item["line"]) for item in acme.diagnostics()] == [("option-invalid", 11), ("story-unknown", 18)]  # fmt: skip
 
 
+def test_a_write_does_not_trust_a_node_that_was_right_before(acme):
+    """Nodes that have not changed are passed over, unless anything else that they rest on has."""
+    far = "https://cdn.example.com/a.png"
+    tree = [node("img", src=far), node("Badge", "A", tone="fixture:tone"), node("a", href="page:main")]
+    tree.append(node("Card", style={"--gap": 1}))
+    augmented = "import 'react'; declare module 'react' { interface CSSProperties { '--gap'?: number } }"
+    good = {"storyd.json": {"remoteOrigins": ["https://cdn.example.com"]}, "src/css.d.ts": augmented}
+    base = spec(*tree, fixtures={"tone": "muted"})
+
+    def errors(content, files=None):
+        acme.write(good)
+        assert acme.call("mockup.writeSpec", mockup="draft", spec=base)["ok"]
+        acme.write(files or {})
+        return [item["code"] for item in acme.call("mockup.writeSpec", mockup="draft", spec=content)["data"]["errors"]]
+
+    assert errors(base, {"storyd.json": {}}) == ["remote-url"]
+    assert errors(base, {"src/css.d.ts": augmented.replace("number", "string")}) == ["option-invalid"]
+    assert errors(spec(*tree, fixtures={"tone": "loud"})) == ["option-invalid"]
+    assert errors(spec(*tree, id="other", fixtures={"tone": "muted"})) == ["page-unknown"]
+    assert errors(spec(tree[1] | {"children": []}, fixtures={"tone": "muted"})) == ["option-missing"]
+    links = [node("a", href="fixture:a", title=title) for title in "AB"]
+    for users in (links, links[1:]):
+        answer = acme.call("mockup.writeSpec", mockup="draft", spec=spec(*users, fixtures={"a": "javascript:a()"}))
+        assert not answer["ok"]
+
+
 def test_only_the_components_in_use_are_compiled_and_only_once(acme):
     def runs_after(content):
         assert acme.call("mockup.writeSpec", mockup="draft", spec=content)["ok"]

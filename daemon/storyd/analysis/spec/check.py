@@ -1,9 +1,10 @@
 """The checker: compiles a spec against the project's blocks, and reports every problem."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable
 from typing import Any
 
-from attrs import Factory, evolve, frozen
+import orjson
+from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec import envelope
@@ -33,14 +34,40 @@ class Checked:
     pages: list[Page] = Factory(list)
 
 
-def check_spec(spec: Any, catalog: Catalog) -> Checked:
+@define
+class Memory:
+    """The nodes that were faultless in the last spec with no errors, by all that their verdict rested on.
+
+    Its use hides from a query what was read, so it is for writes alone, one at a time.
+    """
+
+    faultless: dict[Hashable, set[Hashable]] = Factory(dict)
+    style: Record | None = None
+
+
+def check_spec(spec: Any, catalog: Catalog, memory: Memory | None = None) -> Checked:
+    """With `memory`, nodes that have not changed are passed over, and so no pages are given."""
     if not isinstance(spec, dict):
         return Checked((Issue((), "spec-invalid", 'A spec is an object with "version": 1 and a list of "pages".'),))
     if limit := _limit_issue(spec):
         return Checked((limit,))
-    checker = _Checker(catalog, spec)
-    pages = checker.pages()
-    return Checked(tuple(checker.issues), pages)
+    if memory is None:
+        checker = _Checker(catalog, spec, None)
+        pages = checker.pages()
+        return Checked(tuple(checker.issues), pages)
+    if memory.style is not None and memory.style is not catalog.style():
+        memory.faultless, memory.style = {}, None
+
+    def style() -> Record:
+        memory.style = catalog.style()
+        return memory.style
+
+    checker = _Checker(evolve(catalog, style=style), spec, memory)
+    checker.pages()
+    # A fixture's problem is reported at its first use only, which makes its other users look faultless.
+    if not any(issue.severity == "error" or issue.code == "fixture-nested" for issue in checker.issues):
+        memory.faultless = checker.faultless
+    return Checked(tuple(checker.issues))
 
 
 def _limit_issue(spec: dict[str, Any]) -> Issue | None:
@@ -62,9 +89,24 @@ def _object(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _identity(block: Block | None, raw: dict[str, Any], slots: dict[str, Slot]) -> Hashable:
+    """All of a node that its own verdict rests on. None if that also rests on other blocks, or on other nodes."""
+    if block is None or block.gap or block.element_props:
+        return None
+    parts: list[object] = [raw.get("options")]
+    for name, slot in slots.items():
+        parts += name, [child if isinstance(child, str) else None for child in slot.children]
+    return block, orjson.dumps(parts)
+
+
 class _Checker:
-    def __init__(self, catalog: Catalog, spec: dict[str, Any]) -> None:
+    def __init__(self, catalog: Catalog, spec: dict[str, Any], memory: Memory | None) -> None:
         self.issues: list[Issue] = []
+        self.faultless: dict[Hashable, set[Hashable]] = {}
+        self._memory = memory
+        # Both for the page in hand.
+        self._was_faultless: set[Hashable] = set()
+        self._is_faultless: set[Hashable] = set()
         self._catalog = catalog
         self._spec = spec
         self._props = PropsChecker(catalog)
@@ -93,12 +135,17 @@ class _Checker:
         if isinstance(page.get("id"), str):
             self._id("page", page["id"], (*path, "id"))
         chosen, fixtures = _object(page.get("options")), _object(page.get("fixtures"))
-        self.issues += declared_issues(chosen, envelope.PageOptions, (*path, "options"), 'A page\'s "options"')
+        if chosen:
+            self.issues += declared_issues(chosen, envelope.PageOptions, (*path, "options"), 'A page\'s "options"')
         for key in fixtures:
             if not KEY.fullmatch(key):
                 message = f"A fixture's key is made of {envelope.KEY_RULE}."
                 self.issues.append(Issue((*path, "fixtures", key), "id-invalid", message, on_key=True))
         options = Options(fixtures, self._page_ids, self._catalog.remote_origins)
+        if self._memory is not None:
+            context = orjson.dumps([fixtures, self._page_ids, self._catalog.remote_origins])
+            self._was_faultless = self._memory.faultless.get(context, set())
+            self._is_faultless = self.faultless.setdefault(context, set())
         # Decorators pass globals on as they would props.
         shown = {key: chosen[key] for key in ("theme", "locale", "globals") if chosen.get(key) is not None}
         _, findings = Options({}, (), self._catalog.remote_origins).expand(shown)
@@ -155,7 +202,11 @@ class _Checker:
         slots = self._children(raw["children"], (*path, "children"), options) if "children" in raw else {}
         node = Node(raw[key] if is_named else "", block)
         if is_named:
-            self.issues[position:position] = list(self._fill(node, Written(path, raw), slots, options))
+            identity = None if self._memory is None else _identity(block, raw, slots)
+            found = () if identity in self._was_faultless else self._fill(node, Written(path, raw), slots, options)
+            self.issues[position:position] = found
+            if identity is not None and not found:
+                self._is_faultless.add(identity)
         return node
 
     def _node_keys(self, raw: dict[str, Any], path: JsonPath) -> None:
@@ -187,7 +238,7 @@ class _Checker:
             return None
         return found
 
-    def _fill(self, node: Node, written: Written, slots: dict[str, Slot], options: Options) -> Iterable[Issue]:
+    def _fill(self, node: Node, written: Written, slots: dict[str, Slot], options: Options) -> list[Issue]:
         given = _object(written.raw.get("options"))
         if node.block is SKETCH:
             return self._sketch(node, given, written, options)
@@ -209,7 +260,7 @@ class _Checker:
             issues += self._props.check(node, node.block, written)
         return issues
 
-    def _sketch(self, node: Node, given: dict[str, Any], written: Written, options: Options) -> Iterable[Issue]:
+    def _sketch(self, node: Node, given: dict[str, Any], written: Written, options: Options) -> list[Issue]:
         node.props, findings = options.fill_fixtures(given)
         issues = [written.option_issue(item.path, item.code, item.message, item.suggestion, False) for item in findings]
         declared = list(declared_issues(node.props, envelope.Sketch, (), "A sketch"))

@@ -2,16 +2,22 @@
 
 import hashlib
 import json
+import re
 from typing import Any
 
 import orjson
 from attrs import frozen
 
 from storyd.analysis.diagnostics import Lines, SourceError
-from storyd.analysis.json_text import JsonPath, check_depth, parse_json, places, too_deep
+from storyd.analysis.json_text import MAX_DEPTH, JsonPath, check_depth, parse_json, places, too_deep
 from storyd.analysis.spec.issues import Issue, quote
 
 MAX_BYTES = 8 * 1024 * 1024
+
+_DEEPEST_MARGIN = b"\n" + b"  " * MAX_DEPTH
+# Indenting can make deep JSON hundreds of times larger, which is harmless only up to this size.
+_SMALL = 64 * 1024
+_NO_NEW_LINE = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"|\[\]|\{\}|[^"\[\]{},]++)++')
 
 
 @frozen
@@ -40,9 +46,11 @@ def parse_document(text: str) -> Document:
         parse_json(text)
         span = Lines(text).span(error.pos, error.pos + 1)
         raise SourceError("json-syntax", f"Invalid JSON: {error.msg}.", span) from None
-    check_depth(text)
     # Text as storyd writes it needs no search for repeated keys.
-    return Document(value, () if _indented(value) == text.encode() else _duplicates(text))
+    if len(text) <= _SMALL and _indented(value) == text.encode():
+        return Document(value)
+    check_depth(text)
+    return Document(value, _duplicates(text))
 
 
 def _duplicates(text: str) -> tuple[Issue, ...]:
@@ -70,18 +78,37 @@ def _duplicates(text: str) -> tuple[Issue, ...]:
 
 
 def _indented(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    """Raises a SourceError if the value is nested too deep."""
+    try:
+        content = orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:
+        raise too_deep() from None
+    if _DEEPEST_MARGIN in content:
+        check_depth(content.decode())
+    return content
+
+
+def _check_margins(compact: bytes) -> None:
+    """Raises if the margins alone would pass the limit, without making them."""
+    depth = size = 0
+    for mark in _NO_NEW_LINE.sub(b"", compact):
+        depth += (mark in b"[{") - (mark in b"]}")
+        size += 2 * depth
+        if size > MAX_BYTES:
+            raise too_deep() if depth > MAX_DEPTH else too_large()
 
 
 def serialise(value: Any) -> bytes:
     """The bytes of a file. Raises a SourceError if they would be past a limit."""
     try:
-        content = _indented(value)
+        compact = orjson.dumps(value)
     except orjson.JSONEncodeError:
         raise too_deep() from None
+    if len(compact) > _SMALL:
+        _check_margins(compact)
+    content = _indented(value)
     if len(content) > MAX_BYTES:
         raise too_large()
-    check_depth(content.decode())
     return content
 
 

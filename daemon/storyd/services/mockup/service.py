@@ -7,6 +7,7 @@ from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
 from storyd.analysis.spec.annotations import Note, located
+from storyd.analysis.spec.check import Memory
 from storyd.analysis.spec.envelope import NAME_RULE
 from storyd.services.mockup import files
 from storyd.services.mockup.checking import check_text, saved_report
@@ -26,6 +27,7 @@ class MockupService(Service):
         super().__init__(workspace)
         # Good specs that were read, by name, until the history has them or something newer.
         self._last_good: dict[str, Any] = {}
+        self._memories: dict[str, Memory] = {}
         self._recorder = Recorder(workspace, lambda name: self._last_good.pop(name, None))
 
     def name_of(self, snapshot: Snapshot, path: str) -> str | None:
@@ -61,7 +63,8 @@ class MockupService(Service):
 
     def write(self, name: str, draft: Draft, caller: Caller, *, source: str, digest: str | None = None) -> Written:
         """Saves a spec unless it has errors. It writes, so call it outside a `read`."""
-        written = write_spec(self.workspace, name, draft, source=source, digest=digest, caller=caller)
+        memory = self._memories.setdefault(name, Memory())
+        written = write_spec(self.workspace, name, draft, memory, source=source, digest=digest, caller=caller)
         if written.ok:
             self._last_good.pop(name, None)
             self._recorder.recorded[name] = written.digest

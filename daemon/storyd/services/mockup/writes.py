@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.spec.annotations import answered, located
-from storyd.analysis.spec.check import check_spec
+from storyd.analysis.spec.check import Memory, check_spec
 from storyd.analysis.spec.document import MAX_BYTES, Document, digest_of, serialise
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.suggest import closest, did_you_mean
@@ -61,12 +61,12 @@ def _still_holds(path: str, content: bytes | None) -> bool:
 
 
 def write_spec(
-    workspace: Workspace, name: str, draft: Draft, *, source: str, digest: str | None, caller: Caller
+    workspace: Workspace, name: str, draft: Draft, memory: Memory, *, source: str, digest: str | None, caller: Caller
 ) -> Written:
     with holding(workspace, name, caller) as folder:
         path = f"{folder}/{files.SPEC_FILE}"
         while True:
-            old, new, issues = workspace.read(partial(_prepare, name, draft, digest), caller)
+            old, new, issues = workspace.read(partial(_prepare, name, draft, memory, digest), caller)
             if new is None:
                 return Written(issues, None if old is None else digest_of(old))
             caller.check()
@@ -82,7 +82,7 @@ def write_spec(
 
 
 def _prepare(
-    name: str, draft: Draft, digest: str | None, snapshot: Snapshot
+    name: str, draft: Draft, memory: Memory, digest: str | None, snapshot: Snapshot
 ) -> tuple[bytes | None, bytes | None, list[Issue]]:
     """The file's bytes, the bytes to write if there is no error, and the issues."""
     old = files.spec_bytes(snapshot, name)
@@ -96,7 +96,7 @@ def _prepare(
         return old, None, [unreadable_issue(error)]
     issues = [
         evolve(issue, severity="error") if issue.code == "compiler-unavailable" else issue
-        for issue in (*document.duplicates, *check_spec(document.value, catalog(snapshot)).issues)
+        for issue in (*document.duplicates, *check_spec(document.value, catalog(snapshot), memory).issues)
     ]
     if not Written(issues, None).ok:
         return old, None, issues
