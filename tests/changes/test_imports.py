@@ -111,6 +111,16 @@ PROJECT_EDITS = {
         {"src/x/y.css": None},
         NEITHER,
     ),
+    "an effect behind import()": (
+        pair("export const a = () => import('./x/y');" + B) | X,
+        {"src/x/y.ts": (";", "; document.write(x);")},
+        BOTH,
+    ),
+    "a new import() of a style sheet": (
+        pair("export const a = () => 1;" + B) | {"src/x.css": "a {}"},
+        {"src/lib.tsx": ("1", "import('./x.css')")},
+        BOTH,
+    ),
     "import() of a template": (pair("export const a = (n) => import(`./x/${n}.ts`);" + B) | X, EDIT_X, USER),
     "import() of a sum": (pair("export const a = (n) => import('./x/' + n);" + B) | X, {"src/x/new.ts": "1"}, USER),
     "a glob": (pair("export const a = import.meta.glob('./x/*.ts');" + B) | X, EDIT_X, USER),

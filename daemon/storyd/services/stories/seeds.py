@@ -6,7 +6,7 @@ from functools import cached_property
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.globs import Glob
-from storyd.analysis.graph.model import EVERY_EXPORT, Outline, Request
+from storyd.analysis.graph.model import EVERY_EXPORT, Load, Outline, Request
 from storyd.analysis.js.module import Import
 from storyd.analysis.json_text import parse_jsonc
 from storyd.services.stories.edits import Edit
@@ -25,6 +25,7 @@ MEDIA_EXTENSIONS = (
     *(".woff", ".woff2", ".ttf", ".otf", ".eot", ".mp4", ".webm", ".mp3", ".wav", ".ogg"),
 )
 
+_LOADING_KINDS = ("module", "glob")
 _LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb")
 _INSTALL_FIELDS = (*DEPENDENCY_FIELDS, "overrides", "resolutions", "pnpm")
 _BUILD_FIELDS = (
@@ -127,9 +128,9 @@ class Seeds:
                 return True
             if any(version.is_in_cycle(path, origin.specifier) for origin in one.read_on_load - other.read_on_load):
                 return True
-            # A bundler refuses a file whose `import()` names nothing, though it is never called.
-            asked = (request for request in set(one.requests) - set(other.requests) if request.kind == "module")
-            if not all(version.targets(path, request).is_resolved for request in asked):
+            # An `import()` counts too: a bundler refuses one that names nothing, and its effects outlast its story.
+            called = {request for unit in one.units for request in unit.requests} - set(other.requests)
+            if any(version.has_effects(path, Load(request)) for request in called if request.kind in _LOADING_KINDS):
                 return True
         old, new = ([load.request for load in outline.loads] for outline in (before, after))
         kept = set(old) & set(new)

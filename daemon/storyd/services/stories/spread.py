@@ -188,7 +188,9 @@ class Spread:
         loads = wiring.loads.get(request, [])
         yield from self._requesters(importer, request)
         if mark.kind == "whole" and not request.is_verbatim:
-            if any(load.is_bare or not self._by_use for load in loads):
+            # What `import()` loads for one story stays on the page for those that run after it.
+            is_loaded = bool(loads) or request in wiring.requesters
+            if any(load.is_bare for load in loads) if self._by_use else is_loaded:
                 yield Mark(importer, "whole")
             return
         if loads and request.kind in ("style", "asset"):

@@ -45,9 +45,9 @@ class Version:
     def effective_loads(self, path: str, among: set[Request]) -> list[Request]:
         """In order, those of the file's loads that do more than define names."""
         loads = (load for load in self.outline(path).loads if load.request in among)
-        return list(dict.fromkeys(load.request for load in loads if self._has_effects(path, load)))
+        return list(dict.fromkeys(load.request for load in loads if self.has_effects(path, load)))
 
-    def _has_effects(self, importer: str, load: Load) -> bool:
+    def has_effects(self, importer: str, load: Load) -> bool:
         """A cycle counts, since it changes the order in which files run."""
         pending, seen = [(importer, load)], set()
         while pending:
