@@ -37,7 +37,7 @@ ROW = [
     {"type": "Emphasis", "options": {"text": "Done"}},
 ]
 EDITED = {"type": "Loader", "options": {"size": "xl"}}
-RUNS = {200: 60, 2000: 20}
+RUNS = {200: 40, 2000: 9}
 
 
 def spec_of(count):
@@ -109,7 +109,8 @@ def position_in(text, offset):
 def measure(server, count):
     text = spec_of(count)
     value = text.index('"xl"') + 1
-    at_value, at_type = position_in(text, value), position_in(text, text.rindex("Loader", 0, value))
+    at_value = position_in(text, value)
+    at_key, at_type = (position_in(text, text.rindex(word, 0, value)) for word in ("size", "Loader"))
     server.open(text)
     clean = len(server.diagnostics())
     letters = itertools.cycle("qx")
@@ -131,11 +132,12 @@ def measure(server, count):
     actions = {
         "diagnostics": (diagnose, lambda: None),
         "completion of a value": (lambda: complete(at_value, "x", "md"), settle),
+        "completion of an option": (lambda: complete(at_key, "s", "displayInstantly"), settle),
         "completion of a type": (lambda: complete(at_type, "L", "Loader"), settle),
     }
     times = {}
     for name, (action, before) in actions.items():
-        median_ms(action, 6, before)
+        median_ms(action, 4, before)
         times[name] = median_ms(action, RUNS[count], before)
     server.close()
     return times

@@ -229,3 +229,27 @@ async def test_a_project_behind_a_link_with_spaces_is_reported_under_the_editors
         assert [item.code for item in await problems(editor, spec_with('{ "type": "Buton" }'))] == ["type-unknown"]
         project.write({"mockups/closed/spec.json": "{"})
         await editor.diagnostics("mockups/closed/spec.json", until=bool)
+
+
+async def test_a_keystroke_is_answered_for_its_own_document_alone(editor):
+    other = "mockups/other/spec.json"
+    await problems(editor, spec_with('{ "type": "Bage" }'), other)
+    text = spec_with('{ "type": "Button" }')
+    await problems(editor, text)
+    del editor.client.diagnostics[editor.uri(other)]
+    press(editor, text, '"Button"', '"Buton"')
+    await editor.diagnostics(SPEC, until=bool)
+    assert editor.uri(other) not in editor.client.diagnostics
+
+
+async def test_a_flood_of_problems_is_cut_short_with_a_word_on_the_rest(editor):
+    found = await problems(editor, spec_with(*['{ "type": "Buton" }'] * 1200))
+    assert len(found) == 1001
+    assert "1000 of 1200" in found[0].message
+
+
+async def test_specs_are_left_alone_while_mockups_are_turned_off(own_shop):
+    async with editor_on(own_shop) as editor:
+        assert await problems(editor, spec_with('{ "type": "Buton" }'))
+        own_shop.write({"storyd.json": {"toolsets": {"mockup": False}}})
+        await editor.diagnostics(SPEC, until=is_empty)

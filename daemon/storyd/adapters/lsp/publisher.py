@@ -23,6 +23,7 @@ _SEVERITIES = {
 }
 # Threads take turns, so a check would slow the completion that often follows a keystroke. It lets that go first.
 _PAUSE_PER_SECOND_OF_CHECKING = 0.1
+_SHORTEST_PAUSE_SECONDS = 0.004
 _LONGEST_PAUSE_SECONDS = 0.05
 
 
@@ -87,7 +88,7 @@ class Publisher:
                     self._publish(uri)
 
     async def _check_soon(self, uri: str) -> None:
-        pause = self._check_seconds.get(uri, 0) * _PAUSE_PER_SECOND_OF_CHECKING
+        pause = _SHORTEST_PAUSE_SECONDS + self._check_seconds.get(uri, 0) * _PAUSE_PER_SECOND_OF_CHECKING
         await asyncio.sleep(min(pause, _LONGEST_PAUSE_SECONDS))
         await self._session.give_way_to_requests(_LONGEST_PAUSE_SECONDS)
         if follower := self._followers.get(uri):
