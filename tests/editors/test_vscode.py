@@ -96,6 +96,8 @@ def test_several_storybooks_in_several_folders(address, acme, tmp_path):
         expect(window.text).to_contain_text('"cart"')
         assert json.loads((repo / "apps/shop/mockups/cart/spec.json").read_text())["title"] == "cart"
 
+        # The tree reuses its rows as it redraws, so a click before that could land on another.
+        expect(window.row("cart")).to_be_visible()
         window.row("Note 1").click()
         expect(window.text).to_contain_text(re.compile(r"Designer:\sNote\s1"))
         window.row("Note 1").get_by_role("button", name="Resolve Note").click()
