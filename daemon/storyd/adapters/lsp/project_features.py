@@ -1,5 +1,6 @@
 """Features outside a spec: code lenses, workspace symbols, and the overview behind an editor's side bar."""
 
+import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -19,6 +20,7 @@ from storyd_client.errors import StorydError
 OVERVIEW = "storyd/overview"
 DID_CHANGE_OVERVIEW = "storyd/didChangeOverview"
 
+_SECONDS_TO_REPEAT = 1.0
 _SYMBOL_KINDS = {"component": types.SymbolKind.Class, "story": types.SymbolKind.Constant}
 
 
@@ -39,6 +41,12 @@ def follow_project(session: Session) -> None:
                 known = answer
                 tell(answer)
 
+    async def refresh_hints() -> None:
+        # VS Code does not hear a refresh while it is asking for hints, and would go on showing a resolved note.
+        connection.workspace_inlay_hint_refresh(None)
+        await asyncio.sleep(_SECONDS_TO_REPEAT)
+        connection.workspace_inlay_hint_refresh(None)
+
     if session.options.get("overview") is True:
         connection.keep_running(follow(_overview, partial(connection.send, DID_CHANGE_OVERVIEW)))
     if session.capability("workspace.code_lens.refresh_support"):
@@ -47,7 +55,7 @@ def follow_project(session: Session) -> None:
         )
     if session.capability("workspace.inlay_hint.refresh_support"):
         connection.keep_running(
-            follow(lambda view: notes_state(view.snapshot), lambda _: connection.workspace_inlay_hint_refresh(None))
+            follow(lambda view: notes_state(view.snapshot), lambda _: connection.keep_running(refresh_hints()))
         )
 
 

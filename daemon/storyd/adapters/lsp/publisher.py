@@ -53,6 +53,7 @@ class Publisher:
         self._session = session
         self._followers: dict[str, Follower[tuple[Document | None, _Report | None]]] = {}
         self._check_seconds: dict[str, float] = {}
+        self._last_change: dict[str, object] = {}
         self._unsaved: dict[str, _Report] = {}
         self._saved: dict[str, _Report] = {}
         self._published: dict[str, _Report] = {}
@@ -74,7 +75,8 @@ class Publisher:
         # A spec's hints come from the annotations beside it.
         for other in self._followers:
             if os.path.dirname(other) == os.path.dirname(uri):
-                self._session.connection.keep_running(self._check_soon(other))
+                self._last_change[other] = change = object()
+                self._session.connection.keep_running(self._check_soon(other, change))
 
     async def follow_saved_files(self) -> None:
         async for answer in self._saved_follower.answers():
@@ -87,12 +89,13 @@ class Publisher:
                 if uri not in self._followers or uri in self._check_seconds:
                     self._publish(uri)
 
-    async def _check_soon(self, uri: str) -> None:
+    async def _check_soon(self, uri: str, change: object) -> None:
         pause = _SHORTEST_PAUSE_SECONDS + self._check_seconds.get(uri, 0) * _PAUSE_PER_SECOND_OF_CHECKING
         await asyncio.sleep(min(pause, _LONGEST_PAUSE_SECONDS))
         await self._session.give_way_to_requests(_LONGEST_PAUSE_SECONDS)
-        if follower := self._followers.get(uri):
-            follower.wake()
+        # A later change has a check of its own coming.
+        if self._last_change.get(uri) is change:
+            self._followers[uri].wake()
 
     async def _follow_unsaved(self, uri: str) -> None:
         async for answer in self._followers[uri].answers():
@@ -112,6 +115,7 @@ class Publisher:
             self._publish(uri)
         del self._followers[uri]
         self._check_seconds.pop(uri, None)
+        self._last_change.pop(uri, None)
         self._unsaved.pop(uri, None)
         self._saved_follower.wake()
 
