@@ -33,11 +33,17 @@ Tools (`storyd tools` lists them all):
   docs search WORDS        Find a component
   docs show ID             Show its props, examples and docs
   docs show-story ID       Show one story's code
+  stories changed [REF]    List the stories that a change reaches
+  stories preview ID...    Link to stories
+  test run [--changed]     Run stories as browser tests
+  mockup blocks            Learn how to draft a screen from the project's components
 
 Project:
   check                    List every problem in stories, config and mockups
   index [-o FILE]          Print Storybook's index.json
   manifests -o DIR         Write Storybook's component manifests
+  schema                   Print the JSON Schema of this project's spec.json
+  skills [ID]              Print guidance for agents, fitted to this project
 
 Servers:
   mcp                      MCP on stdio, for agents
