@@ -277,8 +277,14 @@ def test_barrels_are_followed_by_name(project):
                 "vite.config.ts": "import path from 'path'; export default { resolve: { alias: { '~': path.resolve(__dirname, 'lib') } } };"
             },
         ),
+        (
+            "~/base",
+            {
+                ".storybook/main.js": "export default { stories: ['../src'], viteFinal(config) { config.resolve.alias['~'] = '/lib'; return config; } };"
+            },
+        ),
     ],
-    ids=["none", "baseUrl", "extends", "references", "nested", "vite"],
+    ids=["none", "baseUrl", "extends", "references", "nested", "vite", "viteFinal"],
 )
 def test_the_tsconfig_is_chosen_per_file(make_project, packages, specifier, configs):
     project = make_project(

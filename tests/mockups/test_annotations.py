@@ -96,7 +96,9 @@ def test_a_wait_ends_with_its_time_or_at_once_for_a_note_not_yet_seen(annotated)
     assert ids(annotated, status="open", waitSeconds=600, knownIds=["a"]) == ["a", "c"]
 
 
-@pytest.mark.parametrize("change", [[note("a"), note("new")], [note("a", replies=[{"author": "designer", "text": "?"}])]])
+@pytest.mark.parametrize(
+    "change", [[note("a"), note("new")], [note("a", replies=[{"author": "designer", "text": "?"}])]]
+)
 def test_a_wait_does_not_return_early_block_a_write_or_miss_what_is_new(kit, change):
     kit.write({"mockups/waiting/spec.json": spec(), "mockups/waiting/annotations.json": notes(note("a"))})
     with McpPipe(kit) as pipe:

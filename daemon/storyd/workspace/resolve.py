@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from storyd.analysis.js.bundler_config import find_settings, read_aliases
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module
-from storyd.analysis.js.values import Evaluator, lookup
+from storyd.analysis.js.values import Evaluator
 from storyd.workspace import disk
+from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import tsconfig_for
 
@@ -156,21 +158,23 @@ def config_file(snapshot: Snapshot, folder: str, stem: str) -> str | None:
 
 @query
 def bundler_aliases(snapshot: Snapshot) -> dict[str, list[str]]:
-    """The aliases of the project's Vite config that point to its own files, written as tsconfig `paths`."""
-    path = config_file(snapshot, snapshot.root, "vite.config")
-    given = lookup(evaluate_config(snapshot, path), "resolve", "alias") if path else None
-    if isinstance(given, list):
-        pairs = [(lookup(item, "find"), lookup(item, "replacement")) for item in given]
-    else:
-        pairs = list(given.items()) if isinstance(given, dict) else []
+    """The aliases in the Vite and Storybook configs that point to files, written as tsconfig `paths`."""
+    configs = (config_file(snapshot, snapshot.root, "vite.config"), config_file(snapshot, config_dir(snapshot), "main"))
     aliases: dict[str, list[str]] = {}
-    for name, target in pairs:
-        if isinstance(name, str) and isinstance(target, str) and is_relative(target):
-            # Vite reads a path that does not exist, such as "/src", from the project root.
-            exists = target.startswith("/") and disk.kind(snapshot, os.path.normpath(target)) is not None
-            folder = os.path.normpath(target if exists else f"{snapshot.root}/{target.removeprefix(snapshot.root)}")
-            aliases |= {name.rstrip("/"): [folder], f"{name.rstrip('/')}/*": [f"{folder}/*"]}
+    for path in filter(None, configs):
+        module, evaluator = disk.module_at(snapshot, path), config_evaluator(snapshot, path)
+        for _, key, value in find_settings(module, ("alias",)):
+            for alias in read_aliases(module, evaluator, key, value):
+                if alias.name and is_relative(alias.replacement):
+                    folder = _alias_target(snapshot, alias.replacement)
+                    aliases |= {alias.name: [folder], f"{alias.name}/*": [f"{folder}/*"]}
     return aliases
+
+
+def _alias_target(snapshot: Snapshot, written: str) -> str:
+    """Vite reads a path that does not exist, such as "/src", from the project root."""
+    exists = written.startswith("/") and disk.kind(snapshot, os.path.normpath(written)) is not None
+    return os.path.normpath(written if exists else f"{snapshot.root}/{written.removeprefix(snapshot.root)}")
 
 
 @query
