@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.json_text import parse_json
 from support.project import MAIN, STORYD, story_file
 
 
@@ -129,3 +131,9 @@ print(*{name.partition(".")[0] for name in set(sys.modules) - before}, file=sys.
     imported = set(result.stderr.split())
     assert imported - sys.stdlib_module_names == {"storyd_client"}
     assert not imported & {"asyncio", "typing", "argparse", "subprocess", "pathlib"}
+
+
+@pytest.mark.parametrize("text", ["[NaN]", "[NaNx]", "[-Infinity]"])
+def test_a_javascript_number_is_a_json_error(text):
+    with pytest.raises(SourceError, match="not a JSON number"):
+        parse_json(text)

@@ -280,7 +280,7 @@ def test_barrels_are_followed_by_name(project):
         (
             "~/base",
             {
-                ".storybook/main.js": "export default { stories: ['../src'], viteFinal(config) { config.resolve.alias['~'] = '/lib'; return config; } };"
+                ".storybook/main.js": "export default { stories: ['../src'], viteFinal(config) { config.resolve.alias['~'] = `${import.meta.dirname}/../lib`; return config; } };"
             },
         ),
     ],

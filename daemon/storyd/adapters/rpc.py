@@ -126,7 +126,7 @@ class Connection(LanguageServer):
     protocol: _Protocol
 
     def __init__(self, writer: asyncio.StreamWriter) -> None:
-        sync = types.TextDocumentSyncKind.Full
+        sync = types.TextDocumentSyncKind.Incremental
         super().__init__("storyd", __version__, sync, protocol_cls=_Protocol, converter_factory=_converter)
         self.trusted = True
         self._writer = BoundedWriter(writer)

@@ -52,7 +52,7 @@ def parse_json(text: str) -> Any:
     check_depth(text)
 
     def refuse_constant(name: str) -> None:
-        offset = next(token.start() for token in _TOKEN.finditer(text) if token[0] == name)
+        offset = next(token.start() for token in _TOKEN.finditer(text) if token[0].startswith(name))
         raise json.JSONDecodeError(f"The word {name} is not a JSON number", text, offset)
 
     try:

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from storyd.analysis.graph.model import Request
 from storyd.analysis.graph.styles import style_requests
 from storyd.analysis.js import nodes
-from storyd.analysis.js.bundler_config import Alias, find_settings, read_aliases, strings_of
+from storyd.analysis.js.bundler_config import Alias, find_settings, named_alias, read_aliases, strings_of
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.js.nodes import field, parts
 from storyd.analysis.js.values import Evaluator
@@ -84,7 +84,7 @@ def bundler_settings(snapshot: Snapshot) -> BundlerSettings:
             item for item in dict.fromkeys(found) if item and item.endswith(SCRIPT_EXTENSIONS) and item not in files
         ]
     if any(path.startswith(f"{snapshot.root}/svelte.config") for path in files):
-        aliases.append(_named_alias("$lib", f"{snapshot.root}/src/lib"))
+        aliases.append(named_alias("$lib", f"{snapshot.root}/src/lib"))
     own_folders = (folder for folder in dict.fromkeys(folders) if not folder.endswith("node_modules"))
     return BundlerSettings(
         tuple(files),

@@ -25,6 +25,7 @@ FOREVER = sys.maxsize
 _UNSETTLED_NS = 50_000_000
 _UNSETTLED_WHOLE_SECONDS_NS = 2_100_000_000
 _CLOCK_TICK_NS = 10_000_000
+_MOST_LEAVES_KEPT = 2000
 _SWEEP_EVERY = 256
 
 
@@ -39,7 +40,7 @@ class Reader:
 class Fact:
     """Holds for the revisions from `since` up to, but not including, `until`."""
 
-    __slots__ = ("inputs", "key", "polled", "since", "until", "users", "value")
+    __slots__ = ("_polled_leaves", "inputs", "key", "polled", "since", "until", "users", "value")
 
     def __init__(self, key: Key, value: Any, inputs: tuple["Fact", ...] | None, since: int) -> None:
         self.key = key
@@ -51,6 +52,22 @@ class Fact:
         self.users: set[Fact] = set()
         # The inputs that are, or lead to, leaves that no watcher vouches for.
         self.polled: tuple[Fact, ...] = ()
+        self._polled_leaves: tuple[Leaf, ...] | None = None
+
+    def polled_leaves(self) -> tuple["Leaf", ...]:
+        """Every warm answer needs these, so they are kept unless there are very many."""
+        if self._polled_leaves is not None:
+            return self._polled_leaves
+        seen: set[Fact] = {self}
+        pending = [self]
+        while pending:
+            unseen = [item for item in pending.pop().polled if item not in seen]
+            seen.update(unseen)
+            pending += unseen
+        leaves = tuple(item for item in seen if isinstance(item, Leaf) and item.is_polled)
+        if len(leaves) <= _MOST_LEAVES_KEPT and self.polled:
+            self._polled_leaves = leaves
+        return leaves
 
 
 class Leaf(Fact):
@@ -129,13 +146,13 @@ class FactStore:
     def confirm(self, leaves: Iterable[Leaf], asked_at: int) -> bool:
         """Checks by stat each polled leaf that was last seen before `asked_at`. True if all of them still hold."""
         now = time.monotonic_ns()
-        doubtful = []
+        doubtful: set[Leaf] = set()
         for leaf in leaves:
             if leaf.confirmed_at < asked_at:
                 if leaf.until == FOREVER and _stamp(leaf.path) == leaf.stamp:
                     leaf.confirmed_at = now
                 else:
-                    doubtful.append(leaf)
+                    doubtful.add(leaf)
         if not doubtful:
             return True
         with self._lock:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from attrs import Factory, define, frozen
@@ -116,17 +117,8 @@ class Snapshot:
             self.do_not_keep()
 
     def polled_leaves(self) -> Iterator[Leaf]:
-        """The unwatched leaves behind everything that this snapshot was asked."""
-        seen = set(self._frames[0].inputs)
-        pending = list(seen)
-        while pending:
-            fact = pending.pop()
-            if fact.polled:
-                unseen = [item for item in fact.polled if item not in seen]
-                seen.update(unseen)
-                pending += unseen
-            elif isinstance(fact, Leaf) and fact.is_polled:
-                yield fact
+        """The unwatched leaves behind everything that this snapshot was asked. One may come more than once."""
+        return chain.from_iterable(fact.polled_leaves() for fact in self._frames[0].inputs)
 
     def _holds(self, fact: Fact) -> bool:
         return fact.since <= self.revision < fact.until

@@ -15,5 +15,4 @@ def bind_lsp(connection: Connection, host: Host) -> None:
         if types.INITIALIZED not in connection.protocol.fm.features:
             bind_features(connection, host, params)
 
-    connection._text_document_sync_kind = types.TextDocumentSyncKind.Incremental
     connection.on(types.INITIALIZE, initialize)

@@ -57,7 +57,7 @@ def strings_of(evaluator: Evaluator, node: Node) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
-def _named_alias(name: str, replacement: str) -> Alias:
+def named_alias(name: str, replacement: str) -> Alias:
     """webpack ends a name with `$` to match it alone, and SvelteKit with `/*` to match what is below it."""
     name, replacement = name.removesuffix("/*"), replacement.removesuffix("/*")
     ending = "$" if name.endswith("$") else "" if name.endswith("/") else "(?=/|$)"
@@ -67,7 +67,7 @@ def _named_alias(name: str, replacement: str) -> Alias:
 
 def read_aliases(module: Module, evaluator: Evaluator, key: str | None, node: Node) -> Iterator[Alias]:
     if key is not None:
-        yield from (_named_alias(key, target) for target in strings_of(evaluator, node))
+        yield from (named_alias(key, target) for target in strings_of(evaluator, node))
         return
     value = evaluator.evaluate(node)
     for item in value if isinstance(value, list) else [value]:
@@ -75,15 +75,14 @@ def read_aliases(module: Module, evaluator: Evaluator, key: str | None, node: No
         for name, targets in pairs or (item.items() if isinstance(item, dict) else ()):
             for target in targets if isinstance(targets, list) else [targets]:
                 if isinstance(name, str) and isinstance(target, str):
-                    yield _named_alias(name, target)
+                    yield named_alias(name, target)
     # A spread that cannot be read hides the members before it from the evaluator, which has no patterns either.
     literal = module.value_of(node)
     for item in parts(literal) if is_a(literal, "array") else [literal]:
         members = nodes.properties(item)
         if "find" not in members:
-            yield from (
-                alias for name, given in members.items() for alias in read_aliases(module, evaluator, name, given)
-            )
+            for name, given in members.items():
+                yield from read_aliases(module, evaluator, name, given)
         elif is_a(members["find"], "regex") and "replacement" in members:
             try:
                 pattern = compile_js_regex(text(field(members["find"], "pattern")))
