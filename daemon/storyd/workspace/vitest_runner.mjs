@@ -27,7 +27,7 @@ function described(error, browser) {
 
 /** @param {any} report */
 function accessibility({ status, result }) {
-  const violations = (result?.violations ?? []).map((/** @type {any} */ { tags, nodes, ...violation }) => ({
+  const violations = (result?.violations ?? []).map((/** @type {any} */ { tags: _tags, nodes, ...violation }) => ({
     ...violation,
     nodes: nodes.map((/** @type {any} */ { html, target, failureSummary }) => ({ html, target, failureSummary })),
   }));
