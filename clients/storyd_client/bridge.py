@@ -23,7 +23,8 @@ _INTERNAL_ERROR = -32603
 
 
 class _Pending:
-    def __init__(self, body: bytes) -> None:
+    def __init__(self, method: object, body: bytes) -> None:
+        self.method = method
         self.body = body
         self.attempts = 0
         self.is_writing = False
@@ -114,7 +115,7 @@ class Bridge(ABC):
             self._fail(request, error)
             return
         if request is not None:
-            self._pending[request] = _Pending(body)
+            self._pending[request] = _Pending(message["method"], body)
         self._send(body)
         if message.get("method") == "initialize":
             self._initialize = message
@@ -126,7 +127,7 @@ class Bridge(ABC):
         self._replies, self._was_told_to_stop = self.splitter(), False
         with contextlib.suppress(ConnectionError):
             self._daemon.sendall(self.preamble)
-        if self._initialize is not None and self._initialize.get("id") not in self._pending:
+        if self._initialize is not None and all(each.method != "initialize" for each in self._pending.values()):
             for message in (self._initialize | {"id": _REPLAY_ID}, *self.state_to_replay()):
                 self._send(json.dumps(message).encode())
 

@@ -116,3 +116,14 @@ async def test_an_editor_keeps_its_unsaved_text_across_a_restart(acme):
         acme.replace("src/components/Button/Button.tsx", "primary: 'btn-primary'", "main: 'btn-primary'")
         found = await editor.diagnostics(spec, until=lambda found: len(found) == 2)
         assert "Field" in found[0].message
+
+
+def test_a_request_with_the_id_of_the_handshake_survives_a_lost_daemon(acme):
+    with McpPipe(acme) as pipe:
+        daemon = psutil.Process(acme.status()["pid"])
+        daemon.suspend()
+        pipe.send(id=1, method="tools/list", params={})
+        pipe.send(b"not JSON")  # The bridge answers this itself, so it has passed the request on.
+        assert pipe.reply()["id"] is None
+        daemon.kill()
+        assert pipe.reply()["result"]["tools"]
