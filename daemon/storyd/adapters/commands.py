@@ -1,5 +1,6 @@
 """The commands that belong to no feature."""
 
+from storyd.analysis.wording import counted
 from storyd.services.index.service import described_problems, story_index
 from storyd.toolsets.declare import Command, Context, NoInput, Printed
 from storyd.workspace.settings import shown_path
@@ -15,7 +16,7 @@ def _check(_: NoInput, ctx: Context) -> Printed:
         found = [(item, shown_path(snapshot, item.path)) for item in ctx.host.diagnostics(snapshot)]
         errors = sum(item.severity == "error" for item, _ in found)
         counts = {"error": errors, "warning": len(found) - errors}
-        summary = ", ".join(f"{count} {name}{'s' * (count != 1)}" for name, count in counts.items())
+        summary = ", ".join(counted(count, name) for name, count in counts.items())
         return Printed(
             {
                 "diagnostics": [item.as_json(path) for item, path in found],

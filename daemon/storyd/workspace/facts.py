@@ -159,10 +159,6 @@ class FactStore:
             self._retire([leaf for leaf in doubtful if leaf.until == FOREVER and not self._still_holds(leaf)])
             return all(leaf.until == FOREVER for leaf in doubtful)
 
-    def polled_leaves(self) -> list[Leaf]:
-        with self._lock:
-            return [leaf for readings in self._leaves.values() for leaf in readings.values() if leaf.is_polled]
-
     def reset(self) -> None:
         with self._lock:
             self.watcher.forget("/")

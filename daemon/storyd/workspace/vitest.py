@@ -13,6 +13,7 @@ from storyd.workspace.resolve import config_file
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller, Snapshot
 from storyd.workspace.tethered import TetheredChild
 from storyd_client.errors import StorydError
+from storyd_client.framing import Lines
 
 _SCRIPT = Path(__file__).with_name("vitest_runner.mjs")
 _CONFIGS = ("vitest.config", "vitest.workspace", "vite.config")
@@ -45,7 +46,7 @@ class Vitest:
     def run(self, request: dict[str, Any], caller: Caller, seconds: float) -> Iterator[dict[str, Any]]:
         """The messages of one run. After an exception, this runner is of no more use."""
         deadline = time.monotonic() + seconds
-        unsent, received = json.dumps(request).encode() + b"\n", bytearray()
+        unsent, lines = json.dumps(request).encode() + b"\n", Lines()
         while time.monotonic() < deadline:
             caller.check()
             try:
@@ -59,9 +60,7 @@ class Vitest:
                 chunk = b""
             if not chunk:
                 raise RunFailed("runner-crashed", f"Vitest ended before its run did.\n{self.child.last_output()}")
-            received += chunk
-            *lines, received = received.split(b"\n") if b"\n" in chunk else [received]
-            for message in map(json.loads, lines):
+            for message in map(json.loads, lines.feed(chunk)):
                 if message["type"] == "done":
                     return
                 if message["type"] == "fatal":

@@ -12,6 +12,7 @@ from storyd.adapters.lsp.view import View
 from storyd.analysis.editing.draft import Cursor
 from storyd.analysis.editing.names import Name, bare_extent, declaration_extents, name_at, reference_extents
 from storyd.analysis.editing.outline import Heading, outline
+from storyd.analysis.wording import shortened
 from storyd.services.editing.desk import Spot, mockup_name
 from storyd.services.editing.edits import fixes, rename
 from storyd.services.editing.meaning import meaning_at
@@ -90,7 +91,7 @@ def _outline(
 
 def _label(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_LABEL else f"{line[:_LONGEST_LABEL]}..."
+    return shortened(line, _LONGEST_LABEL)
 
 
 def _inlay_hints(view: View, path: str, params: types.InlayHintParams) -> list[types.InlayHint]:

@@ -1,11 +1,11 @@
 """Blocks and props in Markdown."""
 
 import json
-import re
 from typing import Any
 
 from storyd.analysis.spec.props import describe_shapes
 from storyd.analysis.spec.shapes import Block, PropDoc, Shape
+from storyd.analysis.wording import fence_for, shortened
 
 _MOST_PROPS = 40
 _MOST_LINES = 30
@@ -13,8 +13,8 @@ _LONGEST_LINE = 200
 
 
 def fenced(language: str, code: str) -> str:
-    lines = [line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}..." for line in code.split("\n")]
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    lines = [shortened(line, _LONGEST_LINE) for line in code.split("\n")]
+    fence = fence_for(code)
     return "\n".join([fence + language, *lines, fence])
 
 

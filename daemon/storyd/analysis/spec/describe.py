@@ -5,6 +5,7 @@ from typing import Any
 
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.shapes import Array, Block, Record, Shape
+from storyd.analysis.wording import shortened
 
 _MAX_DEPTH = 3
 _MOST_LITERALS = 40
@@ -20,7 +21,7 @@ _KIND_NAMES = {"element": "node", "style": "CSSProperties", "value": "any", "cal
 def first_sentence(text: str) -> str:
     prose = _MARKUP.sub(lambda found: found[1] or "", text.partition("\n\n")[0][: _LONGEST_DOC * 10])
     sentence = re.split(r"(?<=[.!?])\s(?=[A-Z])", " ".join(prose.split()), maxsplit=1)[0]
-    return sentence if len(sentence) <= _LONGEST_DOC else f"{sentence[:_LONGEST_DOC]}..."
+    return shortened(sentence, _LONGEST_DOC)
 
 
 def json_type(shapes: list[Shape], outer: tuple[Shape, ...] = ()) -> str:

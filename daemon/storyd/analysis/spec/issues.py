@@ -7,6 +7,7 @@ from attrs import frozen
 
 from storyd.analysis.diagnostics import Diagnostic, Severity
 from storyd.analysis.json_text import JsonPath, Locator, pointer
+from storyd.analysis.wording import shortened
 
 _LONGEST_QUOTE = 80
 
@@ -43,6 +44,6 @@ def quote(value: object) -> str:
     """A value as a message shows it."""
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
-    if isinstance(value, str) and len(value) > _LONGEST_QUOTE:
-        value = f"{value[:_LONGEST_QUOTE]}..."
+    if isinstance(value, str):
+        value = shortened(value, _LONGEST_QUOTE)
     return json.dumps(value, ensure_ascii=False)

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import orjson
 from attrs import frozen
 
+from storyd.analysis.json_text import pointer
 from storyd.services.docs.catalog import docs_pages, storied_components
 from storyd.services.docs.manifest import Manifest, component_manifest, doc_manifest, pick
 from storyd.workspace.snapshot import Snapshot
@@ -29,8 +30,8 @@ def manifest_files(snapshot: Snapshot) -> ManifestFiles:
         # An id may come from `parameters.__id`, and so hold anything.
         path = f"{service}/{id.replace('/', '_')}.json"
         files[path] = {"components": {id: payload}}
-        steps = (step.replace("~", "~0").replace("/", "~1") for step in ("components", id, *inside))
-        return {"$ref": f"../{quote(path) if '#' in path or '%' in path else path}#/{'/'.join(steps)}"}
+        fragment = pointer(("components", id, *inside))
+        return {"$ref": f"../{quote(path) if '#' in path or '%' in path else path}#{fragment}"}
 
     def page_rows(id: str, name: str, pages: Manifest) -> Manifest:
         payload = {"id": id, "name": name, "docs": pages}

@@ -3,6 +3,7 @@
 from attrs import frozen
 
 from storyd.analysis.diagnostics import Lines
+from storyd.analysis.wording import counted
 from storyd.services.editing.desk import Spot, has_mockups, saved_draft
 from storyd.services.editing.symbols import declared_at, story_spot, subjects
 from storyd.services.mockup.blocks import story_entry
@@ -52,6 +53,6 @@ def lenses_by_file(snapshot: Snapshot) -> dict[str, list[Lens]]:
     found: dict[str, list[Lens]] = {}
     for table, one, several in ((stories, "story", "stories"), (mockups, "mockup", "mockups")):
         for spot, targets in table.items():
-            title = f"{len(targets)} {one if len(targets) == 1 else several}"
+            title = counted(len(targets), one, several)
             found.setdefault(disk.real_path(snapshot, spot.path), []).append(Lens(spot, title, targets))
     return found

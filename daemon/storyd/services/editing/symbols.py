@@ -6,7 +6,7 @@ from attrs import frozen
 
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.index.model import Entry
-from storyd.services.docs.catalog import file_meta, is_react
+from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.storyless import storyless_components
 from storyd.services.editing.desk import Spot
@@ -72,7 +72,7 @@ def _symbols(snapshot: Snapshot) -> tuple[Symbol, ...]:
             if spot := declared_at(snapshot, part.target):
                 found.append(Symbol("component", part.name, shown_path(snapshot, spot.path), spot))
     taken = {symbol.spot for symbol in found}
-    for component in storyless_components(snapshot) if is_react(snapshot) else ():
+    for component in storyless_components(snapshot):
         if (spot := declared_at(snapshot, component.target)) and spot not in taken:
             found.append(Symbol("component", component.name, shown_path(snapshot, spot.path), spot))
     for subject in subjects(snapshot):

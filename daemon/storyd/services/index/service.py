@@ -68,6 +68,10 @@ def _story_file(snapshot: Snapshot, path: str) -> StoryFile:
         return StoryFile(diagnostics=(error.diagnostic(path),))
     if text is None:
         return StoryFile()
+    return read_story_file(path, text)
+
+
+def read_story_file(path: str, text: str) -> StoryFile:
     return read_svelte_csf(path, text) if path.endswith(".svelte") else read_csf(path, parse_module(path, text))
 
 
@@ -155,7 +159,7 @@ def story_index(snapshot: Snapshot) -> StoryIndex:
     diagnostics = [*config.diagnostics, *clashes, *(item for part in parts for item in part.diagnostics)]
     diagnostics += [item for specifier in config.specifiers for item in matching_files(snapshot, specifier).diagnostics]
     if config.specifiers and not files:
-        message = f"No file matches `stories`: {', '.join(_globs(snapshot))}."
+        message = f"No file matches `stories`: {', '.join(story_globs(snapshot))}."
         diagnostics.append(Diagnostic(config.main, Span(), "no-stories", message, "warning"))
     return StoryIndex(entries, tuple(sorted(set(diagnostics))))
 
@@ -164,7 +168,7 @@ def described_problems(snapshot: Snapshot) -> tuple[str, ...]:
     return tuple(item.describe(shown_path(snapshot, item.path)) for item in story_index(snapshot).diagnostics)
 
 
-def _globs(snapshot: Snapshot) -> list[str]:
+def story_globs(snapshot: Snapshot) -> list[str]:
     specifiers = storybook_config(snapshot).specifiers
     return [f"{shown_path(snapshot, item.directory)}/{item.files}" for item in specifiers]
 
@@ -186,7 +190,7 @@ class IndexService(Service):
         return {
             "config": shown_path(snapshot, config.main),
             "framework": config.framework,
-            "stories": _globs(snapshot),
+            "stories": story_globs(snapshot),
             "entries": len(index.entries),
             "problems": sum(item.severity == "error" for item in index.diagnostics),
         }

@@ -13,6 +13,7 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.react.prop_types import PropType
 from storyd.analysis.react.story_values import Fields, StoryValues
 from storyd.analysis.spec.issues import quote
+from storyd.analysis.spec.options import refused_tag
 from storyd.analysis.spec.shapes import ANYTHING, Block, Catalog, Location, Miss, PropDoc, Record, Shape, load_variants
 from storyd.analysis.spec.tags import ALLOWED_TAGS, REFUSED_TAGS
 from storyd.analysis.suggest import closest, did_you_mean
@@ -108,8 +109,8 @@ def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
     known = [*component_names(snapshot), "sketch"]
     if name in REFUSED_TAGS:
         near = next((item for item in known if item.lower() == name), None)
-        message = f"The element {quote(name)} is not among those that a mockup may use.{did_you_mean(near)}"
-        return Miss("unsafe-tag", message, near)
+        code, message = refused_tag(name)
+        return Miss(code, message + did_you_mean(near), near)
     if name in story_index(snapshot).entries:
         return Miss("type-unknown", f'{quote(name)} is a story. Write "story" in place of "type".')
     for component in storied_components(snapshot):

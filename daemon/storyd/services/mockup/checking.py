@@ -1,4 +1,4 @@
-"""The one way from a spec's text to its issues, for the watcher, the tools, `storyd check` and the editor."""
+"""A saved spec's issues, each with its place in the file."""
 
 from attrs import frozen
 
@@ -36,7 +36,7 @@ def unreadable_issue(error: SourceError) -> Issue:
     return Issue((), error.code, error.message + place)
 
 
-def check_text(snapshot: Snapshot, path: str, text: str) -> Report:
+def _check_text(snapshot: Snapshot, path: str, text: str) -> Report:
     """`text` has no BOM and plain newlines, as `disk.decode` gives it."""
     try:
         document = parse_document(text)
@@ -54,6 +54,6 @@ def saved_report(snapshot: Snapshot, name: str) -> Report:
     path = file_path(snapshot, name)
     try:
         content = read_file(snapshot, name)
-        return Report() if content is None else check_text(snapshot, path, disk.decode(content, strict=True))
+        return Report() if content is None else _check_text(snapshot, path, disk.decode(content, strict=True))
     except SourceError as error:
         return Report(((unreadable_issue(error), error.diagnostic(path)),))

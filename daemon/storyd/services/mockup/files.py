@@ -5,7 +5,7 @@ from typing import Any
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.spec.annotations import Note, read_notes
-from storyd.analysis.spec.document import parse_document
+from storyd.analysis.spec.document import Document, parse_document
 from storyd.analysis.spec.envelope import NAME, NAME_RULE
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.suggest import closest, did_you_mean
@@ -66,8 +66,7 @@ def read_file(snapshot: Snapshot, name: str, file: str = SPEC_FILE) -> bytes | N
 def refusal(snapshot: Snapshot, name: str, file: str, error: SourceError, remedy: str = "") -> StorydError:
     """A file's problem as a tool's error."""
     path = file_path(snapshot, name, file)
-    start = error.span.start
-    place = f"{shown_path(snapshot, path)}:{start.line + 1}:{start.column + 1}"
+    place = error.diagnostic(path).place(shown_path(snapshot, path))
     if error.code == "mockup-link":
         return StorydError(error.code, f"{shown_path(snapshot, path)}: {error.message}")
     if file == ANNOTATIONS_FILE:
@@ -97,8 +96,8 @@ def no_such_mockup(snapshot: Snapshot, name: str) -> StorydError:
     return StorydError("mockup-unknown", f"There is no mockup {quote(name)}.{hint}")
 
 
-def parse_bytes(content: bytes) -> Any:
-    return parse_document(disk.decode(content, strict=True)).value
+def parse_bytes(content: bytes) -> Document:
+    return parse_document(disk.decode(content, strict=True))
 
 
 @query
@@ -112,7 +111,7 @@ def saved_spec(snapshot: Snapshot, name: str) -> Any:
 
 def usable_spec(content: bytes) -> Any:
     try:
-        spec = parse_bytes(content)
+        spec = parse_bytes(content).value
     except SourceError:
         return None
     return spec if isinstance(spec, dict) and isinstance(spec.get("pages"), list) else None

@@ -1,6 +1,5 @@
 """Mockups: watched, held in memory, and checked against the project's components."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -10,12 +9,11 @@ from storyd.analysis.spec.annotations import Note, located
 from storyd.analysis.spec.check import Memory
 from storyd.analysis.spec.envelope import NAME_RULE
 from storyd.services.mockup import files
-from storyd.services.mockup.checking import check_text, saved_report
+from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.history import History
 from storyd.services.mockup.recorder import Recorder, record_present
 from storyd.services.mockup.writes import Draft, Written, answer_note, write_spec
 from storyd.services.service import Service
-from storyd.workspace import disk
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
 
@@ -29,18 +27,6 @@ class MockupService(Service):
         self._last_good: dict[str, Any] = {}
         self._memories: dict[str, Memory] = {}
         self._recorder = Recorder(workspace, lambda name: self._last_good.pop(name, None))
-
-    def name_of(self, snapshot: Snapshot, path: str) -> str | None:
-        """The mockup whose folder holds a file, given by its real path."""
-        home, name = os.path.split(os.path.dirname(path))
-        return name if home == disk.real_path(snapshot, files.mockups_dir(snapshot)) else None
-
-    def is_spec(self, snapshot: Snapshot, path: str) -> bool:
-        return os.path.basename(path) == files.SPEC_FILE and self.name_of(snapshot, path) is not None
-
-    def check_text(self, snapshot: Snapshot, path: str, text: str) -> tuple[Diagnostic, ...]:
-        """For an editor's unsaved text, which no other client sees."""
-        return check_text(snapshot, path, text).diagnostics
 
     def last_good(self, snapshot: Snapshot, name: str) -> Any:
         """The saved spec, or while that is broken the last one that had pages. None if there never was one."""

@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import frozen
 
 from storyd.services.index.config import storybook_config
-from storyd.services.index.service import story_index
+from storyd.services.index.service import story_globs, story_index
 from storyd.workspace import disk
 from storyd.workspace.resolve import config_file, package_folder
 from storyd.workspace.settings import config_dir, shown_path
@@ -89,7 +89,7 @@ def conventions(snapshot: Snapshot) -> Conventions:
         _version(snapshot),
         style,
         shown_path(snapshot, example) if example else None,
-        tuple(f"{shown_path(snapshot, item.directory)}/{item.files}" for item in config.specifiers),
+        tuple(story_globs(snapshot)),
         shown_path(snapshot, preview),
         written[1] if written else "../.storybook/preview",
         has_vitest_addon(snapshot),

@@ -8,14 +8,13 @@ from attrs import Factory, define, frozen
 
 from storyd.analysis.graph.files import READABLE_EXTENSIONS
 from storyd.analysis.graph.model import Request
-from storyd.analysis.index.csf import CSF_FILE, read_csf
+from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.index.entries import story_entries
 from storyd.analysis.index.mdx import MDX_FILE
 from storyd.analysis.index.model import Entry
 from storyd.analysis.index.specifiers import Specifier
-from storyd.analysis.index.svelte_csf import read_svelte_csf
-from storyd.analysis.js.module import parse_module
 from storyd.services.index.config import storybook_config
+from storyd.services.index.service import read_story_file
 from storyd.services.mockup.files import mockups_dir
 from storyd.services.stories.edits import Edit, edits_since, scope
 from storyd.services.stories.graph import entries_by_file, module_graph, unresolved_imports
@@ -172,7 +171,6 @@ def _old_entries(snapshot: Snapshot, edit: Edit) -> list[Entry] | None:
     specifier = _specifier_for(snapshot, path) if edit.before and not MDX_FILE.search(path) else None
     if specifier is None or not (path.endswith(".svelte") or CSF_FILE.search(path)):
         return None
-    text = edit.old_text
-    file = read_svelte_csf(path, text) if path.endswith(".svelte") else read_csf(path, parse_module(path, text))
+    file = read_story_file(path, edit.old_text)
     made = story_entries(path, file, specifier.title(path, file.title), None, storybook_config(snapshot).rules)
     return [entry for entry in made.entries if entry.type == "story"]

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from storyd.analysis.manifests import DOCGEN_KEYS
+from storyd.analysis.wording import counted
 from storyd.services.docs.manifest import Manifest
 
 _MOST_VALUES = 150
@@ -148,7 +149,7 @@ def props_section(component: Manifest, heading: str, type_name: str) -> list[str
     declared = f"export interface {type_name}" + (f"<{docgen['typeParams']}>" if docgen.get("typeParams") else "")
     lines = [heading, "", "```", f"{declared} extends" if hidden else f"{declared} {{"]
     for position, group in enumerate(hidden, 1):
-        count = f"{group['count']} prop{'s' * (group['count'] != 1)}"
+        count = counted(group["count"], "prop")
         if omitted := group.get("omitted"):
             count += f", without {', '.join(omitted[:_MOST_OMITTED])}{' and more' * (len(omitted) > _MOST_OMITTED)}"
         lines.append(f"  {', '.join(group['types'])}{',' * (position < len(hidden))} // {group['fileName']} ({count})")

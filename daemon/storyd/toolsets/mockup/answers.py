@@ -26,7 +26,3 @@ def issue_lines(grouped: dict[str, Any]) -> list[str]:
         for severity in ("error", "warning")
         for issue in grouped[f"{severity}s"]
     ]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

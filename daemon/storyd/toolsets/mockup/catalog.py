@@ -9,6 +9,7 @@ from storyd.analysis.schema import param
 from storyd.analysis.spec.describe import describe_block, first_sentence
 from storyd.analysis.spec.shapes import Block, Miss
 from storyd.analysis.spec.tags import ALLOWED_TAGS
+from storyd.analysis.wording import shortened
 from storyd.services.docs.catalog import group, storied_components
 from storyd.services.docs.search import local_searchable
 from storyd.services.mockup.blocks import (
@@ -139,7 +140,7 @@ def _overview(snapshot: Snapshot, ctx: Context) -> dict[str, Any]:
             without_stories.append(name)
             continue
         summary = first_sentence(meaning.doc.first("summary") or meaning.doc.description)
-        summary = summary if len(summary) <= _LONGEST_SUMMARY else f"{summary[:_LONGEST_SUMMARY]}..."
+        summary = shortened(summary, _LONGEST_SUMMARY)
         optional = {"summary": summary, "deprecated": "deprecated" in meaning.doc.tags}
         rows.append({"type": name, **{key: value for key, value in optional.items() if value}})
     rows += [{"name": row["name"], "stories": row["stories"][:1]} for row in _story_only(snapshot).values()]

@@ -15,6 +15,7 @@ from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.outline import nodes_of, pages_of
 from storyd.analysis.spec.patch import Unresolvable, resolve
 from storyd.analysis.suggest import closest, did_you_mean
+from storyd.analysis.wording import counted
 from storyd.services.mockup import files
 from storyd.services.mockup.blocks import catalog
 from storyd.services.mockup.checking import saved_report
@@ -22,7 +23,7 @@ from storyd.services.mockup.export import Form, export_page
 from storyd.services.mockup.history import timestamp
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.declare import Context, NoInput, Outcome
-from storyd.toolsets.mockup.answers import MOCKUP, by_severity, counted, issue_lines, tool_name
+from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_lines, tool_name
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
@@ -118,7 +119,7 @@ def read_spec(given: ReadInput, ctx: Context) -> Outcome:
         issues = saved_report(snapshot, name).issues if given.version is None else []
         data = {"mockup": name, "digest": digest_of(content), **by_severity(issues)}
         try:
-            return {"ok": True, **data, **_part(files.parse_bytes(content), given)}
+            return {"ok": True, **data, **_part(files.parse_bytes(content).value, given)}
         except SourceError:
             last_good = service.last_good(snapshot, name) if given.version is None else None
             return {"ok": False, **data, "text": disk.decode(content), "lastGood": last_good}
@@ -150,7 +151,7 @@ def export(given: ExportInput, ctx: Context) -> Outcome:
 
     def read(snapshot: Snapshot) -> dict[str, Any]:
         try:
-            spec = files.parse_bytes(files.existing_spec(snapshot, name))
+            spec = files.parse_bytes(files.existing_spec(snapshot, name)).value
         except SourceError as error:
             raise files.refusal(snapshot, name, files.SPEC_FILE, error, files.REWRITE) from None
         checked, paths = check_spec(spec, catalog(snapshot)), [path for path, _ in pages_of(spec)]

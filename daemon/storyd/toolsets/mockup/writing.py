@@ -7,14 +7,14 @@ from attrs import frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
-from storyd.analysis.spec.document import MAX_BYTES, Document, parse_document, plain, too_large
+from storyd.analysis.spec.document import MAX_BYTES, Document, plain, too_large
 from storyd.analysis.spec.patch import Unresolvable, apply_patch
+from storyd.analysis.wording import counted
 from storyd.services.mockup import files
 from storyd.services.mockup.service import MockupService
 from storyd.services.mockup.writes import Draft
 from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
-from storyd.toolsets.mockup.answers import MOCKUP, by_severity, counted, issue_lines
-from storyd.workspace import disk
+from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_lines
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
 
@@ -54,7 +54,7 @@ def _given(value: Any, ctx: Context) -> Document:
     if not isinstance(value, str):
         return Document(plain(value))
     if ctx.consumer != "cli" or not value.startswith("@"):
-        return parse_document(disk.decode(value.encode(errors="surrogatepass"), strict=True))
+        return files.parse_bytes(value.encode(errors="surrogatepass"))
     path = os.path.join(ctx.client.cwd or ctx.host.workspace.root, value[1:])
     # The daemon opens it, so a pipe or /dev/stdin would not be the caller's.
     if not os.path.isfile(path):
@@ -66,11 +66,7 @@ def _given(value: Any, ctx: Context) -> Document:
         raise StorydError("usage", f"{value[1:]} cannot be read: {error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise too_large()
-    return _parsed(content)
-
-
-def _parsed(content: bytes) -> Document:
-    return parse_document(disk.decode(content, strict=True))
+    return files.parse_bytes(content)
 
 
 def _write(name: str, draft: Draft, source: str, digest: str | None, ctx: Context) -> Outcome:
@@ -105,7 +101,7 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
         if old is None:
             raise files.no_such_mockup(snapshot, name)
         try:
-            present = _parsed(old)
+            present = files.parse_bytes(old)
         except SourceError as error:
             raise files.refusal(snapshot, name, files.SPEC_FILE, error, files.REWRITE) from None
         try:
@@ -120,4 +116,4 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
 def restore(given: RestoreInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
     content = ctx.service(MockupService).history(name, ctx.client.caller).numbered(given.version)
-    return _write(name, lambda snapshot, old: _parsed(content), "restore", given.digest, ctx)
+    return _write(name, lambda snapshot, old: files.parse_bytes(content), "restore", given.digest, ctx)

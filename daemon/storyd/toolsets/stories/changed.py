@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from storyd.analysis.graph.model import Request
+from storyd.analysis.wording import counted
 from storyd.services.index.service import story_index
 from storyd.services.stories.impact import STATUSES, Reached, impact_since
 from storyd.services.stories.mockups import mockups_reached
@@ -14,7 +15,6 @@ from storyd.toolsets.stories.wording import (
     code,
     code_list,
     component_lines,
-    counted,
     short_chain,
     shown_paths,
     some_of,

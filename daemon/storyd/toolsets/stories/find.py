@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from storyd.analysis.suggest import did_you_mean
+from storyd.analysis.wording import counted
 from storyd.services.stories.find import stories_using
 from storyd.services.stories.graph import unresolved_imports
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
@@ -12,7 +13,6 @@ from storyd.toolsets.stories.changed import caveats, doubts
 from storyd.toolsets.stories.wording import (
     code,
     component_lines,
-    counted,
     short_chain,
     shown_paths,
     stories_counted,

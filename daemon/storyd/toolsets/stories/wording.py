@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from storyd.analysis.index.model import Entry
+from storyd.analysis.wording import counted
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 
@@ -17,10 +18,6 @@ def code(text: str) -> str:
     text = " ".join(text.splitlines())
     fence = "`" * (1 + max(map(len, re.findall(r"`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
-
-
-def counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count} {one if count == 1 else many or one + 's'}"
 
 
 def stories_counted(count: int) -> str:

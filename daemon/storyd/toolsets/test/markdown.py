@@ -1,13 +1,13 @@
 """A test run in Markdown."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from storyd.analysis.wording import counted, fence_for
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.stories.changed import caveats, every_story_line
-from storyd.toolsets.stories.wording import code, code_list, counted, stories_counted
+from storyd.toolsets.stories.wording import code, code_list, stories_counted
 from storyd.toolsets.test.tools import Reporter
 
 Data = dict[str, Any]
@@ -80,7 +80,7 @@ def _fenced(text: str) -> str:
     if len(text) > _MOST_ERROR_CHARACTERS:
         message, at, stack = text.partition("\n    at ")
         text = f"{message[:_MOST_ERROR_CHARACTERS]} …{at}{stack[:_MOST_ERROR_CHARACTERS]}"
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    fence = fence_for(text)
     return f"{fence}\n{text}\n{fence}"
 
 

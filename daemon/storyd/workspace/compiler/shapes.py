@@ -4,6 +4,7 @@ import re
 from collections import deque
 from typing import Any
 
+from storyd.analysis.wording import shortened
 from storyd.workspace.compiler.probe import Probe, Target, examine
 from storyd.workspace.compiler.program import (
     Signature,
@@ -86,7 +87,7 @@ class _ShapeReader:
         self._program.printed(self._types)
         for shape, type_ in zip(self._shapes, self._types, strict=True):
             text = written(self._program, [type_])
-            shape["text"] = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
+            shape["text"] = shortened(text, _LONGEST_TEXT)
         tables = {"variants": variants, "records": self._records, "shapes": self._shapes}
         return tables | {"problem": accepted.problem, "hasDefaults": self._has_defaults(accepted.generic)}
 

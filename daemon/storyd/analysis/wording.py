@@ -1,0 +1,16 @@
+"""Small pieces of the text that answers are made of."""
+
+import re
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}..."
+
+
+def fence_for(code: str) -> str:
+    """A Markdown fence that nothing in the code can close."""
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
