@@ -83,7 +83,8 @@ def _forward(arguments: Arguments) -> bool:
     if arguments.words[0] == "manifests" and output is not None:
         arguments.words.append(f"--output={output}")
         output = None
-    params = {"args": arguments.words, "json": "json" in arguments.switches, "cwd": arguments.cwd}
+    output = None if output is None else os.path.join(arguments.cwd, output)
+    params = {"args": arguments.words, "json": "json" in arguments.switches, "cwd": arguments.cwd, "output": output}
     if "no-attach" in arguments.switches:
         from storyd.adapters import in_process
 
@@ -93,10 +94,10 @@ def _forward(arguments: Arguments) -> bool:
     _report("")
     if reply["stderr"]:
         print(reply["stderr"], file=sys.stderr)
-    if output is None:
+    if output is None or reply["wroteOutput"]:
         _print(reply["stdout"])
     else:
-        _write(os.path.join(arguments.cwd, output), reply["stdout"])
+        _write(output, reply["stdout"])
     return bool(reply["ok"])
 
 
@@ -129,6 +130,12 @@ def _run_locally(command: str, arguments: Arguments) -> bool:
         arguments.take("--stdio")  # Many editors add it unasked.
         arguments.expect_nothing_more()
         return LspBridge(arguments.cwd, arguments.values.get("config"), is_pinned="cwd" in arguments.values).run()
+    if command in ("serve", "open"):
+        from storyd_client import serving
+
+        run = serving.serve if command == "serve" else serving.open_viewer
+        run(Runtime(_project(arguments)), arguments, lambda data, text: _show(arguments, data, text))
+        return True
 
     from storyd_client import lifecycle
 

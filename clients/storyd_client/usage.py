@@ -11,6 +11,18 @@ Serves the tools over MCP on standard input and output.
 
 Serves the Language Server Protocol on standard input and output. Without --cwd, the project
 is found from the editor's workspace folder.""",
+    "serve": """Usage: storyd serve [--port N] [--mcp | --no-mcp] [--safe]
+
+Serves the viewer, its HTTP API and MCP over HTTP on 127.0.0.1, until you press Ctrl+C.
+
+  --port N          The port. Without it, the last one that this project used, or a free one.
+  --mcp, --no-mcp   Turn MCP over HTTP on or off for this run, whatever the settings say.
+  --safe            Keep MCP clients from every tool that runs the project's code.""",
+    "open": """Usage: storyd open [MOCKUP | --review] [--print]
+
+Opens the viewer in your browser: the list of mockups, one mockup, or the review.
+
+  --print   Only print the address.""",
     "status": """Usage: storyd status [--json]
 
 Says whether this project's daemon is running, and what it has read. It never starts one.""",
@@ -37,8 +49,11 @@ Tools (`storyd tools` lists them all):
   stories preview ID...    Link to stories
   test run [--changed]     Run stories as browser tests
   mockup blocks            Learn how to draft a screen from the project's components
+  mockup screenshot NAME   See a mockup; `stories screenshot ID` shows a story
+  review create, show      Put stories before a person, and read the verdicts
 
 Project:
+  open [MOCKUP|--review]   Open the viewer
   check                    List every problem in stories, config and mockups
   index [-o FILE]          Print Storybook's index.json
   manifests -o DIR         Write Storybook's component manifests
@@ -48,6 +63,7 @@ Project:
 Servers:
   mcp                      MCP on stdio, for agents
   lsp                      LSP on stdio, for editors
+  serve [--port N]         The viewer and MCP over HTTP, in the foreground
   status, stop             Inspect or stop the daemon
 
   demo                     Try storyd on a sample project

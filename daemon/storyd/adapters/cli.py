@@ -21,7 +21,12 @@ def run_cli(host: Host, words: list[str], client: Client) -> dict[str, Any]:
         stdout = orjson.dumps(printed.data, option=orjson.OPT_INDENT_2).decode()
     else:
         stdout = printed.text
-    return {"ok": printed.ok, "stdout": stdout, "stderr": "\n".join(printed.warnings)}
+    return {
+        "ok": printed.ok,
+        "stdout": stdout,
+        "stderr": "\n".join(printed.warnings),
+        "wroteOutput": printed.wrote_output,
+    }
 
 
 def _run_command(host: Host, command: Command, flags: list[str], client: Client) -> Printed:
@@ -48,7 +53,7 @@ def _run(host: Host, words: list[str], client: Client) -> Printed:
         return Printed({"help": text}, text)
     name = f"storyd {toolset.id} {tool.name}"
     outcome = host.call(name, parse_flags(flags, tool.schema, tool.positional, name), client)
-    return Printed(outcome.data, outcome.markdown, outcome.ok)
+    return Printed(outcome.data, outcome.markdown, outcome.ok, wrote_output=outcome.image is not None)
 
 
 def _select(registry: Registry, words: list[str]) -> tuple[Toolset | None, Tool | None, list[str]]:

@@ -15,6 +15,8 @@ from storyd.adapters.faults import in_worker
 from storyd.adapters.lsp import bind_lsp
 from storyd.adapters.rpc import BoundedWriter, Connection
 from storyd.adapters.rpc_methods import bind_methods
+from storyd.adapters.web.methods import bind_web
+from storyd.adapters.web.surface import Surface
 from storyd.analysis.settings import expand_toolsets
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
@@ -40,9 +42,10 @@ class Daemon:
         # Each connection's task, and the bytes that tell its client of a deliberate stop.
         self._clients: dict[asyncio.Task[Any], tuple[BoundedWriter, bytes]] = {}
         self._stopped = asyncio.Event()
+        self._web = host.web = Surface(host, self._on_web_activity)
 
     async def run(self) -> None:
-        loop = asyncio.get_running_loop()
+        self._loop = loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._stopped.set)
         server = await asyncio.start_server(self._accept, sock=self._listener, backlog=socket.SOMAXCONN)
@@ -65,6 +68,7 @@ class Daemon:
         await asyncio.sleep(_SECONDS_BEFORE_SERVICES)
         caller = Caller(trusted=False)
         with contextlib.suppress(StorydError):
+            await in_worker(self._web.resume, caller)
             await in_worker(partial(self._host.workspace.read, self._host.services, caller), caller)
 
     async def _accept(self, reader: asyncio.StreamReader, stream: asyncio.StreamWriter) -> None:
@@ -90,6 +94,7 @@ class Daemon:
         connection = Connection(stream)
         bind_methods(connection, self._host)
         bind_lsp(connection, self._host)
+        bind_web(connection, self._web)
         connection.on("storyd/status", self._status)
         connection.on("storyd/stop", partial(self._stop, stream))
         return connection
@@ -103,6 +108,7 @@ class Daemon:
 
     async def _status(self, params: object) -> dict[str, Any]:
         status = await in_worker(self._host.status, Caller())
+        status |= {"url": self._web.url} if self._web.url else {}
         return status | {"clients": len(self._clients) - 1, "socket": self._runtime.socket, "log": self._runtime.log}
 
     def _stop(self, stream: asyncio.StreamWriter, params: object) -> dict[str, int]:
@@ -111,8 +117,12 @@ class Daemon:
         self._stopped.set()
         return {"pid": os.getpid()}
 
+    def _on_web_activity(self) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop closes before the web surface does.
+            self._loop.call_soon_threadsafe(self._restart_idle_timer)
+
     def _restart_idle_timer(self) -> None:
         if self._idle_timer is not None:
             self._idle_timer.cancel()
-        if not self._clients:
+        if not self._clients and not self._web.visits:
             self._idle_timer = asyncio.get_running_loop().call_later(self._idle_seconds, self._stopped.set)

@@ -1,6 +1,7 @@
 """MCP over one connection, served by the official SDK. Importing that is slow, so this module loads on demand."""
 
 import asyncio
+import base64
 import itertools
 from collections.abc import AsyncIterator
 from functools import partial
@@ -121,8 +122,13 @@ async def serve_mcp(host: Host, client: Client, reader: asyncio.StreamReader, wr
                 return _result(orjson.dumps(data).decode(), ok=False, data=data if is_structured else None)
             return _result(f"{error.message} [{error.code}]", ok=False)
         if wants_json or is_structured:
-            return _result(orjson.dumps(outcome.data).decode(), ok=outcome.ok or is_structured, data=outcome.data)
-        return _result(outcome.markdown, ok=outcome.ok)
+            result = _result(orjson.dumps(outcome.data).decode(), ok=outcome.ok or is_structured, data=outcome.data)
+        else:
+            result = _result(outcome.markdown, ok=outcome.ok)
+        if outcome.image is not None:
+            encoded = base64.b64encode(outcome.image).decode()
+            result.content.append(types.ImageContent(type="image", data=encoded, mime_type="image/png"))
+        return result
 
     server = Server(
         "storyd", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool

@@ -25,6 +25,7 @@ class CliParams:
     args: list[str] = param("The words after `storyd`, less the flags that every command takes.")
     json: bool = param("Whether --json was given.", default=False)
     cwd: str | None = param("The folder that relative paths start from.", default=None)
+    output: str | None = param("The absolute path that -o names. Only an image is written there.", default=None)
 
 
 def _call(host: Host, params: CallParams, client: Client) -> dict[str, Any]:
@@ -34,7 +35,9 @@ def _call(host: Host, params: CallParams, client: Client) -> dict[str, Any]:
 
 def _cli(host: Host, params: CliParams, client: Client) -> dict[str, Any]:
     format: Format = "json" if params.json else "markdown"
-    return run_cli(host, params.args, evolve(client, consumer="cli", format=format, cwd=params.cwd))
+    return run_cli(
+        host, params.args, evolve(client, consumer="cli", format=format, cwd=params.cwd, output=params.output)
+    )
 
 
 def _describe(host: Host, _: NoInput, client: Client) -> dict[str, Any]:

@@ -31,6 +31,8 @@ class Outcome:
     data: Any
     markdown: str
     telemetry: dict[str, Any] | None = None
+    # A PNG. MCP clients get it as image content; for others the handler has saved it to a file.
+    image: bytes | None = None
 
 
 @frozen
@@ -43,6 +45,8 @@ class Client:
     safe: bool = False
     toolsets: frozenset[str] | None = None
     cwd: str | None = None
+    # The file that -o names, for a tool whose result is an image.
+    output: str | None = None
     # Called before a tool with effects starts, so that a lost reply does not make the client send it again.
     before_effect: Callable[[], None] = lambda: None
 
@@ -115,6 +119,7 @@ class Printed:
     text: str | None = None
     ok: bool = True
     warnings: tuple[str, ...] = ()
+    wrote_output: bool = False
 
 
 @frozen(eq=False)

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from attrs import evolve
 
@@ -46,7 +46,21 @@ def _refusal(registry: Registry, client: Client, toolset: Toolset, tool: Tool) -
     return None
 
 
+class Web(Protocol):
+    """The web surface, which the adapter that makes a Host gives it."""
+
+    def link(self, path: str) -> str | None:
+        """A page of the viewer, with the secret. None if this process ends before the link could be opened."""
+
+    def frame_origin(self) -> str:
+        """Where the project's Storybook is served with storyd's script in it."""
+
+    def close(self) -> None: ...
+
+
 class Host:
+    web: Web | None = None
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._lock = threading.Lock()
@@ -142,6 +156,8 @@ class Host:
         }
 
     def close(self) -> None:
+        if self.web is not None:
+            self.web.close()
         for service in list(self._services.values()):
             service.close()
         self.workspace.close()

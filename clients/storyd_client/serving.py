@@ -1,0 +1,51 @@
+"""`storyd serve` and `storyd open`."""
+
+import contextlib
+import json
+from collections.abc import Callable
+
+from storyd_client.arguments import Arguments
+from storyd_client.connection import MOST_ATTEMPTS, ConnectionLost, exchange, lost, request
+from storyd_client.errors import StorydError
+from storyd_client.framing import Frames
+from storyd_client.notices import STOPPING
+from storyd_client.runtime import Runtime
+
+Show = Callable[[object, str], None]
+
+
+def serve(runtime: Runtime, arguments: Arguments, show: Show) -> None:
+    """Returns when the daemon is stopped on purpose. One that dies is replaced, on the same port."""
+    on, off, safe = arguments.take("--mcp"), arguments.take("--no-mcp"), arguments.take("--safe")
+    arguments.expect_nothing_more()
+    port = arguments.values.get("port")
+    if on and off:
+        raise StorydError("usage", "Give either --mcp or --no-mcp, not both.")
+    if port is not None and not (port.isascii() and port.isdigit() and len(port) <= 5 and int(port) <= 65535):
+        raise StorydError("usage", f'--port takes a number up to 65535, and not "{port}".')
+    params = {"port": port and int(port), "mcp": on if on or off else None, "safe": safe}
+    shown, failures = None, 0
+    while failures < MOST_ATTEMPTS:
+        failures += 1
+        with contextlib.suppress(ConnectionLost, ConnectionError), runtime.connect_or_start() as connection:
+            reply = exchange(connection, "storyd/serve", params, lambda message: None)
+            failures = 0
+            if reply != shown:
+                shown = reply
+                show(reply, f"Serving at {reply['url']} until you press Ctrl+C.\nViewer: {reply['viewer']}")
+            frames = Frames()
+            while chunk := connection.recv(4096):
+                if any(json.loads(body).get("method") == STOPPING for body in frames.feed(chunk)):
+                    return
+    raise lost(runtime, may_have_written=False)
+
+
+def open_viewer(runtime: Runtime, arguments: Arguments, show: Show) -> None:
+    only_print = arguments.take("--print")
+    reply = request(runtime, "storyd/cli", {"args": arguments.words, "json": True}, lambda message: None)
+    address = json.loads(reply["stdout"])
+    show(address, address["url"])
+    if not only_print:
+        import webbrowser
+
+        webbrowser.open(address["url"])

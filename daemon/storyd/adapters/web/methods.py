@@ -1,0 +1,43 @@
+"""The JSON-RPC method behind `storyd serve`."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from attrs import frozen
+
+from storyd.adapters.faults import in_worker
+from storyd.adapters.rpc import Connection
+from storyd.adapters.web.surface import Run, Surface
+from storyd.analysis.schema import InvalidData, param, structure
+from storyd.workspace.snapshot import Caller
+from storyd_client.errors import StorydError
+
+
+@frozen
+class ServeParams:
+    port: int | None = param("The port to move to.", default=None, minimum=0, maximum=65535)
+    mcp: bool | None = param("Overrides the `mcp` setting while this connection lasts.", default=None)
+    safe: bool = param("Keeps MCP clients to safe mode while this connection lasts.", default=False)
+
+
+def bind_web(connection: Connection, surface: Surface) -> None:
+    async def withdraw_at_the_end(run: Run) -> None:
+        try:
+            await asyncio.Event().wait()
+        finally:
+            surface.runs.remove(run)
+
+    async def serve(params: object) -> dict[str, Any]:
+        if not connection.trusted:
+            raise StorydError("workspace-untrusted", "The workspace is not trusted, so it is not served.")
+        try:
+            given = structure(params or {}, ServeParams)
+        except InvalidData as invalid:
+            raise StorydError("params-invalid", f"Invalid params for storyd/serve. {invalid}") from None
+        url = await in_worker(partial(surface.listen, given.port), Caller())
+        surface.runs.append(run := Run(given.mcp, given.safe))
+        connection.keep_running(withdraw_at_the_end(run))
+        return {"url": url, "viewer": surface.link("/mockup")}
+
+    connection.on("storyd/serve", serve)
