@@ -12,6 +12,10 @@ _MOST_STEPS = 12
 _INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 
 
+def is_index_of(holder: Any, step: str) -> bool:
+    return isinstance(holder, list) and _INDEX.fullmatch(step) is not None and int(step) < len(holder)
+
+
 @frozen
 class PageLink:
     """`page:<id>`: a link on a string prop, and a handler on a function prop."""
@@ -46,7 +50,7 @@ class Node:
         if len(steps) > _MOST_STEPS:
             return f"It has more than {_MOST_STEPS} parts."
         for step in steps[:-1]:
-            is_index = isinstance(holder, list) and _INDEX.fullmatch(step) and int(step) < len(holder)
+            is_index = is_index_of(holder, step)
             key = int(step) if is_index else step
             inner = holder[key] if is_index else holder.get(key, {}) if isinstance(holder, dict) else None
             if not isinstance(inner, dict | list):

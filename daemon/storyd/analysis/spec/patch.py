@@ -1,6 +1,5 @@
 """JSON Patch (RFC 6902) and JSON Pointer (RFC 6901), with errors that say where."""
 
-import re
 from typing import Any
 
 import jsonpatch
@@ -10,8 +9,8 @@ from jsonpointer import JsonPointer, JsonPointerException
 from storyd.analysis.json_text import pointer, too_deep
 from storyd.analysis.spec.document import MAX_BYTES, too_large
 from storyd.analysis.spec.issues import quote
+from storyd.analysis.spec.nodes import is_index_of
 
-_INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 _MEMBERS = {"add": "value", "replace": "value", "test": "value", "move": "from", "copy": "from", "remove": "path"}
 _MOST_KEYS_LISTED = 30
 
@@ -33,7 +32,7 @@ def _follow(value: Any, steps: list[str]) -> Any:
     for depth, step in enumerate(steps):
         if isinstance(value, dict) and step in value:
             value = value[step]
-        elif isinstance(value, list) and _INDEX.fullmatch(step) and int(step) < len(value):
+        elif is_index_of(value, step):
             value = value[int(step)]
         else:
             holder = pointer(tuple(steps[:depth])) or "The spec"
