@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from changes.grown import FILES
 from storyd.analysis.graph.compare import Difference, compare
-from storyd.analysis.graph.files import read_outline, read_requests
+from storyd.analysis.graph.files import read_outline, read_requests, real_requests
 
 SOURCES = [
     *FILES.items(),
@@ -35,3 +35,10 @@ def test_a_file_does_not_differ_from_itself(file):
 def test_the_quick_scan_misses_no_request(file):
     outline = read_outline(*file)
     assert outline.is_suspect or set(outline.requests) <= set(read_requests(*file))
+
+
+@given(damaged_files(), st.booleans())
+def test_a_scanned_request_is_real_just_if_the_outline_has_it(file, drops_imports):
+    real = read_outline(*file, drops_imports=drops_imports).requests
+    for request in read_requests(*file):
+        assert bool(real_requests(*file, (request,), drops_imports=drops_imports)) == (request in real)

@@ -1,11 +1,10 @@
 """Tracked reads. Queries touch the disk through these alone, which is what keeps them fresh."""
 
 import hashlib
-import io
 import os
 import stat
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from attrs import frozen
 
@@ -26,8 +25,7 @@ class Unreadable:
     message: str
 
 
-@frozen
-class Listing:
+class Listing(NamedTuple):
     """Sorted names. Links count as files, since what they point to can change unseen; `links` names them again."""
 
     files: tuple[str, ...] = ()
@@ -48,7 +46,7 @@ def _read_bytes(path: str) -> bytes | Unreadable | None:
     if _read_kind(path) != "file":
         return None
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
                 return Unreadable("limit-exceeded", "The file is larger than the limit of 8 MiB, and was skipped.")
             return file.read()
@@ -77,17 +75,20 @@ def _read_listing(path: str) -> Listing:
         return Listing()
     except OSError as error:
         return Listing(problem=f"The folder cannot be read: {error.strerror}.")
-    entries.sort(key=lambda entry: entry.name)
-    return Listing(
-        files=tuple(entry.name for entry in entries if not entry.is_dir(follow_symlinks=False)),
-        folders=tuple(entry.name for entry in entries if entry.is_dir(follow_symlinks=False)),
-        links=tuple(entry.name for entry in entries if entry.is_symlink()),
-    )
+    files, folders, links = [], [], []
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            folders.append(entry.name)
+        else:
+            files.append(entry.name)
+            if entry.is_symlink():
+                links.append(entry.name)
+    return Listing(tuple(sorted(files)), tuple(sorted(folders)), tuple(sorted(links)))
 
 
 _KIND = Reader(_read_kind)
-_BYTES = Reader(_read_bytes)
-_DIGEST = Reader(_read_digest)
+_BYTES = Reader(_read_bytes, of_content=True)
+_DIGEST = Reader(_read_digest, of_content=True)
 _LISTING = Reader(_read_listing, of_entries=True)
 _REAL_PATH = Reader(os.path.realpath)
 
@@ -110,6 +111,24 @@ def listing(snapshot: Snapshot, folder: str) -> Listing:
     return found
 
 
+def listed_kind(snapshot: Snapshot, folder: str, name: str) -> Kind | None:
+    """As `kind`, for a caller that has the folder's listing anyway, which then mostly answers."""
+    found = listing(snapshot, folder)
+    if name in found.files and name not in found.links:
+        return "file"
+    # A name that is not listed may still be found, where the file system ignores case.
+    return "folder" if name in found.folders else kind(snapshot, os.path.join(folder, name))
+
+
+def listed_real_path(snapshot: Snapshot, path: str) -> str:
+    """As `real_path`, for one of many files that were found by listing their folders."""
+    folder, name = os.path.split(path)
+    if name in listing(snapshot, folder).links:
+        return real_path(snapshot, path)
+    real_folder = real_path(snapshot, folder)
+    return path if real_folder == folder else os.path.join(real_folder, name)
+
+
 def digest(snapshot: Snapshot, path: str) -> str | None:
     """A hash of a file's content, "folder" or None. For what another process reads on our behalf."""
     found: str | None = snapshot.read(_DIGEST, path)
@@ -127,10 +146,11 @@ def read_bytes(snapshot: Snapshot, path: str) -> bytes | None:
 def decode(content: bytes, *, strict: bool = False) -> str:
     """Text without a BOM and with plain newlines. Source code is decoded as leniently as Node does it."""
     try:
-        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "strict" if strict else "replace").read()
+        text = content.decode(errors="strict" if strict else "replace").removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         message = f"The file is not UTF-8 (see byte {error.start}). Save it as UTF-8."
         raise SourceError("file-unreadable", message) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(snapshot: Snapshot, path: str, *, strict: bool = False) -> str | None:

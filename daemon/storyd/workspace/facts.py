@@ -9,10 +9,10 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from attrs import fields, frozen, has
+from attrs import fields, has
 
 from storyd.workspace.watcher import Watcher
 
@@ -20,6 +20,9 @@ Key = tuple[Any, ...]
 Stamp = tuple[int, int, int, int] | None
 
 FOREVER = sys.maxsize
+FOREIGN: Key = ("foreign",)
+# In place of a stamp that a further write might leave as it is.
+UNSETTLED = "unsettled"
 
 # File times are coarse, so for this long after a write an equal stamp does not prove equal content.
 _UNSETTLED_NS = 50_000_000
@@ -29,18 +32,21 @@ _MOST_LEAVES_KEPT = 2000
 _SWEEP_EVERY = 256
 
 
-@frozen(eq=False)
-class Reader:
-    """One way of reading a path. It must not raise. `of_entries` is set if it reads a folder's entries."""
+class Reader(NamedTuple):
+    """One way of reading a path. It must not raise.
+
+    `of_entries` is set if it reads a folder's entries, and `of_content` if all that it reads is a file's content.
+    """
 
     read: Callable[[str], Any]
     of_entries: bool = False
+    of_content: bool = False
 
 
 class Fact:
     """Holds for the revisions from `since` up to, but not including, `until`."""
 
-    __slots__ = ("_polled_leaves", "inputs", "key", "polled", "since", "until", "users", "value")
+    __slots__ = ("_polled_leaves", "inputs", "is_polled", "key", "polled", "since", "until", "users", "value")
 
     def __init__(self, key: Key, value: Any, inputs: tuple["Fact", ...] | None, since: int) -> None:
         self.key = key
@@ -50,7 +56,9 @@ class Fact:
         self.since = since
         self.until = FOREVER
         self.users: set[Fact] = set()
-        # The inputs that are, or lead to, leaves that no watcher vouches for.
+        # True only for a leaf that no watcher vouches for.
+        self.is_polled = False
+        # The inputs that are, or lead to, such leaves.
         self.polled: tuple[Fact, ...] = ()
         self._polled_leaves: tuple[Leaf, ...] | None = None
 
@@ -71,16 +79,17 @@ class Fact:
 
 
 class Leaf(Fact):
-    __slots__ = ("confirmed_at", "is_polled", "path", "read_at", "reader", "stamp")
+    __slots__ = ("confirmed_at", "path", "read_at", "reader", "stamp")
 
     def __init__(self, reader: Reader, path: str, watcher: Watcher, revision: int) -> None:
         self.reader = reader
         self.path = path
         self.read_at = self.confirmed_at = time.monotonic_ns()
         # The watch comes before the reading, so that no write falls between them.
-        self.is_polled = not _is_vouched_for(reader, path, watcher)
-        self.stamp: Hashable = _settled_stamp(path) if self.is_polled else None
+        is_polled = not _is_vouched_for(reader, path, watcher)
+        self.stamp: Hashable = _settled_stamp(path) if is_polled or reader.of_content else None
         super().__init__((reader, path), reader.read(path), (), revision)
+        self.is_polled = is_polled
 
     def changed_since(self, time_ns: int) -> bool:
         stamp = _stamp(self.path)
@@ -103,6 +112,10 @@ class FactStore:
         self.watcher = watcher
         self.revision = Revision(1)
         self.derived: dict[Key, Fact] = {}
+        # An input of whatever another process found out. It is never retired.
+        self.foreign = Fact(FOREIGN, None, (), 0)
+        # A held lock for each fact that some thread is computing.
+        self.claims: dict[tuple[Key, bool], threading.Lock] = {}
         self._on_change = on_change
         self._lock = threading.RLock()
         self._leaves: dict[str, dict[Reader, Leaf]] = {}
@@ -114,16 +127,25 @@ class FactStore:
                     return revision.replaced[reader, path]
                 revision = revision.next
             readings = self._leaves.setdefault(path, {})
-            if reader not in readings:
-                readings[reader] = Leaf(reader, path, self.watcher, revision.number)
-            return readings[reader]
+            leaf = readings.get(reader)
+            if leaf is None:
+                leaf = readings[reader] = Leaf(reader, path, self.watcher, revision.number)
+            return leaf
 
     def record(self, key: Key, value: Any, inputs: tuple[Fact, ...], *, is_tracked: bool) -> Fact:
-        fact = Fact(key, value, inputs if is_tracked else None, max((item.since for item in inputs), default=0))
-        fact.polled = tuple(item for item in inputs if item.polled or (isinstance(item, Leaf) and item.is_polled))
+        since, until, polled = 0, FOREVER if is_tracked else 0, []
         with self._lock:
-            fact.until = min((item.until for item in inputs), default=FOREVER) if is_tracked else 0
-            if fact.until == FOREVER:
+            # One plain loop, since a cold start of a large project comes here some 50,000 times.
+            for item in inputs:
+                if item.since > since:
+                    since = item.since
+                if item.until < until:
+                    until = item.until
+                if item.is_polled or item.polled:
+                    polled.append(item)
+            fact = Fact(key, value, inputs if is_tracked else None, since)
+            fact.until, fact.polled = until, tuple(polled)
+            if until == FOREVER:
                 for item in inputs:
                     item.users.add(fact)
             current = self.derived.get(key)
@@ -208,6 +230,19 @@ class FactStore:
         self._on_change()
 
 
+def facts_behind(facts: Iterable[Fact]) -> Iterator[Fact]:
+    """These facts and all that they were derived from, each once."""
+    seen = set(facts)
+    pending = list(seen)
+    while pending:
+        fact = pending.pop()
+        yield fact
+        if fact.inputs:
+            unseen = [item for item in fact.inputs if item not in seen]
+            seen.update(unseen)
+            pending += unseen
+
+
 def is_same(old: Any, new: Any) -> bool:
     """Stricter than `==`, to which two dicts in different orders are equal, and so are 1 and True."""
     return old is new or (old == new and _is_alike(old, new))
@@ -262,4 +297,7 @@ def _settled_stamp(path: str) -> Hashable:
     if stamp is None:
         return None
     margin = _UNSETTLED_NS if stamp[3] % 1_000_000_000 else _UNSETTLED_WHOLE_SECONDS_NS
-    return stamp if time.time_ns() - stamp[3] > margin else "unsettled"
+    return stamp if time.time_ns() - stamp[3] > margin else UNSETTLED
+
+
+STAMP = Reader(_settled_stamp)

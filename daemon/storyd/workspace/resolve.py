@@ -60,21 +60,27 @@ def resolve_file(snapshot: Snapshot, base: str) -> str | None:
     # One listing answers for every extension. A package's folder is unwatched, so there a stat is cheaper.
     names = None if is_installed(base) else disk.listing(snapshot, folder).files
 
-    def first_file(*candidates: str) -> str | None:
-        paths = (os.path.join(folder, item) for item in candidates if names is None or item in names)
-        return next((path for path in paths if disk.is_file(snapshot, path)), None)
+    def kind_of(item: str) -> disk.Kind | None:
+        return disk.kind(snapshot, f"{folder}/{item}") if names is None else disk.listed_kind(snapshot, folder, item)
 
-    if found := first_file(name, *(name + extension for extension in SCRIPT_EXTENSIONS)):
+    def first_file(stem: str, extensions: tuple[str, ...]) -> str | None:
+        for extension in extensions:
+            if (names is None or stem + extension in names) and kind_of(stem + extension) == "file":
+                return os.path.join(folder, stem + extension)
+        return None
+
+    if found := first_file(name, ("", *SCRIPT_EXTENSIONS)):
         return found
-    if disk.kind(snapshot, base) == "folder":
-        manifest = disk.json_object(snapshot, f"{base}/package.json")
+    if kind_of(name) == "folder":
+        has_manifest = names is None or "package.json" in disk.listing(snapshot, base).files
+        manifest = disk.json_object(snapshot, f"{base}/package.json") if has_manifest else {}
         entries = [entry for key in ("module", "main") if isinstance(entry := manifest.get(key), str)]
         targets = (disk.resolved(base, entry) for entry in (*entries, "index"))
         inside = (resolve_file(snapshot, target) for target in targets if target.startswith(base + "/"))
         if found := next(filter(None, inside), None):
             return found
     stem, extension = os.path.splitext(name)
-    return first_file(*(stem + source for source in _WRITTEN_FOR.get(extension, ())))
+    return first_file(stem, _WRITTEN_FOR.get(extension, ()))
 
 
 def export_targets(target: Any, conditions: frozenset[str] | None = _CONDITIONS) -> Iterator[str]:

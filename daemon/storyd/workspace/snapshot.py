@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from itertools import chain
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from attrs import Factory, define, frozen
 
-from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, Reader, Revision, is_same
+from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, Reader, Revision, facts_behind, is_same
+from storyd.workspace.saved import saved_results
 from storyd_client.errors import StorydError
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 CANCEL_CHECK_SECONDS = 0.05
+
+_SAVED_QUERIES: set[Callable[..., Any]] = set()
 
 
 class Cancelled(BaseException):
@@ -60,19 +63,6 @@ class ForeignRead:
     was_undisturbed: bool = False
 
 
-def _leaves_behind(facts: Iterable[Fact]) -> Iterator[Leaf]:
-    seen = set(facts)
-    pending = list(seen)
-    while pending:
-        fact = pending.pop()
-        if isinstance(fact, Leaf):
-            yield fact
-        elif fact.inputs:
-            unseen = [item for item in fact.inputs if item not in seen]
-            seen.update(unseen)
-            pending += unseen
-
-
 class Snapshot:
     """Belongs to one thread. The facts behind it are shared with every other snapshot for which they hold."""
 
@@ -90,7 +80,7 @@ class Snapshot:
         return self.get((reader, path))
 
     def get(self, key: Key) -> Any:
-        fact = self._fact(key)
+        fact = self._seen.get(key) or self._fact(key)
         self._frames[-1].inputs[fact] = None
         return fact.value
 
@@ -106,8 +96,9 @@ class Snapshot:
         """
         reading, started_at = ForeignRead(), time.monotonic_ns()
         started_on_disk = time.time_ns()
+        self._frames[-1].inputs[self._store.foreign] = None
         yield reading
-        leaves = list(_leaves_behind(self._frames[-1].inputs))
+        leaves = [fact for fact in facts_behind(self._frames[-1].inputs) if isinstance(fact, Leaf)]
         self._store.sync()
         reading.was_undisturbed = self._store.confirm([leaf for leaf in leaves if leaf.is_polled], started_at) and all(
             leaf.until == FOREVER and (leaf.read_at < started_at or not leaf.changed_since(started_on_disk))
@@ -131,11 +122,22 @@ class Snapshot:
             else:
                 fact = self._store.derived.get(key)
                 if fact is None or not self._holds(fact):
-                    self.caller.check()
-                    with self.workspace.working_on(key, self.caller):
-                        fact = self._refresh(key)
+                    fact = self._claim_and_refresh(key)
             self._seen[key] = fact
         return fact
+
+    def _claim_and_refresh(self, key: Key) -> Fact:
+        """One thread computes a fact while others wait. The untrusted never wait for the project's code."""
+        self.caller.check()
+        claims, claim, own = self._store.claims, (key, self.caller.trusted), threading.Lock()
+        with own:
+            while (holder := claims.setdefault(claim, own)) is not own:
+                with self.caller.holding(holder):
+                    pass
+            try:
+                return self._refresh(key)
+            finally:
+                del claims[claim]
 
     def _refresh(self, key: Key) -> Fact:
         earlier = self._store.derived.get(key)
@@ -144,6 +146,10 @@ class Snapshot:
                 return earlier
             if (inputs := self._equal_inputs(earlier)) is not None:
                 return self._store.record(key, earlier.value, inputs, is_tracked=True)
+
+        saved = saved_results(self.workspace) if key[0] in _SAVED_QUERIES else None
+        if saved is not None and (restored := saved.restore(key, self._fact)) is not None:
+            return self._record(key, earlier, *restored)
 
         frame = _Frame()
         self._frames.append(frame)
@@ -156,10 +162,18 @@ class Snapshot:
             raise
         finally:
             self._frames.pop()
+        fact = self._record(key, earlier, value, tuple(frame.inputs), is_tracked=frame.is_tracked)
+        if saved is not None:
+            saved.keep(fact)
+        return fact
+
+    def _record(
+        self, key: Key, earlier: Fact | None, value: Any, inputs: tuple[Fact, ...], *, is_tracked: bool = True
+    ) -> Fact:
         if earlier is not None and is_same(earlier.value, value):
             # The same object tells the users of this fact that they need not run again.
             value = earlier.value
-        return self._store.record(key, value, tuple(frame.inputs), is_tracked=frame.is_tracked)
+        return self._store.record(key, value, inputs, is_tracked=is_tracked)
 
     def _equal_inputs(self, earlier: Fact) -> tuple[Fact, ...] | None:
         """Today's facts for a retired fact's inputs, if each has the value that it had then."""
@@ -188,3 +202,13 @@ def query(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatena
         return snapshot.get((function, *arguments))
 
     return cast(Callable[Concatenate[Snapshot, P], T], kept)
+
+
+def saved_query(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatenate[Snapshot, P], T]:
+    """A query whose results also outlive the daemon, in the parse cache. It suits one that parses a file or a few.
+
+    Its arguments and result can be pickled, and it reads no environment variable.
+    A result that rests on another process's answer is not saved.
+    """
+    _SAVED_QUERIES.add(function)
+    return query(function)

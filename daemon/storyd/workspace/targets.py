@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import frozen
@@ -51,15 +52,27 @@ class Origin(NamedTuple):
 
 
 @query
+def _targets_at(snapshot: Snapshot, base: str, kind: str) -> Targets:
+    return _at(snapshot, [base], kind)
+
+
 def _local_targets(snapshot: Snapshot, folder: str, request: Request) -> Targets:
-    return _at(snapshot, [disk.resolved(folder, _plain(request))], request)
+    return _targets_at(snapshot, disk.resolved(folder, _plain(request)), request.kind)
+
+
+def relative_targets(snapshot: Snapshot, folder: str, request: Request) -> Targets | None:
+    """None for a request whose meaning rests on the project's configs."""
+    if request.kind == "computed":
+        return Targets(is_resolved=False)
+    return _local_targets(snapshot, folder, request) if _plain(request).startswith(".") else None
 
 
 def find_targets(snapshot: Snapshot, folder: str, origin: Origin, request: Request) -> Targets:
-    if request.kind == "computed":
-        return Targets(is_resolved=False)
-    if _plain(request).startswith("."):
-        return _local_targets(snapshot, folder, request)
+    return relative_targets(snapshot, folder, request) or configured_targets(snapshot, folder, origin, request)
+
+
+def configured_targets(snapshot: Snapshot, folder: str, origin: Origin, request: Request) -> Targets:
+    """For a request that has no `relative_targets`."""
     named = _named_targets(snapshot, origin, request)
     if request.kind not in ("style", "asset"):
         return named
@@ -69,6 +82,7 @@ def find_targets(snapshot: Snapshot, folder: str, origin: Origin, request: Reque
     return nearby if nearby.files else Targets(named.files, bases, (), named.is_dependency, named.is_resolved)
 
 
+@lru_cache(maxsize=4096)
 def _plain(request: Request) -> str:
     """The specifier without webpack's loaders, a query or a fragment."""
     if request.kind == "glob":
@@ -88,11 +102,11 @@ def _named_targets(snapshot: Snapshot, origin: Origin, request: Request) -> Targ
         in_package = _in_package(snapshot, origin.package, name, request)
         is_dependency |= in_package is None
         bases += in_package or ()
-    found = _at(snapshot, bases, request)
+    found = _at(snapshot, bases, request.kind)
     is_served = _PROVIDED.match(specifier) or (specifier.startswith("/") and request.kind == "asset")
     if found.files or found.globs or found.is_dependency or is_dependency or is_served:
         return Targets(found.files, found.bases, found.globs, found.is_dependency or is_dependency)
-    guessed = _at(snapshot, [*bases, *_guesses(snapshot, specifier)], request)
+    guessed = _at(snapshot, [*bases, *_guesses(snapshot, specifier)], request.kind)
     return Targets(guessed.files, guessed.bases, guessed.globs, is_resolved=False)
 
 
@@ -182,15 +196,15 @@ def _uninstalled_workspaces(snapshot: Snapshot) -> dict[str, str]:
     return packages
 
 
-def _at(snapshot: Snapshot, bases: list[str], request: Request) -> Targets:
+def _at(snapshot: Snapshot, bases: list[str], kind: str) -> Targets:
     bases = list(dict.fromkeys(bases))
     own = [base for base in bases if not resolve.is_installed(base)]
-    if request.kind == "glob":
+    if kind == "glob":
         globs = tuple(map(split_glob, own))
         paths = [path for folder, pattern in globs for path in _matches(snapshot, folder, pattern)]
     else:
-        globs, paths = (), [path for base in own for path in _files_at(snapshot, base, request)]
-    real = dict.fromkeys(disk.real_path(snapshot, path) for path in paths)
+        globs, paths = (), [path for base in own for path in _files_at(snapshot, base, kind)]
+    real = dict.fromkeys(disk.listed_real_path(snapshot, path) for path in paths)
     files = tuple(path for path in real if not resolve.is_installed(path))
     is_dependency = len(own) < len(bases) or len(files) < len(real)
     return Targets(files, () if globs else tuple(own), globs, is_dependency, bool(files or globs or is_dependency))
@@ -205,11 +219,11 @@ def _matches(snapshot: Snapshot, folder: str, pattern: str) -> Iterator[str]:
         yield from (path for name in found.files if glob.matches((path := f"{below}/{name}")[start:]))
 
 
-def _files_at(snapshot: Snapshot, base: str, request: Request) -> list[str]:
+def _files_at(snapshot: Snapshot, base: str, kind: str) -> list[str]:
     folder, name = os.path.split(base)
-    if request.kind == "asset":
+    if kind == "asset":
         return [base] if disk.is_file(snapshot, base) else []
-    if request.kind == "style":
+    if kind == "style":
         stems = [base, f"{folder}/_{name}", f"{base}/_index", f"{base}/index"]
         return _first_file(snapshot, stems, ("", *_SHEETS_FIRST))
     script = resolve.resolve_file(snapshot, base)
@@ -224,7 +238,7 @@ def _first_file(snapshot: Snapshot, stems: list[str], extensions: tuple[str, ...
         folder, name = os.path.split(stem)
         names = disk.listing(snapshot, folder).files
         for extension in extensions:
-            if name + extension in names and disk.is_file(snapshot, stem + extension):
+            if name + extension in names and disk.listed_kind(snapshot, folder, name + extension) == "file":
                 return [stem + extension]
     return []
 

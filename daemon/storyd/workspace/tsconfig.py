@@ -11,6 +11,7 @@ from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 
 _NAMES = ("tsconfig.json", "jsconfig.json")
+_HOME_NAMES = frozenset({*_NAMES, "package.json"})
 _PATH_OPTIONS = ("baseUrl", "typeRoots", "rootDirs")
 
 
@@ -120,9 +121,17 @@ def _candidates(snapshot: Snapshot, folder: str) -> tuple[TsConfig, ...]:
     return (*found.values(), *(_candidates(snapshot, parent) if parent != folder else ()))
 
 
+@query
+def nearest_home(snapshot: Snapshot, folder: str) -> str:
+    """Where to start looking upwards for a tsconfig or a package.json, past the project's folders with neither."""
+    if folder.startswith(f"{snapshot.root}/") and _HOME_NAMES.isdisjoint(disk.listing(snapshot, folder).files):
+        return nearest_home(snapshot, os.path.dirname(folder))
+    return folder
+
+
 def tsconfig_for(snapshot: Snapshot, path: str) -> TsConfig:
     """The config that lists the file. Stories are often excluded, so failing that, the nearest that would."""
-    candidates = _candidates(snapshot, os.path.dirname(path))
+    candidates = _candidates(snapshot, nearest_home(snapshot, os.path.dirname(path)))
     if len(candidates) <= 1:
         return candidates[0] if candidates else TsConfig()
     listing = (config for config in candidates if config.lists(path))

@@ -9,7 +9,7 @@ from attrs import evolve
 from storyd.analysis.graph.fingerprint import code_digest, digest
 from storyd.analysis.graph.model import DEFAULT_VALUE, Fingerprint, Load, Outline, Request, Unit, Use
 from storyd.analysis.graph.requests import scan_requests
-from storyd.analysis.graph.script import outline_script
+from storyd.analysis.graph.script import outline_script, surely_loaded
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS, outline_style, style_requests
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module, parse_module
 
@@ -50,6 +50,14 @@ def read_requests(path: str, text: str) -> tuple[Request, ...]:
         return style_requests(posixpath.splitext(path)[1], text)
     scanned = scan_requests(text) if path.endswith(SCRIPT_EXTENSIONS) else None
     return read_outline(path, text).requests if scanned is None else scanned
+
+
+def real_requests(path: str, text: str, scanned: tuple[Request, ...], *, drops_imports: bool) -> tuple[Request, ...]:
+    """Those of `scanned` that the file's outline has. Mostly that shows without making the outline."""
+    if path.endswith(SCRIPT_EXTENSIONS) and surely_loaded(parse_module(path, text), scanned, drops_imports):
+        return scanned
+    real = read_outline(path, text, drops_imports=drops_imports).requests
+    return tuple(request for request in scanned if request in real)
 
 
 def _json(text: str) -> Outline:

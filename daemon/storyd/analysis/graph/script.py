@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from storyd.analysis.graph.fingerprint import code_digest, digest, directives, has_early_error, shape_digest
 from storyd.analysis.graph.loading import TYPE_SYNTAX, Loading, is_solid, read_loading
-from storyd.analysis.graph.model import DEFAULT_VALUE, LAZY, Fingerprint, Load, Outline, Unit, Use
+from storyd.analysis.graph.model import DEFAULT_VALUE, LAZY, Fingerprint, Load, Outline, Request, Unit, Use
 from storyd.analysis.graph.requests import dynamic_requests, module_request, quoted_requests
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import, Module
@@ -23,6 +23,11 @@ _NOT_CODE = TYPE_SYNTAX | {"comment", "empty_statement", "hash_bang_line"}
 def outline_script(module: Module, *, drops_imports: bool, fingerprints: bool) -> Outline:
     """`drops_imports` says that the compiler leaves out an import whose names are never used as values."""
     return _ScriptReader(module, drops_imports, fingerprints).outline()
+
+
+def surely_loaded(module: Module, requests: tuple[Request, ...], drops_imports: bool) -> bool:
+    """True only if the outline would have all of `requests`. It reads just as far as their first uses."""
+    return _ScriptReader(module, drops_imports, fingerprints=False).loads_all(requests)
 
 
 class _ScriptReader:
@@ -61,6 +66,21 @@ class _ScriptReader:
             is_suspect=is_damaged or (self._fingerprints and self._is_rejected(exports)),
             needs_renderer=_JSX.search(module.source) is not None,
         )
+
+    def loads_all(self, requests: tuple[Request, ...]) -> bool:
+        specifiers = {request.specifier for request in requests}
+        needed = {specifier for specifier in specifiers if self._is_used(specifier)}
+        return {load.request for load in self._loads(needed)}.issuperset(requests)
+
+    def _is_used(self, specifier: str) -> bool:
+        names = {name for name, origin in self._imports.items() if origin.specifier == specifier}
+        spellings = [name.encode() for name in names]
+        statements = (
+            item for item in self._module.root.named_children if any(map((item.text or b"").count, spellings))
+        )
+        # The shortest statements are the quickest to read.
+        units = (unit for statement in sorted(statements, key=_length) for unit in self._units(statement))
+        return any(use.name in names for unit in units for use in unit.uses)
 
     def _is_rejected(self, exports: dict[str, str | Import]) -> bool:
         declared = {*self._imports, *self._module.bindings, DEFAULT_VALUE}
@@ -196,6 +216,10 @@ class _ScriptReader:
         if field(access.parent, "function") == access and not is_namespace:
             return None
         return text(field(access, "property")) or nodes.string_value(field(access, "index"))
+
+
+def _length(node: Node) -> int:
+    return node.end_byte - node.start_byte
 
 
 def _is_in_type(node: Node) -> bool:

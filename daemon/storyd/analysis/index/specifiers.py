@@ -16,7 +16,7 @@ _EXTENSION = re.compile(r"(?:\.(?:story|stories))?\.[^.]+$", re.IGNORECASE)
 _ONLY_SUFFIX = re.compile(r"(story|stories)\.[^.]+", re.IGNORECASE)
 
 
-@frozen
+@frozen(cache_hash=True)
 class Specifier:
     directory: str
     files: str

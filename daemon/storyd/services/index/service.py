@@ -21,7 +21,7 @@ from storyd.workspace import disk
 from storyd.workspace.compiler.syntax import syntax_errors
 from storyd.workspace.resolve import is_relative, resolve_alias, resolve_file, resolve_package
 from storyd.workspace.settings import shown_path
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.tsconfig import read_tsconfig
 from storyd.workspace.walk import walk
 
@@ -52,7 +52,7 @@ def matching_files(snapshot: Snapshot, specifier: Specifier) -> Matches:
     return Matches(tuple(sorted(files)), tuple(diagnostics))
 
 
-@query
+@saved_query
 def mdx_file(snapshot: Snapshot, path: str) -> MdxFile:
     try:
         text = disk.read_text(snapshot, path)
@@ -95,7 +95,7 @@ def _entries(snapshot: Snapshot, path: str, file: StoryFile, title: str, rules: 
     return story_entries(path, file, title, component, rules)
 
 
-@query
+@saved_query
 def _own_entries(snapshot: Snapshot, path: str, specifier: Specifier, rules: IndexRules) -> FileEntries:
     file = _story_file(snapshot, path)
     return _entries(snapshot, path, file, specifier.title(path, file.title), rules)

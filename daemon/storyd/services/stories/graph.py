@@ -3,12 +3,19 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.graph.files import IMPORTING_EXTENSIONS, READABLE_EXTENSIONS, read_outline, read_requests
+from storyd.analysis.graph.files import (
+    IMPORTING_EXTENSIONS,
+    READABLE_EXTENSIONS,
+    read_outline,
+    read_requests,
+    real_requests,
+)
 from storyd.analysis.graph.model import Outline, Request
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
@@ -18,9 +25,9 @@ from storyd.workspace import disk
 from storyd.workspace.bundler import TOOL_CONFIG, bundler_settings
 from storyd.workspace.resolve import config_file, is_installed
 from storyd.workspace.settings import config_dir, settings
-from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.targets import Origin, Targets, find_targets
-from storyd.workspace.tsconfig import read_tsconfig, tsconfig_for
+from storyd.workspace.snapshot import Snapshot, query, saved_query
+from storyd.workspace.targets import Origin, Targets, configured_targets, find_targets, relative_targets
+from storyd.workspace.tsconfig import nearest_home, read_tsconfig, tsconfig_for
 from storyd.workspace.walk import walk
 
 if TYPE_CHECKING:
@@ -28,7 +35,7 @@ if TYPE_CHECKING:
 
 TOO_LARGE = Request("its imports, since it is larger than 8 MiB or cannot be read", "computed")
 
-_KEEPS_IMPORTS = ("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues")
+KEEPS_IMPORTS = ("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues")
 
 
 @frozen(eq=False)
@@ -52,13 +59,14 @@ class ModuleGraph:
 def entries_by_file(snapshot: Snapshot) -> dict[str, tuple[Entry, ...]]:
     """Stories, their tests and MDX pages, under the real path of each file that they are made from."""
     found: dict[str, list[Entry]] = {}
+    source_of = cache(partial(disk.resolved, snapshot.root))
     for entry in story_index(snapshot).entries.values():
         if entry.type == "story" or entry.is_mdx:
             found.setdefault(entry.path, []).append(entry)
-            source = disk.resolved(snapshot.root, entry.import_path)
+            source = source_of(entry.import_path)
             if source != entry.path and not entry.import_path.startswith("virtual:"):
                 found.setdefault(source, []).append(entry)
-    return {disk.real_path(snapshot, path): tuple(entries) for path, entries in found.items()}
+    return {disk.listed_real_path(snapshot, path): tuple(entries) for path, entries in found.items()}
 
 
 @query
@@ -79,12 +87,15 @@ def _shown_files(snapshot: Snapshot) -> tuple[str, ...]:
     return (*entries_by_file(snapshot), *(disk.real_path(snapshot, path) for path in used if not is_installed(path)))
 
 
-@query
-def _requests(snapshot: Snapshot, path: str) -> tuple[Request, ...]:
+@saved_query
+def _requests(snapshot: Snapshot, path: str) -> dict[Request, Targets | None]:
+    """Each with its targets, unless those rest on the project's configs."""
     try:
-        return read_requests(path, disk.read_text(snapshot, path) or "")
+        requests = read_requests(path, disk.read_text(snapshot, path) or "")
     except SourceError:
-        return (TOO_LARGE,)
+        requests = (TOO_LARGE,)
+    folder = os.path.dirname(path)
+    return {request: relative_targets(snapshot, folder, request) for request in requests}
 
 
 @query
@@ -96,7 +107,8 @@ def _package_of(snapshot: Snapshot, folder: str) -> str:
 
 
 def origin_of(snapshot: Snapshot, path: str) -> Origin:
-    return Origin(_package_of(snapshot, os.path.dirname(path)), tsconfig_for(snapshot, path).path)
+    home = nearest_home(snapshot, os.path.dirname(path))
+    return Origin(_package_of(snapshot, home), tsconfig_for(snapshot, path).path)
 
 
 def _build_files(snapshot: Snapshot) -> list[str]:
@@ -144,9 +156,9 @@ def module_graph(snapshot: Snapshot) -> ModuleGraph:
         asked = graph.targets[path] = {}
         if path.endswith(IMPORTING_EXTENSIONS):
             folder, origin = os.path.dirname(path), graph.origins.setdefault(path, origin_of(snapshot, path))
-            for request in _requests(snapshot, path):
-                asked[request] = find_targets(snapshot, folder, origin, request)
-                for target in asked[request].files:
+            for request, relative in _requests(snapshot, path).items():
+                found = asked[request] = relative or configured_targets(snapshot, folder, origin, request)
+                for target in found.files:
                     graph.importers.setdefault(target, []).append((path, request))
                     pending.append(target)
     return graph
@@ -170,10 +182,10 @@ def drops_imports(snapshot: Snapshot, path: str) -> bool:
         return False
     tsconfig = (module_graph(snapshot).origins.get(path) or origin_of(snapshot, path)).tsconfig
     options = read_tsconfig(snapshot, tsconfig).options if tsconfig else {}
-    return not any(options.get(name) for name in _KEEPS_IMPORTS)
+    return not any(options.get(name) for name in KEEPS_IMPORTS)
 
 
-@query
+@saved_query
 def _outline(snapshot: Snapshot, path: str, drops: bool) -> Outline:
     text = disk.text_or_empty(snapshot, path) if path.endswith(READABLE_EXTENSIONS) else ""
     return read_outline(path, text, drops_imports=drops)
@@ -183,12 +195,19 @@ def outline_at(snapshot: Snapshot, path: str) -> Outline:
     return _outline(snapshot, path, drops_imports(snapshot, path))
 
 
+@saved_query
+def _real_requests(snapshot: Snapshot, path: str, suspects: tuple[Request, ...], drops: bool) -> tuple[Request, ...]:
+    return real_requests(path, disk.text_or_empty(snapshot, path), suspects, drops_imports=drops)
+
+
 @query
 def unresolved_imports(snapshot: Snapshot) -> tuple[tuple[str, Request], ...]:
     graph = module_graph(snapshot)
-    suspects = [(path, request) for path, request, found in graph.edges() if not found.is_resolved]
-    return tuple(
-        (path, request)
-        for path, request in sorted(suspects)
-        if request == TOO_LARGE or (path not in graph.build and request in outline_at(snapshot, path).requests)
-    )
+    found = []
+    for path, asked in graph.targets.items():
+        suspects = tuple(request for request, targets in asked.items() if not targets.is_resolved)
+        if TOO_LARGE in suspects:
+            found.append((path, TOO_LARGE))
+        elif suspects and path not in graph.build:
+            found += [(path, item) for item in _real_requests(snapshot, path, suspects, drops_imports(snapshot, path))]
+    return tuple(sorted(found))

@@ -10,7 +10,7 @@ from storyd.analysis.graph.model import EVERY_EXPORT, Load, Outline, Request
 from storyd.analysis.js.module import Import
 from storyd.analysis.json_text import parse_jsonc
 from storyd.services.stories.edits import Edit
-from storyd.services.stories.graph import mocks_modules, module_graph, outline_at
+from storyd.services.stories.graph import KEEPS_IMPORTS, mocks_modules, module_graph, outline_at
 from storyd.services.stories.spread import Mark, Seed, Spread, Trail
 from storyd.services.stories.versions import Version
 from storyd.workspace import disk
@@ -36,7 +36,7 @@ _BUILD_FIELDS = (
 _COMPILER_OPTIONS = (
     *("jsx", "jsxFactory", "jsxFragmentFactory", "jsxImportSource", "target", "useDefineForClassFields"),
     *("experimentalDecorators", "emitDecoratorMetadata", "paths", "baseUrl", "rootDirs", "customConditions"),
-    *("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues"),
+    *KEEPS_IMPORTS,
 )
 
 
