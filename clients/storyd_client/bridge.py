@@ -3,13 +3,17 @@
 import contextlib
 import json
 import os
-import selectors
+import queue
+import re
 import socket
 import sys
+import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from storyd_client.connection import MOST_ATTEMPTS, lost
+from storyd_client.connection import MOST_ATTEMPTS, greeting, in_doubt, lost, patiently, send
 from storyd_client.errors import StorydError
 from storyd_client.framing import MAX_REQUEST_BYTES, Frames, Lines, too_large
 from storyd_client.notices import PROGRESS, STOPPING, WILL_WRITE
@@ -20,6 +24,16 @@ Message = dict[str, Any]
 _REPLAY_ID = "storyd-replay"
 _PARSE_ERROR = -32700
 _INTERNAL_ERROR = -32603
+# MCP answers this request only when the subscription ends.
+_ENDLESS = "subscriptions/listen"
+_ID = rb'"id"\s*:\s*(-?[1-9]\d{0,17}|0|"[\w.:-]*")'
+_OUTER_ID = re.compile(rb"\A\s*\{[^{\[]*?" + _ID + rb"|" + _ID + rb"[^{}\[\]]*\}\s*\Z")
+
+
+def _id_at_either_end(body: bytes) -> object:
+    """Of a request that is too large to be parsed."""
+    found = _OUTER_ID.search(body[:500] + b"{}" + body[-500:])
+    return found and json.loads(found[1] or found[2])
 
 
 class _Pending:
@@ -31,7 +45,11 @@ class _Pending:
 
 
 class Bridge(ABC):
-    """After a lost connection it replays the handshake, then each open request that had not begun to write."""
+    """After a lost connection it replays the handshake, then each open request that had not begun to write.
+
+    Each side is read by a thread of its own, since Windows cannot wait on a pipe and a socket at once.
+    Everything else happens under one lock.
+    """
 
     preamble = b""
     # Whether the client gets something from a daemon while it asks nothing, as an editor gets diagnostics.
@@ -39,9 +57,10 @@ class Bridge(ABC):
 
     def __init__(self) -> None:
         self.is_finished = False
-        self._selector = selectors.PollSelector()
+        self._lock = threading.Lock()
+        self._endings: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+        self._is_input_open = True
         self._daemon: socket.socket | None = None
-        self._replies = self.splitter()
         self._pending: dict[int | str, _Pending] = {}
         self._initialize: Message | None = None
         self._was_told_to_stop = False
@@ -72,29 +91,46 @@ class Bridge(ABC):
             self._pending.pop(request, None)
 
     def run(self) -> bool:
-        requests, stdin = self.splitter(), sys.stdin.fileno()
-        self._selector.register(stdin, selectors.EVENT_READ)
-        is_input_open = True
-        # A script may pipe in its requests and close the pipe at once, and still wants the replies.
-        while not self.is_finished and (is_input_open or self._pending):
-            for key, _ in self._selector.select():
-                if key.fileobj is self._daemon:
-                    self._read_daemon()
-                elif key.fileobj != stdin:
-                    continue
-                elif chunk := os.read(stdin, 1 << 20):
-                    for body in requests.feed(chunk):
-                        self._from_client(body)
-                else:
-                    self._selector.unregister(stdin)
-                    is_input_open = False
-                    self.on_input_closed()
+        self._in_thread(self._read_client)
+        if error := self._endings.get():
+            raise error
         return True
 
     def on_input_closed(self) -> None:  # noqa: B027 - optional
         pass
 
+    def _in_thread(self, read: Callable[[], None]) -> None:
+        def pass_on_failure() -> None:
+            try:
+                read()
+            except Exception as error:  # noqa: BLE001 - `run` raises it.
+                self._endings.put(error)
+
+        threading.Thread(target=pass_on_failure, daemon=True).start()
+
+    def _end_if_done(self) -> None:
+        # A script may pipe in its requests and close the pipe at once, and still wants the replies.
+        if self.is_finished or not (self._is_input_open or self._pending):
+            self.is_finished = True
+            self._endings.put(None)
+
+    def _read_client(self) -> None:
+        requests = self.splitter()
+        requests.clip_at = MAX_REQUEST_BYTES
+        while self._is_input_open and not self.is_finished:
+            chunk = os.read(sys.stdin.fileno(), 1 << 16)
+            with self._lock:
+                for body in requests.feed(chunk):
+                    self._from_client(body)
+                if not chunk:
+                    self._is_input_open = False
+                    self.on_input_closed()
+                self._end_if_done()
+
     def _from_client(self, body: bytes) -> None:
+        if len(body) > MAX_REQUEST_BYTES:
+            self._fail(_id_at_either_end(body), too_large())
+            return
         try:
             parsed = json.loads(body)
         except (ValueError, RecursionError):
@@ -105,8 +141,6 @@ class Bridge(ABC):
         message: Message = parsed
         request = message.get("id") if "method" in message and type(message.get("id")) in (int, str) else None
         try:
-            if len(body) > MAX_REQUEST_BYTES:
-                raise too_large()
             if message.get("method") == "initialize":
                 self.prepare(message)
             if self._daemon is None and message.get("method") != "exit":
@@ -122,24 +156,33 @@ class Bridge(ABC):
         self.observe(message)
 
     def _connect(self) -> None:
-        self._daemon = self.runtime().connect_or_start()
-        self._selector.register(self._daemon, selectors.EVENT_READ)
-        self._replies, self._was_told_to_stop = self.splitter(), False
-        with contextlib.suppress(ConnectionError):
-            self._daemon.sendall(self.preamble)
+        runtime = self.runtime()
+        self._daemon = runtime.connect_or_start()
+        self._daemon.settimeout(runtime.seconds_before_ping)
+        self._was_told_to_stop = False
+        self._in_thread(partial(self._read_daemon, self._daemon))
+        self._send_bytes(greeting() + self.preamble)
         if self._initialize is not None and all(each.method != "initialize" for each in self._pending.values()):
             for message in (self._initialize | {"id": _REPLAY_ID}, *self.state_to_replay()):
                 self._send(json.dumps(message).encode())
 
     def _send(self, body: bytes) -> None:
-        # A broken connection shows again as the end of its replies, and is handled there.
-        with contextlib.suppress(ConnectionError):
+        self._send_bytes(self.framed(body))
+
+    def _send_bytes(self, data: bytes) -> None:
+        try:
             if self._daemon is not None:
-                self._daemon.sendall(self.framed(body))
+                send(self._daemon, data, self.runtime().end_if_hung)
+        except ConnectionError:
+            pass  # It shows again as the end of the replies, and is handled there.
+        except StorydError as error:
+            self._give_up(error)
 
     def _to_client(self, body: bytes) -> None:
-        sys.stdout.buffer.write(self.framed(body))
-        sys.stdout.buffer.flush()
+        # Python cannot exit while a thread is stuck in a write to a buffered stream.
+        unsent = memoryview(self.framed(body))
+        while unsent:
+            unsent = unsent[os.write(sys.stdout.fileno(), unsent) :]
 
     def _fail(self, request: object, error: StorydError) -> None:
         print(f"storyd: {error.message} [{error.code}]", file=sys.stderr)
@@ -150,34 +193,60 @@ class Bridge(ABC):
         details = {"code": code, "message": error.message, "data": {"code": error.code}}
         self._to_client(json.dumps({"jsonrpc": "2.0", "id": request, "error": details}).encode())
 
-    def _read_daemon(self) -> None:
-        assert self._daemon is not None
+    def _read_daemon(self, daemon: socket.socket) -> None:
+        replies, chunk = self.splitter(), b"."
+        while chunk:
+            try:
+                chunk = patiently(partial(daemon.recv, 1 << 16), self._on_silence)
+            except ConnectionError:
+                chunk = b""
+            with self._lock:
+                if self.is_finished:
+                    return
+                for body in replies.feed(chunk):
+                    self._from_daemon(body)
+                if not chunk:
+                    daemon.close()
+                    self._recover()
+                self._end_if_done()
+
+    def _on_silence(self) -> None:
+        with self._lock:
+            is_owed_a_reply = any(pending.method != _ENDLESS for pending in self._pending.values())
         try:
-            chunk = self._daemon.recv(1 << 20)
-        except ConnectionError:
-            chunk = b""
-        if not chunk:
-            self._recover()
-        for body in self._replies.feed(chunk):
-            message = json.loads(body)
-            method = message.get("method")
-            if method == STOPPING:
-                self._was_told_to_stop = True
-            elif method == WILL_WRITE:
-                if pending := self._pending.get(message["params"]["id"]):
-                    pending.is_writing = True
-            elif method is not None:
-                if method != PROGRESS:
-                    self._to_client(body)
-            elif message.get("id") != _REPLAY_ID:
-                self._losses_in_a_row = 0
-                self.forget(message.get("id"))
+            if is_owed_a_reply:
+                self.runtime().end_if_hung()
+        except StorydError as error:
+            with self._lock:
+                self._give_up(error)
+
+    def _give_up(self, error: StorydError) -> None:
+        """On a daemon that hangs. Its requests are not sent again, since one of them may be the cause."""
+        for request, pending in list(self._pending.items()):
+            if pending.method != _ENDLESS:
+                self._fail(request, in_doubt(error) if pending.is_writing else error)
+                del self._pending[request]
+        with contextlib.suppress(OSError):
+            if self._daemon is not None:
+                self._daemon.shutdown(socket.SHUT_RDWR)
+
+    def _from_daemon(self, body: bytes) -> None:
+        message = json.loads(body)
+        method = message.get("method")
+        if method == STOPPING:
+            self._was_told_to_stop = True
+        elif method == WILL_WRITE:
+            if pending := self._pending.get(message["params"]["id"]):
+                pending.is_writing = True
+        elif method is not None:
+            if method != PROGRESS:
                 self._to_client(body)
+        elif message.get("id") != _REPLAY_ID:
+            self._losses_in_a_row = 0
+            self.forget(message.get("id"))
+            self._to_client(body)
 
     def _recover(self) -> None:
-        assert self._daemon is not None
-        self._selector.unregister(self._daemon)
-        self._daemon.close()
         self._daemon = None
         self._losses_in_a_row += 1
         for request, pending in list(self._pending.items()):
@@ -193,5 +262,5 @@ class Bridge(ABC):
         except StorydError as error:
             while self._pending:
                 self._fail(self._pending.popitem()[0], error)
-        for pending in self._pending.values():
+        for pending in list(self._pending.values()):
             self._send(pending.body)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 import socket
 from collections.abc import Callable
 
 from storyd_client.errors import StorydError
-from storyd_client.framing import MAX_REQUEST_BYTES, Frames, frame, too_large
+from storyd_client.framing import ENVIRONMENT_PREAMBLE, MAX_REQUEST_BYTES, Frames, frame, too_large
 from storyd_client.notices import PROGRESS, WILL_WRITE
 from storyd_client.runtime import Runtime
 
@@ -24,18 +25,58 @@ class ConnectionLost(Exception):
 
 
 def lost(runtime: Runtime, *, may_have_written: bool) -> StorydError:
-    effect = " It may or may not have taken effect." if may_have_written else ""
-    return StorydError("daemon-failed", f"The daemon stopped before it answered.{effect} Its log is {runtime.log}.")
+    error = StorydError("daemon-failed", f"The daemon stopped before it answered. Its log is {runtime.log}.")
+    return in_doubt(error) if may_have_written else error
 
 
-def exchange(connection: socket.socket, method: str, params: object, report: Callable[[str], None]) -> Any:
+def in_doubt(error: StorydError) -> StorydError:
+    return StorydError(error.code, f"{error.message} The request may or may not have taken effect.")
+
+
+def greeting() -> bytes:
+    """A Storybook or Vitest that this client causes to start takes its variables from here."""
+    return ENVIRONMENT_PREAMBLE + json.dumps(dict(os.environ)).encode() + b"\n"
+
+
+def patiently(step: Callable[[], Any], on_silence: Callable[[], None]) -> Any:
+    """Repeats a call on a socket that has a timeout, until it is done or `on_silence` raises."""
+    while True:
+        try:
+            return step()
+        except TimeoutError:
+            on_silence()
+
+
+def send(connection: socket.socket, data: bytes, on_silence: Callable[[], None]) -> None:
+    unsent = memoryview(data)
+    while unsent:
+        unsent = unsent[patiently(lambda: connection.send(unsent), on_silence) :]  # noqa: B023 - called at once.
+
+
+def exchange(
+    connection: socket.socket,
+    method: str,
+    params: object,
+    report: Callable[[str], None],
+    on_silence: Callable[[], None] | None = None,
+) -> Any:
+    """The first request on a connection. `on_silence` is called each time that the connection's timeout passes."""
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
     if len(body) > MAX_REQUEST_BYTES:
         raise too_large()
     frames, may_repeat = Frames(), True
+
+    def check() -> None:
+        try:
+            if on_silence is None:
+                raise TimeoutError
+            on_silence()
+        except StorydError as error:
+            raise (error if may_repeat else in_doubt(error)) from None
+
     try:
-        connection.sendall(frame(body))
-        while chunk := connection.recv(1 << 20):
+        send(connection, greeting() + frame(body), check)
+        while chunk := patiently(lambda: connection.recv(1 << 20), check):
             for message in map(json.loads, frames.feed(chunk)):
                 if "result" in message:
                     return message["result"]
@@ -52,14 +93,10 @@ def exchange(connection: socket.socket, method: str, params: object, report: Cal
 def request(runtime: Runtime, method: str, params: object, report: Callable[[str], None], *, start: bool = True) -> Any:
     """Starts a daemon if need be. If the daemon dies, asks a new one, unless the request had begun to write."""
     for _ in range(MOST_ATTEMPTS):
-        connection = runtime.connect_or_start() if start else runtime.connect()
-        if connection is None:
-            raise StorydError(
-                "daemon-absent", "No daemon is running for this project. Leave out --attach to start one."
-            )
         try:
-            with connection:
-                return exchange(connection, method, params, report)
+            with runtime.connect_or_start(may_start=start) as connection:
+                connection.settimeout(runtime.seconds_before_ping)
+                return exchange(connection, method, params, report, runtime.end_if_hung)
         except ConnectionLost as loss:
             if not loss.may_repeat:
                 raise lost(runtime, may_have_written=True) from None

@@ -1,8 +1,6 @@
 """Inspects and stops a daemon, without ever starting one."""
 
 import contextlib
-import os
-import signal
 import socket
 from typing import Any
 
@@ -10,17 +8,15 @@ from storyd_client.connection import ConnectionLost, exchange
 from storyd_client.errors import StorydError
 from storyd_client.runtime import Runtime
 
-_PATIENCE_SECONDS = 10
-
 
 def status(runtime: Runtime) -> dict[str, Any]:
-    with contextlib.suppress(ConnectionLost):
-        if connection := runtime.connect():
-            try:
-                return dict(_ask(connection, "storyd/status"))
-            except TimeoutError:
-                message = f"The daemon (pid {runtime.recorded_pid()}) does not answer. `storyd stop` ends it."
-                raise StorydError("timeout", message) from None
+    try:
+        with contextlib.suppress(ConnectionLost):
+            if connection := runtime.connect():
+                return dict(_ask(connection, "storyd/status", runtime.patience))
+    except TimeoutError:
+        message = f"The daemon (pid {runtime.recorded_pid()}) does not answer. `storyd stop` ends it."
+        raise StorydError("timeout", message) from None
     return {"running": False, "pid": None, "root": runtime.project.root, "revision": None, "log": runtime.log}
 
 
@@ -37,23 +33,25 @@ def describe_status(status: dict[str, Any]) -> str:
 
 def stop(runtime: Runtime) -> bool:
     """Returns once the daemon has let go of its socket and its children. False if none was running."""
-    connection, pid = runtime.connect(), runtime.recorded_pid()
-    if connection is None:
-        return False
+    pid = runtime.recorded_pid()
     try:
+        connection = runtime.connect()
+        if connection is None:
+            return False
         with contextlib.suppress(ConnectionLost):
-            _ask(connection, "storyd/stop", until_closed=True)
+            _ask(connection, "storyd/stop", runtime.patience / 3, until_closed=True)
     except TimeoutError:
-        # Something still holds the socket that was recorded with this pid, so the pid is not a stranger's.
-        if pid is not None:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        if pid is None:
+            raise StorydError(
+                "timeout", "The daemon does not answer, and its record is gone. End its process."
+            ) from None
+        runtime.kill(pid)
     return True
 
 
-def _ask(connection: socket.socket, method: str, *, until_closed: bool = False) -> Any:
+def _ask(connection: socket.socket, method: str, seconds: float, *, until_closed: bool = False) -> Any:
     with connection:
-        connection.settimeout(_PATIENCE_SECONDS)
+        connection.settimeout(seconds)
         result = exchange(connection, method, {}, lambda message: None)
         with contextlib.suppress(ConnectionError):
             while until_closed and connection.recv(4096):

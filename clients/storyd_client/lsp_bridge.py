@@ -38,11 +38,11 @@ class LspBridge(Bridge):
         self._marked: set[str] = set()
 
     def prepare(self, initialize: Message) -> None:
-        with contextlib.suppress(KeyError, TypeError, AttributeError):
+        with contextlib.suppress(KeyError, TypeError, AttributeError, ValueError):
             params = initialize["params"]
             named = [*(folder["uri"] for folder in params.get("workspaceFolders") or ()), params.get("rootUri")]
             if not self._is_pinned:
-                self._folders[:0] = [unquote(urlsplit(uri).path) for uri in named if uri]
+                self._folders[:0] = [unquote(urlsplit(uri).path, errors="surrogateescape") for uri in named if uri]
             self._encoding = choose_encoding(params["capabilities"]["general"]["positionEncodings"])
 
     def runtime(self) -> Runtime:

@@ -35,7 +35,12 @@ def find_project(cwd: str, config_dir: str | None = None) -> Project:
 
 def _has_main(folder: str) -> bool:
     # Storybook keeps its own state in ~/.storybook, which is no project.
-    return os.path.isdir(folder) and any(name.startswith("main.") for name in os.listdir(folder))
+    try:
+        return any(name.startswith("main.") for name in os.listdir(folder))
+    except PermissionError as error:
+        raise StorydError("file-unreadable", f"{folder} cannot be read: {error.strerror}.") from None
+    except OSError:
+        return False
 
 
 def _with_config_dir(folders: list[str], given: str) -> Project:
@@ -55,5 +60,5 @@ def _configured_dir(root: str) -> str | None:
             return os.path.realpath(os.path.join(root, str(json.load(file).get("configDir", DEFAULT_CONFIG_DIR))))
     except FileNotFoundError:
         return os.path.realpath(os.path.join(root, DEFAULT_CONFIG_DIR))
-    except (OSError, ValueError, AttributeError):
+    except (OSError, ValueError, AttributeError, RecursionError):
         return None

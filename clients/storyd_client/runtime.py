@@ -1,78 +1,126 @@
-"""Where a project's daemon is found, and how it is started."""
+"""Where a project's daemon is found."""
 
-import fcntl
+from __future__ import annotations
+
 import json
 import os
 import socket
-import stat
 import sys
 import zlib
-from collections.abc import Callable
 from io import BufferedWriter
 
-from storyd_client import __version__
+from storyd_client import __version__, system
 from storyd_client.errors import StorydError
+from storyd_client.framing import PING
 from storyd_client.project import Project
 
-# A socket's whole path must fit in 104 bytes on macOS.
-_MAX_FOLDER_BYTES = 72
+TYPE_CHECKING = False  # Importing `typing` would cost every call 4 ms.
+if TYPE_CHECKING:
+    from typing import Any
+
+_DEFAULT_IDLE_SECONDS = 1800
+_DEFAULT_PATIENCE_SECONDS = 30
 
 
-def _runtime_folder() -> str:
-    # MCP hosts start servers with few variables, so the choice must come out the same without XDG_RUNTIME_DIR.
-    for base in (os.environ.get("XDG_RUNTIME_DIR"), f"/run/user/{os.getuid()}"):
-        if base and len(os.fsencode(base)) <= _MAX_FOLDER_BYTES and os.access(base, os.W_OK):
-            folder = f"{base}/storyd"
-            break
-    else:
-        folder = f"/tmp/storyd-{os.getuid()}"
+def _seconds_from(variable: str, default: float) -> float:
     try:
-        if not os.path.lexists(folder):
-            os.makedirs(folder, 0o700, exist_ok=True)
-        status = os.lstat(folder)
-    except OSError as error:
-        raise StorydError(
-            "runtime-unsafe", f"{folder} cannot be made: {error.strerror}. Set XDG_RUNTIME_DIR."
-        ) from None
-    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
-        remedy = "Remove it, or set XDG_RUNTIME_DIR to a folder of your own."
-        raise StorydError("runtime-unsafe", f"{folder} must be a folder that only you can open. {remedy}")
-    return folder
+        seconds = float(os.environ.get(variable) or default)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds < 1e9:
+        raise StorydError("usage", f'{variable} must be a number of seconds above 0, and not "{os.environ[variable]}".')
+    return seconds
+
+
+def idle_seconds() -> float:
+    return _seconds_from("STORYD_IDLE_SECONDS", _DEFAULT_IDLE_SECONDS)
 
 
 class Runtime:
     def __init__(self, project: Project) -> None:
         self.project = project
+        try:
+            folder = system.runtime_folder()
+        except OSError as error:
+            message = f"{error.filename} cannot be made: {error.strerror}. Set XDG_RUNTIME_DIR."
+            raise StorydError("runtime-unsafe", message) from None
         identity = os.fsencode(f"{__version__}\0{project.root}\0{project.config_dir}")
         # Two checksums make 64 bits, and spare every call the import of hashlib.
-        stem = f"{_runtime_folder()}/{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x}"
+        stem = f"{folder}{os.sep}{zlib.crc32(identity):08x}{zlib.crc32(identity[::-1]):08x}"
         self.socket, self.record, self.log, self._lock = (f"{stem}.{end}" for end in ("sock", "json", "log", "lock"))
+        # How long a daemon may leave a ping unanswered, and how long a reply may take before one is sent.
+        self.patience = _seconds_from("STORYD_PATIENCE_SECONDS", _DEFAULT_PATIENCE_SECONDS)
+        self.seconds_before_ping = self.patience / 6
 
     def connect(self) -> socket.socket | None:
-        """None if no daemon is listening."""
-        connection = socket.socket(socket.AF_UNIX)
-        try:
-            connection.connect(self.socket)
-        except (FileNotFoundError, ConnectionRefusedError):
-            connection.close()
+        """None if no daemon is listening. On a loopback port, one that hangs causes a TimeoutError."""
+        if sys.platform != "win32":
+            connection = socket.socket(socket.AF_UNIX)
+            try:
+                connection.connect(self.socket)
+            except OSError:
+                connection.close()
+            else:
+                return connection
+        record = self.recorded()
+        if "port" not in record or not system.is_alive(record["pid"]):
             return None
-        return connection
+        from storyd_client import loopback
 
-    def connect_or_start(self) -> socket.socket:
-        if connection := self.connect():
-            return connection
+        return loopback.connect(record, self.patience)
+
+    def connect_or_start(self, *, may_start: bool = True) -> socket.socket:
         try:
-            with self._locked():
-                return self.connect() or self._start()
-        except OSError as error:
-            raise StorydError("daemon-failed", f"The daemon cannot be started: {error}.") from None
+            if connection := self.connect():
+                return connection
+            if not may_start:
+                message = "No daemon is running for this project. Leave out --attach to start one."
+                raise StorydError("daemon-absent", message)
+            from storyd_client.launch import start_daemon
 
-    def recorded_pid(self) -> int | None:
+            with self._locked():
+                return self.connect() or start_daemon(self)
+        except TimeoutError:
+            raise self._end_hung(self.recorded_pid()) from None
+        except OSError as error:
+            remedy = "Mend that, or set XDG_RUNTIME_DIR to another folder, or use --no-attach."
+            raise StorydError("daemon-failed", f"The daemon cannot be started: {error}. {remedy}") from None
+
+    def end_if_hung(self) -> None:
+        """For a client that has waited a while. A daemon that is only busy still answers a ping."""
+        pid = self.recorded_pid()
+        try:
+            if connection := self.connect():
+                with connection:
+                    connection.settimeout(self.patience)
+                    connection.sendall(PING)
+                    connection.recv(1)
+        except TimeoutError:
+            raise self._end_hung(pid) from None
+        except ConnectionError:
+            pass
+
+    def kill(self, pid: int | None) -> bool:
+        """Only for a pid that was recorded while something still held the daemon's socket, and so is no stranger's."""
+        try:
+            if pid is not None:
+                system.kill(pid)
+        except OSError:
+            return False
+        return pid is not None
+
+    def recorded(self) -> dict[str, Any]:
+        """The instance record, which has a `pid`. Empty if it is missing or damaged."""
         try:
             with open(self.record, "rb") as file:
-                return int(json.load(file)["pid"])
-        except (OSError, ValueError, KeyError):
-            return None
+                record = json.load(file)
+        except (OSError, ValueError, RecursionError):
+            return {}
+        is_whole = isinstance(record, dict) and type(record.get("pid")) is int and 1 < record["pid"] < 2**31
+        return record if is_whole else {}
+
+    def recorded_pid(self) -> int | None:
+        return self.recorded().get("pid")
 
     def withdraw(self) -> None:
         """Called by a daemon that is stopping. It leaves alone the files of one that has replaced it."""
@@ -81,44 +129,15 @@ class Runtime:
                 if self.recorded_pid() == os.getpid():
                     os.unlink(self.record)
                     os.unlink(self.socket)
-        except FileNotFoundError:
+        except OSError:
             pass
 
+    def _end_hung(self, pid: int | None) -> StorydError:
+        remedy = "It was ended, so ask again." if self.kill(pid) else "End its process, and ask again."
+        silence = f"The daemon gave no sign of life for {self.patience:g} seconds."
+        return StorydError("timeout", f"{silence} {remedy} Its log is {self.log}.")
+
     def _locked(self) -> BufferedWriter:
-        file = open(self._lock, "wb")  # noqa: SIM115 - closing it is what releases the lock.
-        fcntl.flock(file, fcntl.LOCK_EX)
+        file = open(self._lock, "ab")  # noqa: SIM115 - closing it is what releases the lock.
+        system.lock(file.fileno())
         return file
-
-    def _start(self) -> socket.socket:
-        """Binds the socket for the daemon, so that clients can queue their requests while it is still loading."""
-        import subprocess
-
-        if os.path.lexists(self.socket):
-            os.unlink(self.socket)
-        with socket.socket(socket.AF_UNIX) as listener, open(self.log, "ab") as log:
-            listener.bind(self.socket)
-            os.chmod(self.socket, 0o600)
-            listener.listen(socket.SOMAXCONN)
-            connection = socket.socket(socket.AF_UNIX)
-            connection.connect(self.socket)
-            arguments = [str(listener.fileno()), self.project.root, *filter(None, [self.project.config_dir])]
-            daemon = subprocess.Popen(
-                [sys.executable, "-P", "-m", "storyd", *arguments],
-                cwd="/",
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                pass_fds=[listener.fileno()],
-                start_new_session=True,
-            )
-        with open(self.record, "w", encoding="utf-8") as file:
-            json.dump({"pid": daemon.pid, "root": self.project.root, "version": __version__}, file)
-        _reap(daemon.wait)
-        return connection
-
-
-def _reap(wait: Callable[[], object]) -> None:
-    """A client that outlives the daemon it started would otherwise leave a zombie."""
-    import threading
-
-    threading.Thread(target=wait, daemon=True).start()

@@ -1,21 +1,39 @@
-"""python -m storyd SOCKET_FD ROOT [CONFIG_DIR]: the daemon's process. Clients start it; people need not."""
+"""python -m storyd SOCKET_FD|tcp ROOT [CONFIG_DIR]: the daemon's process. Clients start it; people need not."""
 
 import asyncio
+import faulthandler
 import gc
+import json
 import logging
 import logging.handlers
 import os
 import socket
 import sys
+from typing import Any
 
+from storyd_client.launch import ON_LOOPBACK
 from storyd_client.project import Project
 from storyd_client.runtime import Runtime
 
 _MAX_LOG_BYTES = 2_000_000
 
 
+def _listen(address: str) -> tuple[socket.socket, dict[str, Any] | None]:
+    """The listener, and its secrets if it is on a loopback port."""
+    if address != ON_LOOPBACK:
+        return socket.socket(fileno=int(address)), None
+    from storyd_client import loopback
+
+    listener, facts = loopback.listen()
+    # The client that started this process is reading, and writes the record.
+    print(json.dumps(facts | {"pid": os.getpid()}), flush=True)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return listener, facts
+
+
 def main() -> None:
-    listener = socket.socket(fileno=int(sys.argv[1]))
+    listener, secrets = _listen(sys.argv[1])
+    faulthandler.enable()
     project = Project(*sys.argv[2:])
     runtime = Runtime(project)
     handler = logging.handlers.RotatingFileHandler(
@@ -36,8 +54,9 @@ def main() -> None:
 
     host = Host(Workspace(project.root, project.config_dir))
     try:
-        asyncio.run(Daemon(host, runtime, listener).run())
+        asyncio.run(Daemon(host, runtime, listener, secrets).run())
     finally:
+        runtime.withdraw()
         host.close()
     # A worker that ignores its cancellation must not keep the process alive.
     os._exit(0)

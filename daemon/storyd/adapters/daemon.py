@@ -2,15 +2,18 @@
 
 import asyncio
 import contextlib
+import faulthandler
 import importlib
 import json
 import logging
 import os
 import signal
 import socket
+import sys
 from functools import partial
 from typing import Any
 
+from storyd.adapters.door import Door
 from storyd.adapters.faults import in_worker
 from storyd.adapters.lsp import bind_lsp
 from storyd.adapters.rpc import BoundedWriter, Connection
@@ -20,46 +23,60 @@ from storyd.adapters.web.surface import Surface
 from storyd.analysis.settings import expand_toolsets
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
+from storyd.workspace.environment import client_environment
 from storyd.workspace.snapshot import Caller
 from storyd_client.errors import StorydError
-from storyd_client.framing import MCP_PREAMBLE, frame
+from storyd_client.framing import ENVIRONMENT_PREAMBLE, MCP_PREAMBLE, PING, frame
 from storyd_client.notices import STOPPING, notice
-from storyd_client.runtime import Runtime
+from storyd_client.runtime import Runtime, idle_seconds
 
 log = logging.getLogger(__name__)
 
-_DEFAULT_IDLE_SECONDS = 1800
+_CHECKS_PER_IDLE_TIME = 60
 _SECONDS_BEFORE_SERVICES = 2
+_MOST_SECONDS_TO_STOP = 30
+
+
+def _environment(line: bytes) -> dict[str, str]:
+    given = json.loads(line.removeprefix(ENVIRONMENT_PREAMBLE))
+    if not isinstance(given, dict):
+        raise ValueError("An environment must be a JSON object.")
+    return {name: value for name, value in given.items() if isinstance(value, str)}
 
 
 class Daemon:
-    def __init__(self, host: Host, runtime: Runtime, listener: socket.socket) -> None:
+    def __init__(self, host: Host, runtime: Runtime, listener: socket.socket, secrets: dict[str, Any] | None) -> None:
         self._host = host
         self._runtime = runtime
-        self._listener = listener
-        self._idle_seconds = float(os.environ.get("STORYD_IDLE_SECONDS") or _DEFAULT_IDLE_SECONDS)
+        self._door = Door(listener, secrets, self._accept, self._make_way)
+        self._idle_seconds = idle_seconds()
         self._idle_timer: asyncio.TimerHandle | None = None
         # Each connection's task, and the bytes that tell its client of a deliberate stop.
         self._clients: dict[asyncio.Task[Any], tuple[BoundedWriter, bytes]] = {}
         self._stopped = asyncio.Event()
+        self._is_replaced = False
         self._web = host.web = Surface(host, self._on_web_activity)
 
     async def run(self) -> None:
         self._loop = loop = asyncio.get_running_loop()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            loop.add_signal_handler(number, self._stopped.set)
-        server = await asyncio.start_server(self._accept, sock=self._listener, backlog=socket.SOMAXCONN)
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGINT):
+                loop.add_signal_handler(number, self._stopped.set)
+        server = await self._door.open()
         self._restart_idle_timer()
         log.info("Serving %s", self._host.workspace.root)
-        starting = asyncio.create_task(self._start_services())
+        chores = [asyncio.create_task(chore) for chore in (self._start_services(), self._stop_when_stranded())]
         await self._stopped.wait()
-        starting.cancel()
+        for chore in chores:
+            chore.cancel()
 
         log.info("Stopping")
-        self._runtime.withdraw()
+        # Nobody can reach this process from now on, so it must end even if something that it stops hangs.
+        faulthandler.dump_traceback_later(_MOST_SECONDS_TO_STOP, exit=True)
         server.close()
         for task, (writer, farewell) in list(self._clients.items()):
-            writer.write(farewell)
+            if not self._is_replaced:
+                writer.write(farewell)
             task.cancel()
         await asyncio.gather(*self._clients, return_exceptions=True)
 
@@ -71,6 +88,24 @@ class Daemon:
             await in_worker(self._web.resume, caller)
             await in_worker(partial(self._host.workspace.read, self._host.services, caller), caller)
 
+    async def _stop_when_stranded(self) -> None:
+        """Nothing can find a daemon whose project or record is gone, not even `storyd stop`."""
+        was_stranded = False
+        while self._door.is_current():
+            await asyncio.sleep(max(self._idle_seconds / _CHECKS_PER_IDLE_TIME, 1))
+            is_found = os.path.isdir(self._host.workspace.root) and self._runtime.recorded_pid() == os.getpid()
+            is_stranded = not is_found and not self._clients
+            if is_stranded and was_stranded:
+                log.info("The project folder or the daemon's record is gone")
+                self._stopped.set()
+            was_stranded = is_stranded
+
+    def _make_way(self) -> None:
+        """Clients get no farewell, so they start a daemon with the new code and ask again."""
+        log.info("storyd has been upgraded or removed")
+        self._is_replaced = True
+        self._stopped.set()
+
     async def _accept(self, reader: asyncio.StreamReader, stream: asyncio.StreamWriter) -> None:
         task, writer = asyncio.current_task(), BoundedWriter(stream)
         assert task is not None
@@ -79,6 +114,11 @@ class Daemon:
         try:
             with contextlib.suppress(ConnectionError, ValueError, asyncio.CancelledError):
                 first_line = await reader.readline()
+                if first_line.startswith(ENVIRONMENT_PREAMBLE):
+                    client_environment.set(_environment(first_line))
+                    first_line = await reader.readline()
+                if first_line == PING:
+                    return
                 if first_line.startswith(MCP_PREAMBLE):
                     self._clients[task] = (writer, notice(STOPPING, {}) + b"\n")
                     await self._serve_mcp(json.loads(first_line.removeprefix(MCP_PREAMBLE)), reader, writer)
@@ -109,11 +149,11 @@ class Daemon:
     async def _status(self, params: object) -> dict[str, Any]:
         status = await in_worker(self._host.status, Caller())
         status |= {"url": self._web.url} if self._web.url else {}
-        return status | {"clients": len(self._clients) - 1, "socket": self._runtime.socket, "log": self._runtime.log}
+        return status | {"clients": len(self._clients) - 1, **self._door.address(), "log": self._runtime.log}
 
     def _stop(self, stream: asyncio.StreamWriter, params: object) -> dict[str, int]:
         # This copy is never closed, so the client sees the connection end only when the process does.
-        os.dup(stream.get_extra_info("socket").fileno())
+        stream.get_extra_info("socket").dup().detach()
         self._stopped.set()
         return {"pid": os.getpid()}
 

@@ -1,6 +1,8 @@
 """Runs a request off the event loop, and keeps its faults to that request."""
 
 import asyncio
+import contextvars
+import errno
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +17,7 @@ log = logging.getLogger(__name__)
 
 # Threads are made on demand. There are many, so that requests which wait leave room for those that need not.
 _WORKERS = ThreadPoolExecutor(max_workers=256, thread_name_prefix="request")
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 def contain(work: Callable[[], T]) -> T:
@@ -24,6 +27,10 @@ def contain(work: Callable[[], T]) -> T:
         raise
     except Exception as error:
         log.exception("A request failed")
+        if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
+            raise StorydError(
+                "write-failed", f"{error.filename or 'A file'} cannot be written: {error.strerror}."
+            ) from error
         message = f"storyd hit a fault of its own ({type(error).__name__}: {error}). `storyd status` names the log."
         raise StorydError("internal", message) from error
 
@@ -31,7 +38,7 @@ def contain(work: Callable[[], T]) -> T:
 async def in_worker(work: Callable[[], T], caller: Caller) -> T:
     """Cancelling the awaiting task tells the work to stop, through `caller`."""
     try:
-        return await asyncio.get_running_loop().run_in_executor(_WORKERS, contain, work)
+        return await asyncio.get_running_loop().run_in_executor(_WORKERS, contextvars.copy_context().run, contain, work)
     except asyncio.CancelledError:
         caller.cancelled.set()
         raise

@@ -8,7 +8,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from attrs import frozen
 
 from storyd.workspace import disk
-from storyd.workspace.child import last_words, project_environment, run_child
+from storyd.workspace.child import last_words, run_child
+from storyd.workspace.environment import project_environment
 from storyd.workspace.facts import Reader
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_client.errors import StorydError

@@ -8,6 +8,7 @@ import errno
 import logging
 import os
 import select
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,6 +19,8 @@ from watchdog.observers.inotify_c import InotifyConstants as Flag
 
 from storyd.analysis.ignore import IgnoreRules
 from storyd.workspace.watcher import Changes, Watcher
+
+assert sys.platform == "linux"
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from storyd.workspace import disk
-from storyd.workspace.child import last_words, project_environment, run_child
+from storyd.workspace.child import last_words, run_child
+from storyd.workspace.environment import project_environment
 from storyd.workspace.resolve import installed_packages, is_installed
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError

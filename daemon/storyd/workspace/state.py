@@ -1,6 +1,5 @@
 """The user's state folder: what storyd keeps that could not be made again. Only its owner can read it."""
 
-import fcntl
 import hashlib
 import os
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.system import try_to_lock_folder
 
 _POLL_SECONDS = 0.002
 
@@ -58,18 +58,10 @@ def _locked_itself(path: str, caller: Caller) -> Iterator[None]:
     if not os.path.isdir(path):
         yield
         return
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                caller.cancelled.wait(_POLL_SECONDS)
-                caller.check()
-            except OSError:
-                # Some network file systems cannot lock a folder.
-                break
-        yield
-    finally:
-        os.close(descriptor)
+    while True:
+        with try_to_lock_folder(path) as is_ours:
+            if is_ours:
+                yield
+                return
+        caller.cancelled.wait(_POLL_SECONDS)
+        caller.check()

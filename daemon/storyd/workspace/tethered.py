@@ -1,22 +1,19 @@
-"""Long-lived child processes that cannot outlive the daemon."""
+"""Long-lived child processes: Storybook, Vitest and browsers."""
 
 import contextlib
 import os
 import re
-import signal
 import subprocess
-import tempfile
+import threading
+from collections.abc import Iterable
+from typing import IO, Any
 
-from storyd_client.errors import StorydError
+from storyd.workspace.child import start_family
+from storyd.workspace.environment import server_environment
+from storyd_client.project import DEFAULT_CONFIG_DIR
 
 _GRACE_SECONDS = 3
 _MOST_OUTPUT_BYTES = 3000
-# A watchdog in the child's process group waits on a pipe that only the daemon holds, and that closes however it ends.
-_TETHER = (
-    "exec 3<&0; "
-    f"(trap '' TERM; read _ <&3; kill -TERM 0; sleep {_GRACE_SECONDS}; kill -KILL 0) >/dev/null 2>&1 & "
-    'exec "$@" </dev/null 3<&-'
-)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -25,45 +22,58 @@ def without_colour(text: str) -> str:
 
 
 class TetheredChild:
-    """It has the daemon's whole environment, as the project's own scripts would have the user's."""
+    """It gets `env`, and the client's variables that the config files in `cwd` or in `config_dirs` name.
 
-    def __init__(self, command: list[str], *, cwd: str, env: dict[str, str], pass_fds: tuple[int, ...] = ()) -> None:
-        self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115
-        try:
-            self._process = subprocess.Popen(
-                ["sh", "-c", _TETHER, "sh", *command],
-                cwd=cwd,
-                env=os.environ | {"STORYBOOK_DISABLE_TELEMETRY": "1", "NO_COLOR": "1"} | env,
-                stdin=subprocess.PIPE,
-                stdout=self._output,
-                stderr=subprocess.STDOUT,
-                pass_fds=pass_fds,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise StorydError("program-missing", f"`{command[0]}` cannot be started: {error.strerror}.") from None
+    With `converses`, its stdin and stdout are pipes for its owner to use, and only its stderr counts as output.
+    """
+
+    def __init__(
+        self,
+        command: list[str],
+        *,
+        cwd: str,
+        env: dict[str, str],
+        config_dirs: Iterable[str] = (),
+        converses: bool = False,
+    ) -> None:
+        folders = [cwd, os.path.join(cwd, DEFAULT_CONFIG_DIR), *config_dirs]
+        streams: dict[str, Any] = {
+            "stdin": subprocess.PIPE if converses else subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE if converses else subprocess.STDOUT,
+        }
+        self._family = start_family(command, cwd=cwd, env=server_environment(folders) | env, bufsize=0, **streams)
+        self.process = self._family.process
+        self._tail = b""
+        output = self.process.stderr if converses else self.process.stdout
+        self._reader = threading.Thread(target=self._keep_tail, args=(output,), name="child-output", daemon=True)
+        self._reader.start()
 
     @property
     def pid(self) -> int:
-        return self._process.pid
+        return self.process.pid
 
     def has_ended(self, within_seconds: float = 0) -> bool:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(within_seconds)
-        return self._process.returncode is not None
+            self.process.wait(within_seconds)
+        return self.process.returncode is not None
 
     def last_output(self) -> str:
-        size = os.fstat(self._output.fileno()).st_size
-        tail = os.pread(self._output.fileno(), _MOST_OUTPUT_BYTES, max(0, size - _MOST_OUTPUT_BYTES))
-        lines = without_colour(tail.decode(errors="replace")).splitlines()[size > _MOST_OUTPUT_BYTES :]
+        if self.has_ended():
+            self._reader.join(_GRACE_SECONDS)
+        tail = self._tail
+        lines = without_colour(tail.decode(errors="replace")).splitlines()[len(tail) == _MOST_OUTPUT_BYTES :]
         return "\n".join(
             line.rstrip() for line in lines if line.strip("│ ") and not line.lstrip("│ ").startswith("at ")
         )
 
     def stop(self) -> None:
-        assert self._process.stdin is not None
-        self._process.stdin.close()
+        self._family.ask_to_end()
         self.has_ended(_GRACE_SECONDS)
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
-        self._process.wait()
+        self._family.close()
+
+    def _keep_tail(self, output: IO[bytes]) -> None:
+        """A server that runs for weeks may print without end, so nothing more is kept."""
+        with output:
+            while chunk := output.read(1 << 16):
+                self._tail = (self._tail + chunk)[-_MOST_OUTPUT_BYTES:]

@@ -1,20 +1,25 @@
 // Keeps the project's Vitest, and its browser, running between test runs.
-// Usage: node vitest_runner.mjs SOCKET_FD VITEST_ROOT CONFIG_DIR. Each line on the socket is one JSON message.
+// Usage: node vitest_runner.mjs MARK VITEST_ROOT CONFIG_DIR. Each line of stdin is a run, as JSON. Each reply starts with MARK.
 import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 
 /** @typedef {{ files: string[], namePattern: string, a11y: boolean, resolveAgain: boolean }} Run */
 
-const [descriptor, root, configDir] = process.argv.slice(2);
-const socket = new Socket({ fd: Number(descriptor) });
+const [mark, root, configDir] = process.argv.slice(2);
 // Some file systems keep times in whole seconds.
 const CLOCK_SLACK_MS = 2000;
 
+const writeReply = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
+
+// Exiting makes Playwright kill its browser, which has a process group of its own and may be too stuck to notice.
+process.on('SIGTERM', () => process.exit());
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => process.exit());
+
 /** @param {object} message */
-const send = (message) => socket.write(`${JSON.stringify(message)}\n`);
+const send = (message) => writeReply(`${mark}${JSON.stringify(message)}\n`);
 
 /** @param {any} error @param {any} [browser] Reads the stack, where Vitest has not. */
 function described(error, browser) {
@@ -131,7 +136,7 @@ async function runTests(vitest, { files, namePattern, a11y }) {
 
 let vitest;
 let lastRunAt = 0;
-for await (const line of createInterface({ input: socket })) {
+for await (const line of createInterface({ input: process.stdin })) {
   try {
     /** @type {Run} */
     const run = JSON.parse(line);

@@ -14,6 +14,8 @@ from storyd.services.service import Service
 from storyd.services.test.results import Results
 from storyd.workspace import disk
 from storyd.workspace.bundler import build_stamp
+from storyd.workspace.environment import project_variables
+from storyd.workspace.idle import IdleTimer
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Caller, Snapshot, query
 from storyd.workspace.vitest import RunFailed, Vitest, vitest_config
@@ -63,7 +65,8 @@ class TestService(Service):
         self._runner: Vitest | None = None
         self._last_setup: _Setup | None = None
         self._bundled: frozenset[str] = frozenset()
-        self._idle_timer: threading.Timer | None = None
+        self._variables: dict[str, str] = {}
+        self._idle_timer = IdleTimer(_IDLE_SECONDS, self._queue, self.close)
 
     @contextmanager
     def turn(self, caller: Caller) -> Iterator[None]:
@@ -81,11 +84,13 @@ class TestService(Service):
             raise RunFailed("runner-failed", f"The project has no Vitest config. {remedy}")
         # Vite bundles dependencies when it starts. On meeting another, it reloads the page in the middle of a test.
         is_outdated = last is None or last.stamp != setup.stamp or not setup.dependencies <= self._bundled
-        if self._runner is None or self._runner.child.has_ended() or is_outdated:
+        root, vitest_root = self.workspace.root, os.path.dirname(setup.config)
+        variables = project_variables([root, vitest_root, setup.config_dir])
+        if self._runner is None or self._runner.child.has_ended() or is_outdated or variables != self._variables:
             self.close()
-            self._bundled = setup.dependencies
+            self._bundled, self._variables = setup.dependencies, variables
             caller.report("Starting Vitest and its browser")
-            self._runner = Vitest(self.workspace.root, os.path.dirname(setup.config), setup.config_dir)
+            self._runner = Vitest(root, vitest_root, setup.config_dir)
         runner, self._last_setup = self._runner, setup
         request = {
             "files": sorted({entry.path for entry in stories}),
@@ -105,21 +110,9 @@ class TestService(Service):
             # The browser itself may be what failed.
             self.close()
         else:
-            self._stop_when_idle()
+            self._idle_timer.restart()
         results.finish()
         return results
-
-    def _stop_when_idle(self) -> None:
-        def stop() -> None:
-            if self._queue.acquire(blocking=False):
-                self.close()
-                self._queue.release()
-
-        if self._idle_timer is not None:
-            self._idle_timer.cancel()
-        self._idle_timer = threading.Timer(_IDLE_SECONDS, stop)
-        self._idle_timer.daemon = True
-        self._idle_timer.start()
 
     def status(self, snapshot: Snapshot) -> dict[str, Any]:
         runner = self._runner

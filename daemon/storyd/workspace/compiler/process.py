@@ -1,15 +1,18 @@
 """One running compiler, and JSON-RPC with it."""
 
+import contextlib
 import os
-import select
 import subprocess
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.system import Family
 from storyd_client.errors import StorydError
 from storyd_client.framing import Frames, frame
 
@@ -22,73 +25,85 @@ class CompilerDied(StorydError):
 
 
 class CompilerProcess:
-    """Serves one thread at a time. It exits by itself when its input closes, as when the daemon is killed."""
+    """Serves one thread at a time, which makes its calls within `watched`."""
 
     def __init__(self, binary: Path, root: str) -> None:
         self.library = f"{binary.resolve().parent}/"
+        command = [str(binary), "--api", "--async", "--cwd", root]
         try:
-            self._child = subprocess.Popen(
-                [binary, "--api", "--async", "--cwd", root],
-                cwd="/",
-                env={"GOGC": "50"},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                bufsize=0,
+            self._family = Family(
+                command, cwd="/", env={"GOGC": "50"}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
             )
         except OSError as error:
             raise StorydError("compiler-unavailable", f"The TypeScript compiler cannot start: {error}.") from None
+        self._child = self._family.process
         assert self._child.stdin and self._child.stdout
         self.pid = self._child.pid
         self._input, self._output = self._child.stdin.fileno(), self._child.stdout.fileno()
-        os.set_blocking(self._input, False)
         self._frames = Frames()
         self._last_id = 0
+        # When the call that is under way must be answered.
+        self._deadline: float | None = None
+        self._was_killed = False
 
     @property
     def is_running(self) -> bool:
-        return self._child.poll() is None
+        return not self._was_killed and self._child.poll() is None
+
+    @contextlib.contextmanager
+    def watched(self, caller: Caller) -> Iterator[None]:
+        """Calls block on the pipes. One that is late, or no longer wanted, is ended by killing the compiler."""
+        finished = threading.Event()
+
+        def watch() -> None:
+            while not finished.wait(CANCEL_CHECK_SECONDS):
+                deadline = self._deadline
+                if deadline is not None and (caller.cancelled.is_set() or time.monotonic() > deadline):
+                    self._was_killed = True
+                    self._family.kill()
+
+        watcher = threading.Thread(target=watch, name="compiler-watch", daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            watcher.join()
 
     def call(self, method: str, params: dict[str, Any], caller: Caller) -> Any:
         caller.check()
         self._last_id += 1
         request = frame(orjson.dumps({"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": params}))
+        if self._child.returncode is not None:
+            raise CompilerDied
+        self._deadline = time.monotonic() + _SECONDS
         try:
             reply = orjson.loads(self._exchange(memoryview(request), caller))
         except BaseException:
             # Half an exchange leaves the streams unusable, and the compiler busy with work nobody wants.
             self.stop()
             raise
+        finally:
+            self._deadline = None
         if "error" in reply:
             raise refusal(method, reply["error"]["message"])
         return reply.get("result")
 
     def stop(self) -> None:
         with self._child:
-            self._child.kill()
+            self._family.close()
 
     def _exchange(self, unsent: memoryview, caller: Caller) -> bytes:
-        deadline = time.monotonic() + _SECONDS
-        streams = select.poll()
-        streams.register(self._output, select.POLLIN)
-        streams.register(self._input, select.POLLOUT)
-        while time.monotonic() < deadline:
-            ready = dict(streams.poll(CANCEL_CHECK_SECONDS * 1000))
-            if self._output in ready:
-                chunk = os.read(self._output, 1 << 20)
-                if not chunk:
-                    raise CompilerDied
+        with contextlib.suppress(OSError):
+            while unsent:
+                unsent = unsent[os.write(self._input, unsent) :]
+            while chunk := os.read(self._output, 1 << 16):
                 for body in self._frames.feed(chunk):
                     return body
-            elif self._input in ready:
-                try:
-                    unsent = unsent[os.write(self._input, unsent) :]
-                except BrokenPipeError:
-                    raise CompilerDied from None
-                if not unsent:
-                    streams.unregister(self._input)
-            else:
-                caller.check()
-        raise StorydError("timeout", f"The TypeScript compiler gave no answer within {_SECONDS} seconds.")
+        caller.check()
+        if self._was_killed:
+            raise StorydError("timeout", f"The TypeScript compiler gave no answer within {_SECONDS} seconds.")
+        raise CompilerDied
 
 
 def refusal(method: str, message: str) -> StorydError:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from storyd.workspace.compiler.process import CompilerDied, CompilerProcess
 from storyd.workspace.compiler.supply import VERSION, find_compiler
+from storyd.workspace.idle import IdleTimer
 from storyd.workspace.snapshot import Caller
 from storyd_client.errors import StorydError
 
@@ -44,12 +45,11 @@ class Session:
 class Compiler:
     def __init__(self, root: str, idle_seconds: float = _IDLE_SECONDS) -> None:
         self._root = root
-        self._idle_seconds = idle_seconds
         self._lock = threading.Lock()
         self._failure: tuple[float, StorydError] | None = None
         self._process: CompilerProcess | None = None
         self._snapshots: deque[int] = deque()
-        self._idle_timer: threading.Timer | None = None
+        self._idle_timer = IdleTimer(idle_seconds, self._lock, self._stop_process)
         self._runs = 0
 
     def run(self, work: Callable[[Session], T], caller: Caller) -> T:
@@ -58,11 +58,11 @@ class Compiler:
             self._runs += 1
             try:
                 try:
-                    return work(Session(self._running(caller), self._snapshots, caller))
+                    return self._attempt(work, caller)
                 except CompilerDied:
-                    return work(Session(self._running(caller), self._snapshots, caller))
+                    return self._attempt(work, caller)
             finally:
-                self._restart_idle_timer()
+                self._idle_timer.restart()
 
     def status(self) -> dict[str, object]:
         process = self._process
@@ -71,16 +71,22 @@ class Compiler:
 
     def stop(self) -> None:
         with self._lock:
-            if self._idle_timer is not None:
-                self._idle_timer.cancel()
-            if self._process is not None:
-                self._process.stop()
-                self._process = None
+            self._idle_timer.cancel()
+            self._stop_process()
+
+    def _stop_process(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.stop()
+
+    def _attempt(self, work: Callable[[Session], T], caller: Caller) -> T:
+        process = self._running(caller)
+        with process.watched(caller):
+            return work(Session(process, self._snapshots, caller))
 
     def _running(self, caller: Caller) -> CompilerProcess:
         if self._process is None or not self._process.is_running:
-            if self._process is not None:
-                self._process.stop()
+            self._stop_process()
             self._snapshots.clear()
             self._process = CompilerProcess(self._find_binary(caller), self._root)
         return self._process
@@ -94,10 +100,3 @@ class Compiler:
         except StorydError as error:
             self._failure = (time.monotonic() + _SECONDS_BETWEEN_FETCHES, error)
             raise
-
-    def _restart_idle_timer(self) -> None:
-        if self._idle_timer is not None:
-            self._idle_timer.cancel()
-        self._idle_timer = threading.Timer(self._idle_seconds, self.stop)
-        self._idle_timer.daemon = True
-        self._idle_timer.start()

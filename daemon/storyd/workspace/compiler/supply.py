@@ -1,5 +1,6 @@
 """Finds or fetches the one build of the compiler whose protocol storyd speaks."""
 
+import contextlib
 import hashlib
 import os
 import platform
@@ -22,9 +23,12 @@ _CHECKSUMS = {
     "darwin-x64": "1d8e11510b26de5897c5003a2e78c48923607afd42931073abef299e80f7e2f6",
     "linux-arm64": "8384d3edee4f3aeda1c1f383637e5709fe6dda1dafa4b7d1c73b4a8ffc7339bd",
     "linux-x64": "bcbc2a8c46a3475b2d4684498d1d32b9864aca00b8741d2ab7868813efe1b79a",
+    "win32-arm64": "44af34b0c0525513a58d46453ed94790f67397e71cdf4e70bbd23b9107781c60",
+    "win32-x64": "9189071486cf4f126ad1b192c3fcb4b844c6953a32c43c10cff35ae6c588f61c",
 }
-_PROCESSORS = {"x86_64": "x64", "aarch64": "arm64"}
-_BINARY = "tsc"
+_PROCESSORS = {"x86_64": "x64", "AMD64": "x64", "aarch64": "arm64", "ARM64": "arm64"}
+_BINARY = "tsc.exe" if sys.platform == "win32" else "tsc"
+_VERIFIED = "verified"
 _FETCH_SECONDS = 180
 
 
@@ -35,7 +39,7 @@ def find_compiler(root: str, caller: Caller) -> Path:
         raise StorydError("compiler-unavailable", f"storyd has no TypeScript compiler for {system}.")
     package = f"@typescript/typescript-{system}"
     cached = cache_folder() / f"typescript-{VERSION}-{system}"
-    if (cached / _BINARY).is_file():
+    if _is_intact(cached, _CHECKSUMS[system]):
         return cached / _BINARY
     for folder in _project_copies(Path(root), package):
         if _checksum(folder) == _CHECKSUMS[system]:
@@ -76,6 +80,25 @@ def _checksum(folder: Path) -> str | None:
     return checksum.hexdigest()
 
 
+def _is_intact(cached: Path, checksum: str) -> bool:
+    """Reads every file only if their sizes or times differ from when that was last done."""
+    try:
+        files = {entry.name: entry.stat() for entry in os.scandir(cached) if _is_needed(entry.name)}
+    except OSError:
+        return False
+    stamp = repr(sorted((name, file.st_size, file.st_mtime_ns) for name, file in files.items())).encode()
+    if not os.access(cached / _BINARY, os.X_OK):
+        return False
+    with contextlib.suppress(OSError):
+        if (cached / _VERIFIED).read_bytes() == stamp:
+            return True
+    if _checksum(cached) != checksum:
+        return False
+    with contextlib.suppress(OSError):
+        (cached / _VERIFIED).write_bytes(stamp)
+    return True
+
+
 def _fetch(package: str, checksum: str, destination: Path, root: str, caller: Caller) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
@@ -100,9 +123,12 @@ def _fetch(package: str, checksum: str, destination: Path, root: str, caller: Ca
         if _checksum(unpacked) != checksum:
             raise StorydError("compiler-unavailable", "the download does not have the expected checksum.")
         (unpacked / _BINARY).chmod(0o755)
+        # Another daemon may have finished first, or may finish at any moment.
+        if os.path.lexists(destination) and not _is_intact(destination, checksum):
+            with contextlib.suppress(FileNotFoundError):
+                destination.rename(Path(scratch, "damaged"))
         try:
             unpacked.rename(destination)
         except OSError:
-            # Another daemon may have finished first.
-            if not (destination / _BINARY).is_file():
+            if not _is_intact(destination, checksum):
                 raise

@@ -1,0 +1,47 @@
+"""Windows."""
+
+import _winapi
+import msvcrt
+import os
+import sys
+
+assert sys.platform == "win32"
+
+# Options of `Popen` for a process that outlives its parent and that parent's console.
+DETACHED = {"creationflags": _winapi.CREATE_NO_WINDOW | _winapi.CREATE_NEW_PROCESS_GROUP}
+
+
+def runtime_folder() -> str:
+    """A folder that only this user can open, as all of their local application data is. It is made if need be."""
+    folder = os.path.join(os.environ.get("LOCALAPPDATA") or os.path.expanduser(r"~\AppData\Local"), "storyd", "run")
+    os.makedirs(folder, 0o700, exist_ok=True)
+    return folder
+
+
+def lock(descriptor: int) -> None:
+    """Waits for sole use of an open file. Closing it lets go."""
+    import time
+
+    while True:
+        try:
+            return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            time.sleep(0.01)
+
+
+def is_alive(pid: int) -> bool:
+    """`os.kill(pid, 0)` would send it a Ctrl+C."""
+    try:
+        process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+    except (OSError, OverflowError):
+        return False
+    try:
+        return _winapi.WaitForSingleObject(process, 0) == _winapi.WAIT_TIMEOUT
+    finally:
+        _winapi.CloseHandle(process)
+
+
+def kill(pid: int) -> None:
+    import signal
+
+    os.kill(pid, signal.SIGTERM)

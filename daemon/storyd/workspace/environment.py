@@ -1,0 +1,69 @@
+"""Which environment variables a child process gets. The project's code sees no secret that it does not name."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextvars import ContextVar
+from pathlib import Path
+
+# That of the client whose request is being served.
+client_environment: ContextVar[Mapping[str, str]] = ContextVar("client_environment", default=os.environ)
+
+_FOR_NODE = re.compile(
+    r"PATH|HOME|USER|LANG|TMPDIR|NODE_(OPTIONS|PATH|ENV)|(STORYBOOK|LC|XDG|VOLTA|NVM|ASDF|MISE)_\w+"
+    r"|SYSTEMROOT|WINDIR|COMSPEC|PATHEXT|TEMP|TMP|USERPROFILE|(LOCAL)?APPDATA|PROGRAMFILES.*"
+)
+_FOR_SERVERS_AND_BROWSERS = re.compile(
+    r"CI|TZ|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|(HTTPS?|NO|ALL)_PROXY|(https?|no|all)_proxy|NODE_EXTRA_CA_CERTS"
+    r"|SSL_CERT_(FILE|DIR)|(DY)?LD_LIBRARY_PATH|NIX_LD\w*|FONTCONFIG_\w+|CHROM(E|IUM)_(PATH|BIN)|ESBUILD_BINARY_PATH"
+)
+# Bundlers hand these to the project's source, and test tools take their settings from them.
+_FOR_THE_PROJECT = ("STORYBOOK_", "VITE_", "VITEST_", "PLAYWRIGHT_", "PUBLIC_", "NEXT_PUBLIC_", "REACT_APP_")
+_CONFIG_FILE = re.compile(r"(.+\.(config|workspace|setup)|main|preview|manager|middleware)\.[cm]?[jt]sx?|\.env.*")
+_WORD = re.compile(r"[A-Za-z]\w+", re.ASCII)
+_QUIET = {"STORYBOOK_DISABLE_TELEMETRY": "1", "NO_COLOR": "1"}
+
+
+def _matching(pattern: re.Pattern[str], environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if pattern.fullmatch(name)}
+
+
+def _search_path() -> dict[str, str]:
+    """A client that was started from a desktop, as an editor is, may lack the folder that holds Node."""
+    paths = (environment.get("PATH", os.defpath) for environment in (client_environment.get(), os.environ))
+    return {"PATH": os.pathsep.join(dict.fromkeys(os.pathsep.join(paths).split(os.pathsep)))}
+
+
+def project_environment() -> dict[str, str]:
+    """For a child whose result is kept for every client. Only the search for programs depends on who asks."""
+    return _matching(_FOR_NODE, os.environ) | _search_path() | _QUIET
+
+
+def users_environment() -> dict[str, str]:
+    """All of the client's, for the user's own npm, which may need a token."""
+    return {**client_environment.get(), **_search_path()}
+
+
+def server_environment(folders: Iterable[str]) -> dict[str, str]:
+    """For Storybook, Vitest and browsers: what they need of the client's, and the project's variables."""
+    given = client_environment.get()
+    needed = _matching(_FOR_NODE, given) | _matching(_FOR_SERVERS_AND_BROWSERS, given)
+    return needed | project_variables(folders) | _search_path() | _QUIET
+
+
+def project_variables(folders: Iterable[str]) -> dict[str, str]:
+    """The client's variables that are meant for the project, or that a config file in one of `folders` names."""
+    given = client_environment.get()
+    named = {word for text in (given.get("STORYD_PASS_ENV", ""), *_configs(folders)) for word in _WORD.findall(text)}
+    # A word such as the `APP_` of Vite's `envPrefix` stands for all that start with it.
+    prefixes = (*_FOR_THE_PROJECT, *(word for word in named if word.endswith("_")))
+    return {name: value for name, value in given.items() if name in named or name.startswith(prefixes)}
+
+
+def _configs(folders: Iterable[str]) -> Iterator[str]:
+    for path in (path for folder in set(folders) for path in Path(folder).glob("*")):
+        with contextlib.suppress(OSError):
+            if _CONFIG_FILE.fullmatch(path.name) and path.is_file():
+                with path.open(encoding="utf-8", errors="replace") as file:
+                    yield file.read(1 << 20)
