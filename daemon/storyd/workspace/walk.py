@@ -32,7 +32,9 @@ def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iter
 
 
 @query
-def source_files(snapshot: Snapshot, top: str, with_generated: bool = False) -> tuple[str, ...]:
+def source_files(
+    snapshot: Snapshot, top: str, with_generated: bool = False, extensions: tuple[str, ...] = SCRIPT_EXTENSIONS
+) -> tuple[str, ...]:
     """The scripts outside hidden folders and dependencies. Ignored ones count as generated, unless they are builds."""
     rules = {os.path.dirname(top): IgnoreRules()}
 
@@ -46,5 +48,5 @@ def source_files(snapshot: Snapshot, top: str, with_generated: bool = False) -> 
     for folder, found in walk(snapshot, top, may_enter):
         gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
         rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
-        files += [f"{folder}/{name}" for name in found.files if name.endswith(SCRIPT_EXTENSIONS)]
+        files += [f"{folder}/{name}" for name in found.files if name.endswith(extensions)]
     return tuple(files)

@@ -1,14 +1,12 @@
 """One project on disk, and the way to read it."""
 
-import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import TypeVar
-from weakref import WeakValueDictionary
 
 from storyd.workspace.compiler.supervisor import Compiler
-from storyd.workspace.facts import FactStore, Key
+from storyd.workspace.facts import FactStore
+from storyd.workspace.saved import saved_results
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.watcher import Watcher, start_watcher
 from storyd_client.errors import StorydError
@@ -24,8 +22,6 @@ class Workspace:
         self.is_lasting = watch
         self.compiler = Compiler(root)
         self._listeners: list[Callable[[], None]] = []
-        self._work_lock = threading.Lock()
-        self._work: WeakValueDictionary[Key, threading.Lock] = WeakValueDictionary()
         self.store = FactStore(Watcher(), self._announce)
         if watch:
             self.store.watcher = start_watcher(root, self._on_activity)
@@ -47,12 +43,6 @@ class Workspace:
                 if self.store.confirm(snapshot.polled_leaves(), asked_at):
                     return answer
 
-    def working_on(self, key: Key, caller: Caller) -> AbstractContextManager[None]:
-        """Lets one thread compute a fact while others wait. The untrusted never wait for the project's code."""
-        with self._work_lock:
-            lock = self._work.setdefault((key, caller.trusted), threading.Lock())
-        return caller.holding(lock)
-
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
         """Calls `listener`, from any thread, whenever answers may have changed. Returns the way to stop that."""
         self._listeners.append(listener)
@@ -61,6 +51,7 @@ class Workspace:
     def close(self) -> None:
         self.store.watcher.close()
         self.compiler.stop()
+        saved_results(self).write()
 
     def _on_activity(self) -> None:
         before = self.store.revision
