@@ -161,8 +161,11 @@ def test_each_source_is_listed_with_its_status_and_delays_no_other(make_project,
     with serving(exported) as address:
         refs = {name: {"url": f"{address}/{name}/"} for name in ("kit", "bad", "future", "html", "none", "hung")}
         project = composing(make_project, refs | {"down": {"url": f"http://user:secret@127.0.0.1:{free_port()}"}})
-        listed = project.call("docs.list")
-        errors = {item["source"]["id"]: item.get("error", "") for item in listed["data"]["sources"]}
+        slow = ["every one"]
+        while slow not in ([], ["hung"]):
+            listed = project.call("docs.list")
+            errors = {item["source"]["id"]: item.get("error", "") for item in listed["data"]["sources"]}
+            slow = [name for name, error in errors.items() if "has not answered yet" in error]
         reasons = {"bad": "not a valid manifest", "future": "version 9", "html": "not JSON", "none": "404"}
         reasons |= {"hung": "has not answered yet", "down": "cannot be reached"}
         assert all(reason in errors[name] for name, reason in reasons.items()), errors

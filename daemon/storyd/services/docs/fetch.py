@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 import orjson
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd_client.errors import StorydError
@@ -14,6 +14,8 @@ from storyd_client.errors import StorydError
 # How long an answer waits for a source that it does not need, and for one that it does.
 QUICK_SECONDS = 0.5
 TIMEOUT_SECONDS = 20.0
+# The first time there is no earlier answer to go by.
+_FIRST_SECONDS = 3.0
 MAX_MANIFEST_BYTES = 64 * 1024 * 1024
 
 _AT_ONCE = 12
@@ -38,6 +40,7 @@ class _Address:
     started_at: float
     last: Fetched | None = None
     was_slow: bool = False
+    last_failure: SourceUnavailable | None = None
 
 
 class Fetcher:
@@ -51,9 +54,8 @@ class Fetcher:
         with self._lock:
             known = self._addresses.get(url)
             if known is None or known.attempt.done():
-                known = self._addresses[url] = _Address(
-                    Future(), time.monotonic(), known.last if known else None, bool(known and known.was_slow)
-                )
+                fresh: dict[str, Any] = {"attempt": Future(), "started_at": time.monotonic()}
+                known = self._addresses[url] = evolve(known, **fresh) if known else _Address(**fresh)
                 slots = self._slots.setdefault("/".join(url.split("/")[:3]), threading.Semaphore(_AT_ONCE))
                 threading.Thread(target=self._attempt, args=(url, known, slots), daemon=True).start()
 
@@ -63,6 +65,8 @@ class Fetcher:
         Patience counts from when the server was asked, so a hung one costs the wait once and not on every call.
         """
         known = self._addresses[url]
+        if known.last is None and known.last_failure is None:
+            patience = max(patience, _FIRST_SECONDS)
         deadline = known.started_at + (0 if known.was_slow and patience < TIMEOUT_SECONDS else patience)
         while not known.attempt.done() and (left := deadline - time.monotonic()) > 0:
             caller.check()
@@ -71,7 +75,7 @@ class Fetcher:
             return known.attempt.result().data, None
         known.was_slow = True
         if known.last is None:
-            raise SourceUnavailable(f"{url} has not answered yet. Ask again in a moment.")
+            raise known.last_failure or SourceUnavailable(f"{url} has not answered yet. Ask again in a moment.")
         return known.last.data, time.monotonic() - known.last.received_at
 
     def _attempt(self, url: str, address: _Address, slots: threading.Semaphore) -> None:
@@ -79,7 +83,7 @@ class Fetcher:
             with slots:
                 address.last = _download(url, address.last)
         except SourceUnavailable as error:
-            address.last = None
+            address.last, address.last_failure = None, error
             address.attempt.set_exception(error)
         else:
             address.attempt.set_result(address.last)
