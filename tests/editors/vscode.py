@@ -106,6 +106,16 @@ def code_server(home, settings=None, *, asks_for_trust=False):
         server.wait()
 
 
+def _load_folders(page):
+    """VS Code now and then misses a workspace file that it reads while it is still starting, and stays empty."""
+    folder = page.locator(".explorer-folders-view .monaco-list-row").first
+    for _ in range(6):
+        with contextlib.suppress(AssertionError):
+            return expect(folder).to_be_visible(timeout=20_000)
+        page.reload()
+    return expect(folder).to_be_visible()
+
+
 @contextlib.contextmanager
 def window_on(address, path, **page_options):
     """`path` is a folder or a .code-workspace file."""
@@ -119,6 +129,8 @@ def window_on(address, path, **page_options):
         page.goto(f"{address}?{urlencode({'folder' if path.is_dir() else 'workspace': path})}")
         expect(page.locator(".monaco-workbench .statusbar")).to_be_visible()
         try:
+            if not path.is_dir():
+                _load_folders(page)
             yield Window(page)
         except Exception as error:
             picture = Path(tempfile.mkdtemp()) / "failure.png"
