@@ -11,6 +11,7 @@ from pathlib import Path
 from storyd_client.errors import StorydError
 
 SAMPLE = Path(__file__).with_name("sample")
+SHOWCASE = Path(__file__).with_name("showcase.json")
 
 _MISTAKE = '"variant": "primary"', '"variant": "primray"'
 
@@ -28,6 +29,8 @@ def run_demo(chosen: str | None) -> bool:
         raise StorydError("usage", f"{chosen} is not an empty folder. Name a new one.")
     folder = Path(chosen or tempfile.mkdtemp(prefix="storyd-demo-"))
     copy_sample(folder)
+    (folder / "mockups/greenhouse").mkdir()
+    shutil.copyfile(SHOWCASE, folder / "mockups/greenhouse/spec.json")
     print(f"Copied a sample design system to {folder}. Installing its packages...", flush=True)
     install = [
         "npm",
@@ -58,4 +61,5 @@ def run_demo(chosen: str | None) -> bool:
     caught = not show("check")
     spec.write_text(clean)
     print(f"\nThe typo is undone. To go on: storyd --cwd {shlex.quote(str(folder))} docs show card")
-    return answered and caught
+    print("Open this last address to see a mockup drawn with those components, and to leave a note on it.")
+    return show("open", "greenhouse", "--print") and answered and caught

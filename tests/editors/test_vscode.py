@@ -135,3 +135,13 @@ def test_an_untrusted_workspace_runs_no_code_until_it_is_trusted(acme, tmp_path)
         window.page.get_by_role("button", name=re.compile(r"^Trust\b")).first.click()
         expect(window.status).to_contain_text(re.compile(r"[1-9]\d* components"))
         assert ran.exists()
+
+
+def test_open_preview_leads_to_the_spec_being_edited(address, acme):
+    with window_on(address, acme.root) as window:
+        expect(window.status).to_contain_text(re.compile(r"\d+ components"))
+        window.open(SPEC)
+        window.page.evaluate("() => { window.open = (url) => { window.opened = url; return window; } }")
+        window.page.get_by_role("button", name="Open Preview").click()
+        opened = window.page.wait_for_function("window.opened").json_value()
+    assert opened.endswith("/mockup/sign-in?" + acme.text("open", "--print").strip().partition("?")[2])

@@ -2,7 +2,7 @@
 
 from storyd.toolsets.registry import Registry
 
-BUILT_IN_TOOLSETS = ("docs", "stories", "test", "mockup")
+BUILT_IN_TOOLSETS = ("docs", "stories", "test", "review", "mockup")
 
 
 def register_builtins(registry: Registry) -> None:
@@ -15,7 +15,15 @@ def register_builtins(registry: Registry) -> None:
         from storyd.toolsets.stories.feature import register_stories
 
         register_stories(registry)
+    if registry.focus in (None, "review"):
+        from storyd.toolsets.review.feature import register_reviews
+
+        register_reviews(registry)
     if registry.focus in (None, "mockup"):
         from storyd.toolsets.mockup.feature import register_mockups
 
         register_mockups(registry)
+    if registry.focus is None:
+        from storyd.toolsets.viewer.feature import register_viewer
+
+        register_viewer(registry)

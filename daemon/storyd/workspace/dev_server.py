@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from storyd.workspace.responsive import answers_http
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.tethered import TetheredChild
+from storyd_client import system
 from storyd_client.errors import StorydError
 
 _START_SECONDS = 180
@@ -40,13 +42,7 @@ def _instance_records() -> Iterator[dict[str, Any]]:
 
 
 def _is_alive(pid: object) -> bool:
-    if not isinstance(pid, int) or pid <= 0:
-        return False
-    try:
-        os.kill(pid, 0)
-    except (OSError, OverflowError):
-        return False
-    return True
+    return isinstance(pid, int) and pid > 0 and system.is_alive(pid)
 
 
 def running_storybook(root: str, config_dir: str) -> str | None:
@@ -66,7 +62,8 @@ class DevServer:
         self.url = f"http://127.0.0.1:{self.port}"
         address = ["--host", "127.0.0.1", "--port", str(self.port), "--exact-port"]
         quiet = ["--ci", "--no-version-updates", "--disable-telemetry"]
-        self.child = TetheredChild([program, "dev", "--config-dir", config_dir, *address, *quiet], cwd=root, env={})
+        command = [program, "dev", "--config-dir", config_dir, *address, *quiet]
+        self.child = TetheredChild(command, cwd=root, env={}, config_dirs=[config_dir])
 
     def wait_until_ready(self, caller: Caller) -> None:
         deadline = time.monotonic() + _START_SECONDS
@@ -77,6 +74,8 @@ class DevServer:
             if time.monotonic() > deadline:
                 message = f"Storybook did not start within {_START_SECONDS} seconds. Start it yourself, and ask again."
                 raise StorydError("timeout", message)
+        if not answers_http(self.port, caller):
+            raise StorydError("timeout", "Storybook stopped answering, and was ended. Ask again to start another.")
 
 
 def _free_port(preferred: int) -> int:

@@ -1,4 +1,5 @@
 import { realpath } from "node:fs/promises";
+import path from "node:path";
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type Location } from "vscode-languageclient/node";
 import type { Project } from "./project";
@@ -11,6 +12,7 @@ export function registerCommands(projects: Projects, output: vscode.LogOutputCha
   const register = vscode.commands.registerCommand;
   return vscode.Disposable.from(
     register("storyd.newMockup", () => newMockup(projects)),
+    register("storyd.openPreview", (from: unknown) => openPreview(projects, from)),
     register("storyd.showLog", () => showLog(projects, output)),
     register("storyd.restart", () => projects.restart()),
     register("storyd.resolveNote", (from: Row | NoteReference) =>
@@ -45,6 +47,22 @@ async function newMockup(projects: Projects): Promise<void> {
 async function findMockup(project: Project, name: string) {
   const { mockups } = await (await project.connected()).sendRequest(overviewRequest, {});
   return mockups.find((mockup) => mockup.name === name);
+}
+
+async function openPreview(projects: Projects, from: unknown): Promise<void> {
+  const spec = from instanceof vscode.Uri ? from : vscode.window.activeTextEditor?.document.uri;
+  const name = path.basename(path.dirname(spec?.fsPath ?? ""));
+  // The mockups folder may lie outside its project, and the daemon knows files by their real paths.
+  const real = spec && (await realpath(spec.fsPath));
+  for (const project of projects.all.filter((item) => item.isStarted)) {
+    const mockup = await findMockup(project, name);
+    if (mockup && (await realpath(toLocation(mockup.location).uri.fsPath)) === real) {
+      const { url } = JSON.parse(await project.run("open", name, "--print", "--json"));
+      await vscode.env.openExternal(vscode.Uri.parse(url));
+      return;
+    }
+  }
+  vscode.window.showInformationMessage("Open the spec.json of a mockup, and try again.");
 }
 
 async function showLog(projects: Projects, output: vscode.LogOutputChannel): Promise<void> {

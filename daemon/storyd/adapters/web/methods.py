@@ -19,6 +19,8 @@ class ServeParams:
     port: int | None = param("The port to move to.", default=None, minimum=0, maximum=65535)
     mcp: bool | None = param("Overrides the `mcp` setting while this connection lasts.", default=None)
     safe: bool = param("Keeps MCP clients to safe mode while this connection lasts.", default=False)
+    token: str | None = param("The bearer token that MCP clients must send.", default=None)
+    is_tracked: bool = param("False keeps no usage records of MCP calls.", default=True)
 
 
 def bind_web(connection: Connection, surface: Surface) -> None:
@@ -36,7 +38,7 @@ def bind_web(connection: Connection, surface: Surface) -> None:
         except InvalidData as invalid:
             raise StorydError("params-invalid", f"Invalid params for storyd/serve. {invalid}") from None
         url = await in_worker(partial(surface.listen, given.port), Caller())
-        surface.runs.append(run := Run(given.mcp, given.safe))
+        surface.runs.append(run := Run(given.mcp, given.safe, given.token, given.is_tracked))
         connection.keep_running(withdraw_at_the_end(run))
         return {"url": url, "viewer": surface.link("/mockup")}
 

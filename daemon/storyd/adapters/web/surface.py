@@ -15,6 +15,7 @@ from storyd.adapters.web.listener import Listener
 from storyd.analysis.schema import InvalidData, param, structure
 from storyd.toolsets.host import Host
 from storyd.workspace.atomic import replace_file
+from storyd.workspace.environment import client_environment
 from storyd.workspace.state import path_key, state_folder
 from storyd_client.errors import StorydError
 
@@ -25,6 +26,8 @@ class Run:
 
     mcp: bool | None = None
     safe: bool = False
+    token: str | None = None
+    is_tracked: bool = True
 
 
 @frozen
@@ -40,6 +43,8 @@ class Surface:
     def __init__(self, host: Host, on_activity: Callable[[], object] = lambda: None) -> None:
         self.host = host
         self.secret = ""
+        # That of whoever last asked for a link. The viewer starts Storybook on that client's behalf.
+        self.environment = client_environment.get()
         self.runs: list[Run] = []
         # One for each request in progress, event streams included.
         self.visits: set[object] = set()
@@ -49,16 +54,13 @@ class Surface:
         self._frame: Listener | None = None
 
     @property
-    def run(self) -> Run:
-        return next(reversed(self.runs), Run())
-
-    @property
     def url(self) -> str | None:
         return self._viewer.origin if self._viewer else None
 
     def link(self, path: str) -> str | None:
         if not self.host.workspace.is_lasting:
             return None
+        self.environment = client_environment.get()
         return f"{self.listen()}{path}?token={self.secret}"
 
     def frame_origin(self) -> str:

@@ -12,6 +12,7 @@ from storyd.analysis.spec.outline import nodes_of, pages_of
 MAX_TEXT = 2000
 
 Note = dict[str, Any]
+Status = Literal["open", "resolved"]
 
 _COMPUTED = ("page", "path", "node", "orphaned")
 
@@ -73,8 +74,17 @@ def located(notes: list[Note], spec: Any) -> list[Note]:
     ]
 
 
-def answered(text: str, id: str, *, reply: str | None, resolve: bool, author: str, now: str) -> str:
-    """The file's text with a reply added to one note, or that note resolved. All else is kept."""
+def added(text: str | None, note: Note) -> str:
+    data: Any = {"version": 1, "annotations": []} if text is None else parse_json(text)
+    return _text(data | {"annotations": [*data["annotations"], note]})
+
+
+def _text(data: Any) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def answered(text: str, id: str, *, reply: str | None, status: Status | None, author: str, now: str) -> str:
+    """The file's text with a reply added to one note, or that note resolved or reopened. All else is kept."""
     data = parse_json(text)
     note = next(note for note in data["annotations"] if note["id"] == id)
     if reply is not None:
@@ -84,11 +94,13 @@ def answered(text: str, id: str, *, reply: str | None, resolve: bool, author: st
         while f"r{number}" in taken:
             number += 1
         replies.append({"id": f"r{number}", "author": author, "text": reply, "createdAt": now})
-    if resolve and note.get("status") != "resolved":
-        note |= {"status": "resolved", "resolvedAt": now}
+    if status not in (None, note.get("status", "open")):
+        note |= {"status": status, "resolvedAt": now}
+        if status == "open":
+            del note["resolvedAt"]
     elif reply is None:
         return text
-    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    return _text(data)
 
 
 def anchor_offsets(text: str, kind: Literal["block", "page"], id: str) -> list[tuple[int, int]]:

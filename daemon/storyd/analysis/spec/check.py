@@ -158,7 +158,9 @@ class _Checker:
                 self.issues.append(Issue((*slot.path, "slot"), "slot-unknown", message))
         chosen_globals = {key: value for key, value in shown.items() if key != "globals"}
         tree = slots["children"].children if "children" in slots else []
-        return Page(str(page.get("id")), str(page.get("title")), chosen_globals | _object(chosen.get("globals")), tree)
+        chosen_globals |= _object(chosen.get("globals"))
+        layout = chosen.get("width"), chosen.get("padding", True)
+        return Page(str(page.get("id")), str(page.get("title")), chosen_globals, tree, path, *layout)
 
     def _id(self, kind: str, id: str, path: JsonPath) -> None:
         pattern, rule = (NAME, envelope.NAME_RULE) if kind == "page" else (KEY, envelope.KEY_RULE)
@@ -200,7 +202,7 @@ class _Checker:
         # The node's own issues go before its children's, though they can be known only afterwards.
         position = len(self.issues)
         slots = self._children(raw["children"], (*path, "children"), options) if "children" in raw else {}
-        node = Node(raw[key] if is_named else "", block)
+        node = Node(raw[key] if is_named else "", block, path=path, id=raw.get("id"))
         if is_named:
             identity = None if self._memory is None else _identity(block, raw, slots)
             found = () if identity in self._was_faultless else self._fill(node, Written(path, raw), slots, options)

@@ -14,6 +14,7 @@ from storyd.analysis.suggest import closest, did_you_mean
 
 MAX_PAGES = 50
 MAX_NODES = 20_000
+SKETCH_HEIGHT = 320
 NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 NAME_RULE = "lower-case letters, digits and hyphens, at most 64, and no hyphen first"
 KEY = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -59,7 +60,7 @@ class PageOptions:
 class Sketch:
     html: str = param("HTML with no scripts, handlers or remote URLs.", maxLength=_LONGEST_SKETCH)
     css: str = param("Its stylesheet.", default="", maxLength=_LONGEST_SKETCH)
-    height: int = param("The frame's height in pixels.", default=320, minimum=80, maximum=1200)
+    height: int = param("The frame's height in pixels.", default=SKETCH_HEIGHT, minimum=80, maximum=1200)
     caption: str = param("What the sketch stands for.", default="", maxLength=200)
 
 

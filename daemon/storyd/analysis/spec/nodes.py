@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
+from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.shapes import Block, Record
 
@@ -39,6 +40,8 @@ class Node:
     block: Block | None
     props: dict[str, Any] = Factory(dict)
     variant: Record | None = None
+    path: JsonPath = ()
+    id: str | None = None
     # For each path that leads to a Slot or towards one: the whole path, and the Slot.
     slots: dict[JsonPath, tuple[JsonPath, Slot]] = Factory(dict)
 
@@ -75,3 +78,18 @@ class Page:
     title: str
     globals: dict[str, Any]
     tree: list[Node | str]
+    path: JsonPath = ()
+    width: int | None = None
+    padding: bool = True
+
+
+@define
+class Budget:
+    """A fixture is written out at each use, so a small spec can stand for a very large page."""
+
+    characters: int = 16 * 1024 * 1024
+
+    def spend(self, key: str, value: object) -> None:
+        self.characters -= len(key) + (len(value) if isinstance(value, str) else 0) + 4
+        if self.characters < 0:
+            raise SourceError("limit-exceeded", "With its fixtures written out, the page passes the limit of 16 MiB.")

@@ -14,6 +14,8 @@ Scalar = str | int | float
 # What they name is an element whatever their type says. Other keys, such as `tag`, may just as well hold a word.
 ELEMENT_KEYS = ("as", "forwardedAs", "tagName", "elementType")
 
+_HANDLER_NAME = re.compile(r"on[A-Z]")
+
 
 @frozen
 class EnumMember:
@@ -61,6 +63,11 @@ class Shape:
     def gets_no_op(self) -> bool:
         return "function" in self.kinds and not self.takes_json
 
+    def calls_link(self, key: str) -> bool:
+        """True if `page:<id>` under this key is a handler, and false if it is a URL."""
+        takes_text = not self.kinds.isdisjoint({"string", "any"}) or self.patterns
+        return not self.kinds.isdisjoint({"function", "any"}) and (not takes_text or bool(_HANDLER_NAME.match(key)))
+
     @property
     def takes_nodes(self) -> bool:
         """True for a slot."""
@@ -95,6 +102,10 @@ class Record:
         if key in self.fields:
             return self.fields[key]
         return next((shape for pattern, shape in self.signatures if pattern.fullmatch(key)), None)
+
+    def no_ops(self, given: dict[str, Any]) -> list[str]:
+        """The required callbacks that `given` lacks."""
+        return [key for key in self.required if key not in given and self.fields[key].gets_no_op]
 
 
 def load_variants(tables: dict[str, Any]) -> tuple[Record, ...]:

@@ -5,21 +5,17 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.react.code import indent
+from storyd.analysis.spec.envelope import SKETCH_HEIGHT
 from storyd.analysis.spec.fit import Fitter
-from storyd.analysis.spec.nodes import Node, Page, PageLink, Slot
+from storyd.analysis.spec.nodes import Budget, Node, Page, PageLink, Slot
 from storyd.analysis.spec.shapes import ANYTHING, EnumMember, Record, Shape
 
 NAVIGATE = "onNavigate"
 
 _WIDTH = 80
-# A fixture is written out at each use, so a small spec can stand for a very large page.
-_MOST_CHARACTERS = 16 * 1024 * 1024
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _ATTRIBUTE_NAME = re.compile(r"[A-Za-z_$][A-Za-z0-9_$-]*")
-_HANDLER_NAME = re.compile(r"on[A-Z]")
-_SKETCH_HEIGHT = 320
 
 
 def string(text: str) -> str:
@@ -71,7 +67,7 @@ class TsxWriter:
         self._tag_of = tag_of
         self._enum_code = enum_code
         self._navigates = False
-        self._characters = 0
+        self._budget = Budget()
 
     def component(self, page: Page, name: str) -> str:
         is_single = len(page.tree) == 1 and isinstance(page.tree[0], Node)
@@ -82,9 +78,7 @@ class TsxWriter:
         return f"function {name}({props}) {{\n  return {indent(body)};\n}}"
 
     def value(self, value: Any, shape: Shape = ANYTHING, key: str = "") -> str:
-        self._characters += len(key) + (len(value) if isinstance(value, str) else 0) + 4
-        if self._characters > _MOST_CHARACTERS:
-            raise SourceError("limit-exceeded", "With its fixtures written out, the page passes the limit of 16 MiB.")
+        self._budget.spend(key, value)
         if isinstance(value, Node):
             return self._element(value)
         if isinstance(value, Slot):
@@ -108,15 +102,12 @@ class TsxWriter:
         """Each value's code, and a no-op for each required callback."""
         record = record or Record()
         members = {key: self.value(item, record.shape_of(key) or ANYTHING, key) for key, item in given.items()}
-        for key in record.required:
-            if key not in given and record.fields[key].gets_no_op:
-                members[key] = "() => {}" if "callback" in record.fields[key].kinds else "() => null as never"
+        for key in record.no_ops(given):
+            members[key] = "() => {}" if "callback" in record.fields[key].kinds else "() => null as never"
         return members
 
     def _link(self, link: PageLink, shape: Shape, key: str) -> str:
-        takes_text = not shape.kinds.isdisjoint({"string", "any"}) or shape.patterns
-        may_call = not shape.kinds.isdisjoint({"function", "any"})
-        if not may_call or (takes_text and not _HANDLER_NAME.match(key)):
+        if not shape.calls_link(key):
             return string(f"#{link.page}") + (" as never" if shape.patterns and "string" not in shape.kinds else "")
         self._navigates = True
         needs_result = "function" in shape.kinds and "callback" not in shape.kinds
@@ -170,6 +161,6 @@ class TsxWriter:
             "title": options.get("caption") or "Sketch",
             "sandbox": "",
             "srcDoc": document,
-            "style": {"width": "100%", "height": options.get("height", _SKETCH_HEIGHT), "border": "1px dashed"},
+            "style": {"width": "100%", "height": options.get("height", SKETCH_HEIGHT), "border": "1px dashed"},
         }
         return _tag("iframe", [self._attribute(key, item, self.value(item)) for key, item in props.items()], [])

@@ -24,7 +24,7 @@ def timestamp(seconds: float) -> str:
 
 
 class Version(NamedTuple):
-    """`source` is what made it: write, patch, restore, or edit for any change that storyd did not make."""
+    """`source` is what made it: write, patch, restore, note, or edit for any change that storyd did not make."""
 
     number: int
     seconds: int

@@ -2,20 +2,41 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
-from storyd.analysis.spec.annotations import Note, located
+from storyd.analysis.json_text import Locator
+from storyd.analysis.spec.annotations import Note, Status, located
 from storyd.analysis.spec.check import Memory
+from storyd.analysis.spec.document import digest_of
 from storyd.analysis.spec.envelope import NAME_RULE
+from storyd.analysis.spec.issues import Issue
+from storyd.services.docs.catalog import is_react
 from storyd.services.mockup import files
 from storyd.services.mockup.checking import saved_report
+from storyd.services.mockup.drawing import Drawing, drawing_of, saved_drawing
 from storyd.services.mockup.history import History
+from storyd.services.mockup.notes import NewNote, add_note, answer_note
 from storyd.services.mockup.recorder import Recorder, record_present
-from storyd.services.mockup.writes import Draft, Written, answer_note, write_spec
+from storyd.services.mockup.writes import Draft, Written, write_spec
 from storyd.services.service import Service
+from storyd.workspace import disk
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
+from storyd_client.errors import StorydError
+
+
+def require_react(snapshot: Snapshot) -> None:
+    if not is_react(snapshot):
+        message = "Mockups are drawn with React components only, and this project's Storybook is for another framework."
+        raise StorydError("mockup-react-only", f"{message} The docs, stories and review tools work here.")
+
+
+def _earlier_contents(snapshot: Snapshot, name: str) -> Iterator[bytes]:
+    with suppress(OSError):
+        history = History(snapshot.root, files.file_path(snapshot, name))
+        yield from filter(None, map(history.content, history.versions))
 
 
 class MockupService(Service):
@@ -25,6 +46,9 @@ class MockupService(Service):
         super().__init__(workspace)
         # Good specs that were read, by name, until the history has them or something newer.
         self._last_good: dict[str, Any] = {}
+        self._last_drawn: dict[str, bytes] = {}
+        # What went wrong in each open viewer: the mockup, the digest that it drew, and the issues.
+        self.drawing_failures: dict[object, tuple[str, str, list[Issue]]] = {}
         self._memories: dict[str, Memory] = {}
         self._recorder = Recorder(workspace, lambda name: self._last_good.pop(name, None))
 
@@ -34,11 +58,17 @@ class MockupService(Service):
         if spec is not None:
             self._last_good[name] = spec
         elif (spec := self._last_good.get(name)) is None:
-            with suppress(OSError):
-                history = History(snapshot.root, files.file_path(snapshot, name))
-                earlier = (files.usable_spec(history.content(version) or b"") for version in history.versions)
-                spec = next(filter(None, earlier), None)
+            spec = next(filter(None, map(files.usable_spec, _earlier_contents(snapshot, name))), None)
         return spec
+
+    def drawing(self, snapshot: Snapshot, name: str) -> Drawing:
+        """The saved spec's, or while that cannot be drawn that of the last one that could. It may have no pages."""
+        saved = saved_drawing(snapshot, name)
+        earlier = chain(filter(None, [self._last_drawn.get(name)]), _earlier_contents(snapshot, name))
+        candidates = chain([saved], (drawing_of(snapshot, content) for content in earlier))
+        found = next((drawing for drawing in candidates if drawing.pages is not None), saved)
+        self._last_drawn[name] = found.content
+        return found
 
     def history(self, name: str, caller: Caller) -> History:
         """A deleted mockup still has one, from which it can be restored. Call it outside a `read`."""
@@ -61,11 +91,28 @@ class MockupService(Service):
         files.existing_spec(snapshot, name)
         return located(files.readable_notes(snapshot, name), self.last_good(snapshot, name))
 
+    def annotate(self, name: str, given: NewNote, caller: Caller) -> Note:
+        """It writes, so call it outside a `read`."""
+        id = add_note(self.workspace, name, given, lambda snapshot: self.last_good(snapshot, name), caller)
+        return self._note(name, id, caller)
+
     def answer(
-        self, name: str, id: str, caller: Caller, *, reply: str | None = None, resolve: bool, author: str = "agent"
+        self,
+        name: str,
+        id: str,
+        caller: Caller,
+        *,
+        reply: str | None = None,
+        resolve: bool = False,
+        reopen: bool = False,
+        author: str = "agent",
     ) -> Note:
-        """Replies to a note or resolves it, and gives it as it is then. It writes, so call it outside a `read`."""
-        answer_note(self.workspace, name, id, reply=reply, resolve=resolve, author=author, caller=caller)
+        """Replies to a note or sets its status, and gives it as it is then. It writes, so call it outside a `read`."""
+        status: Status | None = "resolved" if resolve else "open" if reopen else None
+        answer_note(self.workspace, name, id, reply=reply, status=status, author=author, caller=caller)
+        return self._note(name, id, caller)
+
+    def _note(self, name: str, id: str, caller: Caller) -> Note:
         notes = self.workspace.read(lambda snapshot: self.annotations(snapshot, name), caller)
         return next((note for note in notes if note["id"] == id), {"id": id})
 
@@ -86,6 +133,11 @@ class MockupService(Service):
             notes = files.saved_notes(snapshot, name)
             if isinstance(notes, SourceError):
                 yield notes.diagnostic(files.file_path(snapshot, name, files.ANNOTATIONS_FILE))
+        for name, digest, issues in list(self.drawing_failures.values()):
+            path = files.file_path(snapshot, name)
+            if issues and digest == digest_of(disk.bytes_or_empty(snapshot, path)):
+                locator = Locator(disk.text_or_empty(snapshot, path))
+                yield from (issue.diagnostic(path, locator) for issue in issues)
 
     def status(self, snapshot: Snapshot) -> dict[str, Any]:
         return {"mockups": len(files.mockup_names(snapshot))}

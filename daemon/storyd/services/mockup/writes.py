@@ -1,7 +1,6 @@
 """Changes to a mockup's files: one at a time, checked first, and in one atomic step."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,15 +9,14 @@ from typing import Any
 from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.spec.annotations import answered, located
+from storyd.analysis.spec.annotations import located
 from storyd.analysis.spec.check import Memory, check_spec
-from storyd.analysis.spec.document import MAX_BYTES, Document, digest_of, serialise
+from storyd.analysis.spec.document import Document, digest_of, serialise
 from storyd.analysis.spec.issues import Issue, quote
-from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.mockup import files
 from storyd.services.mockup.blocks import catalog
 from storyd.services.mockup.checking import unreadable_issue
-from storyd.services.mockup.history import History, timestamp
+from storyd.services.mockup.history import History
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.state import locked
@@ -52,7 +50,7 @@ def holding(workspace: Workspace, name: str, caller: Caller) -> Iterator[str]:
         raise StorydError("write-failed", f"{error.filename or folder} cannot be written: {error.strerror}.") from None
 
 
-def _still_holds(path: str, content: bytes | None) -> bool:
+def still_holds(path: str, content: bytes | None) -> bool:
     """An editor takes no lock, and a first check can take seconds."""
     if not os.path.isfile(path):
         return content is None
@@ -70,7 +68,7 @@ def write_spec(
             if new is None:
                 return Written(issues, None if old is None else digest_of(old))
             caller.check()
-            if _still_holds(path, old):
+            if still_holds(path, old):
                 break
         history = History(workspace.root, path)
         if old is not None:
@@ -114,28 +112,3 @@ def _note_warnings(snapshot: Snapshot, name: str, spec: Any) -> Iterator[Issue]:
         if before is None or "orphaned" not in note:
             message = f"The open note {quote(note['id'])} ({quote(note['text'])}) has lost what it was anchored to."
             yield Issue((), "annotation-orphaned", f"{message} Resolve it, or bring that id back.", "warning")
-
-
-def answer_note(
-    workspace: Workspace, name: str, id: str, *, reply: str | None, resolve: bool, author: str, caller: Caller
-) -> None:
-    def prepare(snapshot: Snapshot) -> tuple[bytes | None, bytes | None]:
-        files.existing_spec(snapshot, name)
-        ids = [note["id"] for note in files.readable_notes(snapshot, name)]
-        if id not in ids:
-            hint = did_you_mean(closest(id, ids))
-            raise StorydError("annotation-unknown", f"The mockup {quote(name)} has no annotation {quote(id)}.{hint}")
-        text = files.notes_text(snapshot, name) or ""
-        changed = answered(text, id, reply=reply, resolve=resolve, author=author, now=timestamp(time.time()))
-        new = None if changed == text else changed.encode(errors="replace")
-        if new is not None and len(new) > MAX_BYTES:
-            raise StorydError("limit-exceeded", "annotations.json would pass the limit of 8 MiB. Delete old notes.")
-        return files.read_file(snapshot, name, files.ANNOTATIONS_FILE), new
-
-    with holding(workspace, name, caller) as folder:
-        path = f"{folder}/{files.ANNOTATIONS_FILE}"
-        old, new = workspace.read(prepare, caller)
-        while not _still_holds(path, old):
-            old, new = workspace.read(prepare, caller)
-        if new is not None:
-            write_project_file(workspace.root, path, new)

@@ -1,4 +1,4 @@
-"""The stories service, which owns the Storybook dev server that previews may need."""
+"""The stories service, which owns the Storybook dev server that previews, the viewer and screenshots may need."""
 
 import threading
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.bundler import build_stamp
-from storyd.workspace.dev_server import DevServer, running_storybook
+from storyd.workspace.dev_server import DevServer, is_silent, running_storybook
 from storyd.workspace.resolve import module_folders
-from storyd.workspace.settings import config_dir
+from storyd.workspace.settings import config_dir, settings
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
 from storyd_client.errors import StorydError
@@ -29,8 +29,20 @@ class StoriesService(Service):
         self._server: DevServer | None = None
         self._started_with: object = None
         self._port = 0
+        self.last_frame_source: str | None = None
 
-    def storybook_url(self, caller: Caller) -> str:
+    def frame_source(self, caller: Caller) -> str:
+        """The Storybook to draw in: the configured one, a running one, or one of our own."""
+        if not caller.trusted:
+            raise StorydError("workspace-untrusted", "The workspace is not trusted, so its code is not run.")
+        configured = self.workspace.read(settings, caller).storybook_url
+        if configured and is_silent(configured):
+            message = f"Nothing answers at {configured}, the `storybookUrl` in storyd.json. Start Storybook there."
+            raise StorydError("storybook-not-running", message)
+        self.last_frame_source = (configured or self.storybook_url(caller, for_a_link=False)).rstrip("/")
+        return self.last_frame_source
+
+    def storybook_url(self, caller: Caller, *, for_a_link: bool = True) -> str:
         """The address of the project's Storybook, which is started if none is running."""
         with caller.holding(self._lock):
             facts = program, folder, _ = self.workspace.read(_launch_facts, caller)
@@ -40,7 +52,7 @@ class StoriesService(Service):
             if self._server is None:
                 if url := running_storybook(self.workspace.root, folder):
                     return url
-                self._server, self._started_with = self._start(program, folder, caller), facts
+                self._server, self._started_with = self._start(program, folder, caller, for_a_link), facts
             server = self._server
             try:
                 server.wait_until_ready(caller)
@@ -49,13 +61,13 @@ class StoriesService(Service):
                 raise
             return server.url
 
-    def _start(self, program: str | None, folder: str, caller: Caller) -> DevServer:
+    def _start(self, program: str | None, folder: str, caller: Caller, for_a_link: bool) -> DevServer:
         remedy = "Start Storybook yourself, or give its address as `storybookUrl` in storyd.json."
         if not caller.trusted:
             raise StorydError("workspace-untrusted", f"The workspace is not trusted, so its code is not run. {remedy}")
         if program is None:
             raise StorydError("storybook-missing", f"Storybook is not installed in this project. Install it. {remedy}")
-        if not self.workspace.is_lasting:
+        if for_a_link and not self.workspace.is_lasting:
             message = "No Storybook is running, and one started under --no-attach would end before its link was opened."
             raise StorydError("storybook-not-running", f"{message} Leave that flag out. {remedy}")
         caller.report("Starting Storybook")

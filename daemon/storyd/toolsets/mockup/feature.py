@@ -1,17 +1,22 @@
 """Registers the mockup service, its tools and `storyd schema`."""
 
+from typing import Any
+
+from attrs import evolve
+
 from storyd.services.mockup.schema import spec_schema
-from storyd.services.mockup.service import MockupService
-from storyd.toolsets.declare import Command, Context, NoInput, Printed, Tool, Toolset
+from storyd.services.mockup.service import MockupService, require_react
+from storyd.toolsets.declare import Command, Context, NoInput, Outcome, Printed, Tool, Toolset
 from storyd.toolsets.mockup import catalog, notes, reading, writing
 from storyd.toolsets.registry import Registry
+from storyd.toolsets.viewer.screenshots import MOCKUP_SCREENSHOT
 
 _VERDICT = (
     "It is saved only if it has no errors; otherwise `ok` is false, nothing changes, and `errors` lists every problem "
     "with a JSON pointer and, where there is one, a suggestion."
 )
 
-MOCKUP = Toolset(
+_MOCKUP = Toolset(
     "mockup",
     "Screens drafted as JSON from the project's own components.",
     (
@@ -88,6 +93,7 @@ MOCKUP = Toolset(
             reading.export,
             positional="mockup",
         ),
+        MOCKUP_SCREENSHOT,
         Tool(
             "annotations",
             "Read the notes on a mockup",
@@ -120,6 +126,17 @@ MOCKUP = Toolset(
     mcp_separator="_",
     is_structured=True,
 )
+
+
+def _for_react(tool: Tool) -> Tool:
+    def handler(given: Any, ctx: Context) -> Outcome:
+        ctx.read(require_react)
+        return tool.handler(given, ctx)
+
+    return evolve(tool, handler=handler)
+
+
+MOCKUP = evolve(_MOCKUP, tools=tuple(map(_for_react, _MOCKUP.tools)))
 
 
 def _schema(_: NoInput, ctx: Context) -> Printed:

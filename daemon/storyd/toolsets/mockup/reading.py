@@ -59,7 +59,7 @@ class ExportInput:
     )
 
 
-def _summary(snapshot: Snapshot, service: MockupService, name: str) -> dict[str, Any]:
+def summary(snapshot: Snapshot, service: MockupService, name: str) -> dict[str, Any]:
     spec, notes = service.last_good(snapshot, name) or {}, files.saved_notes(snapshot, name)
     try:
         digest = digest_of(files.read_file(snapshot, name) or b"")
@@ -82,7 +82,7 @@ def _summary(snapshot: Snapshot, service: MockupService, name: str) -> dict[str,
 
 def list_mockups(_: NoInput, ctx: Context) -> Outcome:
     service = ctx.service(MockupService)
-    mockups = ctx.read(lambda snapshot: [_summary(snapshot, service, name) for name in files.mockup_names(snapshot)])
+    mockups = ctx.read(lambda snapshot: [summary(snapshot, service, name) for name in files.mockup_names(snapshot)])
     lines = []
     for mockup in mockups:
         counts = {"error": len(mockup["errors"]), "warning": len(mockup["warnings"])}

@@ -1,0 +1,122 @@
+"""One request to the viewer's API: JSON in, and JSON, an error or a stream of events out."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import orjson
+from sse_starlette import EventSourceResponse
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from storyd.adapters.changes import Follower
+from storyd.adapters.faults import in_worker
+from storyd.adapters.web.guard import error_response
+from storyd.adapters.web.surface import Surface
+from storyd.analysis.schema import InvalidData, structure
+from storyd.toolsets.declare import Client
+from storyd.workspace.bundler import build_stamp
+from storyd.workspace.snapshot import Caller, Snapshot
+from storyd_client.errors import StorydError
+from storyd_client.framing import MAX_REQUEST_BYTES, too_large
+
+T = TypeVar("T")
+
+_STATUSES = {
+    **dict.fromkeys(("mockup-unknown", "mockup-name-invalid", "annotation-unknown", "version-unknown"), 404),
+    **dict.fromkeys(("page-unknown", "story-unknown", "tool-unknown"), 404),
+    "input-invalid": 400,
+    "limit-exceeded": 413,
+    "internal": 500,
+}
+# The request is sound, but the project is in no state to grant it.
+_OTHER_STATUS = 409
+
+
+class Exchange:
+    def __init__(self, request: Request, surface: Surface) -> None:
+        self.request = request
+        self.host = surface.host
+
+    async def work(self, work: Callable[[Caller], T]) -> T:
+        caller = Caller()
+        return await in_worker(partial(work, caller), caller)
+
+    async def read(self, question: Callable[[Snapshot], T]) -> T:
+        return await self.work(partial(self.host.workspace.read, question))
+
+    async def tool(self, name: str, **arguments: object) -> Any:
+        outcome = await self.work(lambda caller: self.host.call(name, arguments, Client("sdk", "json", caller)))
+        return outcome.data
+
+    async def require(self, toolset: str) -> None:
+        registry = await self.work(lambda caller: self.host.registry(caller, toolset))
+        if toolset not in registry.toolsets:
+            raise StorydError("tool-unknown", f'"{toolset}" is not available. {registry.absent[toolset]}')
+
+    async def body(self, declaration: type[T]) -> T:
+        content = bytearray()
+        async for chunk in self.request.stream():
+            content += chunk
+            if len(content) > MAX_REQUEST_BYTES:
+                raise too_large()
+        try:
+            return structure(orjson.loads(content or b"{}"), declaration)
+        except (orjson.JSONDecodeError, InvalidData) as invalid:
+            raise StorydError("input-invalid", f"Invalid request body. {invalid}") from None
+
+    def events(self, question: Callable[[Snapshot], dict[str, Any]], on_end: Callable[[], object]) -> Response:
+        """`question` gives each event's data by its name. One is sent at first, and again whenever it differs."""
+
+        def with_config(snapshot: Snapshot) -> dict[str, Any]:
+            return question(snapshot) | {"storybook": {"config": str(hash(build_stamp(snapshot)))}}
+
+        async def stream() -> AsyncGenerator[dict[str, str]]:
+            sent: dict[str, Any] = {}
+            answers = Follower(self.host.workspace, with_config, trusted=True).answers()
+            try:
+                async for answer in answers:
+                    events = {"failure": {"error": answer.as_json()}} if isinstance(answer, StorydError) else answer
+                    for name, data in events.items():
+                        if name not in sent or _apart_from_revision(sent[name]) != _apart_from_revision(data):
+                            yield {"event": name, "data": _encoded(data).decode()}
+                    sent = events
+            finally:
+                on_end()
+                with contextlib.suppress(asyncio.CancelledError):
+                    await answers.aclose()  # type: ignore[attr-defined]
+
+        return EventSourceResponse(stream(), sep="\n")
+
+
+def _apart_from_revision(data: dict[str, Any]) -> dict[str, Any]:
+    return data | {"revision": None}
+
+
+def _encoded(data: object) -> bytes:
+    try:
+        return orjson.dumps(data)
+    except orjson.JSONEncodeError:
+        # A deep page is twice as deep once compiled, which is more than orjson takes.
+        return json.dumps(data).encode()
+
+
+def route(surface: Surface, where: str, handler: Callable[[Exchange], Awaitable[object]], needs: str = "") -> Route:
+    """`where` is such as "GET /mockup", and `needs` a toolset that must be on. A handler gives JSON or a response."""
+
+    async def endpoint(request: Request) -> Response:
+        exchange = Exchange(request, surface)
+        try:
+            if needs:
+                await exchange.require(needs)
+            answer = await handler(exchange)
+        except StorydError as error:
+            return error_response(error, _STATUSES.get(error.code, _OTHER_STATUS))
+        return answer if isinstance(answer, Response) else Response(_encoded(answer), media_type="application/json")
+
+    method, path = where.split()
+    return Route(path, endpoint, methods=[method])

@@ -1,0 +1,111 @@
+// Loads the components and stories that a page uses.
+/** @import { Child, SpecNode, Way } from "../protocol.d.ts" */
+
+import { prepareStory, storybook, storyContext } from "./storybook.js";
+
+/** @typedef {{ type?: any, story?: any, loaded?: object, problem?: string, isBehind?: boolean }} Block */
+
+/** @type {Map<string, Promise<Block>>} */
+let known = new Map();
+
+export function forgetBlocks() {
+  known = new Map();
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return String(/** @type {any} */ (error)?.message ?? error);
+}
+
+/** @param {Child[]} children @returns {Generator<SpecNode>} */
+function* nodesIn(children) {
+  for (const node of children) {
+    if (typeof node === "string") continue;
+    yield node;
+    for (const fill of node.fills) yield* nodesIn(fill.children ?? []);
+  }
+}
+
+/** Loaders see a story's args, so each set of options has its own run. @param {SpecNode} node */
+export function blockKey(node) {
+  return node.kind === "story" ? JSON.stringify([node.name, node.options, storybook.globals]) : node.name;
+}
+
+/** @param {Child[]} tree @param {Record<string, Way>} ways */
+export async function loadBlocks(tree, ways) {
+  const wanted = new Map([...nodesIn(tree)].filter(isLoaded).map((node) => [blockKey(node), node]));
+  /** @type {Map<string, Block>} */
+  const blocks = new Map();
+  // Modules come last, so that one which a story has loaded is not loaded a second time under another address.
+  for (const isModule of [false, true]) {
+    const batch = [...wanted].filter(([, node]) => (node.kind === "component" && !ways[node.name].story) === isModule);
+    await Promise.all(batch.map(async ([key, node]) => blocks.set(key, await load(key, node, ways[node.name]))));
+  }
+  return blocks;
+}
+
+/** @param {SpecNode} node */
+function isLoaded(node) {
+  return node.kind === "component" || node.kind === "story";
+}
+
+/** @param {string} key @param {SpecNode} node @param {Way} way */
+function load(key, node, way) {
+  const identity = node.kind === "story" ? key : JSON.stringify(way);
+  const id = node.kind === "story" ? node.name : way.story;
+  if (id && !storybook.store.storyIndex.entries[id]) {
+    return { problem: `Storybook does not have the story ${id} yet.`, isBehind: true };
+  }
+  const block =
+    known.get(identity) ??
+    (node.kind === "story" ? loadStory(node) : loadComponent(way)).catch((error) => ({
+      problem: messageOf(error),
+      isBehind: /dynamically imported module|Loading chunk/.test(messageOf(error)),
+    }));
+  known.set(identity, block);
+  return block;
+}
+
+/** @param {SpecNode} node @returns {Promise<Block>} */
+async function loadStory(node) {
+  const story = await prepareStory(node.name);
+  const context = storyContext(story, node.options);
+  context.loaded = await story.applyLoaders(context);
+  await story.applyBeforeEach(context);
+  return { story, loaded: context.loaded };
+}
+
+/** @param {Way} way @returns {Promise<Block>} */
+async function loadComponent(way) {
+  const holder = way.story ? (await storybook.store.loadCSFFileByStoryId(way.story)).meta : await loadModule(way);
+  const type = (way.members ?? []).reduce((value, member) => value?.[member], holder);
+  if (!type) throw new Error("It cannot be reached in the browser. Name it as the `component` of a story file.");
+  return { type };
+}
+
+/** @param {Way} way */
+async function loadModule({ url, module }) {
+  if (!url || !module) return undefined;
+  if (isVite()) {
+    const path = new URL(encodeURI(url).replace(/[?#]/g, encodeURIComponent), location.origin).pathname;
+    // After a hot update, Vite adds a time to the address that other modules import.
+    const loaded = performance.getEntriesByType("resource").findLast(({ name }) => new URL(name).pathname === path);
+    return import(loaded?.name ?? path);
+  }
+  const require = webpackRequire();
+  // webpack has built only what some story imports.
+  if (require && !require.m[module]) await storybook.store.loadAllCSFFiles().catch(() => undefined);
+  return require?.m[module] && require(module);
+}
+
+export function isVite() {
+  return document.querySelector('script[src$="/@vite/client"]') !== null;
+}
+
+/** @returns {any} */
+function webpackRequire() {
+  const chunks = Object.keys(window).find((name) => name.startsWith("webpackChunk"));
+  let found;
+  if (chunks) /** @type {any} */ (window)[chunks].push([[Symbol()], {}, (/** @type {any} */ given) => (found = given)]);
+  return found;
+}

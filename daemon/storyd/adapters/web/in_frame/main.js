@@ -1,0 +1,191 @@
+// Runs first in Storybook's preview page. It draws a mockup's page there, or watches a story, for the viewer or a screenshot.
+/** @import { Failure, FromFrame, GlobalChoice, Job, ToFrame } from "../protocol.d.ts" */
+
+import { forgetBlocks, isVite, messageOf } from "./blocks.js";
+import { makePage } from "./page.js";
+import { makePicker } from "./picking.js";
+import { attach, STORY_ID, storybook, toolbarGlobals, undeclaredGlobals } from "./storybook.js";
+
+const QUIET_MS = 60;
+const MOST_SETTLING_MS = 3000;
+const STYLES = /\.(css|scss|sass|less|styl|pcss)($|\?)/;
+
+const world = /** @type {any} */ (window);
+const query = new URLSearchParams(location.search);
+const viewerOrigin = query.get("viewer");
+const isMockup = query.get("id") === STORY_ID;
+const isScreenshot = "storydJob" in world;
+const viewer = parent;
+// Storybook and its addons take a parent for their own manager, and would reach into it.
+world.parent = window;
+
+/** @type {Job | undefined} */
+let job = isScreenshot ? JSON.parse(world.storydJob) : undefined;
+let isRendered = false;
+let hasEnded = false;
+/** @type {GlobalChoice[]} */
+let themes = [];
+/** @type {Failure[]} */
+const playFailures = [];
+
+/** @param {FromFrame} message */
+function send(message) {
+  if (viewerOrigin) viewer.postMessage({ storyd: message }, viewerOrigin);
+}
+
+/** Resolves once the page has stopped changing, and its fonts and images are there. */
+async function settled() {
+  const quiet = new Promise((resolve) => {
+    let timer = setTimeout(resolve, QUIET_MS);
+    new MutationObserver(() => {
+      clearTimeout(timer);
+      timer = setTimeout(resolve, QUIET_MS);
+    }).observe(document, { subtree: true, childList: true });
+  });
+  const images = () => Promise.allSettled([...document.images].map((image) => image.decode()));
+  const loaded = quiet.then(() => document.fonts.ready).then(images);
+  await Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, MOST_SETTLING_MS))]);
+}
+
+/** @type {{ failures?: Failure[], fatal?: string, isBehind?: boolean }} */
+let outcome = {};
+
+/** @param {typeof outcome} latest */
+async function finishScreenshot(latest) {
+  if (!isScreenshot || outcome.fatal) return;
+  outcome = latest;
+  await settled();
+  const height = document.documentElement.scrollHeight;
+  world.storydResult = {
+    failures: [],
+    fatal: null,
+    isBehind: false,
+    ...outcome,
+    height,
+    unknownGlobals: undeclaredGlobals(),
+  };
+}
+
+/** @param {string} message @param {boolean} [isBehind] Whether Storybook may just not have caught up with the files. */
+function fail(message, isBehind = false) {
+  send({ type: "fatal", message });
+  finishScreenshot({ fatal: message, isBehind });
+}
+
+const page = makePage({
+  navigate: (id) => send({ type: "navigate", page: id }),
+  onDrawn(failures, isBehind) {
+    send({ type: "drawn", failures });
+    picker?.measure();
+    finishScreenshot({ failures, isBehind });
+  },
+});
+const picker = isMockup && viewerOrigin ? makePicker(page.host, send) : undefined;
+
+function draw() {
+  if (job && isRendered) page.draw(job).catch((error) => fail(messageOf(error)));
+}
+
+/** @param {Job} given */
+function take(given) {
+  const hasNewGlobals = JSON.stringify(given.globals) !== JSON.stringify(storybook.globals);
+  [job, storybook.globals] = [given, given.globals];
+  // Storybook's own drawing ends in a `draw` too.
+  if (hasNewGlobals && isRendered) storybook.preview.onForceReRender();
+  else draw();
+}
+
+/** @param {any} channel */
+function listen(channel) {
+  channel.on("storyRendered", () => {
+    isRendered = true;
+    if (!isMockup) return finishScreenshot({ failures: playFailures });
+    const declared = toolbarGlobals();
+    const choices = [...declared, ...themes.filter(({ name }) => !declared.some((item) => item.name === name))];
+    send({ type: "globals", choices: JSON.parse(JSON.stringify(choices)) });
+    return draw();
+  });
+  // addon-themes keeps its menu apart from the others.
+  channel.on("storybook/themes/REGISTER_THEMES", (/** @type {any} */ { themes: names, defaultTheme }) => {
+    const items = names.map((/** @type {string} */ name) => ({ value: name, title: name }));
+    themes = [{ name: "theme", title: "Theme", value: defaultTheme, items }];
+  });
+  channel.on("storyArgsUpdated", () => isMockup && page.refresh());
+  channel.on("playFunctionThrewException", (/** @type {unknown} */ error) => {
+    playFailures.push({ path: "", message: `Its play function failed: ${messageOf(error)}` });
+    finishScreenshot({ failures: playFailures });
+  });
+  channel.on("storyThrewException", (/** @type {unknown} */ error) => playFailures.length || fail(messageOf(error)));
+  channel.on("storyErrored", (/** @type {any} */ error) => fail(`${error.title} ${error.description}`));
+  channel.on("configError", (/** @type {unknown} */ error) => fail(messageOf(error), true));
+  channel.on("storyMissing", () =>
+    fail(document.getElementById("error-message")?.textContent || "Storybook does not have this story.", true),
+  );
+  channel.on("channelWSDisconnect", () => hasEnded || send({ type: "lost" }));
+}
+
+/** Vite's error overlay has the cause of a module that would not load. */
+async function followVite() {
+  const client = "/@vite/client";
+  const hot = (await import(client)).createHotContext("/__storyd/main.js");
+  hot.on("vite:error", (/** @type {any} */ { err }) => isRendered || fail(`${err.id ?? ""}\n${err.message}`.trim()));
+  // Fast Refresh leaves a component with two identities, and parents that look at their children then fail.
+  hot.on("vite:afterUpdate", (/** @type {any} */ { updates }) => {
+    if (isMockup && updates.some((/** @type {any} */ { path }) => !STYLES.test(path))) location.reload();
+  });
+}
+
+/** A link or a form must not take the frame away from the page. */
+function keepThePage() {
+  addEventListener("click", (event) => {
+    const link = event.composedPath().find((target) => target instanceof HTMLAnchorElement);
+    const address = link?.getAttribute("href");
+    if (address === null || address === undefined) return;
+    event.preventDefault();
+    // A router puts its own path before it.
+    const fragment = /#([a-z0-9-]+)$/.exec(address);
+    if (fragment) send({ type: "navigate", page: fragment[1] });
+  });
+  addEventListener("submit", (event) => event.preventDefault());
+}
+
+performance.setResourceTimingBufferSize(100_000);
+storybook.globals = job?.globals ?? {};
+attach({
+  storyFile: isMockup ? page.storyFile : undefined,
+  onChannel: listen,
+  onStoriesChanged() {
+    forgetBlocks();
+    draw();
+  },
+  onFatal: fail,
+});
+if (isVite()) followVite();
+if (isMockup) keepThePage();
+
+addEventListener("beforeunload", () => (hasEnded = true));
+addEventListener("securitypolicyviolation", ({ blockedURI }) =>
+  send({ type: "blocked", origin: URL.parse(blockedURI)?.origin ?? blockedURI }),
+);
+addEventListener(
+  "error",
+  (event) => {
+    if (storybook.store) return;
+    if (event.target instanceof HTMLScriptElement && event.target.type === "module") {
+      fail("Storybook's preview did not load. Check that `.storybook/preview` and its imports compile.", true);
+    } else if (event.error && !storybook.preview) fail(messageOf(event.error), true);
+  },
+  true,
+);
+addEventListener("message", (event) => {
+  /** @type {ToFrame | undefined} */
+  const message = event.source === viewer && event.origin === viewerOrigin ? event.data?.storyd : undefined;
+  if (!message) return;
+  // Storybook listens here too, and would search each message.
+  event.stopImmediatePropagation();
+  if (message.type === "draw") take(message.job);
+  else if (message.type === "picking") picker?.setPicking(message.isOn);
+  else if (message.type === "watch") picker?.watch(message.paths);
+  else picker?.reveal(message.path);
+});
+send({ type: "ready" });

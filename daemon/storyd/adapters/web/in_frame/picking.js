@@ -1,0 +1,157 @@
+// From a click to a node, and from a node to its place on the screen.
+/** @import { Box, FromFrame } from "../protocol.d.ts" */
+
+import { MARK } from "./builder.js";
+import { fiberOf, rootFiber } from "./react.js";
+
+const LONGEST_QUOTE = 80;
+const SWALLOWED = ["pointerdown", "mousedown", "mouseup", "click", "dblclick", "touchstart", "touchend"];
+
+/** @param {any} fiber @returns {string | undefined} */
+function pathOf(fiber) {
+  return fiber.memoizedProps?.[MARK]?.node.path;
+}
+
+/** @param {EventTarget | null} target */
+function pathAt(target) {
+  // A library may have put elements of its own inside React's.
+  let node = target instanceof Node ? target : null;
+  while (node && !fiberOf(node)) node = node.parentNode;
+  let fiber = node && fiberOf(node);
+  while (fiber && !pathOf(fiber)) fiber = fiber.return;
+  return (fiber && pathOf(fiber)) ?? null;
+}
+
+/** The outermost DOM nodes at or below a fiber. @param {any} fiber @returns {Node[]} */
+function domOf(fiber) {
+  if (fiber.stateNode instanceof Node) return [fiber.stateNode];
+  const found = [];
+  for (let child = fiber.child; child; child = child.sibling) found.push(...domOf(child));
+  return found;
+}
+
+/** @param {Node} node */
+function rectangleOf(node) {
+  const own = node instanceof Element && node.getBoundingClientRect();
+  if (own && (own.width || own.height)) return own;
+  const range = document.createRange();
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
+}
+
+/** @param {Node[]} nodes @returns {Box | undefined} */
+function boxAround(nodes) {
+  const seen = nodes.map(rectangleOf).filter(({ width, height }) => width || height);
+  if (seen.length === 0) return undefined;
+  const [x, y] = [Math.min(...seen.map((item) => item.left)), Math.min(...seen.map((item) => item.top))];
+  const [right, bottom] = [Math.max(...seen.map((item) => item.right)), Math.max(...seen.map((item) => item.bottom))];
+  return { x, y, width: right - x, height: bottom - y };
+}
+
+/** @param {() => unknown} host @param {(message: FromFrame) => void} send */
+export function makePicker(host, send) {
+  /** @type {string[]} */
+  let watched = [];
+  let isPicking = false;
+  let isDue = false;
+  let lastBoxes = "";
+  /** @type {string | null} */
+  let hovered = null;
+
+  /** @param {string[]} paths */
+  function locate(paths) {
+    const wanted = new Set(paths);
+    /** @type {Map<string, Node[]>} */
+    const found = new Map();
+    const pending = [rootFiber(host())];
+    while (pending.length > 0 && wanted.size > 0) {
+      const fiber = pending.pop();
+      if (!fiber) continue;
+      const path = pathOf(fiber);
+      if (path && wanted.delete(path)) found.set(path, domOf(fiber));
+      pending.push(fiber.sibling, fiber.child);
+    }
+    return found;
+  }
+
+  function measure() {
+    if (isDue) return;
+    isDue = true;
+    requestAnimationFrame(() => {
+      isDue = false;
+      const measured = [...locate(watched)].map(([path, nodes]) => [path, boxAround(nodes)]);
+      const boxes = Object.fromEntries(measured.filter(([, box]) => box));
+      if (JSON.stringify(boxes) !== lastBoxes) send({ type: "boxes", boxes });
+      lastBoxes = JSON.stringify(boxes);
+    });
+  }
+
+  /** @param {string | null} path */
+  function hover(path) {
+    if (path !== hovered) send({ type: "hover", path });
+    hovered = path;
+  }
+
+  /** @param {Event} event */
+  function swallow(event) {
+    if (!isPicking && !(event instanceof MouseEvent && event.altKey)) return false;
+    event.stopImmediatePropagation();
+    if (event.cancelable && !event.type.startsWith("touch")) event.preventDefault();
+    return true;
+  }
+
+  for (const name of SWALLOWED) addEventListener(name, swallow, { capture: true, passive: false });
+  // Unlike a click, this also comes from a disabled control.
+  addEventListener(
+    "pointerup",
+    (event) => {
+      if (event.button !== 0 || !swallow(event)) return;
+      const path = pathAt(event.target);
+      const nodes = (path === null ? undefined : locate([path]).get(path)) ?? [];
+      const box = boxAround(nodes) ?? { x: 0, y: 0, width: 0, height: 0 };
+      const share = (/** @type {number} */ part) => Math.min(1, Math.max(0, part || 0));
+      const offset = { x: share((event.clientX - box.x) / box.width), y: share((event.clientY - box.y) / box.height) };
+      const text = nodes.map((node) => (node instanceof HTMLElement ? node.innerText : node.textContent)).join(" ");
+      const quote = [...text.replace(/\s+/g, " ").trim()].slice(0, LONGEST_QUOTE).join("");
+      send({ type: "pick", path, offset, quote });
+    },
+    true,
+  );
+  addEventListener("pointerover", (event) => hover(isPicking ? pathAt(event.target) : null), true);
+  document.documentElement.addEventListener("pointerleave", () => hover(null));
+  addEventListener("keydown", (event) => event.key === "Escape" && isPicking && send({ type: "escape" }), true);
+  for (const name of ["scroll", "resize", "transitionend", "animationend"]) addEventListener(name, measure, true);
+  document.addEventListener("load", measure, true);
+  document.fonts.addEventListener("loadingdone", measure);
+  new MutationObserver(measure).observe(document, {
+    subtree: true,
+    childList: true,
+    attributes: true,
+    characterData: true,
+  });
+
+  const style = new CSSStyleSheet();
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, style];
+
+  return {
+    measure,
+
+    /** @param {boolean} isOn */
+    setPicking(isOn) {
+      isPicking = isOn;
+      style.replaceSync(isOn ? "* { cursor: crosshair !important } iframe { pointer-events: none }" : "");
+    },
+
+    /** @param {string[]} paths */
+    watch(paths) {
+      watched = paths;
+      measure();
+    },
+
+    /** @param {string} path */
+    reveal(path) {
+      const first = locate([path]).get(path)?.[0];
+      (first instanceof Element ? first : first?.parentElement)?.scrollIntoView({ block: "nearest" });
+    },
+  };
+}

@@ -1,0 +1,119 @@
+// The only place that knows Storybook's private parts. It runs before Storybook does.
+
+export const STORY_ID = "storyd-mockup--page";
+const IMPORT_PATH = "./storyd-mockup.stories.js";
+const ENTRY = { type: "story", id: STORY_ID, title: "storyd/Mockup", name: "Page", importPath: IMPORT_PATH, tags: [] };
+const NEEDED = ["loadCSFFileByStoryId", "prepareStoryWithCache", "getStoryContext", "storyFromCSFFile"];
+
+/** @type {{ preview: any, store: any, globals: Record<string, unknown> }} */
+export const storybook = { preview: undefined, store: undefined, globals: {} };
+
+/**
+ * Passes a property's value, now and after each assignment, through `change`.
+ * @param {any} holder @param {string} key @param {(value: any) => any} change
+ */
+function intercept(holder, key, change) {
+  let value = holder[key] && change(holder[key]);
+  Object.defineProperty(holder, key, {
+    configurable: true,
+    get: () => value,
+    set: (given) => {
+      if (given !== value) value = given && change(given);
+    },
+  });
+}
+
+/**
+ * @param {object} hooks
+ * @param {object} [hooks.storyFile] The exports of the story that is added, if one is.
+ * @param {(channel: any) => void} hooks.onChannel
+ * @param {() => void} hooks.onStoriesChanged
+ * @param {(message: string) => void} hooks.onFatal
+ */
+export function attach({ storyFile, onChannel, onStoriesChanged, onFatal }) {
+  /** @param {any} store */
+  function adopt(store) {
+    const missing = NEEDED.filter((name) => typeof store[name] !== "function");
+    if (missing.length > 0) {
+      onFatal(`storyd draws with Storybook 9 to 11, and this one lacks ${missing.join(", ")}.`);
+      return store;
+    }
+    // Through the context, since a story's own globals would win over those of the toolbar.
+    const contextOf = store.getStoryContext.bind(store);
+    store.getStoryContext = (/** @type {any[]} */ ...given) => {
+      const context = contextOf(...given);
+      return { ...context, globals: { ...context.globals, ...storybook.globals } };
+    };
+    if (storyFile) {
+      intercept(store, "importFn", (load) => {
+        queueMicrotask(onStoriesChanged);
+        return async (/** @type {string} */ path) => (path === IMPORT_PATH ? storyFile : load(path));
+      });
+      intercept(store.storyIndex, "entries", (entries) => {
+        queueMicrotask(onStoriesChanged);
+        return { ...entries, [STORY_ID]: ENTRY };
+      });
+    }
+    storybook.store = store;
+    return store;
+  }
+
+  intercept(window, "__STORYBOOK_PREVIEW__", (preview) => {
+    storybook.preview = preview;
+    intercept(preview, "storyStoreValue", adopt);
+    onChannel(preview.channel);
+    return preview;
+  });
+}
+
+/** The globals that have a menu in Storybook's toolbar. */
+export function toolbarGlobals() {
+  const values = storybook.store.userGlobals.get();
+  return Object.entries(storybook.store.projectAnnotations.globalTypes ?? {})
+    .filter(([, type]) => Array.isArray(type?.toolbar?.items))
+    .map(([name, type]) => ({
+      name,
+      title: String(type.toolbar.title ?? type.name ?? name),
+      value: values[name],
+      items: type.toolbar.items
+        .map((/** @type {any} */ item) => (typeof item === "object" ? item : { value: item }))
+        .filter((/** @type {any} */ item) => item?.value !== undefined)
+        .map((/** @type {any} */ item) => ({ value: item.value, title: String(item.title ?? item.value) })),
+    }));
+}
+
+export function undeclaredGlobals() {
+  const declared = { ...storybook.store?.projectAnnotations.globalTypes, ...storybook.store?.userGlobals.get() };
+  return Object.keys(storybook.globals).filter((name) => !(name in declared));
+}
+
+/** @type {WeakMap<object, object>} */
+const undecorated = new WeakMap();
+
+/**
+ * A story with its own decorators alone, since the project's are already around the page.
+ * @param {string} id
+ */
+export async function prepareStory(id) {
+  const { store } = storybook;
+  const file = await store.loadCSFFileByStoryId(id);
+  // This also gives the story a place for its args.
+  store.storyFromCSFFile({ storyId: id, csfFile: file });
+  const project = file.projectAnnotations ?? store.projectAnnotations;
+  if (!undecorated.has(project)) undecorated.set(project, { ...project, decorators: [] });
+  return store.prepareStoryWithCache(file.stories[id], file.meta, undecorated.get(project));
+}
+
+/** @param {any} story @param {Record<string, unknown>} args Those that replace its own. */
+export function storyContext(story, args) {
+  const { store } = storybook;
+  const initialArgs = { ...store.args.get(story.id), ...args };
+  const context = store.getStoryContext({ ...story, initialArgs }, { forceInitialArgs: true });
+  const canvasElement = document.getElementById("storybook-root");
+  Object.assign(context, { viewMode: "story", abortSignal: new AbortController().signal, canvasElement, loaded: {} });
+  return Object.assign(context, { context, canvas: {}, userEvent: {} });
+}
+
+export function newHooks() {
+  return new storybook.store.hooks[STORY_ID].constructor();
+}

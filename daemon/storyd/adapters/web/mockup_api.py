@@ -1,0 +1,155 @@
+"""/api/mockup. docs/viewer.md describes it."""
+
+from functools import partial
+from typing import Any, Literal
+
+from attrs import frozen
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from storyd.adapters.web.exchange import Exchange, route
+from storyd.adapters.web.surface import Surface
+from storyd.analysis.schema import param
+from storyd.services.mockup import files
+from storyd.services.mockup.drawing import Failure, failure_issues, saved_drawing
+from storyd.services.mockup.notes import NewNote
+from storyd.services.mockup.schema import spec_schema
+from storyd.services.mockup.service import MockupService, require_react
+from storyd.toolsets.mockup.reading import summary
+from storyd.workspace.snapshot import Snapshot
+from storyd_client.errors import StorydError
+
+
+@frozen
+class _NewStatus:
+    status: Literal["open", "resolved"] = param("The note's new status.")
+
+
+@frozen
+class _Reply:
+    text: str = param("The reply.")
+    author: str = param("Who wrote it.", default="reviewer")
+
+
+@frozen
+class _Restore:
+    version: int = param("A number from the history.")
+    digest: str | None = param("The digest of the spec that is to be replaced.", default=None)
+
+
+@frozen
+class _Failures:
+    stream: str = param("The `stream` that this page gave when it asked for events.")
+    digest: str = param("Of the spec that was drawn.")
+    failures: list[Failure] = param("The nodes that could not be drawn.")
+
+
+def _name(exchange: Exchange) -> str:
+    return files.parse_name(exchange.request.path_params["name"])
+
+
+def _service(exchange: Exchange) -> MockupService:
+    return exchange.host.service(MockupService)
+
+
+def _listing(service: MockupService, snapshot: Snapshot) -> dict[str, Any]:
+    require_react(snapshot)
+    return {"mockups": [summary(snapshot, service, name) for name in files.mockup_names(snapshot)]}
+
+
+def _state(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, Any]:
+    require_react(snapshot)
+    saved, drawn = saved_drawing(snapshot, name), service.drawing(snapshot, name)
+    return {
+        "name": name,
+        "title": drawn.title,
+        "revision": snapshot.revision,
+        "digest": saved.digest,
+        "drawnDigest": None if drawn.pages is None else drawn.digest,
+        "pages": drawn.pages or [],
+        "components": drawn.components,
+        "issues": [issue.as_json() | {"severity": issue.severity} for issue in saved.issues],
+    }
+
+
+def _notes(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, Any]:
+    return {"annotations": service.annotations(snapshot, name)}
+
+
+async def _list(exchange: Exchange) -> object:
+    question = partial(_listing, _service(exchange))
+    if "text/event-stream" in exchange.request.headers.get("accept", ""):
+        return exchange.events(lambda snapshot: {"mockups": question(snapshot)}, lambda: None)
+    return await exchange.read(question)
+
+
+async def _events(exchange: Exchange) -> object:
+    name, service = _name(exchange), _service(exchange)
+
+    def events(snapshot: Snapshot) -> dict[str, Any]:
+        state = _state(service, name, snapshot)
+        try:
+            return {"state": state, "annotations": _notes(service, name, snapshot)}
+        except StorydError as error:
+            return {"state": state, "annotations": {"annotations": [], "error": error.as_json()}}
+
+    await exchange.read(lambda snapshot: files.existing_spec(snapshot, name))
+    stream = exchange.request.query_params.get("stream")
+    if stream is not None:
+        service.drawing_failures[stream] = name, "", []
+    return exchange.events(events, lambda: service.drawing_failures.pop(stream, None))
+
+
+async def _report_failures(exchange: Exchange) -> object:
+    """They hold while that page is open, since only it can tell when an edit has mended them."""
+    name, service, given = _name(exchange), _service(exchange), await exchange.body(_Failures)
+    if given.stream in service.drawing_failures:
+        service.drawing_failures[given.stream] = name, given.digest, failure_issues(given.failures)
+    return {}
+
+
+async def _annotate(exchange: Exchange) -> object:
+    name, given = _name(exchange), await exchange.body(NewNote)
+    return JSONResponse(await exchange.work(partial(_service(exchange).annotate, name, given)), 201)
+
+
+async def _answer(exchange: Exchange, **how: Any) -> object:
+    id = exchange.request.path_params["id"]
+    return await exchange.work(partial(_service(exchange).answer, _name(exchange), id, **how))
+
+
+async def _set_status(exchange: Exchange) -> object:
+    status = (await exchange.body(_NewStatus)).status
+    return await _answer(exchange, resolve=status == "resolved", reopen=status == "open")
+
+
+async def _reply(exchange: Exchange) -> object:
+    given = await exchange.body(_Reply)
+    return await _answer(exchange, reply=given.text, author=given.author)
+
+
+async def _restore(exchange: Exchange) -> object:
+    given = await exchange.body(_Restore)
+    return await exchange.tool("mockup.restore", mockup=_name(exchange), version=given.version, digest=given.digest)
+
+
+async def _export(exchange: Exchange) -> object:
+    return await exchange.tool("mockup.export", mockup=_name(exchange), page=exchange.request.query_params.get("page"))
+
+
+def routes(surface: Surface) -> list[Route]:
+    at = partial(route, surface, needs="mockup")
+    return [
+        at("GET /mockup", _list),
+        at("GET /mockup/schema", lambda it: it.read(spec_schema)),
+        at("GET /mockup/{name}", lambda it: it.read(partial(_state, _service(it), _name(it)))),
+        at("GET /mockup/{name}/events", _events),
+        at("GET /mockup/{name}/annotations", lambda it: it.read(partial(_notes, _service(it), _name(it)))),
+        at("POST /mockup/{name}/annotations", _annotate),
+        at("PATCH /mockup/{name}/annotations/{id}", _set_status),
+        at("POST /mockup/{name}/annotations/{id}/replies", _reply),
+        at("GET /mockup/{name}/history", lambda it: it.tool("mockup.history", mockup=_name(it))),
+        at("POST /mockup/{name}/restore", _restore),
+        at("GET /mockup/{name}/export", _export),
+        at("POST /mockup/{name}/failures", _report_failures),
+    ]

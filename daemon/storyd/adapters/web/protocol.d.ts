@@ -1,0 +1,138 @@
+// What the daemon, the viewer and the frame say to each other.
+
+export type Child = SpecNode | string;
+
+/** What JSON cannot hold, and its place in a node's options. */
+export interface Fill {
+  at: (string | number)[];
+  children?: Child[];
+  isList?: boolean;
+  page?: string;
+  noOp?: true;
+}
+
+export interface SpecNode {
+  id?: string;
+  path: string;
+  kind: "component" | "story" | "tag" | "sketch" | "unknown";
+  name: string;
+  options: Record<string, any>;
+  fills: Fill[];
+}
+
+export interface Page {
+  id: string;
+  path: string;
+  title: string;
+  globals: Record<string, unknown>;
+  width: number | null;
+  padding: boolean;
+  tree: Child[];
+}
+
+/** Where a component is found: in a story file's meta, or in a module of its own. */
+export interface Way {
+  story?: string;
+  url?: string;
+  module?: string;
+  members?: string[];
+}
+
+export interface Job {
+  globals: Record<string, unknown>;
+  page?: Page;
+  components?: Record<string, Way>;
+}
+
+export interface Failure {
+  path: string;
+  message: string;
+}
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+export interface GlobalChoice {
+  name: string;
+  title: string;
+  value: unknown;
+  items: { value: unknown; title: string }[];
+}
+
+export type ToFrame =
+  | { type: "draw"; job: Job }
+  | { type: "picking"; isOn: boolean }
+  | { type: "watch"; paths: string[] }
+  | { type: "reveal"; path: string };
+
+export type FromFrame =
+  | { type: "ready" }
+  | { type: "drawn"; failures: Failure[] }
+  | { type: "globals"; choices: GlobalChoice[] }
+  | { type: "fatal"; message: string }
+  | { type: "lost" }
+  | { type: "blocked"; origin: string }
+  | { type: "navigate"; page: string }
+  | { type: "boxes"; boxes: Record<string, Box> }
+  | { type: "hover"; path: string | null }
+  | { type: "pick"; path: string | null; offset: { x: number; y: number }; quote: string }
+  | { type: "escape" };
+
+export interface Issue {
+  path: string;
+  code: string;
+  message: string;
+  severity: "error" | "warning";
+}
+
+export interface MockupState {
+  name: string;
+  title: string | null;
+  digest: string;
+  drawnDigest: string | null;
+  pages: Page[];
+  components: Record<string, Way>;
+  issues: Issue[];
+}
+
+export interface Message {
+  text: string;
+  author?: string;
+  createdAt?: string;
+}
+
+export interface Note extends Message {
+  id: string;
+  status: "open" | "resolved";
+  anchor?: { block?: string; page?: string };
+  offset?: { x: number; y: number };
+  context?: { page?: string; type?: string; story?: string; quote?: string };
+  replies?: Message[];
+  page?: string;
+  orphaned?: true;
+}
+
+export interface ReviewStory {
+  id: string;
+  title?: string;
+  name?: string;
+  missing?: true;
+  approved: boolean;
+  comments: Message[];
+}
+
+export interface Review {
+  id: string;
+  title: string;
+  description: string;
+  collections: { title: string; rationale: string; storyIds: string[] }[];
+  changedFiles: string[];
+  createdAt: string;
+  stale: boolean;
+  staleFiles: string[];
+  stories: ReviewStory[];
+}

@@ -1,0 +1,42 @@
+// /mockup: every mockup.
+
+import { follow } from "./api.js";
+import { counted, h, kept, show } from "./dom.js";
+import { showRefusal } from "./refusal.js";
+import { notice } from "./widgets.js";
+
+/** @param {any} mockup */
+function card(mockup) {
+  const pages = mockup.pages.map((/** @type {any} */ page) => String(page.title ?? page.id));
+  const chips = [
+    h("span", { class: "chip" }, counted(pages.length, "page")),
+    mockup.openAnnotations > 0 && h("span", { class: "chip accent" }, counted(mockup.openAnnotations, "open note")),
+    mockup.errors.length > 0 && h("span", { class: "chip error" }, counted(mockup.errors.length, "error")),
+  ];
+  const link = h(
+    "a",
+    { class: "card", href: `/mockup/${encodeURIComponent(mockup.name)}` },
+    h("h2", {}, String(mockup.title || mockup.name)),
+    h("p", { class: "muted" }, pages.join(" · ") || "No pages yet"),
+    h("p", { class: "chips" }, ...chips),
+    h("code", {}, mockup.file),
+  );
+  return h("li", {}, link);
+}
+
+/** @param {HTMLElement} main */
+export function listPage(main) {
+  document.title = "Mockups · storyd";
+  const cards = new Map();
+  const list = h("ul", { class: "cards" });
+  const view = h("div", { class: "sheet" }, h("h1", {}, "Mockups"), list);
+  const hint =
+    "Ask your agent to draft a screen with storyd, or write `mockups/NAME/spec.json`. It appears here at once.";
+  follow(() => "/mockup", {
+    mockups(/** @type {{ mockups: object[] }} */ { mockups }) {
+      show(list, ...mockups.map((mockup) => kept(cards, JSON.stringify(mockup), () => card(mockup))));
+      show(main, mockups.length > 0 ? view : notice("h1", "No mockups yet", hint));
+    },
+    failure: ({ error }) => showRefusal(main, error),
+  });
+}

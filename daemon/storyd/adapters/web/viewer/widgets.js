@@ -1,0 +1,127 @@
+// The controls that several pages share.
+/** @import { Message } from "../protocol.d.ts" */
+/** @import { Content } from "./dom.js" */
+
+import { byId, emphasised, h, kept, show, when } from "./dom.js";
+
+const TOAST_MS = 5000;
+const MOST_CHARACTERS = 2000;
+let toastTimer = 0;
+
+/** @param {string} text */
+export function toast(text) {
+  show(byId("toast"), h("span", {}, text));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => show(byId("toast")), TOAST_MS);
+}
+
+/** A listener that shows its failure. @param {() => Promise<unknown>} action */
+export function attempt(action) {
+  return () => action().catch((error) => toast(error.message));
+}
+
+/** An empty or an error state. @param {"h1" | "h2"} level @param {string} title @param {string} text @param {Content[]} more */
+export function notice(level, title, text, ...more) {
+  return h("div", { class: "notice" }, h(level, {}, title), h("p", {}, ...emphasised(text)), ...more);
+}
+
+/** Moves the focus among an element's buttons. @param {KeyboardEvent} event @param {string} back @param {string} forward */
+export function moveFocus(event, back, forward) {
+  const items = [.../** @type {Element} */ (event.currentTarget).querySelectorAll("button")];
+  const at = items.findIndex((item) => item === event.target);
+  const to = { [back]: at - 1, [forward]: at + 1, Home: 0, End: items.length - 1 }[event.key];
+  if (to === undefined) return undefined;
+  event.preventDefault();
+  const next = items.at(to % items.length);
+  next?.focus();
+  return next;
+}
+
+/** One choice among a few: one stop for Tab, and arrow keys within. @param {"tab" | "radio"} role @param {string} label @param {(value: string) => void} choose */
+export function chooser(role, label, choose) {
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => moveFocus(event, "ArrowLeft", "ArrowRight")?.click();
+  const element = h("div", {
+    role: role === "tab" ? "tablist" : "radiogroup",
+    class: `${role}s`,
+    "aria-label": label,
+    onkeydown,
+  });
+  /** @type {Map<string, HTMLButtonElement>} */
+  const buttons = new Map();
+  return {
+    element,
+    /** @param {Iterable<string[]>} choices Each a value and its label. @param {string | undefined} chosen */
+    update(choices, chosen) {
+      const shown = [...choices].map(([value, text]) => {
+        const button = kept(buttons, value, () => h("button", { role, onclick: () => choose(value) }));
+        if (button.textContent !== text) button.textContent = text;
+        button.setAttribute(role === "tab" ? "aria-selected" : "aria-checked", String(value === chosen));
+        button.tabIndex = value === chosen ? 0 : -1;
+        return button;
+      });
+      show(element, ...shown);
+    },
+  };
+}
+
+/**
+ * A field whose text outlives updates, a failure to send it, and a reload of the tab.
+ * @param {object} options
+ * @param {string} options.draft What the text is stored under.
+ * @param {string} options.label
+ * @param {string} options.action
+ * @param {(text: string) => Promise<unknown>} options.send
+ * @param {Content[]} [options.more] Other controls, beside the button.
+ */
+export function composer({ draft, label, action, send, more = [] }) {
+  const key = `draft ${draft}`;
+  const field = h("textarea", { "aria-label": label, placeholder: label, maxlength: MOST_CHARACTERS, rows: 1 });
+  const problem = h("p", { class: "problem", role: "alert" });
+  const button = h("button", { type: "submit", class: "primary" }, action);
+  let isSending = false;
+
+  /** @param {string} text */
+  function setText(text) {
+    field.value = text;
+    sessionStorage.setItem(key, text);
+  }
+
+  /** @param {Event} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    const text = field.value;
+    if (isSending || !text.trim()) return;
+    isSending = true;
+    show(problem);
+    try {
+      await send(text.trim());
+      // What was typed meanwhile stays.
+      setText(field.value.startsWith(text) ? field.value.slice(text.length) : field.value);
+    } catch (error) {
+      show(problem, /** @type {Error} */ (error).message);
+    }
+    isSending = false;
+  }
+
+  const element = h(
+    "form",
+    { class: "composer", onsubmit },
+    field,
+    problem,
+    h("div", { class: "actions" }, ...more, button),
+  );
+  field.value = sessionStorage.getItem(key) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    element.requestSubmit();
+  });
+  return { element, field, clearProblem: () => show(problem) };
+}
+
+/** Files that were edited by hand may hold anything. @param {Message} message @param {string} unnamed */
+export function messageView({ author, createdAt, text }, unnamed) {
+  const byline = h("p", { class: "byline" }, h("strong", {}, String(author ?? unnamed)), when(createdAt));
+  return h("div", { class: "message" }, byline, h("p", { class: "text" }, String(text ?? "")));
+}

@@ -1,0 +1,126 @@
+"""What the viewer draws of a mockup, and where a browser finds each component."""
+
+import os
+from typing import Any
+
+from attrs import Factory, frozen
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.schema import param
+from storyd.analysis.spec.check import check_spec
+from storyd.analysis.spec.document import digest_of
+from storyd.analysis.spec.drawing import Draughtsman, can_be_drawn
+from storyd.analysis.spec.fit import Fitter
+from storyd.analysis.spec.issues import Issue
+from storyd.analysis.wording import shortened
+from storyd.services.docs.catalog import file_meta, group
+from storyd.services.mockup import files
+from storyd.services.mockup.blocks import catalog, compiled_meanings, style_record
+from storyd.services.mockup.checking import unreadable_issue
+from storyd.services.mockup.names import Meaning
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.resolve import is_installed
+from storyd.workspace.settings import config_dir
+from storyd.workspace.snapshot import Snapshot, query
+
+# The story that the frame's script adds to Storybook, to draw a page in.
+STORY_ID = "storyd-mockup--page"
+
+_MOST_FAILURES = 100
+_LONGEST_FAILURE = 500
+
+
+@frozen
+class Failure:
+    path: str = param("The JSON pointer of the node, or of the page.")
+    message: str = param("What the browser said.")
+
+
+def failure_issues(failures: list[Failure]) -> list[Issue]:
+    """Warnings, since a browser may fail for reasons that lie outside the spec."""
+    return [
+        Issue(
+            tuple(int(step) if step.isdecimal() else step for step in failure.path[:2000].split("/")[1:]),
+            "draw-failed",
+            shortened(" ".join(failure.message.split()), _LONGEST_FAILURE),
+            "warning",
+        )
+        for failure in failures[:_MOST_FAILURES]
+    ]
+
+
+@frozen
+class Drawing:
+    """`pages` is None for a spec that cannot be drawn. `components` has the way to each one that they use."""
+
+    content: bytes
+    issues: tuple[Issue, ...]
+    title: str | None = None
+    pages: list[dict[str, Any]] | None = None
+    components: dict[str, dict[str, Any]] = Factory(dict)
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.content)
+
+
+def drawing_of(snapshot: Snapshot, content: bytes) -> Drawing:
+    try:
+        document = files.parse_bytes(content)
+        checked = check_spec(document.value, catalog(snapshot))
+        issues = (*document.duplicates, *checked.issues)
+        if not can_be_drawn(issues):
+            return Drawing(content, issues)
+        draughtsman = Draughtsman(Fitter(lambda: style_record(snapshot)))
+        pages = list(map(draughtsman.page, checked.pages))
+    except SourceError as error:
+        return Drawing(content, (unreadable_issue(error),))
+    components = {name: _way_to(snapshot, name) for name in sorted(draughtsman.component_names)}
+    return Drawing(content, issues, document.value.get("title"), pages, components)
+
+
+@query
+def saved_drawing(snapshot: Snapshot, name: str) -> Drawing:
+    """Raises a StorydError if there is no such mockup."""
+    try:
+        content = files.read_file(snapshot, name)
+    except SourceError as error:
+        return Drawing(b"", (unreadable_issue(error),))
+    if content is None:
+        raise files.no_such_mockup(snapshot, name)
+    return drawing_of(snapshot, content)
+
+
+@query
+def _way_to(snapshot: Snapshot, name: str) -> dict[str, Any]:
+    """Through a story file's meta, which every builder can load, or else straight to the module. Empty if neither."""
+    meaning = compiled_meanings(snapshot, name)[0]
+    target = meaning.target
+    if way := _through_meta(snapshot, meaning):
+        return way
+    if not target.is_own_file or is_installed(target.file):
+        return {}
+    # Vite's root is the folder around the config folder, and webpack's is the project's.
+    from_vite_root = os.path.relpath(target.file, os.path.dirname(config_dir(snapshot)))
+    from_root = os.path.relpath(target.file, snapshot.root)
+    return {
+        "url": f"/@fs{target.file}" if from_vite_root.startswith("../") else f"/{from_vite_root}",
+        "module": from_root if from_root.startswith("../") else f"./{from_root}",
+        "members": list(target.names),
+    }
+
+
+def _through_meta(snapshot: Snapshot, meaning: Meaning) -> dict[str, Any] | None:
+    found = group(snapshot, meaning.component_id)
+    first_stories = {entry.path: entry for entry in reversed(found.stories if found else ())}
+    for path, entry in first_stories.items():
+        meta = file_meta(snapshot, path)
+        named = [(["subcomponents", part.name], part) for part in meta.subcomponents]
+        for steps, part in [(["component"], meta.component), *named]:
+            if part is not None and _leads_to(part.target, meaning.target):
+                return {"story": entry.id, "members": [*steps, *meaning.target.names[len(part.target.names) :]]}
+    return None
+
+
+def _leads_to(owner: Target, target: Target) -> bool:
+    return owner == Target(target.file, target.specifier, target.names[: len(owner.names)])

@@ -1,0 +1,1 @@
+"""Reviews: stories put before a person, and what that person said of them."""

@@ -1,0 +1,107 @@
+"""Pictures of stories and mockup pages, taken in the frame that the viewer uses."""
+
+import json
+import threading
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from attrs import frozen
+
+from storyd.analysis.wording import shortened
+from storyd.services.service import Service
+from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.workspace import Workspace
+from storyd_client.errors import StorydError
+
+if TYPE_CHECKING:
+    from playwright.async_api import ConsoleMessage, Page
+
+    from storyd.workspace.browser import Browser
+
+MAX_HEIGHT = 8000
+
+_MOST_ERRORS = 20
+_LONGEST_ERROR = 600
+# Vite reloads a page when it has found new dependencies, and may do so more than once.
+_MOST_LOADS = 5
+
+
+@frozen
+class Shot:
+    """`failures` are those that the frame's script reports. `is_cut` means that the page is taller than the image."""
+
+    png: bytes
+    width: int
+    height: int
+    is_cut: bool
+    console_errors: list[str]
+    failures: list[dict[str, Any]]
+    unknown_globals: list[str]
+
+
+async def _take(url: str, job: dict[str, Any], width: int, height: int, page: "Page") -> Shot:
+    from playwright.async_api import Error
+
+    errors: dict[str, None] = {}
+
+    def note(message: "ConsoleMessage") -> None:
+        source = message.location["url"]
+        if message.type == "error" and not source.endswith("/favicon.ico"):
+            errors[message.text + (f" ({source})" if message.text.startswith("Failed to load") else "")] = None
+
+    page.on("console", note)
+    page.on("pageerror", lambda error: errors.setdefault(f"Uncaught {error.name}: {error.message}"))
+    await page.set_viewport_size({"width": width, "height": height})
+    await page.add_init_script(f"if (window === top) window.storydJob = {json.dumps(json.dumps(job))};")
+    for loads_left in reversed(range(_MOST_LOADS)):
+        errors.clear()
+        try:
+            answer = await page.goto(url, wait_until="commit")
+            if answer is not None and not answer.ok:
+                raise StorydError("storybook-failed", f"Storybook's page answered {answer.status}. Ask again.")
+            result = await (await page.wait_for_function("window.storydResult")).json_value()
+            if loads_left and (result["isBehind"] or any("Outdated Optimize Dep" in error for error in errors)):
+                continue
+            full = min(max(result["height"], 1), MAX_HEIGHT)
+            png = await page.screenshot(
+                full_page=True, clip={"x": 0, "y": 0, "width": width, "height": full}, animations="disabled"
+            )
+            if not loads_left or await page.evaluate("Boolean(window.storydResult)"):
+                break
+        except Error as error:
+            if not loads_left or page.is_closed() or "navigat" not in error.message.lower():
+                raise
+    if result["fatal"]:
+        raise StorydError("draw-failed", f"Storybook could not draw it: {shortened(result['fatal'], 2000)}")
+    shown = [shortened(error, _LONGEST_ERROR) for error in list(errors)[:_MOST_ERRORS]]
+    return Shot(png, width, full, full < result["height"], shown, result["failures"], result["unknownGlobals"])
+
+
+class ScreenshotService(Service):
+    id = "screenshots"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._lock = threading.Lock()
+        self._browser: Browser | None = None
+
+    def browser(self) -> "Browser":
+        """Raises a StorydError if the driver is not installed."""
+        from storyd.workspace.browser import Browser
+
+        with self._lock:
+            self._browser = self._browser or Browser()
+            return self._browser
+
+    def take(self, url: str, job: dict[str, Any], width: int, height: int, caller: Caller) -> Shot:
+        caller.report("Taking the screenshot")
+        return self.browser().use(partial(_take, url, job, width, height), caller)
+
+    def status(self, snapshot: Snapshot) -> dict[str, Any]:
+        pid = self._browser and self._browser.pid
+        return {"browser": {"pid": pid}} if pid else {}
+
+    def close(self) -> None:
+        browser, self._browser = self._browser, None
+        if browser is not None:
+            browser.close()

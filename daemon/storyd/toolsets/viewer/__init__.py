@@ -1,0 +1,1 @@
+"""What leads to the viewer, and pictures of what it draws."""

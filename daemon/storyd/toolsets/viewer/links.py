@@ -1,0 +1,40 @@
+"""Links to the viewer, and `storyd open`."""
+
+from attrs import frozen
+
+from storyd.analysis.schema import param
+from storyd.toolsets.declare import Command, Context, Printed
+from storyd_client.errors import StorydError
+
+
+@frozen
+class OpenInput:
+    mockup: str | None = param("A mockup's name. Without it, the list of mockups.", default=None)
+    review: bool = param("Opens the review.", default=False)
+
+
+def link_to(ctx: Context, path: str) -> str | None:
+    """None for a caller that is not trusted, since the viewer runs the project's code, and under --no-attach."""
+    return ctx.host.web.link(path) if ctx.host.web and ctx.client.caller.trusted else None
+
+
+def _open(given: OpenInput, ctx: Context) -> Printed:
+    from storyd.services.mockup import files
+
+    if given.review and given.mockup is not None:
+        raise StorydError("usage", "Give either a mockup or --review, not both.")
+    toolset, registry = "review" if given.review else "mockup", ctx.host.registry(ctx.client.caller)
+    if toolset not in registry.toolsets:
+        raise StorydError("tool-unknown", f'The toolset "{toolset}" is not available. {registry.absent[toolset]}')
+    path = f"/{toolset}"
+    if given.mockup is not None:
+        name = files.parse_name(given.mockup)
+        ctx.read(lambda snapshot: files.existing_spec(snapshot, name))
+        path += f"/{name}"
+    url = link_to(ctx, path)
+    if url is None:
+        raise StorydError("workspace-untrusted", "The viewer runs the project's code, which is not trusted.")
+    return Printed({"url": url}, url)
+
+
+OPEN = Command("open", "Prints the viewer's address.", OpenInput, _open, positional="mockup")
