@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+from storyd.adapters.reference import tool_reference
 from storyd.analysis.settings import settings_schema
 
 ROOT = Path(__file__).parents[1]
@@ -28,6 +29,11 @@ def test_every_code_is_documented():
 
 def test_the_settings_schema_is_current():
     assert json.loads((ROOT / "docs/storyd.schema.json").read_text()) == settings_schema()
+
+
+def test_the_tool_reference_is_current():
+    remedy = "Run: python -m storyd.adapters.reference > docs/tools.md"
+    assert (ROOT / "docs/tools.md").read_text() == tool_reference() + "\n", remedy
 
 
 def test_links_between_pages_lead_somewhere():

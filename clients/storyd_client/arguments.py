@@ -35,6 +35,10 @@ class Arguments:
             raise StorydError("usage", "Give either --attach or --no-attach, not both.")
 
     @property
+    def mode(self) -> str:
+        return "attached" if "attach" in self.switches else "local" if "no-attach" in self.switches else "auto"
+
+    @property
     def cwd(self) -> str:
         try:
             return os.path.abspath(self.values.get("cwd", "."))

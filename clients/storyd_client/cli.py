@@ -10,6 +10,7 @@ from storyd_client.connection import request
 from storyd_client.errors import StorydError
 from storyd_client.project import Project, find_project
 from storyd_client.runtime import Runtime
+from storyd_client.tracking import UNANSWERED, is_tracked
 from storyd_client.usage import LOCAL_COMMANDS, USAGE
 
 _INTERRUPTED = 130
@@ -35,7 +36,7 @@ def main() -> int:
 
 
 def _print(text: str) -> None:
-    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n" * (not text.endswith("\n")))
+    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n" * (text[-1:] not in ("", "\n")))
     sys.stdout.buffer.flush()
 
 
@@ -57,8 +58,7 @@ def _run(arguments: Arguments) -> bool:
     if "version" in arguments.switches:
         _show(arguments, {"version": __version__}, f"storyd {__version__}")
     elif "help" in arguments.switches or command is None or arguments.words == ["tools"]:
-        text = _help(arguments.words)
-        _show(arguments, {"help": text}, text)
+        _help(arguments)
     elif command in LOCAL_COMMANDS:
         return _run_locally(command, arguments)
     else:
@@ -70,12 +70,34 @@ def _show(arguments: Arguments, data: object, text: str) -> None:
     _print(json.dumps(data, indent=2, ensure_ascii=False) if "json" in arguments.switches else text)
 
 
-def _help(words: list[str]) -> str:
-    if not words or words[0] in LOCAL_COMMANDS:
-        return LOCAL_COMMANDS[words[0]] if words else USAGE
-    from storyd.adapters.in_process import describe_command
+def _help(arguments: Arguments) -> None:
+    words, failure = arguments.words, None
+    try:
+        if not words or words[0] in LOCAL_COMMANDS:
+            text = LOCAL_COMMANDS[words[0]] if words else USAGE
+        else:
+            from storyd.adapters.in_process import describe_command
 
-    return describe_command(words)
+            text = describe_command(words)
+        _show(arguments, {"help": text}, text)
+    except StorydError as error:
+        failure = error
+        raise
+    finally:
+        _record_unanswered(arguments, failure)
+
+
+def _record_unanswered(arguments: Arguments, failure: StorydError | None) -> None:
+    """For help, and for a call that no daemon answered. Other calls are recorded where they run."""
+    if not is_tracked() or (arguments.words and arguments.words[0] in LOCAL_COMMANDS):
+        return
+    try:
+        project = _project(arguments)
+    except StorydError:
+        return
+    from storyd.adapters.in_process import record_unanswered_cli
+
+    record_unanswered_cli(project, arguments.words, arguments.mode, failure)
 
 
 def _forward(arguments: Arguments) -> bool:
@@ -85,12 +107,19 @@ def _forward(arguments: Arguments) -> bool:
         output = None
     output = None if output is None else os.path.join(arguments.cwd, output)
     params = {"args": arguments.words, "json": "json" in arguments.switches, "cwd": arguments.cwd, "output": output}
-    if "no-attach" in arguments.switches:
+    params["requestedMode"] = arguments.mode if is_tracked() else None
+    # Set-up needs no daemon, and looks at the caller's own PATH.
+    if arguments.mode == "local" or arguments.words[0] == "init":
         from storyd.adapters import in_process
 
         reply = in_process.request(project, "storyd/cli", params, _report)
     else:
-        reply = request(Runtime(project), "storyd/cli", params, _report, start="attach" not in arguments.switches)
+        try:
+            reply = request(Runtime(project), "storyd/cli", params, _report, start=arguments.mode == "auto")
+        except StorydError as error:
+            if error.code in UNANSWERED:
+                _record_unanswered(arguments, error)
+            raise
     _report("")
     if reply["stderr"]:
         print(reply["stderr"], file=sys.stderr)

@@ -4,15 +4,20 @@ import json
 
 from storyd_client.bridge import Bridge, Message
 from storyd_client.framing import MCP_PREAMBLE, Lines
+from storyd_client.notices import MCP_CLIENT, notice
 from storyd_client.runtime import Runtime
+from storyd_client.tracking import is_tracked
 
 
 class McpBridge(Bridge):
     def __init__(self, runtime: Runtime, *, safe: bool, toolsets: list[str] | None) -> None:
         super().__init__()
-        self.preamble = MCP_PREAMBLE + json.dumps({"safe": safe, "toolsets": toolsets}).encode() + b"\n"
+        self._first_line = MCP_PREAMBLE + json.dumps({"safe": safe, "toolsets": toolsets}).encode() + b"\n"
         self._runtime = runtime
         self._listens: list[object] = []
+        self._subscriptions: dict[str, None] = {}
+        self._has_spoken = False
+        self._renew_preamble()
 
     def runtime(self) -> Runtime:
         return self._runtime
@@ -24,11 +29,25 @@ class McpBridge(Bridge):
         return body + b"\n"
 
     def observe(self, message: Message) -> None:
-        params = message.get("params")
-        if message.get("method") == "notifications/cancelled" and isinstance(params, dict):
+        method, params = message.get("method"), message.get("params")
+        uri = params.get("uri") if isinstance(params, dict) else None
+        if method == "notifications/cancelled" and isinstance(params, dict):
             self.forget(params.get("requestId"))  # MCP sends no reply to a cancelled request.
-        elif message.get("method") == "subscriptions/listen":
+        elif method == "subscriptions/listen":
             self._listens.append(message.get("id"))
+        elif method == "resources/subscribe" and isinstance(uri, str):
+            self._subscriptions[uri] = None
+        elif method == "resources/unsubscribe" and isinstance(uri, str):
+            self._subscriptions.pop(uri, None)
+        if uri is not None or not self._has_spoken:
+            self._has_spoken = True
+            self.wants_daemon_when_idle = bool(self._subscriptions)
+            self._renew_preamble()
+
+    def _renew_preamble(self) -> None:
+        """What the next daemon must know of this client."""
+        about = {"isTracked": is_tracked(), "isResumed": self._has_spoken, "subscriptions": list(self._subscriptions)}
+        self.preamble = self._first_line + notice(MCP_CLIENT, about) + b"\n"
 
     def on_input_closed(self) -> None:
         for request in self._listens:

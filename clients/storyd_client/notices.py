@@ -1,8 +1,9 @@
-"""What the daemon tells a client unasked."""
+"""What the daemon and a client tell each other unasked."""
 
 import json
 
 DID_CHANGE = "storyd/didChange"
+MCP_CLIENT = "storyd/mcpClient"
 PROGRESS = "storyd/progress"
 STOPPING = "storyd/stopping"
 WILL_WRITE = "storyd/willWrite"

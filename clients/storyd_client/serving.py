@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Callable
 
 from storyd_client.arguments import Arguments
@@ -10,6 +11,7 @@ from storyd_client.errors import StorydError
 from storyd_client.framing import Frames
 from storyd_client.notices import STOPPING
 from storyd_client.runtime import Runtime
+from storyd_client.tracking import is_tracked
 
 Show = Callable[[object, str], None]
 
@@ -23,7 +25,9 @@ def serve(runtime: Runtime, arguments: Arguments, show: Show) -> None:
         raise StorydError("usage", "Give either --mcp or --no-mcp, not both.")
     if port is not None and not (port.isascii() and port.isdigit() and len(port) <= 5 and int(port) <= 65535):
         raise StorydError("usage", f'--port takes a number up to 65535, and not "{port}".')
-    params = {"port": port and int(port), "mcp": on if on or off else None, "safe": safe}
+    params: dict[str, object] = {"port": port and int(port), "mcp": on if on or off else None, "safe": safe}
+    # The daemon may have started in another environment.
+    params |= {"token": os.environ.get("STORYD_MCP_TOKEN"), "isTracked": is_tracked()}
     shown, failures = None, 0
     while failures < MOST_ATTEMPTS:
         failures += 1
@@ -32,7 +36,8 @@ def serve(runtime: Runtime, arguments: Arguments, show: Show) -> None:
             failures = 0
             if reply != shown:
                 shown = reply
-                show(reply, f"Serving at {reply['url']} until you press Ctrl+C.\nViewer: {reply['viewer']}")
+                mcp = f"\nMCP: {reply['url']}{reply['mcp']['path']}" if "mcp" in reply else ""
+                show(reply, f"Serving at {reply['url']} until you press Ctrl+C.\nViewer: {reply['viewer']}{mcp}")
             frames = Frames()
             while chunk := connection.recv(4096):
                 if any(json.loads(body).get("method") == STOPPING for body in frames.feed(chunk)):

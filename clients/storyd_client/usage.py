@@ -59,6 +59,8 @@ Project:
   manifests -o DIR         Write Storybook's component manifests
   schema                   Print the JSON Schema of this project's spec.json
   skills [ID]              Print guidance for agents, fitted to this project
+  stats [--records]        Sum up the local usage records
+  init                     Add storyd to the MCP settings of Claude Code, Cursor and VS Code
 
 Servers:
   mcp                      MCP on stdio, for agents

@@ -6,6 +6,7 @@ import orjson
 
 from storyd.adapters.commands import COMMANDS
 from storyd.adapters.flags import flags_help, kebab_case, parse_flags, tool_help, toolsets_help
+from storyd.adapters.invocation import Invocation, Mode, typed_on_cli
 from storyd.analysis.schema import InvalidData, json_schema, structure
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.toolsets.declare import Client, Command, Context, Printed, Tool, Toolset
@@ -15,8 +16,28 @@ from storyd_client.errors import StorydError
 from storyd_client.usage import LOCAL_COMMANDS
 
 
-def run_cli(host: Host, words: list[str], client: Client) -> dict[str, Any]:
-    printed = _run(host, words, client)
+def run_cli(host: Host, words: list[str], client: Client, requested_mode: Mode | None = None) -> dict[str, Any]:
+    # These need no registry, so that `check` can report the broken settings that prevent one.
+    if words and words[0] in COMMANDS:
+        return _reply(_run_command(host, COMMANDS[words[0]], words[1:], client), client)
+    registry = host.registry(client.caller, next((word for word in words if word != "tools"), None))
+    if words and words[0] in registry.commands:
+        return _reply(_run_command(host, registry.commands[words[0]], words[1:], client), client)
+    with Invocation(host, "cli", requested_mode, typed_on_cli(words)) as invocation:
+        toolset, tool, flags = _select(registry, words)
+        if toolset is None or tool is None:
+            text = help_text(registry, words)
+            invocation.asked_for_help()
+            return _reply(Printed({"help": text}, text), client)
+        name = f"storyd {toolset.id} {tool.name}"
+        outcome = host.call(name, parse_flags(flags, tool.schema, tool.positional, name), client)
+        printed = Printed(outcome.data, outcome.markdown, outcome.ok, wrote_output=outcome.image is not None)
+        reply = _reply(printed, client)
+        invocation.answered(outcome, reply["stdout"])
+        return reply
+
+
+def _reply(printed: Printed, client: Client) -> dict[str, Any]:
     if client.format == "json" or printed.text is None:
         stdout = orjson.dumps(printed.data, option=orjson.OPT_INDENT_2).decode()
     else:
@@ -40,22 +61,6 @@ def _run_command(host: Host, command: Command, flags: list[str], client: Client)
     return command.run(given, Context(host, client))
 
 
-def _run(host: Host, words: list[str], client: Client) -> Printed:
-    # These need no registry, so that `check` can report the broken settings that prevent one.
-    if words and words[0] in COMMANDS:
-        return _run_command(host, COMMANDS[words[0]], words[1:], client)
-    registry = host.registry(client.caller, next((word for word in words if word != "tools"), None))
-    if words and words[0] in registry.commands:
-        return _run_command(host, registry.commands[words[0]], words[1:], client)
-    toolset, tool, flags = _select(registry, words)
-    if toolset is None or tool is None:
-        text = help_text(registry, words)
-        return Printed({"help": text}, text)
-    name = f"storyd {toolset.id} {tool.name}"
-    outcome = host.call(name, parse_flags(flags, tool.schema, tool.positional, name), client)
-    return Printed(outcome.data, outcome.markdown, outcome.ok, wrote_output=outcome.image is not None)
-
-
 def _select(registry: Registry, words: list[str]) -> tuple[Toolset | None, Tool | None, list[str]]:
     words = words[1:] if words[:1] == ["tools"] else words
     if not words:
@@ -65,7 +70,8 @@ def _select(registry: Registry, words: list[str]) -> tuple[Toolset | None, Tool 
         if words[0] in registry.absent:
             raise StorydError("tool-unknown", f'The toolset "{words[0]}" is not available. {registry.absent[words[0]]}')
         hint = did_you_mean(closest(words[0], [*registry.toolsets, *registry.commands, *COMMANDS, *LOCAL_COMMANDS]))
-        raise StorydError("tool-unknown", f'There is no command or toolset "{words[0]}".{hint} See `storyd --help`.')
+        message = f'There is no command or toolset "{words[0]}".{hint}{registry.plugin_note()} See `storyd --help`.'
+        raise StorydError("tool-unknown", message)
     if len(words) == 1:
         return toolset, None, []
     tools = {tool.name: tool for tool in toolset.tools}

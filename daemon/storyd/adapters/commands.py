@@ -3,6 +3,8 @@
 from storyd.analysis.wording import counted
 from storyd.services.index.service import described_problems, story_index
 from storyd.toolsets.declare import Command, Context, NoInput, Printed
+from storyd.toolsets.init import INIT
+from storyd.toolsets.stats import STATS
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 
@@ -33,4 +35,6 @@ def _check(_: NoInput, ctx: Context) -> Printed:
 COMMANDS = {
     "index": Command("index", "Prints Storybook's index.json. With -o FILE, writes it there.", NoInput, _index),
     "check": Command("check", "Lists every problem as file:line:column. Exits with 1 on an error.", NoInput, _check),
+    "stats": STATS,
+    "init": INIT,
 }

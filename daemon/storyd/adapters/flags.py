@@ -110,6 +110,7 @@ def flags_help(command: str, description: str, schema: dict[str, Any], positiona
     lines = [f"Usage: {command}{main} [flags]", "", _wrapped(description, 0), "", "Flags:"]
     for key, field in schema["properties"].items():
         notes = ["required"] if key in schema.get("required", ()) else []
+        notes += ["@FILE reads it from a file"] if JSON_TEXT.items() <= field.items() else []
         notes += [f"default: {json.dumps(field['default'])}"] if field.get("default", False) is not False else []
         lines.append(
             f"  --{kebab_case(key)} {placeholder(field)}".rstrip() + (f"  ({', '.join(notes)})" if notes else "")

@@ -1,5 +1,6 @@
 """The custom JSON-RPC methods that need no connection of their own. docs/protocol.md describes them."""
 
+import base64
 from collections.abc import Callable
 from typing import Any
 
@@ -7,10 +8,14 @@ from attrs import Factory, evolve, frozen
 
 from storyd.adapters.cli import run_cli
 from storyd.adapters.commands import COMMANDS
+from storyd.adapters.invocation import Invocation, Mode, typed_in_sdk
 from storyd.analysis.schema import InvalidData, param, structure
 from storyd.toolsets.declare import Client, Context, Format, NoInput
 from storyd.toolsets.host import Host
 from storyd_client.errors import StorydError
+
+_CWD = "The folder that relative paths start from."
+_REQUESTED_MODE = "How the caller chose to be answered. Without it, no usage record is kept."
 
 
 @frozen
@@ -18,26 +23,36 @@ class CallParams:
     tool: str = param("Such as docs.showStory.")
     input: dict[str, Any] = param("The tool's input.", default=Factory(dict))
     format: Format = param("Which form the caller will use.", default="markdown")
+    cwd: str | None = param(_CWD, default=None)
+    requested_mode: Mode | None = param(_REQUESTED_MODE, default=None)
 
 
 @frozen
 class CliParams:
     args: list[str] = param("The words after `storyd`, less the flags that every command takes.")
     json: bool = param("Whether --json was given.", default=False)
-    cwd: str | None = param("The folder that relative paths start from.", default=None)
+    cwd: str | None = param(_CWD, default=None)
     output: str | None = param("The absolute path that -o names. Only an image is written there.", default=None)
+    requested_mode: Mode | None = param(_REQUESTED_MODE, default=None)
 
 
 def _call(host: Host, params: CallParams, client: Client) -> dict[str, Any]:
-    outcome = host.call(params.tool, params.input, evolve(client, format=params.format))
-    return {"ok": outcome.ok, "data": outcome.data, "markdown": outcome.markdown, "telemetry": outcome.telemetry}
+    with Invocation(host, "sdk", params.requested_mode, typed_in_sdk(params.tool)) as invocation:
+        outcome = host.call(params.tool, params.input, evolve(client, format=params.format, cwd=params.cwd))
+        invocation.answered(outcome, outcome.markdown)
+    return {
+        "ok": outcome.ok,
+        "data": outcome.data,
+        "markdown": outcome.markdown,
+        "report": outcome.report and outcome.report.as_json(),
+        **({} if outcome.image is None else {"image": base64.b64encode(outcome.image).decode()}),
+    }
 
 
 def _cli(host: Host, params: CliParams, client: Client) -> dict[str, Any]:
     format: Format = "json" if params.json else "markdown"
-    return run_cli(
-        host, params.args, evolve(client, consumer="cli", format=format, cwd=params.cwd, output=params.output)
-    )
+    client = evolve(client, consumer="cli", format=format, cwd=params.cwd, output=params.output)
+    return run_cli(host, params.args, client, params.requested_mode)
 
 
 def _describe(host: Host, _: NoInput, client: Client) -> dict[str, Any]:

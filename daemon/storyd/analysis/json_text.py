@@ -85,13 +85,20 @@ def _explain(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
 
 def parse_jsonc(text: str) -> Any:
     """Parses JSON with comments and trailing commas, as in tsconfig.json."""
+    return parse_json(without_trailing_commas(without_comments(text)))
 
-    def blank_unless_string(match: re.Match[str]) -> str:
-        return match[1] or re.sub(r"[^\n]", " ", match[0])
 
-    return parse_json(
-        _STRING_OR_TRAILING_COMMA.sub(blank_unless_string, _STRING_OR_COMMENT.sub(blank_unless_string, text))
-    )
+def _blank_unless_string(match: re.Match[str]) -> str:
+    return match[1] or re.sub(r"[^\r\n]", " ", match[0])
+
+
+def without_comments(text: str) -> str:
+    """Spaces take their place, so that offsets hold."""
+    return _STRING_OR_COMMENT.sub(_blank_unless_string, text)
+
+
+def without_trailing_commas(text: str) -> str:
+    return _STRING_OR_TRAILING_COMMA.sub(_blank_unless_string, text)
 
 
 def places(text: str) -> Iterator[Place]:

@@ -1,6 +1,7 @@
 """One attrs declaration gives both validation (through cattrs) and JSON Schema."""
 
 import json
+import re
 import types
 from collections.abc import Iterator
 from functools import cache
@@ -28,7 +29,7 @@ _JSON_TYPES: dict[Any, str] = {
 
 
 def param(description: str, *, default: Any = attrs.NOTHING, **keywords: Any) -> Any:
-    """A documented field. `keywords` are JSON Schema's: minimum, maximum, minLength and minItems are enforced."""
+    """A documented field. Of JSON Schema's `keywords`, it enforces minimum, maximum, minLength, minItems, pattern."""
     return attrs.field(default=default, metadata={"description": description, **keywords})
 
 
@@ -124,6 +125,8 @@ def _check_bounds(value: Any, bounds: Any) -> None:
         raise ValueError(f"Must be at least {bounds['minimum']}.")
     if "maximum" in bounds and value > bounds["maximum"]:
         raise ValueError(f"Must be at most {bounds['maximum']}.")
+    if "pattern" in bounds and not re.search(bounds["pattern"], value):
+        raise ValueError(f"Must match {bounds['pattern']}.")
     least = bounds.get("minItems", bounds.get("minLength"))
     if least and isinstance(value, str | list) and len(value) < least:
         raise ValueError("Must not be empty." if least == 1 else f"Must have a length of at least {least}.")

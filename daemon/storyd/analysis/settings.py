@@ -15,7 +15,7 @@ _TOOLSET_GROUPS = {"dev": ("stories", "review")}
 
 @frozen
 class McpSettings:
-    path: str = param("The route of MCP over HTTP.", default="/__mcp")
+    path: str = param("The route of MCP over HTTP.", default="/__mcp", pattern="^/[A-Za-z0-9_.~/-]+$")
     allowed_origins: list[str] = param("More origins that may call the route.", default=Factory(list))
     tool_names: Literal["current", "addon-0.x"] = param("Which tool names to list.", default="current")
 
@@ -37,6 +37,10 @@ class Settings:
     access: Access = param("`safe` hides every tool that runs the project's code.", default="full")
     mcp: bool | McpSettings = param("MCP over HTTP.", default=False)
     telemetry: bool = param("Keeps local usage records.", default=True)
+
+    @property
+    def mcp_options(self) -> McpSettings:
+        return self.mcp if isinstance(self.mcp, McpSettings) else McpSettings()
 
     def enables(self, toolset: str) -> bool:
         groups = [group for group, members in _TOOLSET_GROUPS.items() if toolset in members]

@@ -19,5 +19,10 @@ def closest(name: str, candidates: Iterable[str]) -> str | None:
     return best[0] if best else None
 
 
+def letters_and_digits(name: str) -> str:
+    """What is left to compare once case and punctuation do not count."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
 def did_you_mean(suggestion: str | None) -> str:
     return f' Did you mean "{suggestion}"?' if suggestion else ""

@@ -1,6 +1,7 @@
 """Small pieces of the text that answers are made of."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:
@@ -9,6 +10,15 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:longest]}..."
+
+
+def filled_in(sentences: Iterable[str], names: dict[str, str]) -> Iterator[str]:
+    """Fills in each `{key}`, and leaves out a sentence that has a key with no name."""
+    for sentence in sentences:
+        try:
+            yield sentence.format_map(names)
+        except KeyError:
+            continue
 
 
 def fence_for(code: str) -> str:

@@ -1,12 +1,13 @@
 """How a tool is declared. CLI flags, help, MCP schemas and the reference all derive from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import Factory, frozen
 
 from storyd.analysis.schema import camel_case, json_schema
 from storyd.services.service import Service
+from storyd.toolsets.reports import Report
 from storyd.workspace.snapshot import Caller, Snapshot
 
 if TYPE_CHECKING:
@@ -30,9 +31,11 @@ class Outcome:
     ok: bool
     data: Any
     markdown: str
+    # Counts and ids. The toolset layer completes them into `report`, which a handler leaves alone.
     telemetry: dict[str, Any] | None = None
     # A PNG. MCP clients get it as image content; for others the handler has saved it to a file.
     image: bytes | None = None
+    report: Report | None = None
 
 
 @frozen
@@ -47,8 +50,15 @@ class Client:
     cwd: str | None = None
     # The file that -o names, for a tool whose result is an image.
     output: str | None = None
+    # The names under which the caller knows some tools, by their usual ones.
+    tool_names: Mapping[str, str] = Factory(dict)
     # Called before a tool with effects starts, so that a lost reply does not make the client send it again.
     before_effect: Callable[[], None] = lambda: None
+
+    def spell(self, toolset: str, tool: str, mcp_separator: str = "-") -> str:
+        """A tool's name as this caller would call it."""
+        name = spell_tool(self.consumer, toolset, tool, mcp_separator)
+        return self.tool_names.get(name, name)
 
 
 @frozen
@@ -64,6 +74,9 @@ class Context:
     @property
     def consumer(self) -> Consumer:
         return self.client.consumer
+
+    def spell(self, toolset: str, tool: str, mcp_separator: str = "-") -> str:
+        return self.client.spell(toolset, tool, mcp_separator)
 
     def read(self, question: Callable[[Snapshot], T]) -> T:
         return self.host.workspace.read(question, self.client.caller)
@@ -134,7 +147,7 @@ class Command:
 
 
 def spell_tool(consumer: Consumer, toolset: str, tool: str, mcp_separator: str = "-") -> str:
-    """A tool's name as this consumer would call it."""
+    """A tool's usual name, for this kind of consumer."""
     if consumer == "mcp":
         return f"{toolset}-{tool}".replace("-", mcp_separator)
     return f"storyd {toolset} {tool}" if consumer == "cli" else f"{toolset}.{camel_case(tool)}"

@@ -5,22 +5,26 @@ import re
 import threading
 from typing import Any, Protocol, TypeVar, cast
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from storyd.analysis.diagnostics import Diagnostic
+from storyd.analysis.diagnostics import Diagnostic, Span
 from storyd.analysis.schema import InvalidData, structure
 from storyd.analysis.settings import Settings
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.service import Service
+from storyd.services.telemetry import Telemetry
 from storyd.toolsets.budget import fit
 from storyd.toolsets.builtin import BUILT_IN_TOOLSETS, register_builtins
-from storyd.toolsets.declare import Client, Context, Outcome, Tool, Toolset, spell_tool
+from storyd.toolsets.declare import Client, Context, Outcome, Tool, Toolset
+from storyd.toolsets.plugins import apply_plugins
 from storyd.toolsets.registry import Registry
+from storyd.toolsets.reports import complete_report
 from storyd.workspace.settings import DiagnosedError, settings
 from storyd.workspace.snapshot import Caller, Snapshot, query
 from storyd.workspace.workspace import Workspace
 from storyd_client import __version__
 from storyd_client.errors import StorydError
+from storyd_client.project import SETTINGS_FILE
 
 S = TypeVar("S", bound=Service)
 
@@ -28,7 +32,8 @@ S = TypeVar("S", bound=Service)
 def build_registry(chosen: Settings, snapshot: Snapshot | None = None, focus: str | None = None) -> Registry:
     registry = Registry(chosen, snapshot, focus)
     registry.apply(register_builtins)
-    registry.apply_plugins()
+    if focus is None:
+        apply_plugins(registry)
     registry.snapshot = None
     return registry
 
@@ -44,6 +49,16 @@ def _refusal(registry: Registry, client: Client, toolset: Toolset, tool: Tool) -
     if tool.effect == "project" and (client.safe or registry.settings.access == "safe"):
         return "It runs the project's code, which safe mode does not allow."
     return None
+
+
+@frozen
+class Found:
+    """A tool that a client may call, under the name that it used."""
+
+    name: str
+    toolset: Toolset
+    tool: Tool
+    settings: Settings
 
 
 class Web(Protocol):
@@ -63,6 +78,7 @@ class Host:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.telemetry = Telemetry(workspace)
         self._lock = threading.Lock()
         self._services: dict[type[Service], Service] = {}
         self._settings: Settings | None = None
@@ -101,34 +117,48 @@ class Host:
         return [pair for pair in registry.tools() if _refusal(registry, client, *pair) is None]
 
     def call(self, name: str, arguments: object, client: Client) -> Outcome:
+        return self.run(self.find(name, client), arguments, client)
+
+    def find(self, name: str, client: Client) -> Found:
         """`name` is spelt as the client's kind of consumer spells it."""
         registry = self.registry(client.caller, re.split(r"[-_. ]", name.removeprefix("storyd "))[0])
-        named = {
-            spell_tool(client.consumer, toolset.id, tool.name, toolset.mcp_separator): (toolset, tool)
-            for toolset, tool in registry.tools()
-        }
+        if name not in registry.named(client.consumer):
+            # The id of a plug-in's toolset may start like a built-in one.
+            registry = self.registry(client.caller)
+        named = registry.named(client.consumer)
         if name not in named:
             absent = [reason for toolset, reason in registry.absent.items() if name.startswith(toolset)]
-            hint = f" {absent[0]}" if absent else did_you_mean(closest(name, named))
+            hint = f" {absent[0]}" if absent else did_you_mean(closest(name, named)) + registry.plugin_note()
             raise StorydError("tool-unknown", f"There is no tool {name}.{hint}")
         toolset, tool = named[name]
         if refusal := _refusal(registry, client, toolset, tool):
             raise StorydError("tool-refused", f"{name} is not available. {refusal}")
+        return Found(name, toolset, tool, registry.settings)
+
+    def run(self, found: Found, arguments: object, client: Client) -> Outcome:
+        tool = found.tool
         try:
             given: object = structure(arguments, tool.input)
         except InvalidData as invalid:
-            raise StorydError("input-invalid", f"Invalid arguments for {name}. {invalid}") from None
+            raise StorydError("input-invalid", f"Invalid arguments for {found.name}. {invalid}") from None
         if tool.effect != "read":
             client.before_effect()
-        outcome = tool.handler(given, Context(self, client, registry.settings.storybook_url))
+        outcome = tool.handler(given, Context(self, client, found.settings.storybook_url))
         how = {"cli": "--json", "mcp": "`json: true`", "sdk": "the JSON format"}[client.consumer]
-        return evolve(outcome, markdown=fit(outcome.markdown, f"Ask again with {how} for all of it."))
+        return evolve(
+            outcome,
+            markdown=fit(outcome.markdown, f"Ask again with {how} for all of it."),
+            report=complete_report(found.toolset.id, tool.name, outcome.telemetry),
+        )
 
     def diagnostics(self, snapshot: Snapshot) -> list[Diagnostic]:
         found: set[Diagnostic] = set()
         try:
             for service in self.services(snapshot):
                 found.update(service.diagnostics(snapshot))
+            for name, reason in _registry(snapshot).broken_plugins.items():
+                message = f'The plug-in "{name}" was skipped. {reason}'
+                found.add(Diagnostic(f"{snapshot.root}/{SETTINGS_FILE}", Span(), "plugin-broken", message, "warning"))
         except DiagnosedError as error:
             found.update(error.diagnostics)
         return sorted(found)

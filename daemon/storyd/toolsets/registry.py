@@ -1,19 +1,12 @@
 """Where services and toolsets are registered, by storyd itself and by plug-ins alike."""
 
-import logging
 from collections.abc import Callable, Iterator
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 
 from storyd.analysis.settings import Settings
 from storyd.services.service import Service
-from storyd.toolsets.declare import Command, Tool, Toolset
+from storyd.toolsets.declare import Command, Consumer, Tool, Toolset, spell_tool
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
-
-log = logging.getLogger(__name__)
-
-PLUGIN_GROUP = "storyd.services"
 
 Hook = Callable[["Registry"], None]
 
@@ -38,6 +31,7 @@ class Registry:
         self.absent: dict[str, str] = {}
         self.broken_plugins: dict[str, str] = {}
         self._applied: set[Hook] = set()
+        self._named: dict[Consumer, dict[str, tuple[Toolset, Tool]]] = {}
 
     def apply(self, hook: Hook) -> None:
         if hook in self._applied:
@@ -70,17 +64,15 @@ class Registry:
     def tools(self) -> Iterator[tuple[Toolset, Tool]]:
         return ((toolset, tool) for toolset in self.toolsets.values() for tool in toolset.tools)
 
-    def apply_plugins(self) -> None:
-        for plugin in _plugins():
-            before = dict(self.services), dict(self.toolsets), dict(self.commands)
-            try:
-                self.apply(plugin.load())
-            except Exception as error:
-                log.exception("The plug-in %s failed to load", plugin.name)
-                self.services, self.toolsets, self.commands = before
-                self.broken_plugins[plugin.name] = f"{type(error).__name__}: {error}"
+    def named(self, consumer: Consumer) -> dict[str, tuple[Toolset, Tool]]:
+        """The tools by their names. It is kept, so no hook may ask for it."""
+        if consumer not in self._named:
+            self._named[consumer] = {
+                spell_tool(consumer, toolset.id, tool.name, toolset.mcp_separator): (toolset, tool)
+                for toolset, tool in self.tools()
+            }
+        return self._named[consumer]
 
-
-@cache
-def _plugins() -> list[EntryPoint]:
-    return sorted(entry_points(group=PLUGIN_GROUP), key=lambda plugin: plugin.name)
+    def plugin_note(self) -> str:
+        """For a message about something missing, which a broken plug-in may have been meant to add."""
+        return "".join(f' The plug-in "{name}" was skipped ({why}).' for name, why in self.broken_plugins.items())

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from storyd.adapters.faults import in_worker
 from storyd.adapters.rpc import Connection
+from storyd.adapters.web.mcp_access import read_access
 from storyd.adapters.web.surface import Run, Surface
 from storyd.analysis.schema import InvalidData, param, structure
 from storyd.workspace.snapshot import Caller
@@ -30,6 +31,9 @@ def bind_web(connection: Connection, surface: Surface) -> None:
         finally:
             surface.runs.remove(run)
 
+    def listen(port: int | None) -> dict[str, Any]:
+        return {"url": surface.listen(port), "viewer": surface.link("/mockup"), **read_access(surface).described()}
+
     async def serve(params: object) -> dict[str, Any]:
         if not connection.trusted:
             raise StorydError("workspace-untrusted", "The workspace is not trusted, so it is not served.")
@@ -37,9 +41,14 @@ def bind_web(connection: Connection, surface: Surface) -> None:
             given = structure(params or {}, ServeParams)
         except InvalidData as invalid:
             raise StorydError("params-invalid", f"Invalid params for storyd/serve. {invalid}") from None
-        url = await in_worker(partial(surface.listen, given.port), Caller())
+        # Its token and safe mode must hold from the first request that the port takes.
         surface.runs.append(run := Run(given.mcp, given.safe, given.token, given.is_tracked))
+        try:
+            reply = await in_worker(partial(listen, given.port), Caller())
+        except BaseException:
+            surface.runs.remove(run)
+            raise
         connection.keep_running(withdraw_at_the_end(run))
-        return {"url": url, "viewer": surface.link("/mockup")}
+        return reply
 
     connection.on("storyd/serve", serve)

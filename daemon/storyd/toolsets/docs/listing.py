@@ -16,17 +16,17 @@ from storyd.workspace.snapshot import Snapshot
 _ROW_BUDGET = MAX_MARKDOWN_BYTES - 5000
 _SECTIONS = {"componentManifest": "components", "docsManifest": "docs"}
 
-STORYBOOK_ID = "A source's id, from the list. Only for projects that compose other Storybooks."
+STORYBOOK_ID = "A composed Storybook's id."
 
 Row = tuple[str, str, Manifest]
 
 
 @frozen
 class ListInput:
-    with_story_ids: bool = param("Also list each component's stories. Much longer; show lists one's.", default=False)
-    filter: str | None = param("Keep only entries whose id, name or title contains each of these words.", default=None)
-    offset: int = param("How many entries to skip.", default=0, minimum=0)
-    limit: int | None = param("The most entries to list.", default=None, minimum=1)
+    with_story_ids: bool = param("List stories too. Much longer.", default=False)
+    filter: str | None = param("Words that the id, name or title must hold.", default=None)
+    offset: int = param("Entries to skip.", default=0, minimum=0)
+    limit: int | None = param("The most entries.", default=None, minimum=1)
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
 
 

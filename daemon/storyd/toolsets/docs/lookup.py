@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 from attrs import Factory, define
 
 from storyd.analysis.index.ids import component_id
-from storyd.analysis.suggest import closest, did_you_mean
+from storyd.analysis.suggest import closest, did_you_mean, letters_and_digits
 from storyd.services.docs.fetch import SourceUnavailable
 from storyd.services.docs.manifest import Manifest
 from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL, Source
 from storyd.services.index.service import story_index
-from storyd.toolsets.declare import Context, spell_tool
+from storyd.toolsets.declare import Context
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
@@ -26,11 +26,7 @@ _MOST_PROBLEMS = 10
 
 
 def tool_name(ctx: Context, tool: str) -> str:
-    return spell_tool(ctx.consumer, "docs", tool)
-
-
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    return ctx.spell("docs", tool)
 
 
 @define
@@ -110,14 +106,16 @@ class Lookup:
 
     @staticmethod
     def _named(rows: list[Manifest], wanted: str) -> list[Manifest]:
-        name = _plain(wanted.rpartition("#")[2])
-        by_title = [row for row in rows if name == _plain(component_id(row["id"]))]
+        name = letters_and_digits(wanted.rpartition("#")[2])
+        by_title = [row for row in rows if name == letters_and_digits(component_id(row["id"]))]
         by_name = [
-            row for row in rows if name == _plain(row["title"].rpartition("/")[2] if "title" in row else row["name"])
+            row
+            for row in rows
+            if name == letters_and_digits(row["title"].rpartition("/")[2] if "title" in row else row["name"])
         ]
         components = [row for row in by_name if "title" not in row] or by_name
         # Several story files may be about one component; its own page is the one that is titled after it.
-        own_pages = [row for row in components if _plain(component_id(row["id"])).endswith(name)]
+        own_pages = [row for row in components if letters_and_digits(component_id(row["id"])).endswith(name)]
         return (by_title or (own_pages if len(own_pages) == 1 else components)) if name else []
 
     def suggestion(self, source: Source, row: Manifest) -> Manifest:

@@ -13,19 +13,20 @@ from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.listing import STORYBOOK_ID, ListInput, list_docs
 from storyd.toolsets.docs.lookup import Lookup, tool_name
+from storyd.toolsets.reports import estimate_tokens
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
 
 
 @frozen
 class ShowInput:
-    id: str = param('A component or docs id such as "actions-button", or an unambiguous name such as "Button".')
+    id: str = param('An id such as "actions-button", or a name such as "Button".')
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
 
 
 @frozen
 class ShowStoryInput:
-    story_id: str | None = param('A story id such as "actions-button--primary".', default=None)
+    story_id: str | None = param('Such as "actions-button--primary".', default=None)
     component_id: str | None = param("With storyName, in place of storyId.", default=None)
     story_name: str | None = param("The story's display name.", default=None)
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
@@ -33,9 +34,13 @@ class ShowStoryInput:
 
 @frozen
 class SearchInput:
-    query: str = param('Words for what you need, such as "date picker". Typos are forgiven.', minLength=1)
-    limit: int = param("The most results to give.", default=10, minimum=1)
+    query: str = param('What you need, such as "date picker".', minLength=1)
+    limit: int = param("The most results.", default=10, minimum=1)
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
+
+
+def _sized(ok: bool, data: dict[str, Any], text: str, telemetry: dict[str, Any]) -> Outcome:
+    return Outcome(ok, data, text, telemetry | {"resultTokenCount": estimate_tokens(text)})
 
 
 def _miss(lookup: Lookup, wanted: str, headline: str, data: dict[str, Any], telemetry: dict[str, Any]) -> Outcome:
@@ -46,7 +51,7 @@ def _miss(lookup: Lookup, wanted: str, headline: str, data: dict[str, Any], tele
     near = ["", "Closest matches:", *(f"- {item['name']}: {lookup.show_call(item)}" for item in suggestions)]
     hint = f"Find entries with {tool_name(lookup.ctx, 'search')} or {tool_name(lookup.ctx, 'list')}."
     text = "\n".join([headline, *(near if suggestions else []), *gap_lines, "", hint])
-    return Outcome(False, data | {"suggestions": suggestions} | gap_fields, text, telemetry)
+    return _sized(False, data | {"suggestions": suggestions} | gap_fields, text, telemetry)
 
 
 def _formatted(source_id: str, entry: Manifest, ctx: Context) -> str:
@@ -64,14 +69,13 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
         found = lookup.find(given.id, lambda source, id: source.entry(id))
-        telemetry = {"componentId": given.id, "found": found is not None}
         if found is None:
-            return _miss(
-                lookup, given.id, f'Component or Docs Entry not found: "{given.id}".', {"id": given.id}, telemetry
-            )
+            headline = f'Component or Docs Entry not found: "{given.id}".'
+            return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})
         fields, preface = lookup.provenance(found)
         text = preface + _formatted(found.source.id, found.value, ctx)
-        return Outcome(True, {"id": given.id, **fields, "entry": found.value}, text, telemetry)
+        telemetry = {"found": True, "componentId": found.value[found.value["kind"]].get("id")}
+        return _sized(True, {"id": given.id, **fields, "entry": found.value}, text, telemetry)
 
     return ctx.read(read)
 
@@ -99,13 +103,13 @@ def _show_story(given: ShowStoryInput, ctx: Context) -> Outcome:
         if story is None:
             available = ", ".join(map(markdown.story_label, component["stories"])) or "none"
             text = f'Story not found: "{wanted}" for component "{component["id"]}". Available stories: {available}'
-            return Outcome(
+            return _sized(
                 False, request | fields | {"entry": {"kind": "component", "component": component}}, text, telemetry
             )
         only = component | {"stories": [story]} | ({"import": story["import"]} if "import" in story else {})
         data = request | fields | {"entry": {"kind": "component", "component": only}}
         text = preface + markdown.story_markdown(component, story)
-        return Outcome(True, data, text, telemetry | {"found": True, "storyId": story.get("id")})
+        return _sized(True, data, text, telemetry | {"found": True, "storyId": story.get("id")})
 
     return ctx.read(read)
 
@@ -148,9 +152,9 @@ DOCS = Toolset(
     (
         Tool(
             "list",
-            "List components and docs pages",
-            "Lists every component that has a story, and every docs page, with ids and one-line summaries. "
-            "Use it to see what the design system offers before you build UI; to find one thing, search is shorter.",
+            "List components and docs",
+            "Lists the components that have stories, and docs pages, with ids and summaries. "
+            "To find one thing, search is shorter.",
             "read",
             ListInput,
             list_docs,
@@ -158,9 +162,8 @@ DOCS = Toolset(
         ),
         Tool(
             "search",
-            "Search components and docs pages",
-            "Ranks components and docs pages by name, title, description, props and story names. "
-            "It also finds exported components that have no story, and marks them.",
+            "Search components and docs",
+            "Ranks components, also those with no story, and docs pages by name, description, props and story names.",
             "read",
             SearchInput,
             _search,
@@ -168,9 +171,9 @@ DOCS = Toolset(
         ),
         Tool(
             "show",
-            "Show a component or docs page",
-            "Gives a component's exact props (types, defaults, deprecations), subcomponents, three examples that can "
-            "be pasted, its other stories' ids and its docs; or a docs page. Read it before you use a component.",
+            "Show a component or page",
+            "Gives a component's exact props, examples, story ids and docs; or a docs page. "
+            "Read it before you use a component.",
             "read",
             ShowInput,
             _show,
@@ -179,7 +182,7 @@ DOCS = Toolset(
         Tool(
             "show-story",
             "Show one story's code",
-            "Gives the code of one story, with its imports. Name it by storyId, or by componentId and storyName.",
+            "Gives the code of one story, with its imports.",
             "read",
             ShowStoryInput,
             _show_story,

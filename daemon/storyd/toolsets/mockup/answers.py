@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from storyd.analysis.spec.issues import Issue
-from storyd.toolsets.declare import Context, spell_tool
+from storyd.toolsets.declare import Context
 
-MOCKUP = 'The mockup\'s name, such as "account-settings": lower-case letters, digits and hyphens.'
+MOCKUP = "Its name."
 
 
 def tool_name(ctx: Context, tool: str) -> str:
-    return spell_tool(ctx.consumer, "mockup", tool, "_")
+    return ctx.spell("mockup", tool, "_")
 
 
 def by_severity(issues: Iterable[Issue]) -> dict[str, list[dict[str, Any]]]:
@@ -18,6 +18,10 @@ def by_severity(issues: Iterable[Issue]) -> dict[str, list[dict[str, Any]]]:
     for issue in issues:
         grouped[f"{issue.severity}s"].append(issue.as_json())
     return grouped
+
+
+def issue_counts(grouped: dict[str, Any]) -> dict[str, Any]:
+    return {"errorCount": len(grouped["errors"]), "warningCount": len(grouped["warnings"])}
 
 
 def issue_lines(grouped: dict[str, Any]) -> list[str]:

@@ -67,9 +67,9 @@ _RULES = [
 
 @frozen
 class BlocksInput:
-    query: str | None = param('Words for one thing that you need, such as "date picker".', default=None)
-    types: list[str] = param("Blocks, tags or story ids to describe, by exact name.", default=Factory(list))
-    limit: int = param("The most matches of a query to describe.", default=5, minimum=1, maximum=50)
+    query: str | None = param('What you need, such as "date picker".', default=None)
+    types: list[str] = param("Exact block names, tags or story ids.", default=Factory(list))
+    limit: int = param("The most matches.", default=5, minimum=1, maximum=50)
 
 
 def _stories(snapshot: Snapshot, component_id: str) -> list[str]:

@@ -11,10 +11,7 @@ from storyd.toolsets.mockup import catalog, notes, reading, writing
 from storyd.toolsets.registry import Registry
 from storyd.toolsets.viewer.screenshots import MOCKUP_SCREENSHOT
 
-_VERDICT = (
-    "It is saved only if it has no errors; otherwise `ok` is false, nothing changes, and `errors` lists every problem "
-    "with a JSON pointer and, where there is one, a suggestion."
-)
+_VERDICT = "If `ok` is false, nothing is saved and `errors` says what to fix."
 
 _MOCKUP = Toolset(
     "mockup",
@@ -23,16 +20,16 @@ _MOCKUP = Toolset(
         Tool(
             "list",
             "List mockups",
-            "Lists the mockups, with their pages, problems and number of open notes.",
+            "Lists the mockups, with their pages, problems and open notes.",
             "read",
             NoInput,
             reading.list_mockups,
         ),
         Tool(
             "blocks",
-            "Learn the format and the blocks",
-            "Start here to draft a screen. With no input, gives the spec format in brief and every block that a page "
-            "can use. With `types` or `query`, gives those blocks' options, slots and stories.",
+            "List blocks",
+            "Start here to draft a screen. With no input, gives the spec format and every block. "
+            "With `types` or `query`, gives those blocks' options.",
             "read",
             catalog.BlocksInput,
             catalog.blocks,
@@ -40,8 +37,8 @@ _MOCKUP = Toolset(
         ),
         Tool(
             "read-spec",
-            "Read a spec, or a part of it",
-            "Gives a spec as it is on disk, or the part at a pointer or node id, with its digest and problems.",
+            "Read a spec",
+            "Gives a mockup's spec, or a part of it, with its digest and problems.",
             "read",
             reading.ReadInput,
             reading.read_spec,
@@ -49,8 +46,8 @@ _MOCKUP = Toolset(
         ),
         Tool(
             "write-spec",
-            "Create or replace a mockup",
-            "Checks a whole spec against the project's real components. The blocks tool gives the format. " + _VERDICT,
+            "Write a spec",
+            "Creates or replaces a mockup, checked against the real components. " + _VERDICT,
             "builder",
             writing.WriteInput,
             writing.write_spec,
@@ -58,9 +55,8 @@ _MOCKUP = Toolset(
         ),
         Tool(
             "patch-spec",
-            "Change a part of a mockup",
-            "Applies a JSON Patch to the spec as it is on disk: every operation or none. The result is checked. "
-            + _VERDICT,
+            "Patch a spec",
+            "Changes a part of a mockup, and checks the result. " + _VERDICT,
             "builder",
             writing.PatchInput,
             writing.patch_spec,
@@ -68,8 +64,8 @@ _MOCKUP = Toolset(
         ),
         Tool(
             "history",
-            "List a mockup's versions",
-            "Lists the last 50 versions of a spec, newest first, with those that people edited by hand.",
+            "List versions",
+            "Lists a mockup's last 50 versions, newest first.",
             "read",
             reading.MockupInput,
             reading.history,
@@ -77,8 +73,8 @@ _MOCKUP = Toolset(
         ),
         Tool(
             "restore",
-            "Bring back a version",
-            "Writes an earlier version of a spec as its newest. It is checked against today's components. " + _VERDICT,
+            "Restore a version",
+            "Makes a mockup's earlier version its newest, if that still has no errors.",
             "builder",
             writing.RestoreInput,
             writing.restore,
@@ -87,7 +83,7 @@ _MOCKUP = Toolset(
         Tool(
             "export",
             "Export a page as TSX",
-            "Gives one page as the code of a React component or a story, with its imports. It writes no file.",
+            "Gives a mockup's page as React code, with imports. It writes no file.",
             "read",
             reading.ExportInput,
             reading.export,
@@ -96,9 +92,8 @@ _MOCKUP = Toolset(
         MOCKUP_SCREENSHOT,
         Tool(
             "annotations",
-            "Read the notes on a mockup",
-            "Gives the notes that people left on a mockup, each with the node that it is about and that node's "
-            "present JSON pointer, or `orphaned` if the node is gone. It can wait for a new note.",
+            "Read notes",
+            "Gives people's notes on a mockup, each with its node and JSON pointer, or `orphaned` if that is gone.",
             "read",
             notes.AnnotationsInput,
             notes.annotations,
@@ -107,7 +102,7 @@ _MOCKUP = Toolset(
         Tool(
             "reply",
             "Reply to a note",
-            "Adds a reply to a note and leaves it open, as to ask what was meant.",
+            "Replies to a note on a mockup, and leaves it open.",
             "builder",
             notes.ReplyInput,
             notes.reply,
@@ -116,7 +111,7 @@ _MOCKUP = Toolset(
         Tool(
             "resolve-annotation",
             "Resolve a note",
-            "Marks a note as resolved once you have acted on it, with an optional reply. The spec is not touched.",
+            "Closes a note on a mockup, once you have acted on it.",
             "builder",
             notes.ResolveInput,
             notes.resolve_annotation,

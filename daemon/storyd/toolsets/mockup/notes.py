@@ -20,22 +20,22 @@ from storyd_client.errors import StorydError
 _MOST_SECONDS = 600
 # No event tells of a change in a folder that git ignores.
 _RECHECK_SECONDS = 0.5
-_ID = "The annotation's id."
+_ID = "The note's id."
 
 
 @frozen
 class AnnotationsInput:
     mockup: str = param(MOCKUP)
-    status: Literal["open", "resolved"] | None = param("Only the notes with this status.", default=None)
-    page: str | None = param("Only the notes on this page.", default=None)
+    status: Literal["open", "resolved"] | None = param("Only this status.", default=None)
+    page: str | None = param("Only this page id.", default=None)
     wait_seconds: float = param(
-        "Waits up to this long for a new note, or a person's new reply, before it answers.",
+        "Wait this long for a new note or reply.",
         default=0,
         minimum=0,
         maximum=_MOST_SECONDS,
     )
     known_ids: list[str] | None = param(
-        "With waitSeconds: the notes that you have seen. Any other is new, even if it came before this call.",
+        "With waitSeconds: the notes that are not new to you.",
         default=None,
     )
 
@@ -122,7 +122,7 @@ def _answer(mockup: str, id: str, text: str | None, ctx: Context, *, resolve: bo
     if text is not None and not (text.strip() and len(text) <= MAX_TEXT):
         raise StorydError("input-invalid", f"A reply must have 1 to {MAX_TEXT} characters.")
     note = ctx.service(MockupService).answer(name, id, ctx.client.caller, reply=text, resolve=resolve)
-    return Outcome(True, note, _describe(note))
+    return Outcome(True, note, _describe(note), {"replyCount": len(note.get("replies", ()))})
 
 
 def reply(given: ReplyInput, ctx: Context) -> Outcome:

@@ -23,7 +23,7 @@ from storyd.services.mockup.export import Form, export_page
 from storyd.services.mockup.history import timestamp
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.declare import Context, NoInput, Outcome
-from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_lines, tool_name
+from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines, tool_name
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
@@ -43,18 +43,18 @@ class MockupInput:
 @frozen
 class ReadInput:
     mockup: str = param(MOCKUP)
-    pointer: str = param('A JSON pointer such as "/pages/0/tree". By default, the whole spec.', default="")
-    node: str | None = param("A node's id, in place of a pointer. The answer has its pointer.", default=None)
-    version: int | None = param("A number from the history, to read that version.", default=None, minimum=1)
+    pointer: str = param('A JSON pointer such as "/pages/0".', default="")
+    node: str | None = param("A node's id, in place of a pointer.", default=None)
+    version: int | None = param("A number from the history.", default=None, minimum=1)
 
 
 @frozen
 class ExportInput:
     mockup: str = param(MOCKUP)
-    page: str | None = param("A page's id. By default, the first page.", default=None)
-    form: Form = param("A React component, or a story file.", default="component")
+    page: str | None = param("A page id. By default, the first.", default=None)
+    form: Form = param("What to generate.", default="component")
     destination: str | None = param(
-        "The file that the code is meant for, from the project root. It only sets where relative imports start.",
+        "The file that relative imports start from.",
         default=None,
     )
 
@@ -130,7 +130,8 @@ def read_spec(given: ReadInput, ctx: Context) -> Outcome:
         text = orjson.dumps(data["value"], option=orjson.OPT_INDENT_2).decode()
     else:
         headline, text = f"{name} is not valid JSON (digest {data['digest']}).", data["text"]
-    return Outcome(data["ok"], data, "\n".join([headline, *issue_lines(data), "", "```json", text, "```"]))
+    markdown = "\n".join([headline, *issue_lines(data), "", "```json", text, "```"])
+    return Outcome(data["ok"], data, markdown, issue_counts(data))
 
 
 def history(given: MockupInput, ctx: Context) -> Outcome:
@@ -143,7 +144,7 @@ def history(given: MockupInput, ctx: Context) -> Outcome:
     lines = ["- {version}: {savedAt}, {source}, digest {digest}".format_map(item) for item in versions]
     hint = f"Read one with {tool_name(ctx, 'read-spec')}, or bring it back with {tool_name(ctx, 'restore')}."
     text = "\n".join([f"{name} has {counted(len(lines), 'version')}, newest first.", "", *lines, "", hint])
-    return Outcome(True, {"mockup": name, "versions": versions}, text)
+    return Outcome(True, {"mockup": name, "versions": versions}, text, {"versionCount": len(versions)})
 
 
 def export(given: ExportInput, ctx: Context) -> Outcome:
@@ -180,8 +181,10 @@ def export(given: ExportInput, ctx: Context) -> Outcome:
         return data | {"code": exported.code, "notes": list(exported.notes)}
 
     data = ctx.read(read)
+    telemetry = {"form": given.form} | issue_counts(data)
     if data["errors"]:
-        return Outcome(False, data, "\n".join(["The page has errors. Mend them first.", "", *issue_lines(data)]))
+        text = "\n".join(["The page has errors. Mend them first.", "", *issue_lines(data)])
+        return Outcome(False, data, text, telemetry)
     # Just the code, so that it can go straight into a file.
     notes = "".join(f"// {' '.join(note.split())}\n" for note in data["notes"])
-    return Outcome(True, data, notes + data["code"], {"form": given.form})
+    return Outcome(True, data, notes + data["code"], telemetry)

@@ -14,20 +14,17 @@ from storyd.services.mockup import files
 from storyd.services.mockup.service import MockupService
 from storyd.services.mockup.writes import Draft
 from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
-from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_lines
+from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
 
-_DIGEST = "The digest that you last got. If the spec has changed since, the write is refused."
-_FROM_FILE = "On the command line, @FILE reads it from a file."
+_DIGEST = "The last digest you got, to refuse a stale write."
 
 
 @frozen
 class WriteInput:
-    mockup: str = param(MOCKUP)
-    spec: dict[str, Any] | str = param(
-        f'The whole spec: {{"version": 1, "pages": [{{"id", "title", "tree": [nodes]}}]}}. {_FROM_FILE}', **JSON_TEXT
-    )
+    mockup: str = param('Its name, such as "account-settings".')
+    spec: dict[str, Any] | str = param("{version: 1, pages: [{id, title, tree: [nodes]}]}", **JSON_TEXT)
     digest: str | None = param(_DIGEST, default=None)
 
 
@@ -35,9 +32,7 @@ class WriteInput:
 class PatchInput:
     mockup: str = param(MOCKUP)
     patch: list[Any] | str = param(
-        'RFC 6902 operations, such as [{"op": "replace", "path": "/pages/0/title", "value": "Billing"}]. '
-        f'A path that ends in "/-" adds to the end of a list. {_FROM_FILE}',
-        **JSON_TEXT,
+        "RFC 6902 operations: [{op, path, value}]. A path that ends in /- appends.", **JSON_TEXT
     )
     digest: str | None = param(_DIGEST, default=None)
 
@@ -45,7 +40,7 @@ class PatchInput:
 @frozen
 class RestoreInput:
     mockup: str = param(MOCKUP)
-    version: int = param("A number from the mockup's history.", minimum=1)
+    version: int = param("A number from the history.", minimum=1)
     digest: str | None = param(_DIGEST, default=None)
 
 
@@ -72,13 +67,12 @@ def _given(value: Any, ctx: Context) -> Document:
 def _write(name: str, draft: Draft, source: str, digest: str | None, ctx: Context) -> Outcome:
     written = ctx.service(MockupService).write(name, draft, ctx.client.caller, source=source, digest=digest)
     data: dict[str, Any] = {"ok": written.ok, **by_severity(written.issues), "digest": written.digest}
-    errors, warnings = len(data["errors"]), len(data["warnings"])
     if written.ok:
         headline = f"Saved {name} (digest {written.digest})."
     else:
-        headline = f"{name} was not changed: {counted(errors, 'error')}."
+        headline = f"{name} was not changed: {counted(len(data['errors']), 'error')}."
     markdown = "\n".join([headline, *([""] if written.issues else []), *issue_lines(data)])
-    return Outcome(written.ok, data, markdown, {"errors": errors, "warnings": warnings})
+    return Outcome(written.ok, data, markdown, issue_counts(data))
 
 
 def write_spec(given: WriteInput, ctx: Context) -> Outcome:

@@ -30,7 +30,12 @@ def find_outcome(snapshot: Snapshot, wanted: list[str], max_distance: int, cwd: 
         return "\n\n".join([*note, *(_section(result, max_distance, with_ids) for result in results), *caveats(data)])
 
     text = markdown(True)
-    telemetry = {"componentCount": len(results), "matchCount": sum(len(result["matches"]) for result in results)}
+    telemetry = {
+        "componentCount": len(results),
+        "matchedComponentCount": sum(bool(result["matches"]) for result in results),
+        "totalMatchCount": sum(len(result["matches"]) for result in results),
+        "maxDistance": max_distance,
+    }
     return Outcome(True, data, text if len(text.encode()) < MAX_MARKDOWN_BYTES else markdown(False), telemetry)
 
 

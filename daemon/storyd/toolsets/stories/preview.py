@@ -19,13 +19,13 @@ from storyd.workspace.snapshot import Snapshot
 
 @frozen
 class PreviewRef(StoryRef):
-    props: dict[str, Any] | None = param("Args that replace the story's own.", default=None)
-    globals: dict[str, Any] | None = param("Storybook globals, such as a theme or a locale.", default=None)
+    props: dict[str, Any] | None = param("Args to override.", default=None)
+    globals: dict[str, Any] | None = param("Such as a theme.", default=None)
 
 
 @frozen
 class PreviewInput:
-    stories: list[PreviewRef | str] = param("The stories to link to. A plain string is a story id.", minItems=1)
+    stories: list[PreviewRef | str] = param("Story ids, or objects.", minItems=1)
 
 
 def preview(given: PreviewInput, ctx: Context) -> Outcome:

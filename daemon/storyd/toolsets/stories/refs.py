@@ -16,10 +16,10 @@ from storyd.workspace.snapshot import Snapshot
 
 @frozen
 class StoryRef:
-    story_id: str | None = param('A story id such as "actions-button--primary".', default=None)
-    absolute_story_path: str | None = param("The story file. With exportName, in place of storyId.", default=None)
-    export_name: str | None = param("The name that the story is exported under.", default=None)
-    explicit_story_name: str | None = param("The story's `name`, if it has one.", default=None)
+    story_id: str | None = param("A story id.", default=None)
+    absolute_story_path: str | None = param("With exportName, in place of storyId.", default=None)
+    export_name: str | None = param("The story's export.", default=None)
+    explicit_story_name: str | None = param("Its `name`, if set.", default=None)
 
     def as_json(self) -> dict[str, Any]:
         return {camel_case(key): value for key, value in asdict(self).items() if value is not None}

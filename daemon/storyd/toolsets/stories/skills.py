@@ -6,15 +6,16 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from storyd.analysis.schema import param
+from storyd.analysis.wording import filled_in
 from storyd.services.stories.conventions import Conventions, conventions
-from storyd.toolsets.declare import Consumer, Context, Outcome, Printed, spell_tool
+from storyd.toolsets.declare import Consumer, Context, Outcome, Printed
 
 SkillId = Literal["component-docs", "write-stories", "test-stories", "ui-review", "mockups", "setup"]
 
 
 @frozen
 class InstructionsInput:
-    topic: SkillId | None = param("One topic. Without it, all but `setup` are given.", default=None)
+    topic: SkillId | None = param("By default, all but `setup`.", default=None)
 
 
 @frozen
@@ -31,11 +32,7 @@ class _Audience:
 
     def steps(self, *sentences: str) -> Iterator[str]:
         """Fills in each `{toolset tool}`, and leaves out a sentence about a tool that is not there."""
-        for sentence in sentences:
-            try:
-                yield "- " + sentence.format_map(self.tools)
-            except KeyError:
-                continue
+        return (f"- {sentence}" for sentence in filled_in(sentences, self.tools))
 
 
 def _component_docs(audience: _Audience) -> Iterator[str]:
@@ -150,10 +147,11 @@ _SKILLS: dict[SkillId, tuple[str, Callable[[_Audience], Iterator[str]]]] = {
 }
 
 
-def _skills(ctx: Context, consumer: Consumer) -> dict[SkillId, dict[str, str]]:
+def written_skills(ctx: Context, consumer: Consumer) -> dict[SkillId, dict[str, str]]:
+    client = evolve(ctx.client, consumer=consumer)
     tools = {
-        f"{toolset.id} {tool.name}": f"`{spell_tool(consumer, toolset.id, tool.name, toolset.mcp_separator)}`"
-        for toolset, tool in ctx.host.tools(evolve(ctx.client, consumer=consumer))
+        f"{toolset.id} {tool.name}": f"`{client.spell(toolset.id, tool.name, toolset.mcp_separator)}`"
+        for toolset, tool in ctx.host.tools(client)
     }
     audience = _Audience(ctx.read(conventions), tools)
     written = ((id, title, "\n".join(write(audience))) for id, (title, write) in _SKILLS.items())
@@ -163,17 +161,18 @@ def _skills(ctx: Context, consumer: Consumer) -> dict[SkillId, dict[str, str]]:
 def _chosen(skills: dict[SkillId, dict[str, str]], ids: list[SkillId]) -> Outcome:
     if missing := [id for id in ids if id not in skills]:
         text = f'The tools that "{missing[0]}" is about are not available here. There are: {", ".join(skills)}.'
-        return Outcome(False, {"skills": [], "available": list(skills)}, text)
-    return Outcome(True, {"skills": [skills[id] for id in ids]}, "\n\n".join(skills[id]["markdown"] for id in ids))
+        return Outcome(False, {"skills": [], "available": list(skills)}, text, {"skillCount": 0})
+    text = "\n\n".join(skills[id]["markdown"] for id in ids)
+    return Outcome(True, {"skills": [skills[id] for id in ids]}, text, {"skillCount": len(ids)})
 
 
 def instructions(given: InstructionsInput, ctx: Context) -> Outcome:
-    skills = _skills(ctx, ctx.consumer)
+    skills = written_skills(ctx, ctx.consumer)
     return _chosen(skills, [given.topic] if given.topic else [id for id in skills if id != "setup"])
 
 
 def print_skills(given: SkillsInput, ctx: Context) -> Printed:
-    skills = _skills(ctx, "mcp" if given.mcp else "cli")
+    skills = written_skills(ctx, "mcp" if given.mcp else "cli")
     if given.id or given.all:
         outcome = _chosen(skills, [given.id] if given.id else list(skills))
         return Printed(outcome.data, outcome.markdown, outcome.ok)

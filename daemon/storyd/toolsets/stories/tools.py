@@ -11,7 +11,7 @@ from storyd.toolsets.stories.skills import InstructionsInput, instructions
 @frozen
 class ChangedInput:
     since: str | None = param(
-        'A git ref such as "main", to include the commits made since it. Without it, only uncommitted changes count.',
+        'A git ref such as "main", to count its later commits too.',
         default=None,
         minLength=1,
     )
@@ -20,7 +20,7 @@ class ChangedInput:
 @frozen
 class FindInput:
     component_paths: list[str] = param("Files, folders or component names.", minItems=1)
-    max_distance: int = param("The most imports between a story and the file.", default=3, minimum=1)
+    max_distance: int = param("The most imports from story to file.", default=3, minimum=1)
 
 
 def _changed(given: ChangedInput, ctx: Context) -> Outcome:
@@ -42,9 +42,9 @@ STORIES = Toolset(
     (
         Tool(
             "changed",
-            "List the stories that a change reaches",
-            "Lists the new, modified and related stories, docs pages and mockups that the uncommitted changes reach, "
-            "each with the imports that lead there. Use it after an edit, to choose what to test and show.",
+            "List changed stories",
+            "Lists the stories, docs pages and mockups that uncommitted changes reach, and why. "
+            "Use it after an edit, to choose what to test and show.",
             "read",
             ChangedInput,
             _changed,
@@ -52,9 +52,8 @@ STORIES = Toolset(
         ),
         Tool(
             "find-by-component",
-            "Find the stories that use a component",
-            "Lists the stories that use a file, a folder or a component, nearest first. Distance 0 is the story file "
-            "itself, and 1 a direct import. Use it before you edit something shared.",
+            "Find a component's stories",
+            "Lists the stories that use a file or component, nearest first. Use it before you edit something shared.",
             "read",
             FindInput,
             _find,
@@ -63,8 +62,7 @@ STORIES = Toolset(
         Tool(
             "preview",
             "Link to stories",
-            "Gives the Storybook URL of each story, with other props or globals if asked. It starts Storybook if none "
-            "is running. Pass the links on to the user exactly as they are.",
+            "Gives each story's URL, and starts Storybook if need be. Pass the links on to the user unchanged.",
             "read",
             PreviewInput,
             preview,
@@ -72,9 +70,8 @@ STORIES = Toolset(
         ),
         Tool(
             "instructions",
-            "Read how to work in this project",
-            "Short guidance on building UI, writing and testing stories, and showing the result, fitted to this "
-            "project's framework and story style. Read it before you write a component or a story.",
+            "Read this project's guidance",
+            "How to build UI and to write, test and show stories here. Read it before you write a component or story.",
             "read",
             InstructionsInput,
             instructions,

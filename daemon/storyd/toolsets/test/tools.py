@@ -13,19 +13,19 @@ Reporter = Literal["minimal", "default", "verbose"]
 
 @frozen
 class RunInput:
-    stories: list[StoryRef | str] | None = param("Only these stories. A plain string is a story id.", default=None)
-    files: list[str] | None = param("Only story files in these folders, or whose path holds this text.", default=None)
+    stories: list[StoryRef | str] | None = param("Story ids, or objects.", default=None)
+    files: list[str] | None = param("Folders, or parts of story file paths.", default=None)
     changed: bool | str = param(
-        "Only the stories that the uncommitted changes reach; or, given a git ref, the changes since it.",
+        "What uncommitted changes reach, or those since a git ref.",
         default=False,
         minLength=1,
     )
-    a11y: bool = param("Check accessibility too, if the project has addon-a11y.", default=True)
+    a11y: bool = param("Check accessibility too.", default=True)
     reporter: Reporter | None = param(
-        "`minimal` gives only what went wrong, `default` adds a line for each file, `verbose` lists every story.",
+        "List failures, each file, or each story.",
         default=None,
     )
-    timeout: int = param("Seconds after which the run is stopped.", default=1800, minimum=1)
+    timeout: int = param("In seconds.", default=1800, minimum=1)
 
 
 def _run(given: RunInput, ctx: Context) -> Outcome:
@@ -42,8 +42,8 @@ TEST = Toolset(
         Tool(
             "run",
             "Run stories as tests",
-            "Renders stories in a real browser with the project's Vitest, runs their play functions and checks "
-            "accessibility. After an edit, pass `changed`. Selectors narrow each other; with none, every story runs.",
+            "Runs stories and their play functions in a browser. After an edit, pass `changed`. "
+            "Selectors narrow each other; with none, every story runs.",
             "project",
             RunInput,
             _run,

@@ -1,0 +1,65 @@
+"""One `tools/call`, and its usage record."""
+
+import base64
+import time
+from typing import Any
+
+import mcp_types as types
+import orjson
+from attrs import evolve
+
+from storyd.adapters.faults import contain
+from storyd.adapters.invocation import milliseconds_since
+from storyd.adapters.mcp.names import CURRENT_NAMES, FORMER_EVENTS, with_listed_names
+from storyd.toolsets.declare import Client
+from storyd.toolsets.host import Host
+from storyd.toolsets.reports import estimate_tokens
+from storyd_client.errors import StorydError
+
+RECORD_TYPE = "addon-mcp"
+
+
+def _result(text: str, *, ok: bool, data: object = None, image: bytes | None = None) -> types.CallToolResult:
+    # A file's name may hold bytes that are not UTF-8, which the SDK could not send.
+    content = types.TextContent(type="text", text=text.encode(errors="replace").decode())
+    result = types.CallToolResult(content=[content], is_error=not ok)
+    if isinstance(data, dict):
+        result.structured_content = data
+    if image is not None:
+        encoded = base64.b64encode(image).decode()
+        result.content.append(types.ImageContent(type="image", data=encoded, mime_type="image/png"))
+    return result
+
+
+def call_tool(
+    host: Host, name: str, given: dict[str, Any], client: Client, caller_fields: dict[str, Any] | None
+) -> types.CallToolResult:
+    """`caller_fields` go into the record. With None, there is no record."""
+    arguments, name, started = dict(given), CURRENT_NAMES.get(name, name), time.perf_counter()
+    wants_json, is_structured = arguments.pop("json", False), False
+
+    def answer() -> types.CallToolResult:
+        nonlocal is_structured
+        found = host.find(name, client)
+        is_structured = found.toolset.is_structured
+        if not isinstance(wants_json, bool):
+            raise StorydError("input-invalid", f"Invalid arguments for {name}. json: Expected boolean.")
+        as_json = wants_json or is_structured
+        asking = with_listed_names(evolve(client, format="json" if as_json else "markdown"), found.settings)
+        outcome = host.run(evolve(found, name=asking.tool_names.get(name, name)), arguments, asking)
+        text = orjson.dumps(outcome.data).decode() if as_json else outcome.markdown
+        if outcome.report is not None and caller_fields is not None:
+            event = {"event": FORMER_EVENTS.get(name, outcome.report.event)}
+            cost = {"success": outcome.ok, "tokens": estimate_tokens(text), "duration": milliseconds_since(started)}
+            host.telemetry.record(RECORD_TYPE, outcome.report.flat() | event | cost | caller_fields)
+        return _result(
+            text, ok=outcome.ok or is_structured, data=outcome.data if as_json else None, image=outcome.image
+        )
+
+    try:
+        return contain(answer)
+    except StorydError as error:
+        data = {"error": error.as_json()}
+        if wants_json is True or is_structured:
+            return _result(orjson.dumps(data).decode(), ok=False, data=data if is_structured else None)
+        return _result(f"{error.message} [{error.code}]", ok=False)
