@@ -1,6 +1,7 @@
 """A story as code that can be pasted: its args written into JSX, with every name that it needs."""
 
 import re
+from collections.abc import Callable
 
 from attrs import frozen
 from tree_sitter import Node
@@ -25,32 +26,45 @@ Args = dict[str, Node]
 
 @frozen
 class Snippet:
-    """`note` says how the code differs from the story, or why it is the story's own source."""
+    """`note` says how the code differs from the story, or why it is the story's own source.
+
+    `opening` comes before the imports, in a format that has them inside a block.
+    """
 
     code: str
     imports: dict[str, Import]
     note: str | None = None
     is_source: bool = False
+    opening: str = ""
 
 
-class _Irreducible(Exception):
-    pass
+class Irreducible(Exception):
+    """A story cannot be written as plain code. The message completes "since ..."."""
 
 
-def story_snippet(module: Module, meta: Meta | None, export_name: str, *, as_jsx: bool) -> Snippet | None:
-    """None if the module does not declare the story. `meta` is None for a story that another file re-exports."""
+def story_snippet(
+    module: Module, meta: Meta | None, export_name: str, reduce: Callable[[Meta, str], Snippet] | None
+) -> Snippet | None:
+    """None if the module does not declare the story. `meta` is None for a story that another file re-exports.
+
+    `reduce` writes the story of a local name as its framework's plain code.
+    """
     export = module.exports.get(export_name)
     if export is None or export.local not in module.bindings or export.local is None:
         return None
     note = None
-    if as_jsx and meta is None:
+    if reduce and meta is None:
         note = "This is the story's source, since it is re-exported from another file."
-    elif as_jsx:
+    elif reduce and meta:
         try:
-            return _Writer(module, meta).reduced(export.local, export_name)
-        except _Irreducible as reason:
+            return reduce(meta, export.local)
+        except Irreducible as reason:
             note = f"This is the story's source, since {reason}."
     return _Writer(module, meta).source(export.local, note)
+
+
+def jsx_snippet(module: Module, meta: Meta, local: str, export_name: str) -> Snippet:
+    return _Writer(module, meta).reduced(local, export_name)
 
 
 class _Writer:
@@ -74,7 +88,7 @@ class _Writer:
     def reduced(self, local: str, name: str) -> Snippet:
         story = self._values.named(local)
         if story is None or not story.is_complete:
-            raise _Irreducible("it is put together by code that is not run here")
+            raise Irreducible("it is put together by code that is not run here")
         args = self._args(story)
         render = story.members.get("render") or self._meta.members.get("render")
         if isinstance(render, Node):
@@ -82,7 +96,7 @@ class _Writer:
         else:
             component = self._meta.members.get("component")
             if not isinstance(component, Node) or not nodes.dotted_name(component):
-                raise _Irreducible("neither it nor its meta names a component or a render function")
+                raise Irreducible("neither it nor its meta names a component or a render function")
             helpers, function = (
                 [],
                 _arrow(self._element(self._copier.copy(nodes.unwrap(component) or component), args), name),
@@ -161,14 +175,14 @@ class _Writer:
         if function is None or body is None or function.type not in nodes.FUNCTIONS:
             name = nodes.dotted_name(render)
             if not name or not name[-1][0].isupper():
-                raise _Irreducible("its render function is made by code that is not run here")
+                raise Irreducible("its render function is made by code that is not run here")
             return [], _arrow(self._element(self._copier.copy(render), args), "")
 
         used = {text(reference) for reference in free_references(body)}
         patterns = nodes.parameters(function)
         needed = [any(text(name) in used for name in nodes.pattern_names(pattern)) for pattern in patterns]
         if any(needed[1:]):
-            raise _Irreducible("its render function reads Storybook's context")
+            raise Irreducible("its render function reads Storybook's context")
         edits = self._inlined(body, patterns[0], args) if any(needed) else {}
         if edits is not None:
             code = self._copier.copy(body, edits)

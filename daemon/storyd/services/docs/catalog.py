@@ -6,22 +6,21 @@ from attrs import Factory, evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.index.csf import CSF_FILE, find_meta
+from storyd.analysis.index.csf import CSF_FILE, Meta, find_meta
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.js.module import Module
 from storyd.analysis.react.component import wrapped
 from storyd.analysis.react.story_values import Fields, StoryValues, documented
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import find_name
-from storyd.services.index.config import storybook_config
+from storyd.services.docs.renderer import framework_reader, renderer
 from storyd.services.index.service import story_index
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.snapshot import Snapshot, query
-
-_OTHER_RENDERERS = re.compile(r"(?:^|[/-])(vue|svelte|angular|web-components|html|ember|server|qwik|marko|nuxt|analog)")
+from storyd.workspace.snapshot import Snapshot, query, saved_query
 
 
 @frozen
@@ -68,30 +67,34 @@ class Component:
     shares_title: bool = False
 
 
-@query
 def is_react(snapshot: Snapshot) -> bool:
-    framework = storybook_config(snapshot).framework or ""
-    return _OTHER_RENDERERS.search(framework.rpartition("node_modules/")[2]) is None
+    return renderer(snapshot) == "react"
 
 
-@query
+@saved_query
 def file_meta(snapshot: Snapshot, path: str) -> FileMeta:
-    module = disk.module_at(snapshot, path) if CSF_FILE.search(path) else None
+    if not CSF_FILE.search(path):
+        reader = framework_reader(snapshot)
+        return reader.markup_meta(snapshot, path) if reader else FileMeta()
+    module = disk.module_at(snapshot, path)
     try:
-        meta = find_meta(module) if module else None
+        return read_meta(snapshot, path, module, find_meta(module))
     except SourceError:
-        meta = None
-    if module is None or meta is None:
         return FileMeta()
-    values = StoryValues(module)
+
+
+def read_meta(snapshot: Snapshot, path: str, module: Module, meta: Meta) -> FileMeta:
+    values, reader = StoryValues(module), framework_reader(snapshot)
     annotations = (values.fields(meta.literal) or Fields()).members
 
     def named(label: str | None, value: object) -> Named | None:
         node = value if isinstance(value, Node) else None
+        if reader and node and (found := reader.named_by(snapshot, path, node)):
+            return found
         while node is not None and not nodes.dotted_name(node):
             node = wrapped(node)
         names = nodes.dotted_name(node)
-        return Named(label or ".".join(names), find_name(snapshot, path, names)) if names else None
+        return Named(label or ".".join(names), find_name(snapshot, path, names, module)) if names else None
 
     given = annotations.get("component")
     declared = (values.fields(annotations.get("subcomponents")) or Fields()).members
@@ -141,6 +144,13 @@ def _titled_import(snapshot: Snapshot, path: str, name: str) -> Named | None:
 
 
 @query
+def story_component(snapshot: Snapshot, path: str) -> Named | None:
+    """The component of a story file in a framework other than React."""
+    meta, reader = file_meta(snapshot, path), framework_reader(snapshot)
+    return reader.namesake(snapshot, path) if reader and meta.expression is None else meta.component
+
+
+@query
 def storied_component(snapshot: Snapshot, id: str) -> Component | None:
     found = group(snapshot, id)
     if found is None:
@@ -154,14 +164,17 @@ def storied_component(snapshot: Snapshot, id: str) -> Component | None:
 
     path = min(metas, key=rank)
     meta, problems = metas[path], []
-    if meta.expression is None and (titled := _titled_import(snapshot, path, fallback_name)):
-        meta = evolve(meta, component=titled)
+    if meta.expression is None:
+        implied = (
+            _titled_import(snapshot, path, fallback_name) if is_react(snapshot) else story_component(snapshot, path)
+        )
+        meta = evolve(meta, component=implied)
     target = meta.component.target if meta.component else None
     others = {other.component for other in metas.values() if other.component and other.component.target != target}
     if meta.component and others:
         names = ", ".join(sorted(other.name for other in others))
         problems.append(f"Story files for {names} share this title. The props here are {meta.component.name}'s.")
-    if meta.expression and not meta.component and is_react(snapshot):
+    if meta.expression and not meta.component:
         problems.append(f"Props are missing, since the meta's component is computed: `{meta.expression}`.")
     own = declaration(snapshot, target).doc if target else Doc()
     description = "\n\n".join(dict.fromkeys(filter(None, (meta.doc.description, own.description))))

@@ -13,9 +13,10 @@ from storyd.analysis.react import component
 from storyd.analysis.react.component import Member
 from storyd.analysis.react.prop_types import Code, PropType, read_prop_types
 from storyd.services.docs.exports import find_import, find_name, source_behind
+from storyd.services.docs.renderer import framework_reader
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query, saved_query
 
 _PLAIN_WRAPPERS = ("memo", "forwardRef", "assign", "observer")
 _MOST_STEPS = 24
@@ -113,8 +114,11 @@ def _is_foreign_wrapper(link: _Link) -> bool:
     return nodes.is_a(link.node, "call_expression") and nodes.called_name(link.node) not in _PLAIN_WRAPPERS
 
 
-@query
+@saved_query
 def declaration(snapshot: Snapshot, target: Target) -> Declaration:
+    if reader := framework_reader(snapshot):
+        place = reader.place(snapshot, target)
+        return Declaration(place.path, place.span, place.doc) if place else Declaration()
     links = _chain(snapshot, target)
     if not links:
         return Declaration()
@@ -191,9 +195,12 @@ def written_props(snapshot: Snapshot, target: Target) -> WrittenProps:
     return WrittenProps(known, tuple(read), hands_on)
 
 
-@query
+@saved_query
 def likely_prop_names(snapshot: Snapshot, target: Target) -> tuple[str, ...]:
     """The props that the source spells out. Good enough to search by; only the compiler knows them all."""
+    if reader := framework_reader(snapshot):
+        api = reader.declared(snapshot, target)
+        return (*filter(None, [api.selector]), *(name for members in api.sections.values() for name in members))
     links = _chain(snapshot, target)
     names = [*declaration(snapshot, target).prop_types]
     pending: list[tuple[str, str]] = []

@@ -9,10 +9,19 @@ from attrs import frozen
 from storyd.analysis.json_text import pointer
 from storyd.services.docs.catalog import docs_pages, storied_components
 from storyd.services.docs.manifest import Manifest, component_manifest, doc_manifest, pick
+from storyd.services.docs.renderer import renderer
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
 
 _DOCGEN, _STORIES, _MDX = "services/core/docgen", "services/core/story-docs", "services/addon-docs/mdx"
+
+# Storybook names the format of each framework's payload after the tool that it reads components with.
+_ENGINES = {
+    "vue": "vue-component-meta",
+    "svelte": "svelte2tsx",
+    "web-components": "custom-elements-manifest",
+    "angular": "angular-component-meta",
+}
 
 
 @frozen
@@ -55,8 +64,9 @@ def manifest_files(snapshot: Snapshot) -> ManifestFiles:
         if "unattached-mdx" in entry.tags:
             docs |= page_rows(entry.id, entry.name, {entry.id: doc_manifest(snapshot, entry)})
     files["manifests/docs.json"] = {"v": 1, "docs": docs}
+    engine = _ENGINES.get(renderer(snapshot), "react-component-meta")
     # Written last, so that a reader never finds a reference before its target.
-    files["manifests/components.json"] = {"v": 1, "meta": {"docgen": "react-component-meta"}, "components": rows}
+    files["manifests/components.json"] = {"v": 1, "meta": {"docgen": engine}, "components": rows}
     return ManifestFiles(files, len(rows), len(docs), tuple(warnings))
 
 

@@ -3,12 +3,15 @@
 from attrs import frozen
 
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import
+from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import, Module
 from storyd.services.docs.packages import entry_source, has_built_types, linked_package, typed_source
+from storyd.services.docs.renderer import renderer
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import is_installed, resolve_import, split_package
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query, saved_query
+
+_SINGLE_FILES = (".vue", ".svelte")
 
 
 @frozen
@@ -21,7 +24,7 @@ class _Outline:
     stars: tuple[str, ...]
 
 
-@query
+@saved_query
 def _outline(snapshot: Snapshot, path: str) -> _Outline:
     module = disk.module_at(snapshot, path)
     forwards, declares = {}, {}
@@ -36,10 +39,16 @@ def _outline(snapshot: Snapshot, path: str) -> _Outline:
     return _Outline(forwards, declares, tuple(module.star_exports))
 
 
+def resolve_source(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
+    """As `resolve_import`. A Vue project may also leave out `.vue`."""
+    endings = ("", ".vue", "/index.vue") if renderer(snapshot) == "vue" else ("",)
+    return next(filter(None, (resolve_import(snapshot, importer, specifier + ending) for ending in endings)), None)
+
+
 @query
 def source_of_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
     """The project's own script that an import names; None for a dependency, an asset or nothing at all."""
-    path = resolve_import(snapshot, importer, specifier)
+    path = resolve_source(snapshot, importer, specifier)
     home = linked_package(snapshot, importer, specifier)
     if home is not None and (path is None or (path.startswith(f"{home}/") and path.endswith("js"))):
         # A bundle says little about props, so the package's types speak for it wherever it has any.
@@ -47,7 +56,11 @@ def source_of_import(snapshot: Snapshot, importer: str, specifier: str) -> str |
             return source
         if path is None or has_built_types(snapshot, home, specifier, path):
             return None
-    return path if path is not None and not is_installed(path) and path.endswith(SCRIPT_EXTENSIONS) else None
+    return (
+        path
+        if path is not None and not is_installed(path) and path.endswith(SCRIPT_EXTENSIONS + _SINGLE_FILES)
+        else None
+    )
 
 
 def source_behind(snapshot: Snapshot, target: Target) -> Target | None:
@@ -72,9 +85,9 @@ def find_export(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target
         if current in seen:
             continue
         seen.add(current)
+        if not names or path.endswith(_SINGLE_FILES):
+            return Target.exported(path, *names)
         outline = _outline(snapshot, path)
-        if not names:
-            return Target.exported(path)
         if names[0] in outline.declares:
             return Target.exported(path, outline.declares[names[0]], *names[1:])
         if origin := outline.forwards.get(names[0]):
@@ -89,9 +102,9 @@ def find_export(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target
     return None
 
 
-def find_name(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target:
-    """What a dotted name means in a file."""
-    origin = disk.module_at(snapshot, path).import_of(names[0])
+def find_name(snapshot: Snapshot, path: str, names: tuple[str, ...], script: Module | None = None) -> Target:
+    """What a dotted name means in a file. One that is more than a script comes with its `script`."""
+    origin = (script or disk.module_at(snapshot, path)).import_of(names[0])
     return find_import(snapshot, path, origin, names[1:]) if origin else Target(path, None, names)
 
 

@@ -6,7 +6,7 @@ import re
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.module import NAMESPACE, Import, Module
 from storyd.services.docs.declaration import declaration
-from storyd.services.docs.exports import exported_names, find_export, find_import, source_of_import
+from storyd.services.docs.exports import exported_names, find_export, find_import, resolve_source, source_of_import
 from storyd.services.docs.packages import linked_package, public_entries
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
@@ -23,7 +23,7 @@ from storyd.workspace.tsconfig import tsconfig_for
 @query
 def portable_import(snapshot: Snapshot, importer: str, local: str, origin: Import) -> Import:
     """In order of preference: the `@import` tag, the package's public entry, an alias, a path from the root."""
-    path = resolve_import(snapshot, importer, origin.specifier)
+    path = resolve_source(snapshot, importer, origin.specifier)
     if path is None or is_installed(path):
         if path is None and is_relative(origin.specifier):
             return Import(

@@ -23,6 +23,7 @@ from storyd.services.docs.declaration import declaration
 from storyd.services.docs.examples import example
 from storyd.services.docs.imports import import_lines, import_of_export, portable_import
 from storyd.services.docs.react import component_props
+from storyd.services.docs.renderer import framework_reader, renderer
 from storyd.services.docs.storyless import storyless_components
 from storyd.services.index.service import mdx_file, story_index
 from storyd.workspace import disk
@@ -111,33 +112,38 @@ def _own_import(snapshot: Snapshot, component: Component, name: str) -> dict[str
     local = name.partition(".")[0]
     if not component.has_stories and component.target is not None:
         return {local: import_of_export(snapshot, component.target, local)}
-    origin = disk.module_at(snapshot, component.path).imports.get(local) if component.target else None
+    reader = framework_reader(snapshot)
+    module = reader.script(snapshot, component.path) if reader else disk.module_at(snapshot, component.path)
+    origin = module.imports.get(local) if component.target else None
     return {local: portable_import(snapshot, component.path, local, origin)} if origin else {}
 
 
 def _api(snapshot: Snapshot, name: str, target: Target, doc: Doc | None = None) -> Manifest:
     """What a component and a subcomponent have in common."""
-    props, source = component_props(snapshot, target), declaration(snapshot, target)
-    doc = doc.over(props.doc) if doc else props.doc
-    return {
-        **_described(doc),
-        "jsDocTags": doc.tags,
-        **_present(
-            sourcePath=source.path and shown_path(snapshot, source.path),
-            reactComponentMeta=props.meta and {"displayName": name} | props.meta,
-            problems=list(props.problems),
-        ),
-    }
+    source = declaration(snapshot, target)
+    if reader := framework_reader(snapshot):
+        own, fields = source.doc, reader.manifest(snapshot, name, target)
+    else:
+        props = component_props(snapshot, target)
+        meta = props.meta and {"displayName": name} | props.meta
+        own, fields = props.doc, {"reactComponentMeta": meta, "problems": list(props.problems)}
+    doc = doc.over(own) if doc else own
+    source_path = source.path and shown_path(snapshot, source.path)
+    return {**_described(doc), "jsDocTags": doc.tags, **_present(sourcePath=source_path, **fields)}
+
+
+def _is_read(snapshot: Snapshot) -> bool:
+    return is_react(snapshot) or framework_reader(snapshot) is not None
 
 
 @query
 def subcomponents(snapshot: Snapshot, id: str) -> tuple[Named, ...]:
     """Those that the story file declares, then the members of a compound such as `Dialog.Footer`."""
     component = find_component(snapshot, id)
-    if component is None or not is_react(snapshot):
+    if component is None or not _is_read(snapshot):
         return ()
     found = {item.target: item for item in component.subcomponents}
-    if (target := component.target) is not None:
+    if (target := component.target) is not None and is_react(snapshot):
         for member in component_props(snapshot, target).members:
             inner = Target(target.file, target.specifier, (*target.names, member))
             found.setdefault(inner, Named(f"{component.name}.{member}", inner))
@@ -152,8 +158,8 @@ def component_manifest(snapshot: Snapshot, id: str) -> Manifest | None:
     manifest: Manifest = {"id": id, "name": component.name, "path": import_path(component.path, snapshot.root)}
     manifest = manifest | _described(component.doc) | {"jsDocTags": component.doc.tags}
     problems = list(component.problems)
-    if not is_react(snapshot):
-        problems.append("Props are missing: storyd reads them only from React components.")
+    if not _is_read(snapshot):
+        problems.append(f"Props are missing: storyd does not read the components of the {renderer(snapshot)} renderer.")
     elif component.target is not None:
         manifest |= _api(snapshot, component.name, component.target, component.doc)
     elif not problems:

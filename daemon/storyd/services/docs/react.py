@@ -1,6 +1,5 @@
 """A React component's props: what the compiler found, joined with what only the source says."""
 
-import re
 from typing import Any
 
 from attrs import Factory, frozen
@@ -8,20 +7,19 @@ from attrs import Factory, frozen
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.react.prop_types import PropType
 from storyd.services.docs.declaration import Declaration, WrittenProps, declaration, written_props
-from storyd.services.docs.packages import linked_package
+from storyd.services.docs.prop_json import SYNTAX_NOTE, import_problem, package_path, with_tags
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.props import compiled_props
 from storyd.workspace.compiler.syntax import syntax_errors
 from storyd.workspace.compiler.variants import MAX_VARIANTS
-from storyd.workspace.resolve import is_installed, is_relative
+from storyd.workspace.resolve import is_installed
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_client.errors import StorydError
 
 _TYPE_TAGS = ("param", "type")
 _UNTYPED_PROP = {"required": False, "type": {"name": "any"}, "description": ""}
-_SYNTAX_NOTE = "{}:{} has a syntax error, so the props may be incomplete."
 
 
 @frozen
@@ -62,13 +60,13 @@ def component_props(snapshot: Snapshot, target: Target) -> ComponentProps:
     has_no_types = not props and not compiled["hiddenProps"]
     if is_untyped or has_no_types:
         for name in written.read:
-            props.setdefault(name, _with_tags({"name": name, **_UNTYPED_PROP}, Doc(), written.defaults.get(name)))
+            props.setdefault(name, with_tags({"name": name, **_UNTYPED_PROP}, Doc(), written.defaults.get(name)))
         for name, declared in source.prop_types.items():
             props[name] = _from_prop_type(name, declared, written, props.get(name))
     meta = {"source": "storyd", "exportName": ".".join(target.names), "props": props}
     if source.path:
         meta["filePath"] = shown_path(snapshot, source.path)
-    hidden = [item | {"fileName": _package_path(snapshot, item["fileName"])} for item in compiled["hiddenProps"]]
+    hidden = [item | {"fileName": package_path(snapshot, item["fileName"])} for item in compiled["hiddenProps"]]
     added = {
         "hiddenProps": hidden,
         **{key: compiled[key] for key in ("typeParams", "combinations", "types", "indexSignatures")},
@@ -77,7 +75,7 @@ def component_props(snapshot: Snapshot, target: Target) -> ComponentProps:
     is_open = compiled["problem"] == "untyped" or written.hands_on or (written.read and not is_untyped)
     if not gaps and not source.prop_types and (is_untyped or has_no_types) and is_open:
         gaps.append("The props are unknown beyond those that its code reads: it has neither types nor PropTypes.")
-    unresolved = [_import_problem(snapshot, item) for item in compiled["missingImports"] if not item["losesProps"]]
+    unresolved = [import_problem(snapshot, item) for item in compiled["missingImports"] if not item["losesProps"]]
     doc = Doc(compiled.get("description", ""), compiled.get("tags", {}))
     return ComponentProps(
         meta | {key: value for key, value in added.items() if value} | ({"incomplete": True} if gaps else {}),
@@ -88,31 +86,14 @@ def component_props(snapshot: Snapshot, target: Target) -> ComponentProps:
     )
 
 
-def _package_path(snapshot: Snapshot, path: str) -> str:
-    _, installed, inside = path.rpartition("/node_modules/")
-    return f"node_modules/{inside}" if installed else shown_path(snapshot, path)
-
-
 def _is_inferred(prop: dict[str, Any]) -> bool:
     return prop.get("parent") is None and not is_installed(prop.get("file", ""))
-
-
-def _import_problem(snapshot: Snapshot, missing: dict[str, Any]) -> str:
-    specifier, where = missing["specifier"], _package_path(snapshot, missing["file"])
-    if specifier is None:
-        return f"`{missing['name']}` is not defined in {where}."
-    remedy = "Install it with its types, or declare the alias in tsconfig.json."
-    if is_relative(specifier) or specifier.startswith("#"):
-        remedy = "Check the path and the name."
-    elif linked_package(snapshot, missing["file"], specifier):
-        remedy = "Build that workspace package, and check the name."
-    return f'`{missing["name"]}` from "{specifier}" cannot be resolved in {where}. {remedy}'
 
 
 def _gaps(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, *, has_prop_types: bool) -> list[str]:
     """Every reason why props may be missing."""
     lost = [] if has_prop_types else [item for item in compiled["missingImports"] if item["losesProps"]]
-    gaps = [f"The props are incomplete. {_import_problem(snapshot, item)}" for item in lost]
+    gaps = [f"The props are incomplete. {import_problem(snapshot, item)}" for item in lost]
     gaps += [
         f"The props are incomplete: `{spread}` in its PropTypes could not be read."
         for spread in source.unread_prop_types
@@ -126,7 +107,7 @@ def _gaps(snapshot: Snapshot, compiled: dict[str, Any], source: Declaration, *, 
     ):
         if disk.module_at(snapshot, path).syntax_error(path):
             gaps += [
-                _SYNTAX_NOTE.format(shown_path(snapshot, path), item.span.start.line + 1)
+                SYNTAX_NOTE.format(shown_path(snapshot, path), item.span.start.line + 1)
                 for item in syntax_errors(snapshot, path) or ()
             ]
     return gaps
@@ -140,13 +121,13 @@ def _prop(snapshot: Snapshot, compiled: dict[str, Any], written: WrittenProps, i
         # The compiler takes every destructured name for required; the source says no such thing.
         prop["required"] = False
     if "file" in compiled:
-        file = _package_path(snapshot, compiled["file"])
+        file = package_path(snapshot, compiled["file"])
         prop["declarations"] = [{"name": compiled["parent"] or "TypeLiteral", "fileName": file}]
         prop |= {"parent": prop["declarations"][0]} if compiled["parent"] else {}
     if "position" in compiled:
         line, column = compiled["position"]
         prop["location"] = {"file": shown_path(snapshot, compiled["file"]), "line": line + 1, "column": column + 1}
-    return _with_tags(prop, doc, default)
+    return with_tags(prop, doc, default)
 
 
 def _from_prop_type(
@@ -158,13 +139,4 @@ def _from_prop_type(
         described = {"name": "enum", "raw": text, "value": [{"value": member} for member in declared.members]}
     description = declared.doc.description or (inferred or {}).get("description", "")
     prop = {"name": name, "required": declared.required, "type": described, "description": description}
-    return _with_tags(prop, declared.doc, written.defaults.get(name))
-
-
-def _with_tags(prop: dict[str, Any], doc: Doc, default: str | None) -> dict[str, Any]:
-    default = default or re.sub(r"^`([^`]*)`$", r"\1", " ".join((doc.first("default", "defaultValue") or "").split()))
-    # `@default primary` means the string.
-    if any(member["value"] == f'"{default}"' for member in prop["type"].get("value", ())):
-        default = f'"{default}"'
-    prop["defaultValue"] = {"value": default} if default else None
-    return prop | {tag: doc.first(tag) for tag in ("deprecated", "partlyDeprecated") if tag in doc.tags}
+    return with_tags(prop, declared.doc, written.defaults.get(name))

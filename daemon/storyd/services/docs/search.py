@@ -7,7 +7,7 @@ from attrs import frozen
 from storyd.analysis.manifests import DOCGEN_KEYS
 from storyd.analysis.ranking import Document, SearchIndex
 from storyd.analysis.summary import prose_of
-from storyd.services.docs.catalog import Component, docs_pages, is_react, storied_components
+from storyd.services.docs.catalog import Component, docs_pages, storied_components
 from storyd.services.docs.declaration import declaration, likely_prop_names
 from storyd.services.docs.manifest import Manifest, component_row, doc_manifest, pick
 from storyd.services.docs.storyless import storyless_components
@@ -60,7 +60,7 @@ def _searchable(items: list[Item]) -> Searchable:
 @query
 def _local_items(snapshot: Snapshot) -> list[Item]:
     def item(component: Component) -> Item:
-        target = component.target if is_react(snapshot) else None
+        target = component.target
         names = [*likely_prop_names(snapshot, target), *declaration(snapshot, target).members] if target else []
         names += [part.name for part in component.subcomponents]
         row = component_row(snapshot, component, with_stories=True)

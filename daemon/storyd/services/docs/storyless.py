@@ -9,12 +9,13 @@ from storyd.analysis.js.module import Module
 from storyd.analysis.react import component
 from storyd.services.docs.catalog import Component, Named, file_meta, is_react, storied_components
 from storyd.services.docs.declaration import declaration
+from storyd.services.docs.renderer import framework_reader
 from storyd.services.index.config import storybook_config
 from storyd.services.index.service import story_index
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.settings import shown_path
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.walk import source_files
 
 _NOT_SOURCE = re.compile(
@@ -23,8 +24,10 @@ _NOT_SOURCE = re.compile(
 _MAY_HOLD_COMPONENT = re.compile(rb"/>|</|createElement|styled|forwardRef|memo\(|lazy\(|with[A-Z]|connect\(|FC<")
 
 
-@query
+@saved_query
 def _exported_components(snapshot: Snapshot, path: str) -> tuple[Named, ...]:
+    if reader := framework_reader(snapshot):
+        return tuple(reader.components_in(snapshot, path))
     content = disk.bytes_or_empty(snapshot, path)
     if b"export" not in content or not _MAY_HOLD_COMPONENT.search(content):
         return ()
@@ -56,7 +59,8 @@ def _default_name(module: Module, path: str) -> str:
 @query
 def source_components(snapshot: Snapshot) -> tuple[Named, ...]:
     """Every component that a source file exports, in the project or beside stories that lie outside it."""
-    if not is_react(snapshot):
+    reader = framework_reader(snapshot)
+    if reader is None and not is_react(snapshot):
         return ()
     outside = (item.directory for item in storybook_config(snapshot).specifiers)
     tops = [snapshot.root, *(folder for folder in outside if not f"{folder}/".startswith(f"{snapshot.root}/"))]
@@ -64,7 +68,7 @@ def source_components(snapshot: Snapshot) -> tuple[Named, ...]:
     paths = (
         path
         for top in tops
-        for path in source_files(snapshot, top)
+        for path in (source_files(snapshot, top, False, reader.extensions) if reader else source_files(snapshot, top))
         if path not in story_files and not CSF_FILE.search(path) and not _NOT_SOURCE.search(path[len(top) + 1 :])
     )
     return tuple(named for path in dict.fromkeys(paths) for named in _exported_components(snapshot, path))

@@ -3,8 +3,9 @@
 import re
 
 from storyd.analysis.summary import clip, prose_of
+from storyd.analysis.type_markdown import as_text
 from storyd.services.docs.manifest import Manifest
-from storyd.toolsets.docs.props_markdown import as_text, docgen_of, props_section
+from storyd.toolsets.docs.props_markdown import docgen_of, props_section
 
 NOTHING_LISTED = "No components or docs entries found. A component is listed here once it has a story."
 

@@ -19,7 +19,7 @@ from storyd.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
 
-_COMPONENT, _CALL = "storyd$component", "storyd$call"
+SUBJECT, _CALL = "storyd$component", "storyd$call"
 
 
 @frozen(cache_hash=True)
@@ -42,18 +42,20 @@ class Target:
 class Probe:
     """A program around one component."""
 
-    def __init__(self, snapshot: Snapshot, program: Program, target: Target, path: str) -> None:
+    def __init__(self, snapshot: Snapshot, program: Program, target: Target, overlay: dict[str, str]) -> None:
+        """The first file of `overlay` is the probe itself."""
         self.snapshot = snapshot
         self.program = program
         self.target = target
-        self.path = path
-        self.symbol = self._name(_COMPONENT)
+        self.path = next(iter(overlay))
+        self._overlay = overlay
+        self.symbol = self._name(SUBJECT)
         self.type = program.types_of([self.symbol])[0]
 
     def text_of(self, file: str) -> str:
         """A file as the compiler has it."""
-        if file == self.path:
-            return _probe_text(self.snapshot, self.target)
+        if file in self._overlay:
+            return self._overlay[file]
         # Not tracked here: every file of the program is part of the evidence.
         try:
             return Path(file).read_bytes().decode("utf-8-sig", "replace")
@@ -81,7 +83,7 @@ def _probe_text(snapshot: Snapshot, target: Target) -> str:
 
 
 def _declarations(expression: str) -> str:
-    return f"const {_COMPONENT} = {expression};\nconst {_CALL} = {_COMPONENT}({{}});\nexport {{}};\n"
+    return f"const {SUBJECT} = {expression};\nconst {_CALL} = {SUBJECT}({{}});\nexport {{}};\n"
 
 
 def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe], T]) -> T:
@@ -89,22 +91,54 @@ def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe
 
     The calling query comes to depend on all that the program was compiled from.
     """
-    folder = os.path.dirname(target.file)
     is_javascript = target.specifier is None and target.file.endswith(("js", "jsx"))
     extension = ".jsx" if is_javascript else ".ts" if target.file.endswith("ts") else ".tsx"
-    path = f"{folder}/__storyd_probe{extension}"
-    setup, text = setup_for(snapshot, target.file), _probe_text(snapshot, target)
-    key = repr((VERSION, snapshot.root, target, setup, text))
+    overlay = {_probe_path(target.file, extension): _probe_text(snapshot, target)}
+    own = [target.file] if target.specifier is None else []
+    return _examine(snapshot, target, overlay, own, (kind, ""), read)
+
+
+def examine_script(
+    snapshot: Snapshot,
+    file: str,
+    script: tuple[str, str],
+    components: dict[str, tuple[str, str]],
+    question: str,
+    read: Callable[[Probe], T],
+) -> T:
+    """As `examine`, for a script that stands in for `file` and declares SUBJECT. `question` tells results apart.
+
+    A script is an extension and a text. `components` has one for each single-file component that may be imported.
+    """
+    overlay = {_probe_path(file, script[0]): script[1]}
+    overlay |= {path + extension: text for path, (extension, text) in sorted(components.items())}
+    return _examine(snapshot, Target(file, None, ()), overlay, [file, *sorted(components)], ("types", question), read)
+
+
+def _probe_path(file: str, extension: str) -> str:
+    return f"{os.path.dirname(file)}/__storyd_probe{extension}"
+
+
+def _examine(
+    snapshot: Snapshot,
+    target: Target,
+    overlay: dict[str, str],
+    own: list[str],
+    asked: tuple[str, str],
+    read: Callable[[Probe], T],
+) -> T:
+    """`own` are the files that the overlay was made from."""
+    folder, setup, (kind, question) = os.path.dirname(target.file), setup_for(snapshot, target.file), asked
+    key = repr((VERSION, snapshot.root, target, setup, overlay, question))
 
     def evidence(files: list[str]) -> str:
-        own = [target.file] if target.specifier is None else []
         looked_up = [(folder, target.specifier)] if target.specifier else []
         looked_up += [(folder, name) for name in setup.options.get("types", ()) if not is_relative(name)]
         return fingerprint(snapshot, [*own, *files], looked_up, setup.layout)
 
     def compile_and_read(session: Session) -> tuple[list[str], T]:
-        program = Program(session, [path, *setup.global_files], setup.options, {path: text})
-        return program.files, read(Probe(snapshot, program, target, path))
+        program = Program(session, [next(iter(overlay)), *setup.global_files], setup.options, overlay)
+        return program.files, read(Probe(snapshot, program, target, overlay))
 
     stored = cache.load(kind, key)
     if stored is not None and evidence(stored["files"]) == stored["evidence"]:

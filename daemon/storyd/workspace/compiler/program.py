@@ -157,6 +157,10 @@ class Program:
             "getParameterType", ({"signature": signature["id"], "index": index} for index in range(count))
         )
 
+    def return_type(self, signature: Signature) -> Type:
+        found: Type = self.ask("getReturnTypeOfSignature", objectId=signature["id"])
+        return found
+
     def members(self, type_: Type) -> list[Type]:
         """A union's members; any other type is its own only member."""
         if not has(type_, TypeFlag.UNION):
@@ -212,9 +216,9 @@ class Program:
             found.append((_plain(description or ""), tags))
         return found
 
-    def position(self, symbol: Symbol, index: int, raw_text: str) -> tuple[int, int]:
-        """The zero-based line and column of one of a symbol's declarations, given its file's text with no BOM."""
-        node, _, _, file = symbol["declarations"][index].split(".", 3)
+    def start_of(self, declaration: str, raw_text: str) -> int:
+        """The offset of a declaration and the comments before it, given its file's text with no BOM."""
+        node, _, _, file = declaration.split(".", 3)
         if file not in self._syntax_trees:
             self._syntax_trees[file] = base64.b64decode(self.ask("getSourceFile", file=file)["data"])
         tree = self._syntax_trees[file]
@@ -222,6 +226,11 @@ class Program:
         (start,) = struct.unpack_from("<I", tree, nodes_offset + int(node) * _NODE_BYTES + 4)
         if not raw_text.isascii():
             start = len(raw_text.encode("utf-16-le")[: start * 2].decode("utf-16-le", "ignore"))
+        return int(start)
+
+    def position(self, symbol: Symbol, index: int, raw_text: str) -> tuple[int, int]:
+        """The zero-based line and column of one of a symbol's declarations."""
+        start = self.start_of(symbol["declarations"][index], raw_text)
         trivia = _TRIVIA.match(raw_text, start)
         lines = re.split(r"\r\n?|\n", raw_text[: trivia.end() if trivia else start])
         return len(lines) - 1, len(lines[-1])

@@ -30,7 +30,7 @@ def compiled_props(snapshot: Snapshot, target: Target) -> dict[str, Any]:
 
 
 def _read_component(probe: Probe) -> dict[str, Any]:
-    reader, program = _PropsReader(probe), probe.program
+    reader, program = PropsReader(probe), probe.program
     result = reader.read(probe.type) | {"missingImports": missing_imports(probe)}
     imported = program.name_in(probe.path, "imported") if len(probe.target.names) == 1 else None
     if imported is not None:
@@ -44,8 +44,10 @@ def _read_component(probe: Probe) -> dict[str, Any]:
     return result
 
 
-class _PropsReader:
-    def __init__(self, probe: Probe) -> None:
+class PropsReader:
+    def __init__(self, probe: Probe, named: Set[str] = frozenset()) -> None:
+        """The props in `named` are shown even where they are inherited."""
+        self._named = named
         self._probe = probe
         self._program = probe.program
         self._inheritance = Inheritance(probe.program)
@@ -68,7 +70,7 @@ class _PropsReader:
         hidden = {
             name: symbol
             for name, symbol in inherited.items()
-            if name in _NOT_PROPS or not (are_few or is_required(name))
+            if name not in self._named and (name in _NOT_PROPS or not (are_few or is_required(name)))
         }
         shown = {name: symbols for name, symbols in by_name.items() if name not in hidden}
 

@@ -10,7 +10,7 @@ from storyd.workspace import disk
 from storyd.workspace.compiler.evidence import Layout
 from storyd.workspace.facts import Reader
 from storyd.workspace.resolve import bundler_aliases
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, saved_query
 from storyd.workspace.tsconfig import TsConfig, read_tsconfig, tsconfig_for
 from storyd.workspace.walk import source_files
 
@@ -46,7 +46,7 @@ def _read_is_global(path: str) -> bool:
     return not _MODULE_SYNTAX.search(content) and _TYPE_DECLARATION.search(content) is not None
 
 
-_IS_GLOBAL = Reader(_read_is_global)
+_IS_GLOBAL = Reader(_read_is_global, of_content=True)
 
 
 def setup_for(snapshot: Snapshot, path: str) -> Setup:
@@ -54,7 +54,7 @@ def setup_for(snapshot: Snapshot, path: str) -> Setup:
     return _setup(snapshot, tsconfig_for(snapshot, path).path, os.path.dirname(package) if package else snapshot.root)
 
 
-@query
+@saved_query
 def _setup(snapshot: Snapshot, tsconfig: str | None, package: str) -> Setup:
     config = read_tsconfig(snapshot, tsconfig) if tsconfig else TsConfig()
     aliases = bundler_aliases(snapshot) | config.aliases

@@ -9,9 +9,12 @@ from storyd_client.errors import StorydError
 @query
 def syntax_errors(snapshot: Snapshot, path: str) -> tuple[Diagnostic, ...] | None:
     """None if the compiler is not to be had."""
-    text = disk.text_or_empty(snapshot, path)
     # Story files written as .js often hold JSX or types; Storybook's parser takes both.
-    options = {"fileName": "file.ts" if path.endswith("ts") else "file.tsx", "reportDiagnostics": True}
+    return syntax_errors_in(snapshot, path, disk.text_or_empty(snapshot, path), has_jsx=not path.endswith("ts"))
+
+
+def syntax_errors_in(snapshot: Snapshot, path: str, text: str, *, has_jsx: bool) -> tuple[Diagnostic, ...] | None:
+    options = {"fileName": "file.tsx" if has_jsx else "file.ts", "reportDiagnostics": True}
     try:
         result = snapshot.workspace.compiler.run(
             lambda session: session.call("transpileModule", input=text, options=options), snapshot.caller

@@ -10,7 +10,7 @@ _IMPORT_PREFIX = re.compile(r'import\("[^"]*"(?:, \{[^)]*\})?\)\.')
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()<>\[\]{}|]""")
 
 
-def _split_union(text: str) -> list[str]:
+def split_union(text: str) -> list[str]:
     members, depth, start = [], 0, 0
     for token in _TOKEN.finditer(text):
         depth += (token[0] in "(<[{") - (token[0] in ")>]}")
@@ -26,7 +26,7 @@ def join_union(members: list[str]) -> str:
     distinct = list(dict.fromkeys(members))
     if "boolean" in distinct or {"true", "false"} <= set(distinct):
         distinct = list(dict.fromkeys("boolean" if member in ("true", "false") else member for member in distinct))
-    if len(distinct) == 1 and distinct[0].startswith("(") and _split_union(distinct[0][1:-1]) == distinct:
+    if len(distinct) == 1 and distinct[0].startswith("(") and split_union(distinct[0][1:-1]) == distinct:
         return distinct[0][1:-1]
     return " | ".join(distinct) or "undefined"
 
@@ -35,7 +35,7 @@ def written(program: Program, types: list[Type], *, expand: bool = False) -> str
     """The union of some types as their authors name them, without the `undefined` of an optional prop."""
     texts = [_IMPORT_PREFIX.sub("", text) for text in program.printed(types, expand=expand)]
     return join_union(
-        [member for text in texts for member in _split_union(text) if member not in ("undefined", "never")]
+        [member for text in texts for member in split_union(text) if member not in ("undefined", "never")]
     )
 
 
@@ -57,7 +57,7 @@ def describe_type(program: Program, types: list[Type]) -> dict[str, Any] | None:
                 elif value not in values:
                     values[value] = {"value": value, "member": written(program, [option])}
             else:
-                value = _split_union(written(program, [option]))[0]
+                value = split_union(written(program, [option]))[0]
                 values[value] = {"value": value}
         described = {"name": "enum", "raw": raw, "value": list(values.values())}
     if any(map(is_unresolved, options)):

@@ -12,7 +12,7 @@ MAX_VARIANTS = 400
 # With no more inherited props than this, as after `Pick`, folding them would hide which ones they are.
 MOST_INHERITED_SHOWN = 12
 
-_REACT_TYPINGS = re.compile(r"/node_modules/(@types/react(-dom)?|csstype)/")
+_REACT_TYPINGS = re.compile(r"/node_modules/(@types/react(-dom)?/|csstype/|@vue/runtime-dom/|svelte/elements\.d\.ts)")
 
 
 @frozen
@@ -44,7 +44,7 @@ def accepted_props(probe: Probe, component: Type) -> Accepted:
             generic = generic or (signature if signature.get("typeParameters") else None)
         for signature in program.signatures(member, construct=True)[:1]:
             is_callable = True
-            instance = program.ask("getReturnTypeOfSignature", objectId=signature["id"])
+            instance = program.return_type(signature)
             props = program.ask("getTypeOfPropertyOfType", type=instance["id"], name="props")
             shapes += [props] if props else program.parameter_types(signature, 1)
             generic = generic or (signature if signature.get("typeParameters") else None)

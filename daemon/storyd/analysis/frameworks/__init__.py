@@ -1,0 +1,1 @@
+"""Components of Vue, Svelte, Lit and Angular, as their source declares them."""

@@ -1,0 +1,247 @@
+"""What a component offers its users, in terms that every framework's reader shares."""
+
+import re
+from typing import Literal
+
+from attrs import Factory, define, evolve, frozen
+from tree_sitter import Node
+
+from storyd.analysis.diagnostics import Span
+from storyd.analysis.frameworks.evaluate import evaluate, trail
+from storyd.analysis.frameworks.values import (
+    UNDEFINED,
+    Expr,
+    File,
+    Record,
+    Value,
+    is_primitive,
+    literal_code,
+    source_of,
+)
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.wording import shortened
+
+Section = Literal[
+    "props",
+    "attributes",
+    "properties",
+    "events",
+    "methods",
+    "slots",
+    "exposed",
+    "cssProperties",
+    "cssParts",
+    "cssStates",
+]
+
+_HOLDERS = ("program", "statement_block", "switch_case", "object", "class_body")
+_LONGEST_DEFAULT = 200
+_NOT_NAMES = re.compile(
+    r""""[^"]*"|'[^']*'|[\w$]+\??\s*:|\b(?:string|number|boolean|bigint|null|undefined|void|any|unknown|never|object"""
+    r"""|true|false|readonly|Array|Record|Function|Date|Promise|(?:Custom|Mouse|Keyboard|Focus)?Event|HTML\w*Element)\b"""
+)
+
+
+@frozen
+class Question:
+    """Something for the compiler to say of code in a file.
+
+    `code` is a type, or with `is_value` an expression. The answer is that type, or with `section` its members.
+    `about` is what a message calls it.
+    """
+
+    path: str
+    code: str
+    section: Section | None = None
+    is_value: bool = False
+    is_jsdoc: bool = False
+    generics: str = ""
+    about: str = ""
+
+
+@frozen
+class Member:
+    """A prop, an event, a slot or the like.
+
+    `type` is what the source writes, and `form` is where the type goes in the one shown. `usage` is a hint on syntax.
+    A guess stands only if the compiler confirms it, or cannot tell.
+    """
+
+    name: str
+    type: str = ""
+    required: bool = False
+    default: str | None = None
+    doc: Doc = Factory(Doc)
+    question: Question | None = None
+    form: str = "{}"
+    usage: str = ""
+    property: str | None = None
+    is_readonly: bool = False
+    is_guess: bool = False
+
+
+@define
+class Api:
+    """`questions` ask for whole sets of members. `gaps` say why props may be missing, and `notes` anything else."""
+
+    doc: Doc = Factory(Doc)
+    selector: str | None = None
+    generics: str = ""
+    # Where the type of an event's detail goes, for the events that a question finds.
+    event_form: str = "{}"
+    sections: dict[Section, dict[str, Member]] = Factory(dict)
+    questions: list[Question] = Factory(list)
+    gaps: list[str] = Factory(list)
+    notes: list[str] = Factory(list)
+
+    def members(self, section: Section) -> dict[str, Member]:
+        return self.sections.get(section, {})
+
+    def add(self, section: Section, member: Member) -> None:
+        self.sections.setdefault(section, {})[member.name] = member
+
+    def mention(self, section: Section, member: Member) -> None:
+        """Adds a member, or only fills in what an earlier declaration of it left out."""
+        known = self.members(section).get(member.name)
+        if known is not None:
+            typed = known if known.type or known.question else member
+            member = evolve(
+                known,
+                type=typed.type,
+                question=typed.question,
+                form=typed.form,
+                doc=known.doc.over(member.doc),
+                default=known.default or member.default,
+                usage=known.usage or member.usage,
+                is_guess=known.is_guess and member.is_guess,
+            )
+        self.add(section, member)
+
+    def cannot_read(self, what: str, value: Value) -> None:
+        self.gaps.append(f"The props may be incomplete: {what} `{shortened(source_of(value), 80)}` could not be read.")
+
+
+@frozen
+class Place:
+    """Where a component is declared, and what its comment says."""
+
+    path: str
+    span: Span
+    doc: Doc
+
+
+def type_text(node: Node | None) -> str:
+    """A type as it is written, on one line and without comments."""
+    node = nodes.first_part(node) if nodes.is_a(node, "type_annotation") else node
+    if node is None:
+        return ""
+    code = node.text or b""
+    for comment in reversed([part for part in nodes.descendants(node) if part.type == "comment"]):
+        code = code[: comment.start_byte - node.start_byte] + code[comment.end_byte - node.start_byte :]
+    # A line break may be all that parts two members.
+    separated = re.sub(r"""(?<=[\w\]'">)}])[ \t]*\n\s*(?=[\w$'"]+\??[:(]|readonly )""", "; ", code.decode())
+    return " ".join(separated.split()).removeprefix("| ")
+
+
+def signature_text(function: Node, arrow: str = " =>") -> str:
+    """A function's type as far as it is written."""
+    parameters = []
+    for parameter in nodes.parts(nodes.field(function, "parameters")):
+        is_optional = parameter.type == "optional_parameter" or nodes.field(parameter, "value") is not None
+        written = type_text(nodes.field(parameter, "type"))
+        name = type_text(nodes.field(parameter, "pattern"))
+        parameters.append(f"{name}{'?' * is_optional}{f': {written}' if written else ''}")
+    listed = ", ".join(parameters) or nodes.text(nodes.field(function, "parameter"))
+    returns = re.search(r"\breturn\b(?!;)|^[^{]", nodes.text(nodes.field(function, "body")))
+    result = "Promise<{}>" if nodes.has_keyword(function, "async") else "{}"
+    written = type_text(nodes.field(function, "return_type")) or result.format("unknown" if returns else "void")
+    return f"({listed}){arrow} {written}"
+
+
+def statement_doc(node: Node) -> Doc:
+    """The comment above the statement or member that a node is part of."""
+    while node.parent is not None and node.parent.type not in _HOLDERS:
+        node = node.parent
+    return parse_doc(nodes.doc_comment(node))
+
+
+def type_arguments(call: Node | None) -> list[Node]:
+    return nodes.parts(nodes.field(call, "type_arguments"))
+
+
+def with_type(member: Member, file: File, written: str, *, generics: str = "", is_jsdoc: bool = False) -> Member:
+    """Only a type that names another is worth asking the compiler about."""
+    has_names = re.search(r"[A-Za-z_$]", _NOT_NAMES.sub("", written))
+    question = Question(file.path, written, generics=generics, is_jsdoc=is_jsdoc) if has_names else None
+    return evolve(member, type=written, question=question)
+
+
+def with_type_of(member: Member, value: Value) -> Member:
+    """For a member with no written type, which has that of its first value."""
+    if not isinstance(value, Expr):
+        return member
+    found = evaluate(value)
+    is_plain = is_primitive(found) and not nodes.dotted_name(value.node) and value.node.type != "as_expression"
+    if is_plain or nodes.is_a(value.node, "template_string"):
+        kinds: dict[type, str] = {str: "string", bool: "boolean", int: "number", float: "number", Expr: "string"}
+        return evolve(member, type=kinds.get(type(found), ""))
+    if value.node.type == "array" and not found:
+        return evolve(member, type="unknown[]")
+    if re.search(r"\bthis\b", source_of(value)):
+        return member
+    return evolve(member, question=Question(value.file.path, nodes.text(value.node), is_value=True))
+
+
+def is_enum_member(value: Value) -> bool:
+    if not isinstance(value, Expr) or value.node.type != "member_expression":
+        return False
+    owner = evaluate(value.field("object"))
+    return isinstance(owner, Record) and owner.origin is not None and owner.origin.node.type == "enum_declaration"
+
+
+def default_of(value: Value) -> str | None:
+    """A default as a reader can use it: a constant's literal in place of its name."""
+    steps = list(trail(value))
+    if steps[-1] is UNDEFINED:
+        return None
+    if enum_member := next(filter(is_enum_member, steps), None):
+        return source_of(enum_member)
+    if is_primitive(steps[-1]):
+        written = steps[-2] if len(steps) > 1 else None
+        is_quoted = isinstance(written, Expr) and written.node.type == "string"
+        return shortened(source_of(written) if is_quoted else literal_code(steps[-1]), _LONGEST_DEFAULT)
+    if not isinstance(value, Expr):
+        return None
+    return shortened(type_text(nodes.unwrap(value.node)), _LONGEST_DEFAULT)
+
+
+def braced_type(tag: str | None) -> tuple[str, str]:
+    """The `{type}` that a JSDoc tag starts with, and the rest of it."""
+    tag, depth = tag or "", 0
+    for brace in re.finditer(r"[{}]", tag) if tag.startswith("{") else ():
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return tag[1 : brace.start()].strip(), tag[brace.end() :].strip()
+    return "", tag
+
+
+def tagged_member(tag: str) -> Member:
+    """A tag of the form `{type} [name=default] - description`, in which each part may be missing."""
+    written, rest = braced_type(tag)
+    match = re.match(r"(?:\[([^\]=]+)(?:=(.*?))?\](?=\s|$)|(?!-\s|-$)(\S+))?\s*(.*)", rest, re.S)
+    assert match is not None, "every part is optional"
+    if not written:
+        written, description = braced_type(match[4])
+    else:
+        description = match[4]
+    doc = Doc(description.removeprefix("-").strip())
+    return Member(match[1] or match[3] or "", " ".join(written.split()), default=match[2], doc=doc)
+
+
+def pascal_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name))
+
+
+def camel_case(name: str) -> str:
+    return re.sub(r"-(\w)", lambda match: match[1].upper(), name)

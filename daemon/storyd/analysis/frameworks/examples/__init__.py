@@ -1,0 +1,1 @@
+"""Stories as code to paste, in the syntax of each framework."""

@@ -1,0 +1,250 @@
+"""A Vue component: `<script setup>`, `defineComponent` or the options API."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+from tree_sitter import Node
+
+from storyd.analysis.diagnostics import Span
+from storyd.analysis.frameworks.api import (
+    Api,
+    Member,
+    Place,
+    Question,
+    Section,
+    default_of,
+    signature_text,
+    statement_doc,
+    type_arguments,
+    type_text,
+    with_type,
+    with_type_of,
+)
+from storyd.analysis.frameworks.evaluate import elements, evaluate, record, string, trail
+from storyd.analysis.frameworks.single_file import single_file
+from storyd.analysis.frameworks.spelled import spelled_members
+from storyd.analysis.frameworks.values import UNDEFINED, Expr, File, Record, Value, is_function, member_doc, source_of
+from storyd.analysis.frameworks.vue_props import made_default, read_emits, read_props, runtime_prop
+from storyd.analysis.frameworks.vue_template import read_code, read_template
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.js.nodes import field, is_a, text
+from storyd.analysis.markup import comments_before
+
+_TYPED_MACROS: dict[str | None, Section] = {"defineProps": "props", "defineEmits": "events", "defineSlots": "slots"}
+_MOST_ANCESTORS = 40
+
+
+def definition(component: Value) -> Expr | None:
+    """The options object, function or file behind a component, through wrappers such as `withInstall`."""
+    for _ in range(_MOST_ANCESTORS):
+        steps = [item.origin if isinstance(item, Record) else item for item in trail(component)]
+        found = [item for item in steps if isinstance(item, Expr)]
+        wrapper = next((item for item in found if _is_wrapper(item)), None)
+        if wrapper is None:
+            is_known = found and (found[-1].node.type in ("object", "program") or is_function(found[-1]))
+            return found[-1] if is_known or (found and found[-1].file.path.endswith(".vue")) else None
+        component = wrapper.arguments[0]
+    return None
+
+
+def _is_wrapper(call: Expr) -> bool:
+    name = nodes.called_name(call.node) or ""
+    is_setup = name == "defineComponent" and len(call.arguments) > 1
+    return bool(call.arguments) and (is_setup or name.startswith("with") or name in ("assign", "defineCustomElement"))
+
+
+def place_of(component: Value) -> Place | None:
+    found = definition(component)
+    if found is None:
+        return None
+    file, doc = found.file, statement_doc(found.node)
+    if not file.path.endswith(".vue"):
+        return Place(file.path, file.module.span(found.node), doc)
+    return Place(file.path, Span(), doc.over(_file_doc(file)))
+
+
+def _file_doc(file: File) -> Doc:
+    """A comment above `defineOptions`, one that opens the script, or one before the first block."""
+    for call in _macros(file):
+        if nodes.called_name(call) == "defineOptions" and (comment := nodes.doc_comment(call.parent)):
+            return parse_doc(comment)
+    first = nodes.first_part(file.module.root)
+    if is_a(first, "import_statement") and (comment := nodes.doc_comment(first)):
+        return parse_doc(comment)
+    source = file.files.text(file.path)
+    blocks = single_file(file.path, source)
+    start = min((block.tag.start for block in (*blocks.scripts, blocks.template) if block), default=0)
+    written = [comment for comment in comments_before(source, start) if comment.startswith("@component")]
+    return Doc(written[0].removeprefix("@component").strip()) if written else Doc()
+
+
+def _macros(file: File) -> Iterator[Node]:
+    """The calls at the top of a script, and those that are their first arguments."""
+    for statement in nodes.parts(file.module.root):
+        is_declaration = is_a(statement, "lexical_declaration", "variable_declaration")
+        for part in nodes.parts(statement) if is_declaration or statement.type == "expression_statement" else ():
+            call = nodes.unwrap(field(part, "value") if is_declaration else part)
+            while call is not None and call.type == "call_expression":
+                yield call
+                call = nodes.unwrap(nodes.first_argument(call))
+
+
+def read_component(component: Value) -> Api | None:
+    """None if the source does not show what the component is."""
+    if definition(component) is None:
+        return None
+    api = Api()
+    _Reader(api).read(component)
+    props, events = api.members("props"), api.members("events")
+    for name, prop in props.items():
+        if f"update:{name}" in events:
+            props[name] = evolve(prop, usage=model_usage(name))
+    return api
+
+
+def model_usage(prop: str) -> str:
+    return 'v-model="..."' if prop == "modelValue" else f'v-model:{prop}="..."'
+
+
+class _Reader:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._seen: set[Node] = set()
+
+    def read(self, component: Value) -> None:
+        found = definition(component)
+        if found is None or len(self._seen) > _MOST_ANCESTORS:
+            self._api.cannot_read("the mixin or base", component)
+            return
+        if found.node in self._seen:
+            return
+        self._seen.add(found.node)
+        if is_function(found):
+            self._function(found, component)
+        elif found.node.type == "object":
+            self._options(record(found))
+            read_code(self._api, found.file, found.node)
+        elif found.node.type != "program":
+            self._api.cannot_read("the definition", found)
+        if found.file.path.endswith(".vue"):
+            self._single_file(found.file)
+
+    def _options(self, options: Record) -> None:
+        mixins = elements(options.get("mixins"))
+        for base in (options.get("extends"), *(mixins if mixins is not None else [options.get("mixins")])):
+            if base is not UNDEFINED:
+                self.read(base)
+        for spread in options.unread:
+            self._api.cannot_read("the spread of", spread)
+        read_props(self._api, options.get("props"))
+        read_emits(self._api, options.get("emits"))
+        read_template(self._api, string(options.get("template")) or "")
+        for name in map(string, elements(options.get("expose")) or ()):
+            self._expose(name or "", record(options.get("methods")).get(name or ""))
+        slots = options.get("slots")
+        if isinstance(slots, Expr) and is_a(slots.node, "as_expression"):
+            self._ask("slots", slots.file, next(iter(type_arguments(nodes.parts(slots.node)[-1])), None))
+        model = record(options.get("model"))
+        if prop := model.members and self._api.members("props").get(string(model.get("prop")) or "value"):
+            self._api.add("props", evolve(prop, usage=model_usage("modelValue")))
+
+    def _function(self, function: Expr, component: Value) -> None:
+        """A functional component, or the setup function that `defineComponent` takes before its options."""
+        written = field(nodes.first_part(field(function.node, "parameters")), "type")
+        written = written or next(iter(type_arguments(nodes.first_part(field(function.node.parent, "type")))), None)
+        self._ask("props", function.file, written, type_text(field(function.node, "type_parameters"))[1:-1])
+        given = evaluate(component)
+        options = record(given.arguments[1]) if isinstance(given, Expr) and len(given.arguments) > 1 else given
+        if isinstance(options, Record):
+            self._options(options)
+        elif written is None and nodes.parameters(function.node):
+            self._api.gaps.append("The props are unknown: this function declares neither their type nor `props`.")
+        read_code(self._api, function.file, function.node)
+
+    def _single_file(self, file: File) -> None:
+        blocks = single_file(file.path, file.files.text(file.path))
+        if blocks.problem:
+            self._api.gaps.append(f"The props may be incomplete, since the file is broken. {blocks.problem}")
+        if source := blocks.script_attribute("src"):
+            script = file.imported(source)
+            default = script.module.exports.get("default") if script else None
+            self.read(script.at(default.value) if script and default else source)
+        generics = blocks.script_attribute("generic")
+        self._api.generics = generics
+        # `withDefaults` comes before the `defineProps` inside it, and adds to what that declares.
+        for call in sorted(_macros(file), key=lambda call: nodes.called_name(call) == "withDefaults"):
+            self._macro(Expr(file, call), generics)
+        if any(block.attribute("setup") is not None for block in blocks.scripts):
+            read_code(self._api, file, file.module.root)
+        if template := blocks.template:
+            path = file.files.resolve(file.path, template.attribute("src") or "") if template.attribute("src") else None
+            markup = file.files.text(path) if path else blocks.text[template.tag.end : template.end]
+            read_template(self._api, markup, template.attribute("lang"))
+
+    def _macro(self, call: Expr, generics: str) -> None:
+        name, given = nodes.called_name(call.node), [*call.arguments, UNDEFINED, UNDEFINED]
+        if name in _TYPED_MACROS and (written := type_arguments(call.node)):
+            self._ask(_TYPED_MACROS[name], call.file, written[0], generics)
+        elif name == "defineProps":
+            read_props(self._api, given[0], generics)
+        elif name == "defineEmits":
+            read_emits(self._api, given[0])
+        elif name == "defineOptions":
+            self._options(record(given[0]))
+        elif name == "defineModel":
+            self._model(call, generics)
+        elif name == "defineExpose":
+            for key, value in record(given[0]).named.items():
+                self._expose(key, value)
+        elif name == "withDefaults":
+            defaults = record(given[1])
+            for key, value in defaults.named.items():
+                self._default(key, made_default(value) if self._is_factory(key, value) else default_of(value))
+            self._api.notes += [f"Some defaults come from `{source_of(item)}`." for item in defaults.unread]
+        if name == "defineProps":
+            for part in nodes.parts(field(call.node.parent, "name")):
+                pattern = field(part, "value") or part
+                if (fallback := field(pattern, "right")) is not None:
+                    prop = nodes.key_name(field(part, "key") or field(part, "left"))
+                    self._default(prop or "", default_of(call.at(fallback)))
+
+    def _is_factory(self, name: str, default: Value) -> bool:
+        written = self._api.members("props").get(name, Member(name)).type
+        return is_function(evaluate(default)) and "=>" not in written and written != "Function"
+
+    def _default(self, name: str, default: str | None) -> None:
+        prop = self._api.members("props").get(name, Member(name, is_guess=True))
+        self._api.add("props", evolve(prop, default=default))
+
+    def _ask(self, section: Section, file: File, written: Node | None, generics: str = "") -> None:
+        if written is None:
+            return
+        written = nodes.first_part(written) if written.type == "type_annotation" else written
+        self._api.questions.append(
+            Question(file.path, text(written), section, generics=generics, about=type_text(written))
+        )
+        for member in spelled_members(file, written):
+            self._api.mention(section, evolve(member, type="") if section == "slots" else member)
+
+    def _model(self, call: Expr, generics: str) -> None:
+        given = [*call.arguments, UNDEFINED, UNDEFINED]
+        name = string(given[0])
+        plain = Member(name or "modelValue", doc=statement_doc(call.node))
+        options = record(given[1] if name else given[0])
+        prop = runtime_prop(plain, Record(options.named), generics) or plain
+        if written := type_arguments(call.node):
+            prop = with_type(prop, call.file, type_text(written[0]), generics=generics)
+        elif options.get("type") is UNDEFINED and options.get("default") is not UNDEFINED:
+            prop = with_type_of(prop, options.get("default"))
+        self._api.add("props", prop)
+        self._api.add("events", Member(f"update:{prop.name}", prop.type, question=prop.question, form="[value: {}]"))
+
+    def _expose(self, name: str, value: Value) -> None:
+        found, member = evaluate(value), Member(name, doc=member_doc(value))
+        if isinstance(found, Expr):
+            member = evolve(member, doc=member.doc.over(statement_doc(found.node)))
+            written = type_text(next(iter(type_arguments(found.node)), None))
+            is_ref = nodes.called_name(found.node) in ("ref", "shallowRef", "computed")
+            member = evolve(member, type=signature_text(found.node) if is_function(found) else written * is_ref)
+        self._api.add("exposed", member)
