@@ -11,12 +11,16 @@ from attrs import evolve
 from storyd.adapters.faults import contain
 from storyd.adapters.invocation import milliseconds_since
 from storyd.adapters.mcp.names import CURRENT_NAMES, FORMER_EVENTS, with_listed_names
+from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.toolsets.reports import estimate_tokens
 from storyd_client.errors import StorydError
 
 RECORD_TYPE = "addon-mcp"
+
+# Storybook gives these tools' data beside their Markdown, and its clients may rely on that.
+_WITH_DATA_UNASKED = ("stories-preview", "stories-find-by-component")
 
 
 def _result(text: str, *, ok: bool, data: object = None, image: bytes | None = None) -> types.CallToolResult:
@@ -52,8 +56,10 @@ def call_tool(
             event = {"event": FORMER_EVENTS.get(name, outcome.report.event)}
             cost = {"success": outcome.ok, "tokens": estimate_tokens(text), "duration": milliseconds_since(started)}
             host.telemetry.record(RECORD_TYPE, outcome.report.flat() | event | cost | caller_fields)
+        # Some hosts show the model structured content in place of text, so it keeps to the same limit.
+        has_data = as_json or (name in _WITH_DATA_UNASKED and len(orjson.dumps(outcome.data)) < MAX_MARKDOWN_BYTES)
         return _result(
-            text, ok=outcome.ok or is_structured, data=outcome.data if as_json else None, image=outcome.image
+            text, ok=outcome.ok or is_structured, data=outcome.data if has_data else None, image=outcome.image
         )
 
     try:
