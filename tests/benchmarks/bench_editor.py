@@ -7,17 +7,20 @@ half second that it otherwise waits after a keystroke.
 import itertools
 import json
 import subprocess
+import threading
+from functools import partial
 
 from benchmarks.harness import median_ms
+from benchmarks.subjects import WISE, WISE_X10, opened
 from editors.programs import installed
 from storyd_client.framing import Frames, frame
-from support.packages import corpus
-from support.project import STORYD, Project
+from support.project import STORYD
 
 JSON_SERVER = "share/code-server/lib/vscode/extensions/json-language-features/server/dist/node/jsonServerMain.js"
 CAPABILITIES = {
     "textDocument": {
         "diagnostic": {},
+        "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "publishDiagnostics": {"relatedInformation": True},
         "completion": {"completionItem": {"snippetSupport": True, "documentationFormat": ["markdown"]}},
     }
@@ -48,13 +51,24 @@ def spec_of(count):
 
 
 class Server:
-    def __init__(self, command, root, *, is_pulled):
+    def __init__(self, command, root, *, is_pulled=False):
         self.process = subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._frames, self._received, self._is_pulled = Frames(), [], is_pulled
         self._versions = itertools.count(1)
         self._document = {"uri": (root / "mockups/draft/spec.json").as_uri()}
         self.ask("initialize", {"processId": None, "rootUri": root.as_uri(), "capabilities": CAPABILITIES})
         self.tell("initialized", {})
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def read_in_background(self):
+        """For a server that is asked nothing more, but must not be kept from writing."""
+        threading.Thread(target=self.process.stdout.read, daemon=True).start()
 
     def tell(self, method, params, **more):
         self.process.stdin.write(
@@ -97,8 +111,11 @@ class Server:
         published = self.until(lambda message: (message.get("params") or {}).get("version") == version)
         return published["params"]["diagnostics"]
 
+    def ask_of_spec(self, method, **params):
+        return self.ask(f"textDocument/{method}", {"textDocument": self._document, **params})
+
     def labels(self, position):
-        found = self.ask("textDocument/completion", {"textDocument": self._document, "position": position})
+        found = self.ask_of_spec("completion", position=position)
         return {item["label"].strip('"') for item in found["items"]}
 
 
@@ -143,22 +160,64 @@ def measure(server, count):
     return times
 
 
-def run(table, scratch):
-    project = Project(corpus() / "wise").copy_to(scratch / "wise")
-    (project / "mockups/draft").mkdir(parents=True)
-    servers = []
-    try:
-        schema = project.json("schema")
-        servers.append(Server([STORYD, "lsp"], project.root, is_pulled=False))
-        servers.append(Server([installed("bin/node"), installed(JSON_SERVER), "--stdio"], project.root, is_pulled=True))
-        settings = {"json": {"validate": {"enable": True}, "schemas": [{"fileMatch": ["spec.json"], "schema": schema}]}}
-        servers[1].tell("workspace/didChangeConfiguration", {"settings": settings})
+def requests(server, text):
+    """Each feature that is asked for outright. The first two are all that the JSON server has too."""
+    at_type, at_id = (position_in(text, text.index(word)) for word in ("Badge", "row-1"))
+    start = {"line": 0, "character": 0}
+    whole = {"start": start, "end": position_in(text, len(text))}
+    asked = {
+        "Hover": ("hover", {"position": position_in(text, text.index("message"))}),
+        "Outline": ("documentSymbol", {}),
+        "Go to definition": ("definition", {"position": at_type}),
+        "References": ("references", {"position": at_id, "context": {"includeDeclaration": True}}),
+        "Rename": ("rename", {"position": at_id, "newName": "renamed"}),
+        "Quick fixes": ("codeAction", {"range": whole, "context": {"diagnostics": []}}),
+        "Inlay hints": ("inlayHint", {"range": whole}),
+    }
+    return {name: partial(server.ask_of_spec, method, **params) for name, (method, params) in asked.items()}
+
+
+def project_requests(server, subject, project):
+    component = {"textDocument": {"uri": (project / subject.comment.path).as_uri()}}
+    return {
+        "Code lenses": partial(server.ask, "textDocument/codeLens", component),
+        "Workspace symbols": partial(server.ask, "workspace/symbol", {"query": "Avatar"}),
+        "Side bar": partial(server.ask, "storyd/overview", {}),
+    }
+
+
+def warm_ms(ask):
+    assert ask() is not None
+    return median_ms(ask, 7)
+
+
+def beside_json_server(table, project, ours):
+    command = [installed("bin/node"), installed(JSON_SERVER), "--stdio"]
+    schemas = [{"fileMatch": ["spec.json"], "schema": project.json("schema")}]
+    with Server(command, project.root, is_pulled=True) as theirs:
+        settings = {"json": {"validate": {"enable": True}, "schemas": schemas}}
+        theirs.tell("workspace/didChangeConfiguration", {"settings": settings})
         for count in RUNS:
-            ours, theirs = (measure(server, count) for server in servers)
-            for name in ours:
-                table.add(f"Keystroke to {name}, {count:,} nodes; VS Code's JSON server", ours[name], theirs[name], 2)
-    finally:
-        for server in servers:
-            server.process.kill()
-            server.process.wait()
-        project.stop()
+            our_times, their_times = measure(ours, count), measure(theirs, count)
+            for name in our_times:
+                table.add(f"Keystroke to {name}, {count:,} nodes", our_times[name], their_times[name], 2)
+        text = spec_of(200)
+        ours.open(text)
+        theirs.open(text)
+        ours.diagnostics()
+        shared = dict(list(requests(theirs, text).items())[:2])
+        for name, ask in requests(ours, text).items():
+            table.add(f"{name}, 200 nodes", warm_ms(ask), warm_ms(shared[name]) if name in shared else None)
+
+
+def run(table, scratch):
+    times = {}
+    for subject in (WISE, WISE_X10):
+        with opened(subject, scratch) as project, Server([STORYD, "lsp"], project.root) as ours:
+            (project / "mockups/draft").mkdir(parents=True)
+            if subject is WISE:
+                with table.attempt("Specs"):
+                    beside_json_server(table, project, ours)
+            times[subject] = {name: warm_ms(ask) for name, ask in project_requests(ours, subject, project).items()}
+    for name in times[WISE]:
+        table.add_growth(name, times[WISE][name], times[WISE_X10][name])

@@ -1,7 +1,15 @@
 """Timing, and the table of ratios."""
 
+import contextlib
+import signal
 import statistics
 import time
+import traceback
+
+import psutil
+
+_RATIO_COLUMNS = ("Measure", "storyd", "Reference", "Ratio", "Goal")
+_MOST_SECONDS_WITHOUT_A_ROW = 300
 
 
 def median_ms(action, runs, before=lambda: None):
@@ -15,17 +23,63 @@ def median_ms(action, runs, before=lambda: None):
     return statistics.median(times)
 
 
+def with_children(pid):
+    process = psutil.Process(pid)
+    return [process, *process.children(recursive=True)]
+
+
+def megabytes(pid):
+    """The resident size of a process and its children."""
+    return sum(process.memory_info().rss for process in with_children(pid)) / 1e6
+
+
+def shown(value, unit="ms"):
+    return "" if value is None else f"{value:,.{1 if value < 100 else 0}f} {unit}"
+
+
+def verdict(goal, is_met):
+    return f"{goal}, {'met' if is_met else 'missed'}"
+
+
+def _give_up(number, frame):
+    raise TimeoutError(f"Nothing was measured for {_MOST_SECONDS_WITHOUT_A_ROW} seconds.")
+
+
 class Table:
+    """Prints each row as it comes. A row with other columns than the last starts a new table."""
+
     def __init__(self):
-        print("| Measure | storyd | Reference | Ratio | Goal |\n|---|---|---|---|---|", flush=True)
+        self.has_failed = False
+        self._columns = None
+
+    def row(self, columns, *cells):
+        signal.alarm(_MOST_SECONDS_WITHOUT_A_ROW)
+        if columns != self._columns:
+            self._columns = columns
+            print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+        print(f"| {' | '.join([*cells, *[''] * (len(columns) - len(cells))])} |", flush=True)
 
     def add(self, measure, ours, theirs=None, goal=None, unit="ms"):
-        def shown(value):
-            return "" if value is None else f"{value:,.{1 if value < 100 else 0}f} {unit}"
-
         ratio = f"{theirs / ours:.1f}x" if theirs else ""
-        verdict = f"{goal}x, {'met' if theirs / ours >= goal else 'missed'}" if goal else ""
-        print(f"| {measure} | {shown(ours)} | {shown(theirs)} | {ratio} | {verdict} |", flush=True)
+        judged = verdict(f"{goal}x", theirs / ours >= goal) if goal and theirs else ""
+        self.row(_RATIO_COLUMNS, measure, shown(ours, unit), shown(theirs, unit), ratio, judged)
 
     def add_share(self, measure, ours, theirs=None):
-        print(f"| {measure} | {ours:.1f}% | {'' if theirs is None else f'{theirs:.1f}%'} | | |", flush=True)
+        self.row(_RATIO_COLUMNS, measure, f"{ours:.1f}%", "" if theirs is None else f"{theirs:.1f}%")
+
+    def add_growth(self, measure, small, large, most=None, unit="ms"):
+        judged = verdict(f"at most {most}x", large / small <= most) if most else ""
+        columns = ("At ten times the size", "`wise`", "`wise-x10`", "Growth", "Goal")
+        self.row(columns, measure, shown(small, unit), shown(large, unit), f"{large / small:.1f}x", judged)
+
+    @contextlib.contextmanager
+    def attempt(self, what):
+        """A failure or a hang in here gets a row of its own, and what follows still runs."""
+        signal.signal(signal.SIGALRM, _give_up)
+        signal.alarm(_MOST_SECONDS_WITHOUT_A_ROW)
+        try:
+            yield
+        except Exception as error:  # noqa: BLE001
+            traceback.print_exc()
+            self.has_failed = True
+            self.row(self._columns or _RATIO_COLUMNS, f"{what}: not measured ({type(error).__name__})")

@@ -1,0 +1,81 @@
+"""A daemon on `wise` that is left running, with an agent and an editor connected.
+The edits go to story files, components, a mockup and scratch files in turn, and each is followed by a question.
+"""
+
+import itertools
+import time
+
+import psutil
+
+from benchmarks.bench_editor import Server, spec_of
+from benchmarks.harness import shown, verdict
+from benchmarks.subjects import WISE, Edit, opened
+from support.project import STORYD
+from support.wire import McpPipe
+
+COLUMNS = ("Measure", "storyd", "Goal")
+EDITS = 5000
+WARM_UP = 1000
+IDLE_SECONDS = 10
+MOST_GROWTH = 1.1
+
+
+def editing(project, agent):
+    """A function that makes edit number N, and asks about it."""
+    story_file = project.entries()[WISE.story]["importPath"].removeprefix("./")
+    add_story = Edit(story_file, "export default ", "export const Added{} = {{}};\nexport default ").maker(project)
+    edit_comment, edit_code, spec = WISE.comment.maker(project), WISE.code.maker(project), spec_of(20)
+    scratch_files = (project / f"src/Body/scratch{number}.ts" for number in itertools.count())
+
+    def edit(number):
+        if number % 100 == 0:
+            assert edit_comment() in agent.call_tool("docs-show", {"id": WISE.component})
+        elif number % 100 == 51:
+            edit_code()
+            assert "Detected" in agent.call_tool("stories-changed", {})
+        elif number % 10 == 5:
+            path = next(scratch_files)
+            path.write_text(f"export const n = {number};")
+            agent.call_tool("docs-search", {"query": f"button {number}"})
+            path.unlink()
+        elif number % 5 == 1:
+            add_story()
+            assert "Added" in agent.call_tool("docs-show-story", {"storyId": f"{WISE.component}--none"})
+        else:
+            project.write({"mockups/draft/spec.json": spec.replace("Your account", f"Account {number}")})
+            assert f"Account {number}" in agent.call_tool("mockup_read_spec", {"mockup": "draft"})
+
+    return edit
+
+
+def cpu_ms_while_idle(processes):
+    def used():
+        return sum(sum(process.cpu_times()[:2]) for process in processes) * 1000
+
+    # Work that the last edit began, such as writing the parse cache, is no part of being idle.
+    time.sleep(6)
+    before = used()
+    time.sleep(IDLE_SECONDS)
+    return used() - before
+
+
+def run(table, scratch):
+    with opened(WISE, scratch) as project, McpPipe(project) as agent:
+        project.write({"mockups/draft/spec.json": spec_of(20)})
+        with Server([STORYD, "lsp"], project.root) as editor:
+            editor.open(spec_of(20))
+            editor.diagnostics()
+            editor.read_in_background()
+            daemon, edit, sizes = psutil.Process(project.status()["pid"]), editing(project, agent), {}
+            for number in range(1, EDITS + 1):
+                edit(number)
+                if number % WARM_UP == 0:
+                    sizes[number] = daemon.memory_info().rss / 1e6
+            is_flat = sizes[EDITS] <= sizes[WARM_UP] * MOST_GROWTH
+            listed = ", ".join(f"{size:.0f}" for size in sizes.values())
+            measure = f"The daemon's memory after each {WARM_UP:,} of {EDITS:,} edits"
+            table.row(COLUMNS, measure, f"{listed} MB", verdict("within a tenth", is_flat))
+            bridges = [psutil.Process(client.process.pid) for client in (agent, editor)]
+            used = cpu_ms_while_idle([daemon, *daemon.children(recursive=True), *bridges])
+            measure = f"CPU time of the daemon, its children and both bridges in {IDLE_SECONDS} idle seconds"
+            table.row(COLUMNS, measure, shown(used), verdict("none", used <= 10))

@@ -1,0 +1,106 @@
+"""Calls to a running daemon, beside Storybook's attached CLI and its MCP addon. Nothing was tuned on `navikt` or `wp-ui`.
+Memory is the resident size of the daemon and its compiler, against the dev server and its children.
+On `wise-x10` only storyd is timed, since Storybook would take minutes.
+"""
+
+import itertools
+import json
+import time
+from functools import partial
+
+from benchmarks.harness import median_ms, megabytes
+from benchmarks.subjects import SUBJECTS, WISE, WISE_X10, Edit, opened
+from support.storybook import dev_server, storybook
+from support.wire import McpPipe
+
+SHOW = "MCP: docs-show"
+EDIT = "Edit a doc comment, then docs-show"
+MEMORY = "Memory after showing every component"
+CODE_EDIT = "Edit code, then stories-changed"
+STORY_EDIT = "Edit a story file, then docs-list"
+GOALS = {"CLI": 15, "MCP": 10, EDIT: 10, MEMORY: 3}
+MOST_GROWTH = {SHOW: 1.5, "CLI: `docs show`": 1.5, EDIT: 1.5, MEMORY: 10}
+
+
+def tool_calls(subject):
+    """Only `wise` gets every tool that both have, since each call of Storybook's CLI takes so long."""
+    common = {"docs list": {}, "docs show": {"id": subject.component}, "stories changed": {}}
+    others = {
+        "docs show-story": {"storyId": subject.story},
+        "stories find-by-component": {"componentPaths": [subject.comment.path]},
+        "stories preview": {"stories": [{"storyId": subject.story}]},
+    }
+    return common | others if subject is WISE else common
+
+
+def edit_until_seen(edit, ask):
+    """Asks until the answer has the edit, since Storybook may answer from before it."""
+    text, deadline = edit(), time.monotonic() + 30
+    while text not in ask():
+        assert time.monotonic() < deadline, "the edit never reached an answer"
+
+
+def measure_docs(subject, project, ids, call_tool, pid, runs):
+    """One side's figures. `runs` is for the measures that take long."""
+    for id in ids:
+        call_tool("docs-show", {"id": id})
+    figures = {MEMORY: megabytes(pid)}
+    every = itertools.cycle(ids[:: len(ids) // 100 or 1])
+    figures[f"{SHOW}, median over components"] = median_ms(lambda: call_tool("docs-show", {"id": next(every)}), 100)
+    show = partial(call_tool, "docs-show", {"id": subject.component})
+    figures[EDIT] = median_ms(partial(edit_until_seen, subject.comment.maker(project), show), runs)
+    project.git("checkout", "-q", ".")
+    return figures
+
+
+def measure_tools(subject, project, call_tool, run_cli, runs):
+    subject.code.maker(project)()
+    figures = {}
+    for name, arguments in tool_calls(subject).items():
+        call = partial(call_tool, name.replace(" ", "-"), arguments)
+        call()
+        figures[f"MCP: {name.replace(' ', '-')}"] = median_ms(call, 15)
+        words = ("tools", *name.split(), "--input", json.dumps(arguments), "--attach")
+        figures[f"CLI: `{name}`"] = median_ms(partial(run_cli, *words), runs)
+    project.git("checkout", "-q", ".")
+    return figures
+
+
+def other_edits(subject, project, agent):
+    """Storybook's answers do not show when it has caught up with these."""
+    changed, listing = (partial(agent.call_tool, name, {}) for name in ("stories-changed", "docs-list"))
+    story_file = project.entries()[subject.story]["importPath"].removeprefix("./")
+    story_edit = Edit(story_file, "export default ", "export const Added{} = {{}};\nexport default ")
+    figures = {
+        CODE_EDIT: median_ms(changed, 5, before=subject.code.maker(project)),
+        STORY_EDIT: median_ms(listing, 5, before=story_edit.maker(project)),
+    }
+    project.git("checkout", "-q", ".")
+    return figures
+
+
+def compare(table, subject, project):
+    ids = list(project.json("docs", "list")["manifests"]["componentManifest"]["components"])
+    project.stop()
+    theirs = {}
+    if subject is not WISE_X10:
+        with table.attempt(f"Storybook on {subject.name}"), dev_server(project) as server:
+            theirs |= measure_docs(subject, project, ids, server.call_tool, server.process.pid, 3)
+            theirs |= measure_tools(subject, project, server.call_tool, partial(storybook, project), 3)
+    with McpPipe(project) as agent:
+        ours = measure_docs(subject, project, ids, agent.call_tool, project.status()["pid"], 9)
+        ours |= other_edits(subject, project, agent) if subject in (WISE, WISE_X10) else {}
+        ours |= measure_tools(subject, project, agent.call_tool, project.text, 9)
+    for name in sorted(theirs):
+        goal, unit = GOALS.get(name.partition(":")[0]), "MB" if name == MEMORY else "ms"
+        table.add(f"`{subject.name}`, {name}", ours[name], theirs[name], goal, unit)
+    return ours
+
+
+def run(table, scratch):
+    figures = {}
+    for subject in SUBJECTS:
+        with table.attempt(subject.name), opened(subject, scratch) as project:
+            figures[subject] = compare(table, subject, project)
+    for name, large in sorted(figures[WISE_X10].items()):
+        table.add_growth(name, figures[WISE][name], large, MOST_GROWTH.get(name), "MB" if name == MEMORY else "ms")
