@@ -1,5 +1,6 @@
 """Tracked reads. Queries touch the disk through these alone, which is what keeps them fresh."""
 
+import errno
 import hashlib
 import os
 import stat
@@ -15,6 +16,8 @@ from storyd.workspace.facts import Reader
 from storyd.workspace.snapshot import Snapshot, query
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
+
+_NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL)
 
 Kind = Literal["file", "folder"]
 
@@ -43,27 +46,32 @@ def _read_kind(path: str) -> Kind | None:
 
 
 def _read_bytes(path: str) -> bytes | Unreadable | None:
-    if _read_kind(path) != "file":
-        return None
     try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if status.st_size > MAX_FILE_BYTES:
+            return Unreadable("limit-exceeded", "The file is larger than the limit of 8 MiB, and was skipped.")
         with open(path, "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                return Unreadable("limit-exceeded", "The file is larger than the limit of 8 MiB, and was skipped.")
             return file.read()
-    except FileNotFoundError:
+    except ValueError:
         return None
     except OSError as error:
+        if error.errno in _NO_SUCH_FILE:
+            return None
         return Unreadable("file-unreadable", f"The file cannot be read: {error.strerror}.")
 
 
 def _read_digest(path: str) -> str | None:
-    kind = _read_kind(path)
-    if kind != "file":
-        return kind
     try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            return "folder" if stat.S_ISDIR(status.st_mode) else None
+        if status.st_size > MAX_FILE_BYTES:
+            return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
         with open(path, "rb", buffering=0) as file:
             return hashlib.sha256(file.read()).hexdigest()[:24]
-    except OSError:
+    except (OSError, ValueError):
         return None
 
 
@@ -130,7 +138,10 @@ def listed_real_path(snapshot: Snapshot, path: str) -> str:
 
 
 def digest(snapshot: Snapshot, path: str) -> str | None:
-    """A hash of a file's content, "folder" or None. For what another process reads on our behalf."""
+    """A hash of a file's content, "folder" or None. For what another process reads on our behalf.
+
+    A file past the size limit is known by its stamp.
+    """
     found: str | None = snapshot.read(_DIGEST, path)
     return found
 

@@ -164,17 +164,18 @@ def config_file(snapshot: Snapshot, folder: str, stem: str) -> str | None:
 
 @query
 def bundler_aliases(snapshot: Snapshot) -> dict[str, list[str]]:
-    """The aliases in the Vite and Storybook configs that point to files, written as tsconfig `paths`."""
+    """The aliases in the Vite, SvelteKit and Storybook configs that point to files, written as tsconfig `paths`."""
     configs = (config_file(snapshot, snapshot.root, "vite.config"), config_file(snapshot, config_dir(snapshot), "main"))
-    aliases: dict[str, list[str]] = {}
-    for path in filter(None, configs):
+    svelte = config_file(snapshot, snapshot.root, "svelte.config")
+    folders = {"$lib": f"{snapshot.root}/src/lib"} if svelte else {}
+    for path in filter(None, (svelte, *configs)):
         module, evaluator = disk.module_at(snapshot, path), config_evaluator(snapshot, path)
         for _, key, value in find_settings(module, ("alias",)):
             for alias in read_aliases(module, evaluator, key, value):
-                if alias.name and is_relative(alias.replacement):
-                    folder = _alias_target(snapshot, alias.replacement)
-                    aliases |= {alias.name: [folder], f"{alias.name}/*": [f"{folder}/*"]}
-    return aliases
+                # Only in SvelteKit's config is "src/x" a path and no package.
+                if alias.name and (is_relative(alias.replacement) or path == svelte):
+                    folders[alias.name] = _alias_target(snapshot, alias.replacement)
+    return {name + star: [folder + star] for name, folder in folders.items() for star in ("", "/*")}
 
 
 def _alias_target(snapshot: Snapshot, written: str) -> str:

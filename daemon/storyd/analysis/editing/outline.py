@@ -1,11 +1,13 @@
 """A spec's pages, fixtures and nodes as a tree."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from attrs import frozen
 
 from storyd.analysis.editing.draft import Draft, name_of
 from storyd.analysis.editing.scanner import Extent, Value
+from storyd.analysis.spec.envelope import MAX_NODES, MAX_PAGES
 
 Kind = Literal["page", "fixture", "node"]
 
@@ -25,7 +27,13 @@ class Heading:
 
 
 def outline(draft: Draft) -> list[Heading]:
-    return [_page(page) for page in _objects(draft.root, "pages")]
+    """It ends where the spec passes its limits."""
+    room = iter(range(MAX_NODES))
+    return [_page(page, room) for page in _objects(draft.root, "pages")[:MAX_PAGES]]
+
+
+def _fitting(values: list[Value], room: Iterator[int]) -> Iterator[Value]:
+    return (value for value, _ in zip(values, room, strict=False))
 
 
 def _members(owner: Value, key: str) -> list[Value]:
@@ -42,18 +50,18 @@ def _label(text: str | None, fallback: str) -> str:
     return text if text and text.strip() else fallback
 
 
-def _page(page: Value) -> Heading:
+def _page(page: Value, room: Iterator[int]) -> Heading:
     fixtures = [
         Heading("fixture", f"fixture:{fixture.step}", "", (fixture.entry_start, fixture.end), fixture.key)
-        for fixture in _members(page, "fixtures")
+        for fixture in _members(page, "fixtures")[:MAX_NODES]
         if fixture.key
     ]
-    children = (*fixtures, *map(_node, _objects(page, "tree")))
+    children = (*fixtures, *(_node(node, room) for node in _fitting(_objects(page, "tree"), room)))
     name = _label(page.string("id"), "page")
     return Heading("page", name, page.string("title") or "", page.extent, (page.get("id") or page).extent, children)
 
 
-def _node(node: Value) -> Heading:
+def _node(node: Value, room: Iterator[int]) -> Heading:
     texts = [child.data for child in _members(node, "children") if isinstance(child.data, str)]
     id, slot = node.string("id"), node.string("slot")
     details = [id and f"#{id}", slot and f"in {slot}", " ".join(texts)[:_LONGEST_QUOTE]]
@@ -63,5 +71,5 @@ def _node(node: Value) -> Heading:
         " ".join(filter(None, details)),
         node.extent,
         (name_of(node) or node).extent,
-        tuple(map(_node, _objects(node, "children"))),
+        tuple(_node(child, room) for child in _fitting(_objects(node, "children"), room)),
     )

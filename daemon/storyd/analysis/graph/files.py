@@ -20,12 +20,14 @@ READABLE_EXTENSIONS = (*IMPORTING_EXTENSIONS, ".json")
 ASSET = Outline((Unit((DEFAULT_VALUE,), is_solid=True),), exports={"default": DEFAULT_VALUE}, is_opaque=True)
 
 _BLOCK = re.compile(
-    r"""<!--(?!\s*@)[\s\S]*?-->|<(script|style)((?:\s(?:"[^"]*"|'[^']*'|[^>"'])*?)?)(?:/>|>([\s\S]*?)</\1\s*>)"""
+    r"<!--(?!\s*+@)[\s\S]*?(?:-->|\Z)"
+    r"""|<(script|style)((?:\s(?:"[^"]*+"|'[^']*+'|(?!/>)[^<>"'])*+)?)(?:/>|>([\s\S]*?)(?:</\1\s*+>|\Z))"""
 )
+_CLOSED = re.compile(r"(?:-->|/>|</(?:script|style)\s*>)\Z")
 _SOURCE_ATTRIBUTE = re.compile(r"""(?<![:\w-])(?:src|poster|srcset)\s*=\s*["']([.@~][^"'{}\s]*)""")
 _TEMPLATE_REQUEST = re.compile(r"""\b(?:import|require)\(\s*(["'`])[^"'`\n]+\1\s*\)""")
 _LANGUAGE = re.compile(r"""\blang\s*=\s*["']?(\w+)""")
-_FENCED = re.compile(r"^[ \t>]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?(?:^[ \t>]*\1[`~]*[ \t]*$|\Z)", re.M)
+_FENCED = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+)[^`\n]*+\n[\s\S]*?(?:^[ \t>]*+\1[`~]*+[ \t]*+$|\Z)", re.M)
 _MDX_ESM = re.compile(r"^(?:import|export) .*(?:\n.*\S.*)*", re.M)
 
 
@@ -91,6 +93,8 @@ def _component(extension: str, text: str, fingerprints: bool) -> Outline:
             loads += sheet.requests
             prints += [attributes, repr(sheet.units[0].fingerprint)]
     template = _BLOCK.sub("", text).strip()
+    # What seems an unclosed comment or block may be text in the template, as in `title="<!--"`.
+    prints += [block[0] for block in _BLOCK.finditer(text) if not _CLOSED.search(block[0][-20:])]
     loads += [Request(source, "asset") for source in _SOURCE_ATTRIBUTE.findall(template)]
     calls = [f"() => {match[0]};" for match in _TEMPLATE_REQUEST.finditer(template)]
     script = Module("\n".join([*scripts, *calls]), jsx=re.search(r"""lang=["']?[jt]sx""", text) is not None)

@@ -1,6 +1,7 @@
 """tree-sitter parsing, with the damage of an error kept to the statement that holds it."""
 
 import re
+import time
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -28,12 +29,47 @@ _GRAMMAR_GAPS = [
 _STATEMENT_START = re.compile(rb"^(?:export|import|const|let|var|function|async|class|type|interface)\b", re.M)
 _NAMED_VALUE = re.compile(rb"(?:export\s+)?(?:const|let|var)\s+[\w$\x80-\xff]+")
 _SENTINEL = b"\nexport const _=0;"
+# Of CPU time, for a file and again for each megabyte of it. A sound one takes a thirtieth of that.
+_SECONDS_ALLOWED = 2
+_CHUNK_BYTES = 65536
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class _TimedParser:
+    """Recovering from some errors, such as a long row of JSX elements with no parent, takes tree-sitter minutes."""
+
+    def __init__(self, jsx: bool, size: int) -> None:
+        self._parser = Parser(_TSX if jsx else _TYPESCRIPT)
+        self._deadline = time.thread_time() + _SECONDS_ALLOWED * (1 + size / 1e6)
+
+    def root_of(self, source: bytes | bytearray) -> Node:
+        try:
+            # Only a parse that reads through a function can be stopped.
+            trial = self._parser.parse(
+                lambda offset, _: source[offset : offset + _CHUNK_BYTES],
+                progress_callback=lambda *_: time.thread_time() > self._deadline,
+            )
+        except ValueError:
+            raise _OutOfTime from None
+        # Nodes give their text quickly only from a buffer. With the trial's tree to reuse, this costs next to nothing.
+        tree = self._parser.parse(source) if trial.root_node.has_error else self._parser.parse(source, trial)
+        return tree.root_node
 
 
 def parse(source: bytes, *, jsx: bool) -> tuple[Node, Node | None]:
     """The root node, and the first error that is no known gap in the grammar."""
-    parser = Parser(_TSX if jsx else _TYPESCRIPT)
-    root = parser.parse(source).root_node
+    try:
+        return _parse(_TimedParser(jsx, len(source)), source)
+    except _OutOfTime:
+        nothing = Parser(_TYPESCRIPT).parse(b"").root_node
+        return nothing, nothing
+
+
+def _parse(parser: _TimedParser, source: bytes) -> tuple[Node, Node | None]:
+    root = parser.root_of(source)
     if not root.has_error:
         return root, None
 
@@ -41,12 +77,12 @@ def parse(source: bytes, *, jsx: bool) -> tuple[Node, Node | None]:
     for pattern, filler in _GRAMMAR_GAPS:
         for match in pattern.finditer(source):
             _overwrite(patched, *match.span(1), filler)
-    root = parser.parse(patched).root_node
+    root = parser.root_of(patched)
     error = _first_error(root)
     if error is not None:
         for start, end in list(_runaway_statements(parser, root, bytes(patched))):
             _neutralise(patched, start, end)
-        root = parser.parse(patched).root_node
+        root = parser.root_of(patched)
     # Nodes read their text from this buffer, and every patch kept the offsets.
     patched[:] = source
     return root, error
@@ -65,7 +101,7 @@ def _first_error(root: Node) -> Node | None:
     return node
 
 
-def _runaway_statements(parser: Parser, root: Node, source: bytes) -> Iterator[tuple[int, int]]:
+def _runaway_statements(parser: _TimedParser, root: Node, source: bytes) -> Iterator[tuple[int, int]]:
     """Top-level statements whose error would swallow the statements after them."""
 
     def is_code(offset: int) -> bool:
@@ -78,7 +114,7 @@ def _runaway_statements(parser: Parser, root: Node, source: bytes) -> Iterator[t
     starts = [match.start() for match in _STATEMENT_START.finditer(source) if is_code(match.start())]
     for start, end in pairwise([*starts, len(source)]):
         if any(start < last and first < end for first, last in damaged):
-            alone = parser.parse(source[start:end] + _SENTINEL).root_node
+            alone = parser.root_of(source[start:end] + _SENTINEL)
             statements = alone.named_children
             if alone.is_error or statements[0].is_error or statements[-1].text != _SENTINEL.strip():
                 yield start, end

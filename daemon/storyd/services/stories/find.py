@@ -6,7 +6,7 @@ from attrs import frozen
 
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import Import
-from storyd.analysis.suggest import closest
+from storyd.analysis.suggest import closest, letters_and_digits
 from storyd.services.stories.graph import entries_by_file, module_graph, outline_at
 from storyd.services.stories.spread import Mark, Spread, Trail
 from storyd.workspace import disk
@@ -70,10 +70,6 @@ def _component_name(path: str) -> str:
     return os.path.basename(folder) if stem == "index" else stem
 
 
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name)).casefold()
-
-
 def _marks_by_name(snapshot: Snapshot, wanted: str) -> list[Mark]:
     """The exports of that name, else the files of that name, else the component of the stories with that title."""
     graph, stories = module_graph(snapshot), entries_by_file(snapshot)
@@ -85,12 +81,19 @@ def _marks_by_name(snapshot: Snapshot, wanted: str) -> list[Mark]:
             marks += [Mark(path, "export", name) for name, local in exports.items() if wanted in (name, local)]
     # A barrel only passes a name on, so it counts where nothing declares the name itself.
     declared = [mark for mark in marks if not isinstance(outline_at(snapshot, mark.path).exports[mark.name], Import)]
-    named = [Mark(path, "whole") for path in sources if _plain(_component_name(path)) == _plain(wanted)]
+    named = [
+        Mark(path, "whole")
+        for path in sources
+        if letters_and_digits(_component_name(path)) == letters_and_digits(wanted)
+    ]
     if found := declared or named or marks:
         return found
     for path, entries in stories.items():
         entry = entries[0]
-        if entry.type == "story" and _plain(wanted) in (_plain(entry.title), _plain(entry.id.partition("--")[0])):
+        if entry.type == "story" and letters_and_digits(wanted) in (
+            letters_and_digits(entry.title),
+            letters_and_digits(entry.id.partition("--")[0]),
+        ):
             component = disk.resolved(snapshot.root, entry.component_path or path)
             is_own = component in graph.targets and outline_at(snapshot, component).units
             marks.append(Mark(component if is_own else path, "whole"))
