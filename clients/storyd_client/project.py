@@ -7,6 +7,7 @@ from storyd_client.errors import StorydError
 
 SETTINGS_FILE = "storyd.json"
 DEFAULT_CONFIG_DIR = ".storybook"
+_MOST_NAMED = 10
 
 
 class Project:
@@ -21,6 +22,8 @@ def find_project(cwd: str, config_dir: str | None = None) -> Project:
     start = os.path.realpath(cwd)
     if not os.path.isdir(start):
         raise StorydError("project-missing", f"There is no folder {cwd}.")
+    if start.encode(errors="replace").decode() != start:
+        raise StorydError("file-unreadable", "The path of this folder is not UTF-8, so Node cannot open it. Rename it.")
     folders = [start]
     while folders[-1] != os.path.dirname(folders[-1]):
         folders.append(os.path.dirname(folders[-1]))
@@ -30,7 +33,18 @@ def find_project(cwd: str, config_dir: str | None = None) -> Project:
         if os.path.isfile(os.path.join(folder, SETTINGS_FILE)) or _has_main(os.path.join(folder, DEFAULT_CONFIG_DIR)):
             return Project(folder)
     remedy = "Run storyd inside a Storybook project, or name one with --cwd, or its config folder with -c."
+    if below := _projects_below(start):
+        remedy = f"Name one of the projects below it with --cwd: {', '.join(below)}."
     raise StorydError("project-missing", f"There is no .storybook/main.* or storyd.json in or above {start}. {remedy}")
+
+
+def _projects_below(folder: str) -> list[str]:
+    """Where a workspace usually keeps them."""
+    import glob
+
+    found = (glob.glob(f"{above}/{DEFAULT_CONFIG_DIR}/main.*", root_dir=folder) for above in ("*", "*/*"))
+    projects = {os.path.dirname(os.path.dirname(main)) for mains in found for main in mains}
+    return sorted(project for project in projects if not project.startswith("node_modules"))[:_MOST_NAMED]
 
 
 def _has_main(folder: str) -> bool:

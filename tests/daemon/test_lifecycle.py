@@ -21,9 +21,11 @@ def daemons_of(project):
     return [item for item in psutil.process_iter(["cmdline"]) if str(project.root) in (item.info["cmdline"] or ())[4:]]
 
 
-def test_racing_first_calls_give_one_daemon(make_project):
+@pytest.mark.parametrize("transport", ["unix", "tcp"])
+def test_racing_first_calls_give_one_daemon(make_project, monkeypatch, transport):
+    monkeypatch.setenv("STORYD_TRANSPORT", transport)
     project = make_project(FILES)
-    calls = [subprocess.Popen([STORYD, "index"], cwd=project.root, stdout=subprocess.PIPE) for _ in range(12)]
+    calls = [subprocess.Popen([STORYD, "index"], cwd=project.root, stdout=subprocess.PIPE) for _ in range(20)]
     assert all(list(json.loads(call.communicate()[0])["entries"]) == ["a--s"] for call in calls)
     assert [daemon.pid for daemon in daemons_of(project)] == [project.json("status")["pid"]]
 

@@ -54,13 +54,22 @@ class Wire:
 class McpPipe:
     """`storyd mcp` after its handshake."""
 
-    def __init__(self, project):
+    command = "mcp"
+
+    def __init__(self, project, *, shake_hands=True):
         self.process = subprocess.Popen(
-            [STORYD, "mcp"], cwd=project.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [STORYD, self.command], cwd=project.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
+        self._unclaimed = []
+        if shake_hands:
+            self.shake_hands()
+
+    def shake_hands(self):
         client = {"name": "test", "version": "1"}
-        self.ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-        self.send(method="notifications/initialized")
+        reply = self.ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        if "result" in reply:
+            self.send(method="notifications/initialized")
+        return reply
 
     def send(self, line=None, **fields):
         self.process.stdin.write((line or json.dumps({"jsonrpc": "2.0", **fields}).encode()) + b"\n")
@@ -83,3 +92,32 @@ class McpPipe:
 
     def __exit__(self, *_):
         self.process.communicate(timeout=30)
+
+
+class LspPipe(McpPipe):
+    """`storyd lsp` after its handshake."""
+
+    command = "lsp"
+
+    def shake_hands(self):
+        reply = self.ask("initialize", {"capabilities": {}})
+        if "result" in reply:
+            self.send(method="initialized", params={})
+        return reply
+
+    def send(self, line=None, **fields):
+        self.process.stdin.write(frame(line or json.dumps({"jsonrpc": "2.0", **fields}).encode()))
+        self.process.stdin.flush()
+
+    def reply(self):
+        return self.until(lambda message: "method" not in message)
+
+    def until(self, wanted):
+        """The first message that is wanted. Those before it are kept for a later call."""
+        while not (found := next(filter(wanted, self._unclaimed), None)):
+            length = int(self.process.stdout.readline().partition(b":")[2])
+            while self.process.stdout.readline().strip():
+                pass
+            self._unclaimed.append(json.loads(self.process.stdout.read(length)))
+        self._unclaimed.remove(found)
+        return found

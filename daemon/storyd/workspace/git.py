@@ -87,6 +87,11 @@ def _git(snapshot: Snapshot, *words: str, may_fail: bool = False) -> bytes:
     return result.stdout
 
 
+def _name(raw: bytes) -> str:
+    """Git stores UTF-8 as a rule. Any other name must still fit in JSON."""
+    return raw.decode(errors="replace")
+
+
 def _track_ref(snapshot: Snapshot, name: str, depth: int = 0) -> None:
     found = repository(snapshot)
     for folder in {found.git_dir, found.common_dir}:
@@ -186,7 +191,7 @@ def work_tree_status(snapshot: Snapshot, scope: Scope) -> Status:
         disk.digest(snapshot, f"{os.environ.get('XDG_CONFIG_HOME') or os.path.expanduser('~/.config')}/git/ignore")
         flags = ("--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
         rows = _git(snapshot, "status", *flags, "--ignore-submodules=none").split(b"\0")[:-1]
-        listed = [(row.startswith(b"!!"), disk.resolved(found.top, os.fsdecode(row[3:]))) for row in rows]
+        listed = [(row.startswith(b"!!"), disk.resolved(found.top, _name(row[3:]))) for row in rows]
         ignored = frozenset(path for is_ignored, path in listed if is_ignored and scope.holds(path))
         if not ignored.isdisjoint(disk.ancestors(snapshot.root)):
             message = f"The repository at {found.top} ignores {snapshot.root}, so there is nothing to compare it with."
@@ -198,7 +203,7 @@ def work_tree_status(snapshot: Snapshot, scope: Scope) -> Status:
 @query
 def committed_changes(snapshot: Snapshot, base: str, head: str) -> frozenset[str]:
     names = _git(snapshot, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head).split(b"\0")[:-1]
-    return frozenset(disk.resolved(repository(snapshot).top, os.fsdecode(name)) for name in names)
+    return frozenset(disk.resolved(repository(snapshot).top, _name(name)) for name in names)
 
 
 def _batches(words: Sequence[str]) -> Iterator[Sequence[str]]:
@@ -215,7 +220,7 @@ def old_files(snapshot: Snapshot, commit: str, paths: tuple[str, ...], wanted: t
         for row in _git(snapshot, "ls-tree", "-r", "-l", "-z", commit, "--", *batch).split(b"\0")[:-1]:
             details, _, name = row.partition(b"\t")
             mode, _, blob, size = details.split()
-            path = disk.resolved(top, os.fsdecode(name))
+            path = disk.resolved(top, _name(name))
             rows[path] = (mode in _LINK_MODES, blob.decode())
             if path.endswith(wanted) and mode not in _LINK_MODES and int(size) <= disk.MAX_FILE_BYTES:
                 sizes[blob.decode()] = int(size)

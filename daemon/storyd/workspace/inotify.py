@@ -28,6 +28,7 @@ _ENTRY_EVENTS = Flag.IN_CREATE | Flag.IN_DELETE | Flag.IN_MOVE
 _MASK = Mask(_ENTRY_EVENTS | Flag.IN_MODIFY | Flag.IN_ATTRIB | Flag.IN_ONLYDIR | Flag.IN_DONT_FOLLOW)
 _PRUNED = frozenset({"node_modules", ".git"})
 _PAUSE_BETWEEN_WAKEUPS = 0.01
+_MAX_GITIGNORE_BYTES = 1024 * 1024
 # On these, a write from another machine or from a container's host raises no event.
 _REMOTE_FILESYSTEMS = ("nfs", "cifs", "smb", "9p", "fuse", "virtiofs", "vboxsf", "prl_fs", "ceph", "drvfs", "fakeowner")
 
@@ -81,7 +82,6 @@ class InotifyWatcher(Watcher):
         self._watched: dict[WatchDescriptor, str] = {}
         # Watched folders whose parent is not watched. Only their inode tells that they were replaced.
         self._anchors: dict[str, int] = {}
-        self._out_of_watches = False
         self._stop_reader, self._stop_writer = os.pipe()
         self._waker = threading.Thread(target=self._wake_on_events, args=(on_activity,), name="watcher", daemon=True)
         self._waker.start()
@@ -128,8 +128,7 @@ class InotifyWatcher(Watcher):
                     self._queue.remove_callbacks([(folder.watch, CallbackId(hash(path)))])
 
     def status(self) -> dict[str, object]:
-        note = {"note": "out of inotify watches; the rest is checked by stat"} if self._out_of_watches else {}
-        return {"mode": self.mode, "watches": len(self._watched), **note}
+        return super().status() | {"watches": len(self._watched)}
 
     def close(self) -> None:
         os.close(self._stop_writer)
@@ -165,9 +164,9 @@ class InotifyWatcher(Watcher):
                 return None
             watch = self._queue.add_callback(os.fsencode(path), _MASK, _Unused(), CallbackId(hash(path)))
         except OSError as error:
-            if error.errno == errno.ENOSPC and not self._out_of_watches:
+            if error.errno == errno.ENOSPC and self.note is None:
                 log.warning("No inotify watches are left. More folders will be checked by stat.")
-                self._out_of_watches = True
+                self.note = "out of inotify watches; the rest is checked by stat"
             return None
         # A second path to a watched folder (a bind mount, or a rename not yet drained) shares its watch.
         if watch < 0 or watch in self._watched:
@@ -193,8 +192,11 @@ def _inode(path: str) -> int:
 
 
 def _gitignore(folder: str) -> str | None:
+    path = Path(folder, ".gitignore")
     try:
-        return Path(folder, ".gitignore").read_text("utf-8-sig", "replace")
+        # Reading a named pipe or a device would never end.
+        is_usable = path.is_file() and path.stat().st_size <= _MAX_GITIGNORE_BYTES
+        return path.read_text("utf-8-sig", "replace") if is_usable else None
     except OSError:
         return None
 

@@ -25,7 +25,12 @@ def ask_storybook(snapshot: Snapshot, request: dict[str, Any], variables: tuple[
     installed_packages(snapshot)
     snapshot.caller.report("Running the project's Storybook config")
     with snapshot.foreign_read():
-        reply = _run(snapshot, request, variables)
+        try:
+            reply = _run(snapshot, request, variables)
+        except OSError as error:
+            snapshot.do_not_keep()
+            message = f"Running it needs a temporary file, which cannot be written: {error.strerror}."
+            raise StorydError("write-failed", message) from None
         for paths, track in ((reply["files"], disk.digest), (reply["folders"], disk.listing)):
             for path in paths:
                 if not is_installed(path + "/"):
@@ -48,7 +53,11 @@ def _run(snapshot: Snapshot, request: dict[str, Any], variables: tuple[str, ...]
             if error.code == "program-missing":
                 snapshot.do_not_keep()
             raise
-        if not answer.exists():
-            raise StorydError("config-failed", f"Running it failed: {last_words(result)}")
-        reply: dict[str, Any] = json.loads(answer.read_bytes())
+        try:
+            reply: dict[str, Any] = json.loads(answer.read_bytes())
+        except (FileNotFoundError, ValueError):
+            # A signal, or a disk that filled up under the answer, says nothing of the config.
+            if result.returncode < 0 or answer.exists():
+                snapshot.do_not_keep()
+            raise StorydError("config-failed", f"Running it failed: {last_words(result)}") from None
         return reply

@@ -12,7 +12,7 @@ from storyd.workspace.child import start_family
 from storyd.workspace.environment import server_environment
 from storyd_client.project import DEFAULT_CONFIG_DIR
 
-_GRACE_SECONDS = 3
+_GRACE_SECONDS = 5
 _MOST_OUTPUT_BYTES = 3000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 

@@ -11,14 +11,31 @@ from storyd.workspace.disk import Listing
 from storyd.workspace.snapshot import Snapshot, query
 
 _BUILD_OUTPUT = re.compile(r"(dist|build|out|lib|es|esm|cjs|umd|coverage|storybook|public|target|te?mp|vendor|v?env)\b")
+_UNDECODED = re.compile(r"[\ud800-\udfff]")
+
+
+def _nameable(found: Listing) -> Listing:
+    """Leaves out the names that are not UTF-8. Node cannot open those, and JSON cannot hold them."""
+    if not _UNDECODED.search("".join(found.files + found.folders)):
+        return found
+    files, folders, links = (
+        tuple(name for name in names if not _UNDECODED.search(name))
+        for names in (found.files, found.folders, found.links)
+    )
+    skipped = (_UNDECODED.sub("\ufffd", name) for name in found.files + found.folders if _UNDECODED.search(name))
+    return Listing(files, folders, links, f"Names that are not UTF-8 were skipped: {', '.join(skipped)}. Rename them.")
 
 
 def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iterator[tuple[str, Listing]]:
-    """Each folder with its listing, parents first. Links are followed, except back into a folder on the way there."""
+    """Each folder with its listing, parents first. Links are followed, except back into a folder on the way there.
+
+    A link that many paths lead to is followed once, since folders that link to each other have factorially many paths.
+    """
+    followed: set[str] = set()
     pending: list[tuple[str, tuple[str, ...]]] = [(top, ())]
     while pending:
         folder, link_sources = pending.pop()
-        found = disk.listing(snapshot, folder)
+        found = _nameable(disk.listing(snapshot, folder))
         yield folder, found
         for name in reversed(found.folders):
             if may_enter(path := os.path.join(folder, name)):
@@ -27,7 +44,9 @@ def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iter
             if may_enter(path := os.path.join(folder, name)) and disk.kind(snapshot, path) == "folder":
                 sources = (*link_sources, disk.real_path(snapshot, folder) + "/")
                 target = disk.real_path(snapshot, path).rstrip("/") + "/"
-                if not any(source.startswith(target) for source in sources):
+                link = sources[-1] + name
+                if link not in followed and not any(source.startswith(target) for source in sources):
+                    followed.add(link)
                     pending.append((path, sources))
 
 

@@ -24,6 +24,8 @@ class Watcher:
     """Vouches for nothing. Apart from `close`, methods are called under the fact store's lock."""
 
     mode = "stat"
+    # Why fewer paths are watched than could be.
+    note: str | None = None
 
     def covers(self, folder: str) -> bool:
         """Starts to watch the entries of `folder`, if that is wise and possible."""
@@ -36,7 +38,7 @@ class Watcher:
         """Drops what is known of a folder and all below it."""
 
     def status(self) -> dict[str, object]:
-        return {"mode": self.mode}
+        return {"mode": self.mode} | ({"note": self.note} if self.note else {})
 
     def close(self) -> None:
         pass
@@ -79,4 +81,6 @@ def start_watcher(root: str, on_activity: Callable[[], None]) -> Watcher:
         return HintWatcher(root, on_activity)
     except OSError as error:
         log.warning("Cannot watch for changes (%s). Every answer will be checked by stat.", error)
-        return Watcher()
+        watcher = Watcher()
+        watcher.note = f"cannot watch ({error.strerror or error}); everything is checked by stat"
+        return watcher

@@ -1,5 +1,6 @@
 """One project on disk, and the way to read it."""
 
+import os
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -31,6 +32,10 @@ class Workspace:
 
         `question` runs again if something unwatched that it read proves out of date, so it must have no effects.
         """
+        if not os.path.isdir(self.root):
+            raise StorydError(
+                "project-missing", f"{self.root} was moved or removed. Start storyd where the project is now."
+            )
         asked_at = time.monotonic_ns()
         while True:
             snapshot = Snapshot(self, self.store.sync(), caller)

@@ -21,9 +21,12 @@ MISSING: Any = object()
 
 # A quote that a word follows opens the next string, so the one before it was never closed.
 _CLOSED_STRING = r'"(?:[^"\\\r\n]++|\\.)*+"(?!\w)'
+# An escaped quote opens no string. If it did, each would cost a search to the end of its line.
+_OPEN_STRING = r'"(?:\\[\\"]|[^\s"{}\[\],])*+'
+_WORD = r'(?:\\[\\"]|[^\s"{}\[\]:,])++'
 _TOKEN = re.compile(
     r"(?:\s++|//[^\r\n]*+|/\*[\s\S]*?(?:\*/|\Z))*+"
-    rf'(?P<token>(?P<closed>{_CLOSED_STRING})|"[^\s"{{}}\[\],]*+|[{{}}\[\]:,]|[^\s{{}}\[\]:,"]++|\Z)'
+    rf"(?P<token>(?P<closed>{_CLOSED_STRING})|{_OPEN_STRING}|[{{}}\[\]:,]|{_WORD}|\Z)"
 )
 _CLOSERS = {"{": "}", "[": "]"}
 _DECODER = json.JSONDecoder()

@@ -7,7 +7,7 @@ from storyd.analysis.index.attributes import Attributes
 from storyd.analysis.index.model import MdxFile
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import, Module
-from storyd.analysis.markup import Tag, expression_end, read_tag, skip_space
+from storyd.analysis.markup import Tag, expression_end, read_tag
 
 MDX_FILE = re.compile(r"(?<!\.stories)\.mdx$", re.IGNORECASE)
 
@@ -16,6 +16,10 @@ _ESM = re.compile(r"(?:import|export) ")
 _BLANK_LINE = re.compile(r"\n[ \t]*(?:\n|\Z)|\Z")
 _ENDS_ITS_BLOCK = re.compile(r"[ \t]*(?:#{1,6}(?:\s|$)|(?:[-*_=][ \t]*){3,}$|$)")
 _MOST_BLANK_LINES_IN_ESM = 40
+_SPACE_IN_LINE = re.compile(r"[^\S\n]*")
+_TAG_START = re.compile(r"</?[A-Za-z_$]")
+# Finding out that a tag is malformed can take a search to the end of the file.
+_MOST_MALFORMED_TAGS = 50
 
 
 def read_mdx(path: str, text: str) -> MdxFile:
@@ -32,6 +36,7 @@ class MdxScan:
         self._text = text
         self._lines = Lines(text)
         self._depth = 0
+        self._malformed_tags = 0
         self._meta: Tag | None = None
         self.imports: dict[str, Import] = {}
         offset, in_paragraph = 0, False
@@ -68,6 +73,10 @@ class MdxScan:
         end = self._text.find("\n", offset)
         return len(self._text) if end < 0 else end
 
+    def _skip_space(self, offset: int) -> int:
+        space = _SPACE_IN_LINE.match(self._text, offset)
+        return space.end() if space else offset
+
     def _fence(self, offset: int) -> int | None:
         opening = _FENCE.match(self._text, offset)
         if opening is None:
@@ -94,7 +103,7 @@ class MdxScan:
         tags: list[Tag] = []
         line_end = self._line_end(offset)
         start = offset
-        while (position := skip_space(self._text, offset)) < line_end:
+        while (position := self._skip_space(offset)) < line_end:
             if self._text[position] == "{":
                 end = expression_end(self._text, position)
                 if end is None:
@@ -105,6 +114,9 @@ class MdxScan:
             elif re.match(r"<Meta\b", self._text[position : position + 6]):
                 raise self._error("This <Meta> tag is malformed or never closed.", position)
             else:
+                self._malformed_tags += bool(_TAG_START.match(self._text, position))
+                if self._malformed_tags > _MOST_MALFORMED_TAGS:
+                    raise self._error("This tag is malformed or never closed, and so are many before it.", position)
                 return None
             offset = end
             if end > line_end:

@@ -11,8 +11,14 @@ from typing import Any
 
 assert sys.platform != "win32"
 
-# It waits on a pipe that only the daemon holds, and that closes however the daemon ends.
-_WATCHDOG = "trap '' TERM HUP; read _; kill -TERM 0; kill -CONT 0; sleep 3; kill -KILL 0"
+# It reads the child's id, then waits for the end of a pipe that only the daemon holds, and that closes however the
+# daemon ends. The child has five seconds to end by itself.
+_WATCHDOG = """
+trap '' TERM HUP; read child; read _
+kill -TERM 0; kill -CONT 0
+tenths=0; while [ $((tenths += 1)) -le 50 ] && kill -0 "$child"; do sleep 0.1; done
+kill -KILL 0
+"""
 
 
 class Family:
@@ -25,16 +31,18 @@ class Family:
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHDOG],
             cwd="/",
-            env={},
+            env={"PATH": os.pathsep.join([os.defpath, *os.get_exec_path()])},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             process_group=0,
         )
+        assert self._watchdog.stdin is not None
         try:
             self.process: subprocess.Popen[bytes] = subprocess.Popen(
                 command, process_group=self._watchdog.pid, **options
             )
+            os.write(self._watchdog.stdin.fileno(), b"%d\n" % self.process.pid)
         except BaseException:
             with self._watchdog:
                 self.kill()
