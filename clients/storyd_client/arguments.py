@@ -16,6 +16,8 @@ class Arguments:
         self.words: list[str] = []
         self.values: dict[str, str] = {}
         self.switches: set[str] = set()
+        # Kept for the caller to raise, which can then say in the usage record what was typed.
+        self.mistake: StorydError | None = None
         pending = given[::-1]
         while pending:
             word = pending.pop()
@@ -30,9 +32,9 @@ class Arguments:
             elif equals or pending:
                 self.values[_VALUED[flag]] = inline if equals else pending.pop()
             else:
-                raise StorydError("usage", f"{flag} needs a value.")
+                self.mistake = StorydError("usage", f"{flag} needs a value.")
         if {"attach", "no-attach"} <= self.switches:
-            raise StorydError("usage", "Give either --attach or --no-attach, not both.")
+            self.mistake = StorydError("usage", "Give either --attach or --no-attach, not both.")
 
     @property
     def mode(self) -> str:

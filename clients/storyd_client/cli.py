@@ -51,6 +51,9 @@ def _project(arguments: Arguments) -> Project:
 
 
 def _run(arguments: Arguments) -> bool:
+    if arguments.mistake is not None:
+        _record_unanswered(arguments, arguments.mistake)
+        raise arguments.mistake
     if arguments.words[:1] == ["help"]:
         arguments.switches.add("help")
         del arguments.words[0]

@@ -86,6 +86,14 @@ def test_the_2026_revision_needs_no_session(server):
     assert "Mcp-Session-Id" not in reply.headers
 
 
+def test_a_stream_first_tells_what_changed_while_there_was_none(small):
+    with serving(small, "--mcp") as server, server.connect() as stream:
+        session = server.open_session()
+        save(small, "storyd.json", {"toolsets": {"docs": False}})
+        stream.request("GET", "/__mcp", headers=HEADERS | session)
+        assert any(b"notifications/tools/list_changed" in line for line in stream.getresponse())
+
+
 def test_an_idle_session_expires(small, monkeypatch):
     monkeypatch.setenv("STORYD_IDLE_SECONDS", "3")
     with serving(small, "--mcp") as server:

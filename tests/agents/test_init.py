@@ -67,6 +67,13 @@ def test_a_linked_file_stays_a_link_and_keeps_its_mode(small):
     assert json.loads((small / "shared.json").read_text()) == {"mcpServers": {"storyd": SERVER}}
 
 
+def test_no_link_leads_a_write_out_of_the_folder(small):
+    small.write({"../elsewhere/mcp.json": "{}"})
+    (small / ".cursor").symlink_to("../elsewhere")
+    assert statuses(small.json("init", exit_code=1)) == ["created", "failed", "created"]
+    assert (small / "../elsewhere/mcp.json").read_text() == "{}"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -139,6 +139,11 @@ async def test_subscriptions_outlive_the_daemon(small, door):
         save(small, "src/Card.stories.js", story_file("Card", "Wide"))
         await until(index)
         assert "card--wide" in await read(agent, index.uri)
+
+        small.stop()
+        assert not small.json("status")["running"]
+        await agent.call_tool("no-such-tool")
+        await until(index, ToolsListChanged())
     assert [record["event"] for record in records(small)] == ["session:initialized"]
 
 

@@ -113,6 +113,7 @@ def test_each_call_writes_exactly_one_record(small):
         (["../a", "b c"], {"toolset": "(invalid)", "tool": "(invalid)", **intercept("unknown-tool")}),
         (["docs", "--id", "x"], {"toolset": "docs", **intercept("unknown-tool")}),
         (["docs", "show"], {"toolset": "docs", "tool": "show", **intercept("invalid-arguments")}),
+        (["docs", "list", "-o"], {"toolset": "docs", "tool": "list", **intercept("invalid-arguments"), **LOCAL}),
         (["docs"], {"toolset": "docs", **intercept("help")}),
         (["docs", "show", "--help"], {"toolset": "docs", "tool": "show", **intercept("help"), **LOCAL}),
         (["nope", "--help"], {"toolset": "nope", **intercept("unknown-tool"), **LOCAL}),

@@ -56,6 +56,8 @@ def _server(agent: _Agent, folder: str, ctx: Context) -> dict[str, Any]:
 def _set_up(agent: _Agent, folder: str, ctx: Context, *, is_dry_run: bool) -> dict[str, Any]:
     """Raises a SourceError, a UnicodeDecodeError or an OSError."""
     path = os.path.realpath(os.path.join(folder, agent.file))
+    if os.path.commonpath([folder, path]) != folder:
+        raise SourceError("write-failed", "It is a link that leads out of this folder, and storyd writes only inside.")
     with locked(path, ctx.client.caller):
         content = Path(path).read_bytes() if os.path.exists(path) else None
         old = (content or b"").decode("utf-8-sig")
@@ -68,7 +70,8 @@ def _set_up(agent: _Agent, folder: str, ctx: Context, *, is_dry_run: bool) -> di
     # Imported here because every cold start loads this module.
     import difflib
 
-    diff = difflib.unified_diff(old.splitlines(), new.splitlines(), agent.file, agent.file, lineterm="")
+    # No lines of context, since those around may hold another server's key.
+    diff = difflib.unified_diff(old.splitlines(), new.splitlines(), agent.file, agent.file, n=0, lineterm="")
     return {"status": "created" if content is None else "updated", "diff": "\n".join(diff)}
 
 

@@ -23,7 +23,7 @@ _MOST_SESSIONS = 1000
 
 class Endpoint:
     def __init__(self, host: Host) -> None:
-        server = StorydServer(host, lambda ctx: ctx.request.scope[_PEER])  # type: ignore[union-attr]
+        self._server = server = StorydServer(host, lambda ctx: ctx.request.scope[_PEER])  # type: ignore[union-attr]
         self._with_sessions = StreamableHTTPSessionManager(
             server,
             session_idle_timeout=idle_seconds(),
@@ -42,6 +42,8 @@ class Endpoint:
     async def handle(self, scope: Scope, receive: Receive, send: Send, client: Client, *, is_tracked: bool) -> None:
         scope = {**scope, _PEER: Peer(client, is_tracked)}
         request = Request(scope, receive)
+        if request.method == "GET":
+            return await self._stream_changes(request, send)
         if request.method != "POST":
             return await self._with_sessions.handle_request(scope, receive, send)
         try:
@@ -57,6 +59,18 @@ class Endpoint:
 
         has_session = MCP_SESSION_ID_HEADER in request.headers or _is_initialize(body)
         return await (self._with_sessions if has_session else self._without).handle_request(scope, receive_again, send)
+
+    async def _stream_changes(self, request: Request, send: Send) -> None:
+        """A session with no stream costs nothing, and is told what it missed when it opens one."""
+        watch = self._server.watches.get(request.headers.get(MCP_SESSION_ID_HEADER, ""))
+        with contextlib.ExitStack() as stack:
+
+            async def send_and_watch(message: Message) -> None:
+                await send(message)
+                if watch is not None and message.get("status") == 200:
+                    stack.callback(watch.start().cancel)
+
+            await self._with_sessions.handle_request(request.scope, request.receive, send_and_watch)
 
 
 async def _body(request: Request) -> bytes:

@@ -91,6 +91,8 @@ class StorydServer(Server[Any]):
         self._host = host
         self._peer_of = peer_of
         self._greeted: set[str] = set()
+        # By session id. The HTTP transport runs each while its client has a stream on which to be told.
+        self.watches: dict[str, Watch] = {}
 
     def create_initialization_options(self, *args: Any, **kwargs: Any) -> InitializationOptions:
         changes = NotificationOptions(prompts_changed=True, resources_changed=True, tools_changed=True)
@@ -142,7 +144,11 @@ class StorydServer(Server[Any]):
         watch = connection.state["watch"] = Watch(self._host, peer.client, send, with_docs=False)
         connection.exit_stack.callback(watch.stop)
         await watch.follow(*LIST_EVENTS)
-        watch.start(missed=[] if peer.resumed is None else [*LIST_EVENTS, *map(ResourceUpdated, peer.resumed)])
+        if connection.session_id is None:
+            watch.start(missed=[] if peer.resumed is None else [*LIST_EVENTS, *map(ResourceUpdated, peer.resumed)])
+        else:
+            self.watches[connection.session_id] = watch
+            connection.exit_stack.callback(self.watches.pop, connection.session_id)
         await self._greet(ctx, types.InitializeRequestParams.model_validate(ctx.params))
 
     async def _list_tools(self, ctx: Request, params: object) -> types.ListToolsResult:

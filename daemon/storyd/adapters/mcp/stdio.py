@@ -28,6 +28,7 @@ class _SocketAsStdio:
         self.peer = peer
         self._reader = reader
         self._writer = writer
+        self._connection = asyncio.current_task()
 
     async def __aiter__(self) -> AsyncIterator[str]:
         lines, is_first = Lines(MAX_REQUEST_BYTES), True
@@ -47,7 +48,9 @@ class _SocketAsStdio:
         self.peer = evolve(self.peer, is_tracked=bool(about.get("isTracked")), resumed=resumed)
 
     async def write(self, text: str) -> None:
-        self._writer.write(text.encode())
+        # When the daemon stops, the SDK would fail each open request. The bridge asks the next daemon instead.
+        if self._connection is not None and not self._connection.cancelling():
+            self._writer.write(text.encode())
 
     async def flush(self) -> None:
         pass

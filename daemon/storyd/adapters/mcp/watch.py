@@ -1,7 +1,7 @@
 """Tells one client when something that it follows has changed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from attrs import evolve
@@ -39,7 +39,7 @@ class Watch:
         self._with_docs = with_docs
         self._known: dict[ServerEvent, object] = {}
         self._follower = Follower(host.workspace, self._present, trusted=True)
-        self._task: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def follow(self, *events: ServerEvent) -> None:
         """Once this returns, no later change is missed."""
@@ -61,15 +61,21 @@ class Watch:
     def forget(self, event: ServerEvent) -> None:
         self._known.pop(event, None)
 
-    def start(self, *, missed: list[ServerEvent]) -> None:
-        """`missed` are followed too, and sent at once: no daemon was there to see if they happened."""
-        self._task = asyncio.create_task(self._run(missed))
+    def start(self, *, missed: Sequence[ServerEvent] = ()) -> asyncio.Task[None]:
+        """Sends events until the task is cancelled, beginning with what has changed since any were last sent.
+
+        `missed` are followed too, and sent at once: no daemon was there to see if they happened.
+        """
+        task = asyncio.create_task(self._run(missed))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
 
     def stop(self) -> None:
-        if self._task is not None:
-            self._task.cancel()
+        for task in self._tasks:
+            task.cancel()
 
-    async def _run(self, missed: list[ServerEvent]) -> None:
+    async def _run(self, missed: Sequence[ServerEvent]) -> None:
         if missed:
             await self.follow(*missed[:MOST_FOLLOWED])
         for event in missed:
