@@ -1,6 +1,5 @@
 """A bounded file of JSON Lines in the project's state, which any number of processes may add to."""
 
-import fcntl
 import json
 import os
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 import orjson
 
 from storyd.workspace.state import state_folder
+from storyd.workspace.system import try_to_lock_folder
 
 # When the file passes this size it replaces the older half, so the two hold about twice as much.
 HALF_BYTES = 2_000_000
@@ -41,10 +41,11 @@ class Journal:
             # One write to a file in append mode does not mix with another's. The line break comes first,
             # so that a record which a full disk cut short costs only itself.
             os.write(descriptor, b"\n" + json.dumps(record, separators=(",", ":")).encode())
-            if os.fstat(descriptor).st_size > HALF_BYTES:
-                self._retire(descriptor)
+            is_full = os.fstat(descriptor).st_size > HALF_BYTES
         finally:
             os.close(descriptor)
+        if is_full:
+            self._retire()
 
     def records(self) -> list[dict[str, Any]]:
         """Oldest first."""
@@ -55,13 +56,12 @@ class Journal:
         return [record for record in found if isinstance(record, dict)]
 
     def _open(self) -> int:
-        return os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+        return os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
 
-    def _retire(self, descriptor: int) -> None:
+    def _retire(self) -> None:
         # Another writer may be doing the same, or may have done it.
-        with suppress(BlockingIOError, FileNotFoundError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if os.path.samestat(os.fstat(descriptor), os.stat(self.path)):
+        with suppress(FileNotFoundError), try_to_lock_folder(str(self.path.parent)) as is_ours:
+            if is_ours and self.path.stat().st_size > HALF_BYTES:
                 os.replace(self.path, self._older_half)
 
 
