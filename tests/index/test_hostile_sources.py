@@ -1,6 +1,7 @@
 """Sources that once took minutes or all memory. None is timed: without its guard, each test runs into the time limit."""
 
 import json
+import weakref
 
 import pytest
 
@@ -9,7 +10,7 @@ from storyd.analysis.editing.outline import outline
 from storyd.analysis.graph.compare import Difference, compare
 from storyd.analysis.graph.files import read_outline
 from storyd.analysis.js import parser
-from storyd.analysis.js.module import Module
+from storyd.analysis.js.module import Module, parse_module
 from storyd.analysis.spec.envelope import MAX_NODES
 from support.mockups import node, spec
 
@@ -32,9 +33,18 @@ def test_markup_that_never_closes_is_read(path, piece):
     assert read_outline(path, piece * 500_000).is_opaque
 
 
-def test_an_edit_after_what_only_seems_a_comment_is_seen():
-    texts = (f'<template><p title="<!--">{word}</p></template>' for word in ("old", "new"))
-    assert compare(*(read_outline("a.vue", text, fingerprints=True) for text in texts)) != Difference()
+def test_what_only_seems_to_open_a_comment_hides_nothing():
+    text = """<template><p title="<!--">{}</p></template><script setup>import './a';</script>"""
+    old, new = (read_outline("a.vue", text.format(word), fingerprints=True) for word in ("old", "new"))
+    assert compare(old, new) != Difference()
+    assert [request.specifier for request in new.requests] == ["./a"]
+
+
+def test_only_the_latest_tree_of_a_file_is_kept():
+    first = weakref.ref(parse_module("kept.ts", "export const version = 1;"))
+    assert parse_module("kept.ts", "export const version = 1;") is first()
+    parse_module("kept.ts", "export const version = 2;")
+    assert first() is None
 
 
 def test_an_outline_ends_at_the_limit_of_nodes():

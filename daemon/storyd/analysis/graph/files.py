@@ -19,11 +19,8 @@ READABLE_EXTENSIONS = (*IMPORTING_EXTENSIONS, ".json")
 
 ASSET = Outline((Unit((DEFAULT_VALUE,), is_solid=True),), exports={"default": DEFAULT_VALUE}, is_opaque=True)
 
-_BLOCK = re.compile(
-    r"<!--(?!\s*+@)[\s\S]*?(?:-->|\Z)"
-    r"""|<(script|style)((?:\s(?:"[^"]*+"|'[^']*+'|(?!/>)[^<>"'])*+)?)(?:/>|>([\s\S]*?)(?:</\1\s*+>|\Z))"""
-)
-_CLOSED = re.compile(r"(?:-->|/>|</(?:script|style)\s*>)\Z")
+_OPENING = re.compile(r"""<!--(?!\s*+@)|<(script|style)((?:\s(?:"[^"]*+"|'[^']*+'|(?!/>)[^<>"'])*+)?)(/?)>""")
+_CLOSINGS = {None: re.compile("-->"), "script": re.compile(r"</script\s*+>"), "style": re.compile(r"</style\s*+>")}
 _SOURCE_ATTRIBUTE = re.compile(r"""(?<![:\w-])(?:src|poster|srcset)\s*=\s*["']([.@~][^"'{}\s]*)""")
 _TEMPLATE_REQUEST = re.compile(r"""\b(?:import|require)\(\s*(["'`])[^"'`\n]+\1\s*\)""")
 _LANGUAGE = re.compile(r"""\blang\s*=\s*["']?(\w+)""")
@@ -77,11 +74,32 @@ def _json(text: str) -> Outline:
     return Outline((whole, *named), exports={"default": DEFAULT_VALUE, **{key: key for key in names}}, is_opaque=True)
 
 
+def _split_blocks(text: str) -> tuple[list[tuple[str, str, str]], str]:
+    """Each script and style as its tag, attributes and body; and all that is neither such a block nor a comment."""
+    blocks, rest, closings = [], [], dict(_CLOSINGS)
+    kept_from = offset = 0
+    while opening := _OPENING.search(text, offset):
+        tag, attributes, is_empty = opening.groups()
+        offset = body_end = opening.end()
+        if not is_empty:
+            closing = closings[tag].search(text, offset) if tag in closings else None
+            if closing is None:
+                # It is only text then, and so is every later one of its kind.
+                closings.pop(tag, None)
+                continue
+            body_end, offset = closing.span()
+        blocks += [(tag, attributes, text[opening.end() : body_end])] if tag else []
+        rest.append(text[kept_from : opening.start()])
+        kept_from = offset
+    return blocks, "".join([*rest, text[kept_from:]]).strip()
+
+
 def _component(extension: str, text: str, fingerprints: bool) -> Outline:
     scripts, prints = [], []
     loads: list[Request] = []
     runs_on_load = False
-    for tag, attributes, body in _BLOCK.findall(text):
+    blocks, template = _split_blocks(text)
+    for tag, attributes, body in blocks:
         language = match[1] if (match := _LANGUAGE.search(attributes)) else "css"
         loads += [Request(source, "style") for source in _SOURCE_ATTRIBUTE.findall(attributes)]
         if tag == "script":
@@ -92,9 +110,6 @@ def _component(extension: str, text: str, fingerprints: bool) -> Outline:
             sheet = outline_style(f".{language}", body)
             loads += sheet.requests
             prints += [attributes, repr(sheet.units[0].fingerprint)]
-    template = _BLOCK.sub("", text).strip()
-    # What seems an unclosed comment or block may be text in the template, as in `title="<!--"`.
-    prints += [block[0] for block in _BLOCK.finditer(text) if not _CLOSED.search(block[0][-20:])]
     loads += [Request(source, "asset") for source in _SOURCE_ATTRIBUTE.findall(template)]
     calls = [f"() => {match[0]};" for match in _TEMPLATE_REQUEST.finditer(template)]
     script = Module("\n".join([*scripts, *calls]), jsx=re.search(r"""lang=["']?[jt]sx""", text) is not None)

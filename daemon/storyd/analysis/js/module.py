@@ -1,8 +1,10 @@
 """A parsed file and its top-level names."""
 
 import re
+import threading
+from collections import OrderedDict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from attrs import frozen
 from tree_sitter import Node
@@ -15,6 +17,9 @@ from storyd.analysis.js.writes import written_keys
 
 SCRIPT_EXTENSIONS = (".js", ".ts", ".jsx", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
 NAMESPACE = "*"
+
+_MOST_TREES = 512
+_MOST_CHARACTERS = 2_500_000
 
 
 @frozen
@@ -238,11 +243,37 @@ def _imported_names(statement: Node) -> Iterator[tuple[str, Import]]:
                 yield text(field(item, "alias")) or name, Import(specifier, name, only_type)
 
 
-# A tree takes many times the memory of its text, so results keep plain values and only recent trees stay.
-@lru_cache(maxsize=384)
-def _parse_module(source: str, jsx: bool) -> Module:
-    return Module(source, jsx=jsx)
+class _RecentModules:
+    """A tree takes many times the memory of its text, so results keep plain values and only recent trees stay."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        # By text and dialect, the least recently used first. Each with the path that it was parsed for.
+        self._modules: OrderedDict[tuple[str, bool], tuple[str, Module]] = OrderedDict()
+        self._versions: dict[str, tuple[str, bool]] = {}
+        self._size = 0
+
+    def parse(self, path: str, source: str) -> Module:
+        key = source, not path.endswith((".ts", ".mts", ".cts"))
+        with self._lock:
+            if key in self._modules:
+                self._modules.move_to_end(key)
+                return self._modules[key][1]
+        module = Module(source, jsx=key[1])
+        with self._lock:
+            # Otherwise a day of edits to one file would fill the whole space with its old versions.
+            for replaced in {self._versions.get(path, key), key} & self._modules.keys():
+                self._drop(replaced)
+            self._modules[key], self._versions[path] = (path, module), key
+            self._size += len(source)
+            while len(self._modules) > 1 and (len(self._modules) > _MOST_TREES or self._size > _MOST_CHARACTERS):
+                self._drop(next(iter(self._modules)))
+        return module
+
+    def _drop(self, key: tuple[str, bool]) -> None:
+        path, _ = self._modules.pop(key)
+        del self._versions[path]
+        self._size -= len(key[0])
 
 
-def parse_module(path: str, source: str) -> Module:
-    return _parse_module(source, not path.endswith((".ts", ".mts", ".cts")))
+parse_module = _RecentModules().parse

@@ -43,14 +43,19 @@ class _TimedParser:
 
     def __init__(self, jsx: bool, size: int) -> None:
         self._parser = Parser(_TSX if jsx else _TYPESCRIPT)
-        self._deadline = time.thread_time() + _SECONDS_ALLOWED * (1 + size / 1e6)
+        seconds = _SECONDS_ALLOWED * (1 + size / 1e6)
+        self._earliest_end, self._last_cpu_time = time.monotonic() + seconds, time.thread_time() + seconds
+
+    def _is_out_of_time(self, offset: int, has_error: bool) -> bool:
+        # The plain clock is far cheaper to read, but on a busy machine it proves nothing.
+        return time.monotonic() > self._earliest_end and time.thread_time() > self._last_cpu_time
 
     def root_of(self, source: bytes | bytearray) -> Node:
         try:
             # Only a parse that reads through a function can be stopped.
             trial = self._parser.parse(
                 lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-                progress_callback=lambda *_: time.thread_time() > self._deadline,
+                progress_callback=self._is_out_of_time,
             )
         except ValueError:
             raise _OutOfTime from None

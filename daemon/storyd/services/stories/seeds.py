@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.globs import Glob
@@ -40,14 +40,18 @@ _COMPILER_OPTIONS = (
 )
 
 
+def _imported_before(edits: dict[str, Edit], path: str, origin: Import) -> bool:
+    edit = edits.get(path)
+    return edit is None or edit.before is None or origin in edit.before.borrowed
+
+
 class Seeds:
     def __init__(self, snapshot: Snapshot, edits: dict[str, Edit], status: Status) -> None:
         self._snapshot = snapshot
         self._graph = module_graph(snapshot)
-        self._edits = edits
         self._status = status
         self._old, self._new = Version(snapshot, edits, is_old=True), Version(snapshot, edits, is_old=False)
-        self.spread = Spread(snapshot, imported_before=self._imported_before)
+        self.spread = Spread(snapshot, imported_before=partial(_imported_before, edits))
 
     def own_marks(self, edit: Edit) -> list[Mark]:
         """Empty for an edit to comments, formatting or types."""
@@ -116,10 +120,6 @@ class Seeds:
             return [data.get(name) for name in fields] if isinstance(data, dict) else data
 
         return read(edit.old_text) != read(disk.text_or_empty(self._snapshot, edit.path))
-
-    def _imported_before(self, path: str, origin: Import) -> bool:
-        edit = self._edits.get(path)
-        return edit is None or edit.before is None or origin in edit.before.borrowed
 
     def _loads_differ(self, path: str, before: Outline, after: Outline) -> bool:
         """Whether the file's imports now run other code, or run it in another order, or began or ceased to fail."""
