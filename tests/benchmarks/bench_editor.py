@@ -51,12 +51,13 @@ def spec_of(count):
 
 
 class Server:
-    def __init__(self, command, root, *, is_pulled=False):
+    def __init__(self, command, root, *, is_pulled=False, has_side_bar=False):
         self.process = subprocess.Popen(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._frames, self._received, self._is_pulled = Frames(), [], is_pulled
         self._versions = itertools.count(1)
         self._document = {"uri": (root / "mockups/draft/spec.json").as_uri()}
-        self.ask("initialize", {"processId": None, "rootUri": root.as_uri(), "capabilities": CAPABILITIES})
+        editor = {"capabilities": CAPABILITIES, "initializationOptions": {"overview": has_side_bar}}
+        self.ask("initialize", {"processId": None, "rootUri": root.as_uri(), **editor})
         self.tell("initialized", {})
 
     def __enter__(self):

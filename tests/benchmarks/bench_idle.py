@@ -36,7 +36,8 @@ def editing(project, agent):
         elif number % 10 == 5:
             path = next(scratch_files)
             path.write_text(f"export const n = {number};")
-            agent.call_tool("docs-search", {"query": f"button {number}"})
+            tool, key = ("docs-search", "query") if number % 100 == 5 else ("docs-list", "filter")
+            agent.call_tool(tool, {key: f"button {number}"})
             path.unlink()
         elif number % 5 == 1:
             add_story()
@@ -62,7 +63,7 @@ def cpu_ms_while_idle(processes):
 def run(table, scratch):
     with opened(WISE, scratch) as project, McpPipe(project) as agent:
         project.write({"mockups/draft/spec.json": spec_of(20)})
-        with Server([STORYD, "lsp"], project.root) as editor:
+        with Server([STORYD, "lsp"], project.root, has_side_bar=True) as editor:
             editor.open(spec_of(20))
             editor.diagnostics()
             editor.read_in_background()

@@ -29,7 +29,9 @@ _UNSETTLED_NS = 50_000_000
 _UNSETTLED_WHOLE_SECONDS_NS = 2_100_000_000
 _CLOCK_TICK_NS = 10_000_000
 _MOST_LEAVES_KEPT = 2000
+# Both count revisions.
 _SWEEP_EVERY = 256
+_LONGEST_UNUSED = 512
 
 
 class Reader(NamedTuple):
@@ -46,7 +48,18 @@ class Reader(NamedTuple):
 class Fact:
     """Holds for the revisions from `since` up to, but not including, `until`."""
 
-    __slots__ = ("_polled_leaves", "inputs", "is_polled", "key", "polled", "since", "until", "users", "value")
+    __slots__ = (
+        "_polled_leaves",
+        "inputs",
+        "is_polled",
+        "key",
+        "polled",
+        "since",
+        "until",
+        "used_at",
+        "users",
+        "value",
+    )
 
     def __init__(self, key: Key, value: Any, inputs: tuple["Fact", ...] | None, since: int) -> None:
         self.key = key
@@ -56,6 +69,8 @@ class Fact:
         self.since = since
         self.until = FOREVER
         self.users: set[Fact] = set()
+        # The last revision in which it was asked for, or had a user.
+        self.used_at = since
         # True only for a leaf that no watcher vouches for.
         self.is_polled = False
         # The inputs that are, or lead to, such leaves.
@@ -144,7 +159,7 @@ class FactStore:
                 if item.is_polled or item.polled:
                     polled.append(item)
             fact = Fact(key, value, inputs if is_tracked else None, since)
-            fact.until, fact.polled = until, tuple(polled)
+            fact.until, fact.polled, fact.used_at = until, tuple(polled), self.revision.number
             if until == FOREVER:
                 for item in inputs:
                     item.users.add(fact)
@@ -210,11 +225,8 @@ class FactStore:
         if not leaves:
             return
         ending, beginning = self.revision, Revision(self.revision.number + 1)
-        for leaf in leaves:
-            ending.replaced[leaf.key] = self._leaves[leaf.path].pop(leaf.reader)
-            if not self._leaves[leaf.path]:
-                del self._leaves[leaf.path]
-        pending: list[Fact] = list(leaves)
+        is_sweep = beginning.number % _SWEEP_EVERY == 0
+        pending = [*leaves, *(self._unused() if is_sweep else ())]
         while pending:
             fact = pending.pop()
             if fact.until == FOREVER:
@@ -222,12 +234,23 @@ class FactStore:
                 pending.extend(fact.users)
                 for item in fact.inputs or ():
                     item.users.discard(fact)
+                    item.used_at = beginning.number
+                if isinstance(fact, Leaf):
+                    ending.replaced[fact.key] = self._leaves[fact.path].pop(fact.reader)
+                    if not self._leaves[fact.path]:
+                        del self._leaves[fact.path]
         ending.next = self.revision = beginning
-        if beginning.number % _SWEEP_EVERY == 0:
+        if is_sweep:
             # A retired fact is kept a while, since its inputs may turn out equal and bring it back.
             horizon = beginning.number - _SWEEP_EVERY
             self.derived = {key: fact for key, fact in self.derived.items() if fact.until > horizon}
         self._on_change()
+
+    def _unused(self) -> list[Fact]:
+        """Facts that no edit would ever retire, such as those about an old commit or a deleted file."""
+        leaves = (leaf for readings in self._leaves.values() for leaf in readings.values())
+        horizon = self.revision.number - _LONGEST_UNUSED
+        return [fact for fact in (*self.derived.values(), *leaves) if not fact.users and fact.used_at < horizon]
 
 
 def facts_behind(facts: Iterable[Fact]) -> Iterator[Fact]:

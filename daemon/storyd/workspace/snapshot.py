@@ -124,6 +124,7 @@ class Snapshot:
                 if fact is None or not self._holds(fact):
                     fact = self._claim_and_refresh(key)
             self._seen[key] = fact
+            fact.used_at = self._store.revision.number
         return fact
 
     def _claim_and_refresh(self, key: Key) -> Fact:

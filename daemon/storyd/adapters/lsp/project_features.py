@@ -9,12 +9,14 @@ from lsprotocol import types
 
 from storyd.adapters.lsp.commands import SHOW_LOCATIONS
 from storyd.adapters.lsp.session import Session
-from storyd.adapters.lsp.view import View
+from storyd.adapters.lsp.view import Terms, View
 from storyd.services.editing.desk import Spot, has_mockups
 from storyd.services.editing.lenses import Lens, lenses_by_file
 from storyd.services.editing.notes import notes_state, open_notes
 from storyd.services.editing.symbols import Subject, find_symbols, story_spot, subjects
 from storyd.services.mockup.files import file_path, mockup_names
+from storyd.workspace import disk
+from storyd.workspace.snapshot import Snapshot, query
 from storyd_client.errors import StorydError
 
 OVERVIEW = "storyd/overview"
@@ -86,9 +88,34 @@ def _overview(view: View) -> dict[str, Any]:
     try:
         if has_mockups(view.snapshot):
             found["mockups"] = [_mockup(view, name) for name in mockup_names(view.snapshot)]
-        found["components"] = [_component(view, subject) for subject in subjects(view.snapshot)]
+        found["components"] = _components(view)
     except StorydError as error:
         found["problems"] = [error.message]
+    return found
+
+
+def _components(view: View) -> list[dict[str, Any]]:
+    """An open side bar asks every few seconds, so only the components in open files are made anew."""
+    rows = list(_saved_components(view.snapshot, view.terms))
+    by_file, listed = _positions_by_file(view.snapshot), subjects(view.snapshot)
+    for position in {item for document in view.documents.values() for item in by_file.get(document.path, ())}:
+        rows[position] = _component(view, listed[position])
+    return rows
+
+
+@query
+def _saved_components(snapshot: Snapshot, terms: Terms) -> list[dict[str, Any]]:
+    view = View(snapshot, {}, terms)
+    return [_component(view, subject) for subject in subjects(snapshot)]
+
+
+@query
+def _positions_by_file(snapshot: Snapshot) -> dict[str, list[int]]:
+    """Among the subjects, by the real path of each file that one has a place in."""
+    found: dict[str, list[int]] = {}
+    for position, subject in enumerate(subjects(snapshot)):
+        for path in {subject.spot.path, *(story.path for story in subject.stories)}:
+            found.setdefault(disk.real_path(snapshot, path), []).append(position)
     return found
 
 

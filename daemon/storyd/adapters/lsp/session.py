@@ -12,7 +12,7 @@ from pygls import uris
 
 from storyd.adapters.changes import Follower
 from storyd.adapters.faults import in_worker
-from storyd.adapters.lsp.view import Document, View, to_point
+from storyd.adapters.lsp.view import Document, Terms, View, to_point
 from storyd.adapters.rpc import Connection
 from storyd.analysis.editing.draft import Edit
 from storyd.analysis.editing.layout import without_blanks
@@ -32,9 +32,10 @@ class Session:
         self.host = host
         self.options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
         self._capabilities: Any = params.capabilities
-        self._encoding = choose_encoding(self.capability("general.position_encodings"))
+        encoding = choose_encoding(self.capability("general.position_encodings"))
         named = [*(folder.uri for folder in params.workspace_folders or ()), params.root_uri or ""]
-        self._folders = {os.path.realpath(path): os.path.normpath(path) for path in map(uris.to_fs_path, named) if path}
+        folders = {os.path.realpath(path): os.path.normpath(path) for path in map(uris.to_fs_path, named) if path}
+        self._terms = Terms(encoding, tuple(folders.items()))
         # By URI. Replaced whole, since worker threads read it.
         self.documents: dict[str, Document] = {}
         self._requests: set[asyncio.Future[Any]] = set()
@@ -54,7 +55,8 @@ class Session:
     def open(self, item: types.TextDocumentItem) -> str:
         location = uris.to_fs_path(item.uri)
         if location is not None:
-            document = Document(item.uri, os.path.realpath(location), item.version, Buffer(item.text, self._encoding))
+            buffer = Buffer(item.text, self._terms.encoding)
+            document = Document(item.uri, os.path.realpath(location), item.version, buffer)
             self.documents = self.documents | {item.uri: document}
         return item.uri
 
@@ -83,7 +85,7 @@ class Session:
         documents, caller = self.documents, Caller(trusted=self.connection.trusted)
 
         def ask(snapshot: Snapshot) -> T:
-            return question(View(snapshot, documents, self._encoding, self._folders))
+            return question(View(snapshot, documents, self._terms))
 
         return await in_worker(partial(self.host.workspace.read, ask, caller), caller)
 
@@ -138,6 +140,6 @@ class Session:
 
     def follower(self, question: Callable[[View], T]) -> Follower[T]:
         def ask(snapshot: Snapshot) -> T:
-            return question(View(snapshot, self.documents, self._encoding, self._folders))
+            return question(View(snapshot, self.documents, self._terms))
 
         return Follower(self.host.workspace, ask, trusted=self.connection.trusted)

@@ -2,7 +2,7 @@
 
 import os
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import Factory, frozen
 from lsprotocol import types
@@ -42,19 +42,30 @@ def _saved_buffer(snapshot: Snapshot, path: str, encoding: str) -> Buffer:
     return Buffer(disk.text_or_empty(snapshot, path), encoding)
 
 
-class View:
-    """`folders` gives the editor's name for each of its folders, by real path."""
+class Terms(NamedTuple):
+    """How an editor counts characters, and its name for each of its folders, after the real path."""
 
-    def __init__(
-        self, snapshot: Snapshot, documents: dict[str, Document], encoding: str, folders: dict[str, str]
-    ) -> None:
-        self._folders = folders
+    encoding: str
+    folders: tuple[tuple[str, str], ...]
+
+
+class View:
+    def __init__(self, snapshot: Snapshot, documents: dict[str, Document], terms: Terms) -> None:
+        self.terms = terms
+        self._folders = dict(terms.folders)
         self.snapshot = snapshot
-        self.desk = Desk(snapshot, self._unsaved)
         self.documents = documents
         self._by_path = {document.path: document for document in documents.values()}
-        self._encoding = encoding
+        self._encoding = terms.encoding
         self._moved_lines: dict[tuple[str, int], int] = {}
+        # An answer may name thousands of places in a few files.
+        self._uris: dict[str, str] = {}
+        self._buffers: dict[str, tuple[Buffer, Buffer]] = {}
+
+    @property
+    def desk(self) -> Desk:
+        # Not kept, since that would be a cycle, and hold the snapshot until a full collection.
+        return Desk(self.snapshot, self._unsaved)
 
     def path(self, uri: str) -> str | None:
         if uri in self.documents:
@@ -70,6 +81,11 @@ class View:
         return self._by_path.get(disk.real_path(self.snapshot, path))
 
     def uri(self, path: str) -> str:
+        if path not in self._uris:
+            self._uris[path] = self._find_uri(path)
+        return self._uris[path]
+
+    def _find_uri(self, path: str) -> str:
         if document := self.document(path):
             return document.uri
         real = next((real for real in self._folders if path.startswith(f"{real}/")), None)
@@ -108,7 +124,9 @@ class View:
         return buffer.point(place[0]), buffer.point(place[1])
 
     def _saved_point(self, path: str, position: Position) -> Point:
-        saved, shown = _saved_buffer(self.snapshot, path, self._encoding), self.buffer(path)
+        if path not in self._buffers:
+            self._buffers[path] = _saved_buffer(self.snapshot, path, self._encoding), self.buffer(path)
+        saved, shown = self._buffers[path]
         line = position.line
         if shown is not saved:
             if (path, line) not in self._moved_lines:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import AnyStr
 
 from tree_sitter import Node
 
@@ -11,10 +12,18 @@ from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
 
 _GAP = r"\s*+(?:(?:/\*[\s\S]{0,2000}?\*/|//[^\n]{0,2000}\n)\s*+){0,20}+"
-_QUOTED = re.compile(rf"""(?:from|import\(?|require\(){_GAP}(?:"([^"\n]+)"|'([^'\n]+)')""")
-_DYNAMIC = re.compile(rf"(?:import|require){_GAP}[(.]|templateUrl|styleUrls?".encode())
+_STRING = rf"""{_GAP}(?:"([^"\n]+)"|'([^'\n]+)')"""
+# Patterns that each start with a plain word are searched many times as fast as one that joins them.
+_QUOTED = [re.compile(word + _STRING) for word in ("from", r"import\(?", r"require\(")]
+_DYNAMIC = [
+    re.compile(pattern.encode()) for pattern in (f"import{_GAP}[(.]", f"require{_GAP}[(.]", "templateUrl", "styleUrls?")
+]
 _VERBATIM = re.compile(r"[?&](?:raw|url|source)\b|raw-loader")
 _MOST_SHOWN = 80
+
+
+def _matches(patterns: list[re.Pattern[AnyStr]], source: AnyStr) -> list[re.Match[AnyStr]]:
+    return sorted((match for pattern in patterns for match in pattern.finditer(source)), key=re.Match.start)
 
 
 def module_request(specifier: str) -> Request:
@@ -23,7 +32,7 @@ def module_request(specifier: str) -> Request:
 
 def scan_requests(source: str) -> tuple[Request, ...] | None:
     """Every static import, found without parsing, and so perhaps some in comments. None if the file has other kinds."""
-    if _DYNAMIC.search(source.encode()):
+    if _matches(_DYNAMIC, source.encode()):
         return None
     requests = quoted_requests(source)
     return None if any("\\" in request.specifier for request in requests) else requests
@@ -31,13 +40,13 @@ def scan_requests(source: str) -> tuple[Request, ...] | None:
 
 def quoted_requests(source: str) -> tuple[Request, ...]:
     """Whatever looks like the import of a plain string. It needs no tree, so a syntax error hides nothing from it."""
-    specifiers = dict.fromkeys(double or single for double, single in _QUOTED.findall(source))
+    specifiers = dict.fromkeys(match[1] or match[2] for match in _matches(_QUOTED, source))
     return tuple(map(module_request, specifiers))
 
 
 def dynamic_requests(module: Module) -> Iterator[tuple[int, Request, bool]]:
     """Each request outside an import statement: its offset, and whether the bundler hoists it to the top."""
-    for match in _DYNAMIC.finditer(module.source):
+    for match in _matches(_DYNAMIC, module.source):
         word = module.root.descendant_for_byte_range(match.start(), match.start() + 1)
         if word is None or word.type not in ("import", "identifier", "property_identifier"):
             continue

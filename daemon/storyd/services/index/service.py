@@ -109,6 +109,11 @@ def _indexed_files(snapshot: Snapshot) -> tuple[Match, ...]:
 
 
 @query
+def _mdx_positions(snapshot: Snapshot) -> frozenset[int]:
+    return frozenset(position for position, (path, _) in enumerate(_indexed_files(snapshot)) if MDX_FILE.search(path))
+
+
+@query
 def _foreign_files(snapshot: Snapshot) -> tuple[tuple[str, Specifier, str | None], ...]:
     """The story files that storyd cannot read itself, each with the reason if nothing else can either."""
     has_indexers = storybook_config(snapshot).has_indexers
@@ -145,16 +150,22 @@ def _foreign_entries(snapshot: Snapshot, rules: IndexRules) -> dict[Match, list[
 def story_index(snapshot: Snapshot) -> StoryIndex:
     config = storybook_config(snapshot)
     files = _indexed_files(snapshot)
-    read = dict(_foreign_entries(snapshot, config.rules))
+    foreign, pages = _foreign_entries(snapshot, config.rules), _mdx_positions(snapshot)
+    read: list[list[FileEntries]] = []
     for path, specifier in files:
-        if (path, specifier) not in read and not MDX_FILE.search(path) and not path.endswith(".storyshot"):
-            read[path, specifier] = [_own_entries(snapshot, path, specifier, config.rules)]
-    stories = StoryFiles((path, part) for path, specifier in files for part in read.get((path, specifier), ()))
-    for path, specifier in files:
-        if MDX_FILE.search(path):
-            read[path, specifier] = [mdx_entries(path, mdx_file(snapshot, path), specifier, stories, config.rules)]
+        if foreign and (path, specifier) in foreign:
+            read.append(foreign[path, specifier])
+        elif len(read) in pages or path.endswith(".storyshot"):
+            read.append([])
+        else:
+            read.append([_own_entries(snapshot, path, specifier, config.rules)])
+    if pages:
+        stories = StoryFiles((path, part) for (path, _), found in zip(files, read, strict=True) for part in found)
+        for position in sorted(pages):
+            path, specifier = files[position]
+            read[position] = [mdx_entries(path, mdx_file(snapshot, path), specifier, stories, config.rules)]
 
-    parts = [part for path, specifier in files for part in read.get((path, specifier), ())]
+    parts = [part for found in read for part in found]
     entries, clashes = merge_entries((entry for part in parts for entry in part.entries), config.rules)
     diagnostics = [*config.diagnostics, *clashes, *(item for part in parts for item in part.diagnostics)]
     diagnostics += [item for specifier in config.specifiers for item in matching_files(snapshot, specifier).diagnostics]
