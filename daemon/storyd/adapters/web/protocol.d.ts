@@ -75,6 +75,7 @@ export type FromFrame =
   | { type: "globals"; choices: GlobalChoice[] }
   | { type: "fatal"; message: string }
   | { type: "lost" }
+  | { type: "focusTaken" }
   | { type: "blocked"; origin: string }
   | { type: "navigate"; page: string }
   | { type: "boxes"; boxes: Record<string, Box> }

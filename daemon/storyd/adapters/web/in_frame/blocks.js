@@ -26,20 +26,15 @@ function* nodesIn(children) {
   }
 }
 
-/** Loaders see a story's args, so each set of options has its own run. @param {SpecNode} node */
-export function blockKey(node) {
-  return node.kind === "story" ? JSON.stringify([node.name, node.options, storybook.globals]) : node.name;
-}
-
 /** @param {Child[]} tree @param {Record<string, Way>} ways */
 export async function loadBlocks(tree, ways) {
-  const wanted = new Map([...nodesIn(tree)].filter(isLoaded).map((node) => [blockKey(node), node]));
-  /** @type {Map<string, Block>} */
+  const nodes = [...nodesIn(tree)].filter(isLoaded);
+  /** @type {Map<SpecNode, Block>} */
   const blocks = new Map();
   // Modules come last, so that one which a story has loaded is not loaded a second time under another address.
   for (const isModule of [false, true]) {
-    const batch = [...wanted].filter(([, node]) => (node.kind === "component" && !ways[node.name].story) === isModule);
-    await Promise.all(batch.map(async ([key, node]) => blocks.set(key, await load(key, node, ways[node.name]))));
+    const batch = nodes.filter((node) => (node.kind === "component" && !ways[node.name].story) === isModule);
+    await Promise.all(batch.map(async (node) => blocks.set(node, await load(node, ways[node.name]))));
   }
   return blocks;
 }
@@ -49,9 +44,10 @@ function isLoaded(node) {
   return node.kind === "component" || node.kind === "story";
 }
 
-/** @param {string} key @param {SpecNode} node @param {Way} way */
-function load(key, node, way) {
-  const identity = node.kind === "story" ? key : JSON.stringify(way);
+/** @param {SpecNode} node @param {Way} way */
+function load(node, way) {
+  // Loaders see a story's args and the globals, so each set of them has its own run.
+  const identity = JSON.stringify(node.kind === "story" ? [node.name, node.options, storybook.globals] : way);
   const id = node.kind === "story" ? node.name : way.story;
   if (id && !storybook.store.storyIndex.entries[id]) {
     return { problem: `Storybook does not have the story ${id} yet.`, isBehind: true };

@@ -2,7 +2,6 @@
 /** @import { Child, SpecNode } from "../protocol.d.ts" */
 /** @import { Block } from "./blocks.js" */
 
-import { blockKey } from "./blocks.js";
 import { Component, element, Fragment } from "./react.js";
 import { newHooks, storyContext } from "./storybook.js";
 
@@ -87,14 +86,16 @@ export class Builder {
   #marks = new Map();
   /** @type {Map<string, Mark>} */
   #earlier = new Map();
-  /** @type {Map<string, Block>} */
+  /** @type {Map<SpecNode, Block>} */
   blocks = new Map();
   /** Why each node, by its path, threw. @type {Map<string, string>} */
   thrown = new Map();
   /** What the last `build` had to replace, less what only failed for its parent's sake. @type {Map<string, string>} */
   failures = new Map();
-  /** Set while a culprit is sought. @type {((path: string, error: unknown) => void) | null} */
+  /** Set while a culprit is sought. @type {((node: SpecNode, error: unknown) => void) | null} */
   onError = null;
+  /** The paths of nodes that cannot bear a boundary around their children. @type {Set<string>} */
+  picky = new Set();
 
   /** @param {(page: string) => void} navigate */
   constructor(navigate) {
@@ -109,11 +110,14 @@ export class Builder {
   /** @param {Child[]} tree @param {string} pageId */
   build(tree, pageId) {
     [this.#earlier, this.#marks, this.failures] = [this.#marks, new Map(), new Map()];
-    return element(Fragment, { children: this.#children(tree, pageId, false) }, pageId);
+    return element(Fragment, { children: this.#children(tree, pageId, false, this.onError) }, pageId);
   }
 
-  /** @param {Child[]} children @param {string} place @param {boolean} isInFailure @returns {unknown[]} */
-  #children(children, place, isInFailure) {
+  /**
+   * @param {Child[]} children @param {string} place @param {boolean} isInFailure @param {Builder["onError"]} onError
+   * @returns {unknown[]}
+   */
+  #children(children, place, isInFailure, onError) {
     // Counted by name, so that a node with no id keeps its state when one of another kind is put before it.
     const counts = new Map();
     return children.map((node) => {
@@ -121,24 +125,20 @@ export class Builder {
       counts.set(node.name, (counts.get(node.name) ?? 0) + (node.id ? 0 : 1));
       const key = node.id ?? `${node.name} ${counts.get(node.name)}`;
       const made = this.#node(node, key, `${place}/${key}`, isInFailure);
-      const { onError } = this;
       if (!onError) return made;
-      return element(
-        Boundary,
-        { inner: made, onError: (/** @type {unknown} */ error) => onError(node.path, error) },
-        key,
-      );
+      return element(Boundary, { inner: made, onError: (/** @type {unknown} */ error) => onError(node, error) }, key);
     });
   }
 
   /** @param {SpecNode} node @param {string} key @param {string} place @param {boolean} isInFailure */
   #node(node, key, place, isInFailure) {
-    const block = node.kind === "tag" ? { type: node.name } : (this.blocks.get(blockKey(node)) ?? {});
+    const block = node.kind === "tag" ? { type: node.name } : (this.blocks.get(node) ?? {});
     const failure = this.thrown.get(node.path) ?? block.problem;
     const problem = node.kind === "unknown" ? "There is no such component or story." : failure;
     if (failure && !isInFailure) this.failures.set(node.path, `${node.name} could not be drawn. ${failure}`);
+    const onError = this.picky.has(node.path) ? null : this.onError;
     const slots = node.fills.map((fill) =>
-      this.#children(fill.children ?? [], `${place}/${fill.at}`, isInFailure || Boolean(problem)),
+      this.#children(fill.children ?? [], `${place}/${fill.at}`, isInFailure || Boolean(problem), onError),
     );
 
     const mark = Object.assign(this.#earlier.get(place) ?? { node }, { node });

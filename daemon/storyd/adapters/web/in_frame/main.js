@@ -1,5 +1,5 @@
 // Runs first in Storybook's preview page. It draws a mockup's page there, or watches a story, for the viewer or a screenshot.
-/** @import { Failure, FromFrame, GlobalChoice, Job, ToFrame } from "../protocol.d.ts" */
+/** @import { Failure, FromFrame, Job, ToFrame } from "../protocol.d.ts" */
 
 import { forgetBlocks, isVite, messageOf } from "./blocks.js";
 import { makePage } from "./page.js";
@@ -23,8 +23,7 @@ world.parent = window;
 let job = isScreenshot ? JSON.parse(world.storydJob) : undefined;
 let isRendered = false;
 let hasEnded = false;
-/** @type {GlobalChoice[]} */
-let themes = [];
+let compileError = "";
 /** @type {Failure[]} */
 const playFailures = [];
 
@@ -61,6 +60,7 @@ async function finishScreenshot(latest) {
     fatal: null,
     isBehind: false,
     ...outcome,
+    ...(outcome.fatal && compileError && { fatal: compileError }),
     height,
     unknownGlobals: undeclaredGlobals(),
   };
@@ -68,7 +68,7 @@ async function finishScreenshot(latest) {
 
 /** @param {string} message @param {boolean} [isBehind] Whether Storybook may just not have caught up with the files. */
 function fail(message, isBehind = false) {
-  send({ type: "fatal", message });
+  send({ type: "fatal", message: compileError || message });
   finishScreenshot({ fatal: message, isBehind });
 }
 
@@ -100,15 +100,8 @@ function listen(channel) {
   channel.on("storyRendered", () => {
     isRendered = true;
     if (!isMockup) return finishScreenshot({ failures: playFailures });
-    const declared = toolbarGlobals();
-    const choices = [...declared, ...themes.filter(({ name }) => !declared.some((item) => item.name === name))];
-    send({ type: "globals", choices: JSON.parse(JSON.stringify(choices)) });
+    send({ type: "globals", choices: JSON.parse(JSON.stringify(toolbarGlobals())) });
     return draw();
-  });
-  // addon-themes keeps its menu apart from the others.
-  channel.on("storybook/themes/REGISTER_THEMES", (/** @type {any} */ { themes: names, defaultTheme }) => {
-    const items = names.map((/** @type {string} */ name) => ({ value: name, title: name }));
-    themes = [{ name: "theme", title: "Theme", value: defaultTheme, items }];
   });
   channel.on("storyArgsUpdated", () => isMockup && page.refresh());
   channel.on("playFunctionThrewException", (/** @type {unknown} */ error) => {
@@ -128,7 +121,11 @@ function listen(channel) {
 async function followVite() {
   const client = "/@vite/client";
   const hot = (await import(client)).createHotContext("/__storyd/main.js");
-  hot.on("vite:error", (/** @type {any} */ { err }) => isRendered || fail(`${err.id ?? ""}\n${err.message}`.trim()));
+  hot.on("vite:error", (/** @type {any} */ { err }) => {
+    compileError = `${err.id ?? ""}\n${err.message}`.trim();
+    console.error(compileError);
+    if (!storybook.store) fail(compileError);
+  });
   // Fast Refresh leaves a component with two identities, and parents that look at their children then fail.
   hot.on("vite:afterUpdate", (/** @type {any} */ { updates }) => {
     if (isMockup && updates.some((/** @type {any} */ { path }) => !STYLES.test(path))) location.reload();
@@ -163,6 +160,7 @@ attach({
 if (isVite()) followVite();
 if (isMockup) keepThePage();
 
+addEventListener("focus", () => navigator.userActivation.isActive || send({ type: "focusTaken" }));
 addEventListener("beforeunload", () => (hasEnded = true));
 addEventListener("securitypolicyviolation", ({ blockedURI }) =>
   send({ type: "blocked", origin: URL.parse(blockedURI)?.origin ?? blockedURI }),

@@ -1,12 +1,11 @@
 // The story that storyd adds: one component that holds the page, and finds the nodes that throw.
-/** @import { Failure, Job, Page } from "../protocol.d.ts" */
+/** @import { Failure, Job, Page, SpecNode } from "../protocol.d.ts" */
 
 import { loadBlocks, messageOf } from "./blocks.js";
 import { Builder } from "./builder.js";
 import { Component, element, learnFrom } from "./react.js";
 
-const CAREFUL_ROUNDS = 3;
-const MOST_ROUNDS = 8;
+const MOST_ROUNDS = 12;
 
 /** @param {{ navigate: (page: string) => void, onDrawn: (failures: Failure[], isBehind: boolean) => void }} hooks */
 export function makePage({ navigate, onDrawn }) {
@@ -19,7 +18,7 @@ export function makePage({ navigate, onDrawn }) {
   let rounds = 0;
   // What reached the top, and who owned up while the page was drawn with a boundary around each node.
   let escaped = "";
-  /** @type {Map<string, string>} */
+  /** @type {Map<SpecNode, string>} */
   let suspects = new Map();
 
   /** @param {Builder["onError"]} onError */
@@ -31,10 +30,12 @@ export function makePage({ navigate, onDrawn }) {
   function settle() {
     if (!page || host?.state.hasFailed) return;
     if (builder.onError && (suspects.size > 0 || rounds < MOST_ROUNDS)) {
-      // The wrappers themselves may make a parent throw, so at first only the same error counts.
-      const same = [...suspects].filter(([, message]) => message === escaped);
-      const culprits = same.length > 0 && rounds <= CAREFUL_ROUNDS ? same : suspects;
-      for (const [path, message] of culprits) builder.thrown.set(path, message);
+      for (const [{ path, fills }, message] of suspects) {
+        // Another error than the one sought may be the boundaries' doing, so that parent is tried again without them.
+        const isInDoubt = message !== escaped && !builder.picky.has(path) && fills.some((fill) => fill.children);
+        if (isInDoubt) builder.picky.add(path);
+        else builder.thrown.set(path, message);
+      }
       if (suspects.size === 0) builder.thrown.set(page.path, escaped);
       suspects = new Map();
       redraw(null);
@@ -59,7 +60,7 @@ export function makePage({ navigate, onDrawn }) {
       escaped = messageOf(error);
       rounds += 1;
       if (rounds > MOST_ROUNDS) onDrawn([{ path: page?.path ?? "", message: `The page threw. ${escaped}` }], false);
-      else redraw((path, thrown) => suspects.set(path, messageOf(thrown)));
+      else redraw((node, thrown) => suspects.set(node, messageOf(thrown)));
     }
 
     componentDidMount() {
@@ -110,6 +111,7 @@ export function makePage({ navigate, onDrawn }) {
       page = job.page;
       builder.blocks = blocks;
       builder.thrown.clear();
+      builder.picky.clear();
       rounds = 0;
       document.getElementById("storybook-root")?.style.setProperty("padding", page?.padding ? "24px" : "0");
       redraw(null);

@@ -68,13 +68,18 @@ export function attach({ storyFile, onChannel, onStoriesChanged, onFatal }) {
 
 /** The globals that have a menu in Storybook's toolbar. */
 export function toolbarGlobals() {
+  // addon-themes keeps its menu apart from the others.
+  const [added] = storybook.preview.channel.last("storybook/themes/REGISTER_THEMES") ?? [];
   const values = storybook.store.userGlobals.get();
-  return Object.entries(storybook.store.projectAnnotations.globalTypes ?? {})
+  const themes = added && {
+    theme: { toolbar: { title: "Theme", items: added.themes }, defaultValue: added.defaultTheme },
+  };
+  return Object.entries({ ...storybook.store.projectAnnotations.globalTypes, ...themes })
     .filter(([, type]) => Array.isArray(type?.toolbar?.items))
     .map(([name, type]) => ({
       name,
       title: String(type.toolbar.title ?? type.name ?? name),
-      value: values[name],
+      value: values[name] === "" ? type.defaultValue : (values[name] ?? type.defaultValue),
       items: type.toolbar.items
         .map((/** @type {any} */ item) => (typeof item === "object" ? item : { value: item }))
         .filter((/** @type {any} */ item) => item?.value !== undefined)

@@ -59,6 +59,17 @@ export function makeStorybook(onChange) {
     return `http://${location.hostname}:${new URL(source?.frameOrigin ?? location.origin).port}`;
   }
 
+  // A play function or `autoFocus` would take the keyboard from someone who is writing. Tab may enter a frame.
+  /** @type {EventTarget | null} */
+  let focused = null;
+  addEventListener("focusin", ({ target }) => (focused = target));
+  addEventListener("keydown", ({ key, target }) => (focused = key === "Tab" ? null : target));
+  addEventListener("message", (event) => {
+    if (messageFrom(event)?.type !== "focusTaken" || !(focused instanceof HTMLElement)) return;
+    window.focus();
+    focused.focus({ preventScroll: true });
+  });
+
   let isRecovering = false;
   addEventListener("message", (event) => {
     if (messageFrom(event)?.type !== "lost" || isRecovering) return;
