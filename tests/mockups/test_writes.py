@@ -29,6 +29,7 @@ def retitle(title):
 def test_a_write_is_not_left_on_one_line_or_escaped(door):
     content = spec("Größe 大")
     answer = door.write(content)
+    assert "/mockup/draft?token=" in answer.pop("url")
     assert answer == {"ok": True, "errors": [], "warnings": [], "digest": door("read-spec", mockup="draft")["digest"]}
     assert (door.project / SPEC).read_text() == json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 

@@ -1,10 +1,7 @@
-"""Takes docs/viewer.png: uv run python tests/viewer/screenshot.py"""
+"""Takes docs/viewer.png: PYTHONPATH=tests uv run python -m viewer.screenshot"""
 
-import sys
 import tempfile
 from pathlib import Path
-
-sys.path[0] = str(Path(__file__).parents[1])
 
 from playwright.sync_api import expect
 
@@ -23,7 +20,10 @@ with isolated(), tempfile.TemporaryDirectory() as scratch, chromium() as browser
     try:
         project.text("mockup", "screenshot", "greenhouse")
         tab = open_tab(link(project, "greenhouse"))
-        for text, remark in (("Water all", "This reads like a label. Make it a button."), ("Thirsty", "Show since when.")):
+        for text, remark in (
+            ("Water all", "This reads like a label. Make it a button."),
+            ("Thirsty", "Show since when."),
+        ):
             tab.aim_at(tab.frame.get_by_text(text))
             tab.send(remark)
             expect(tab.threads.last).to_contain_text(remark)

@@ -204,11 +204,12 @@ def test_text_stays_text_and_the_project_gets_neither_the_secret_nor_the_network
 def test_a_component_cannot_take_the_keyboard_from_a_note(save, view):
     tab = view(spec("Before"))
     tab.draft.click()
-    # Asking the frame anything would count as a person's use of it, so the viewer alone is watched.
-    tab.page.evaluate("() => addEventListener('message', ({ data }) => { window.heard = [...(window.heard ?? []), data.storyd?.type] })")
-    save(spec(node("input", autoFocus=True)))
-    tab.page.wait_for_function("() => window.heard?.includes('focusTaken')")
+    save(spec(node("input", autoFocus=True), "After"))
+    tab.shows("After")
     expect(tab.draft).to_be_focused()
+    tab.frame.locator("input").click()
+    tab.page.keyboard.type("mine")
+    expect(tab.frame.locator("input")).to_have_value("mine")
 
 
 def test_layers_history_and_tsx_by_keyboard(project, name, view, save):

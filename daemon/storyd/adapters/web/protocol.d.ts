@@ -75,6 +75,7 @@ export type FromFrame =
   | { type: "globals"; choices: GlobalChoice[] }
   | { type: "fatal"; message: string }
   | { type: "lost" }
+  | { type: "entered" }
   | { type: "focusTaken" }
   | { type: "blocked"; origin: string }
   | { type: "navigate"; page: string }

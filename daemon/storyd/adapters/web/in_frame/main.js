@@ -160,7 +160,8 @@ attach({
 if (isVite()) followVite();
 if (isMockup) keepThePage();
 
-addEventListener("focus", () => navigator.userActivation.isActive || send({ type: "focusTaken" }));
+addEventListener("focusin", () => send({ type: "focusTaken" }), true);
+addEventListener("pointerdown", ({ isTrusted }) => isTrusted && send({ type: "entered" }), true);
 addEventListener("beforeunload", () => (hasEnded = true));
 addEventListener("securitypolicyviolation", ({ blockedURI }) =>
   send({ type: "blocked", origin: URL.parse(blockedURI)?.origin ?? blockedURI }),

@@ -65,6 +65,7 @@ export function makeStorybook(onChange) {
   addEventListener("focusin", ({ target }) => (focused = target));
   addEventListener("keydown", ({ key, target }) => (focused = key === "Tab" ? null : target));
   addEventListener("message", (event) => {
+    if (messageFrom(event)?.type === "entered") focused = null;
     if (messageFrom(event)?.type !== "focusTaken" || !(focused instanceof HTMLElement)) return;
     window.focus();
     focused.focus({ preventScroll: true });
