@@ -92,14 +92,14 @@ def _mockup(given: MockupShotInput, ctx: Context) -> Outcome:
     from storyd.analysis.spec.issues import quote
     from storyd.services.mockup import files
     from storyd.services.mockup.drawing import STORY_ID, Failure, failure_issues, saved_drawing
-    from storyd.toolsets.mockup.answers import by_severity, issue_lines
+    from storyd.toolsets.mockup.answers import by_severity, issue_counts, issue_lines
 
     name = files.parse_name(given.mockup)
     drawing = ctx.read(lambda snapshot: saved_drawing(snapshot, name))
     if drawing.pages is None:
         issues = by_severity(drawing.issues)
         text = "\n".join([f"{name} cannot be drawn. Mend its errors first.", "", *issue_lines(issues)])
-        return Outcome(False, {"ok": False, "mockup": name, **issues}, text)
+        return Outcome(False, {"ok": False, "mockup": name, **issues}, text, issue_counts(issues))
     page = next((page for page in drawing.pages if given.page in (None, page["id"])), None)
     if page is None:
         listed = ", ".join(page["id"] for page in drawing.pages) or "none"
