@@ -47,6 +47,20 @@ def test_a_component_with_no_story_is_found_and_marked_but_not_listed(shared_acm
     assert "[no story]" not in shared_acme.text("docs", "search", "avatar")
 
 
+def test_a_component_with_no_jsx_of_its_own_is_found(make_project):
+    source = """
+        export const Loud = ({ children }) => cloneElement(children, { loud: true });
+        export function Gate(props) { return props.children; }
+        export const CountChildren = (tree) => tree.children.length;
+    """
+    project = make_project({"src/kit.jsx": source})
+    assert [project.call("docs.show", id=name)["ok"] for name in ("Loud", "Gate", "CountChildren")] == [
+        True,
+        True,
+        False,
+    ]
+
+
 def test_a_miss_suggests_near_ids(shared_acme):
     assert shared_acme.json("docs", "show", "general-buton", exit_code=1)["suggestions"][0] == {
         "id": "actions-button",

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.api_cases import block, component, example, main_config, members, notes, section, shown
+from support.api_cases import assert_members, block, component, example, main_config, members, notes, section, shown
 from support.framework_corpus import broken_examples
 from support.framework_packages import runtime_packages
 
@@ -272,13 +272,7 @@ def project(make_shared_project):
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_declaration_gives_its_members(project, name):
-    markdown, expected = shown(project, name), CASES[name][2]
-    found = {heading: members(markdown, heading) for heading in ("Props", "Events", "Slots", "Exposed")}
-    assert {heading: sorted(lines) for heading, lines in found.items() if lines} == {
-        heading: sorted(lines) for heading, lines in expected.items()
-    }
-    assert [INCOMPLETE.get(name, "no note") in note for note in notes(markdown)] == [True] * (name in INCOMPLETE)
-    assert ("It takes no props." in markdown) == ("Props" not in expected)
+    assert_members(shown(project, name), CASES[name][2], INCOMPLETE.get(name))
 
 
 def test_defaults_are_literals(project):

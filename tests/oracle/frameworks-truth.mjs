@@ -35,7 +35,8 @@ const tools = {
     const ts = require('typescript');
     const options = { strict: true, allowJs: true, skipLibCheck: true, target: 99, module: 99, moduleResolution: 100 };
     options.paths = { $lib: [join(root, 'src/lib')], '$lib/*': [join(root, 'src/lib/*')] };
-    const isTyped = (file) => /<script[^>]*lang=["']ts/.test(readFileSync(file, 'utf8'));
+    // Only for TypeScript does it write down which `export let` props are optional.
+    const isTyped = (file) => /<script[^>]*lang=["']ts|export let /.test(readFileSync(file, 'utf8'));
     const scriptOf = (file) => file + (isTyped(file) ? '.ts' : '.js');
     const isScript = (path) => /\.svelte\.[jt]s$/.test(path) && existsSync(path.slice(0, -3)) && scriptOf(path.slice(0, -3)) === path;
     const host = ts.createCompilerHost(options);
@@ -44,7 +45,7 @@ const tools = {
     host.readFile = (path) => {
       if (!isScript(path)) return readFile(path);
       const filename = path.slice(0, -3);
-      const given = { filename, isTsFile: isTyped(filename), mode: 'ts', version: '5', emitOnTemplateError: true };
+      const given = { filename, isTsFile: isTyped(filename), mode: 'ts', version: '5', emitJsDoc: true };
       return require('svelte2tsx').svelte2tsx(readFileSync(filename, 'utf8'), given).code;
     };
     const shims = resolve('node_modules/svelte2tsx/svelte-shims-v4.d.ts');

@@ -47,3 +47,13 @@ def example(project, story_id):
 
 def block(text):
     return textwrap.dedent(text).strip()
+
+
+def assert_members(markdown, expected, note=None):
+    """`expected` is {heading: lines}, in any order. `note` is part of the only note."""
+    headings = set(re.findall(r"^## (.*)", markdown, re.M)) - {"Stories"}
+    found = {heading: sorted(lines) for heading in headings if (lines := members(markdown, heading))}
+    assert found == {heading: sorted(lines) for heading, lines in expected.items()}, markdown
+    assert [note is not None and note in item for item in notes(markdown)] == [True] * (note is not None), markdown
+    is_empty = note is None and {"Props", "Attributes", "Properties"}.isdisjoint(expected)
+    assert bool(re.search(r"^It (takes|has) no ", markdown, re.M)) == is_empty, markdown

@@ -15,7 +15,7 @@ _ATTRIBUTE = re.compile(r"""([^\s=/>{"'<]+)(\s*=\s*)?""")
 _UNQUOTED = re.compile(r"(?:[^\s>/]|/(?!>))*")
 _LONGEST_GAP = 200
 _SPACE = re.compile(r"\s*")
-_IN_CODE = re.compile(r"""[{}`]|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'|(?<![:\\])//[^\n]*|/\*[\s\S]*?\*/""")
+_IN_CODE = re.compile(r"""\\.|[{}`]|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'|(?<![:\\])//[^\n]*|/\*""")
 _IN_TEMPLATE = re.compile(r"\\[\s\S]|`|\$\{")
 
 
@@ -42,13 +42,17 @@ class Tag:
 def expression_end(text: str, start: int) -> int | None:
     """The offset after the brace that closes the one at `start`."""
     nesting = ["{"]
-    offset = start + 1
+    offset, last_comment_end = start + 1, None
     while match := (_IN_TEMPLATE if nesting[-1] == "`" else _IN_CODE).search(text, offset):
         token, offset = match[0], match.end()
         if token == "}" or token == nesting[-1] == "`":
             nesting.pop()
             if not nesting:
                 return offset
+        elif token == "/*" and last_comment_end != -1:
+            # Once no comment ends any more, looking again would only take time.
+            last_comment_end = text.find("*/", offset)
+            offset = last_comment_end + 2 if last_comment_end >= 0 else offset
         elif token in ("{", "${", "`"):
             nesting.append(token[-1])
     return None

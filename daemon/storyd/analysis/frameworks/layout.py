@@ -68,7 +68,8 @@ class Layout:
         for member in api.get(section, {}).values():
             lines += [f"  {line}" for line in (*self._comment(member), self._line(member, section))]
         signatures = api.get("indexSignatures", {}) if section == "props" else {}
-        return [*lines, *(f"  [key: {key}]: {value};" for key, value in signatures.items()), "}"]
+        # Svelte's attachments are the only use of a symbol for a key.
+        return [*lines, *(f"  [key: {key}]: {value};" for key, value in signatures.items() if key != "symbol"), "}"]
 
     def _line(self, member: Json, section: Section) -> str:
         name = (
@@ -125,4 +126,9 @@ VUE = Layout(
         "exposed": "Available on the component instance through a template ref.",
     },
     untyped={"props": "any", "events": "any[]", "slots": "any"},
+)
+SVELTE = Layout(
+    declaration="export interface {} {{",
+    introductions={"slots": _SLOTS_INTRODUCTION, "exposed": "Available on the component instance through `bind:this`."},
+    untyped={"props": "any", "events": "CustomEvent", "slots": "{}"},
 )

@@ -34,6 +34,7 @@ class SingleFile:
     scripts: tuple[Block, ...]
     template: Block | None = None
     problem: str | None = None
+    markup: SvelteMarkup | None = None
 
     def script_attribute(self, *names: str) -> str:
         values = (block.attribute(name) for block in self.scripts for name in names)
@@ -48,10 +49,14 @@ def script_module(path: str, text: str) -> Module:
     return single_file(path, text).module if path.endswith(EXTENSIONS) else parse_module(path, text)
 
 
-@lru_cache(maxsize=128)
 def single_file(path: str, text: str) -> SingleFile:
-    if path.endswith(".svelte"):
-        markup = SvelteMarkup(text)
+    return _read(text, path.endswith(".svelte"))
+
+
+@lru_cache(maxsize=128)
+def _read(text: str, is_svelte: bool) -> SingleFile:
+    markup = SvelteMarkup(text) if is_svelte else None
+    if markup is not None:
         blocks = [Block(tag, markup.inner_end(tag)) for tag in markup.top_level if tag.name == "script"]
         problem = markup.error.message if markup.error else None
     else:
@@ -59,16 +64,16 @@ def single_file(path: str, text: str) -> SingleFile:
         unclosed = next((block for block in blocks if block.end == len(text) != block.tag.end), None)
         problem = f"This <{unclosed.tag.name}> is never closed." if unclosed else None
     scripts = tuple(block for block in blocks if block.tag.name == "script")
-    has_jsx = any(block.attribute("lang") not in ("ts", "typescript") for block in scripts)
+    has_jsx = markup is None and any(block.attribute("lang") not in ("ts", "typescript") for block in scripts)
     template = next((block for block in blocks if block.tag.name == "template"), None)
-    return SingleFile(text, Module(_in_place(text, scripts), jsx=has_jsx), scripts, template, problem)
+    return SingleFile(text, Module(_in_place(text, scripts), jsx=has_jsx), scripts, template, problem, markup)
 
 
 def _in_place(text: str, scripts: tuple[Block, ...]) -> str:
     pieces, offset = [], 0
     for block in scripts:
         skipped = text[offset : block.tag.end]
-        pieces += ["\n" * skipped.count("\n"), ";".ljust(len(skipped.rpartition("\n")[2])) if offset else ""]
+        pieces += ["\n" * skipped.count("\n"), (";" if offset else "").ljust(len(skipped.rpartition("\n")[2]))]
         pieces.append(text[block.tag.end : block.end])
         offset = block.end
     return "".join(pieces)

@@ -1,129 +1,93 @@
 """Svelte CSF: `defineMeta` in the module script, and `<Story>` tags at the top of the markup."""
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from storyd.analysis.diagnostics import Lines, SourceError, Span
+from storyd.analysis.diagnostics import SourceError, Span
+from storyd.analysis.frameworks.single_file import single_file
 from storyd.analysis.index.attributes import Attributes
 from storyd.analysis.index.ids import slug
 from storyd.analysis.index.model import Story, StoryFile
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field
-from storyd.analysis.markup import Tag, expression_end, read_tag
+from storyd.analysis.markup import Tag
 
 ADDON = "@storybook/addon-svelte-csf"
-
-_MARKUP_START = re.compile(r"<!--|[<{]")
-_VOID_ELEMENTS = frozenset(
-    {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
-)
 
 
 def read_svelte_csf(path: str, text: str) -> StoryFile:
     try:
-        return _SvelteReader(text).read()
+        return SvelteStories(text).read()
     except SourceError as error:
         return StoryFile(diagnostics=(error.diagnostic(path),))
 
 
-class _SvelteReader:
+class SvelteStories:
+    """The meta is either `meta`, an object in the script, or the older `meta_tag`. Raises a SourceError without one."""
+
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._lines = Lines(text)
-        self._scripts: list[Module] = []
-        self._tags = list(self._top_level_tags())
-        self._local_names = {
-            origin.name: local
-            for script in self._scripts
-            for local, origin in script.imports.items()
-            if origin.specifier == ADDON
-        }
+        source = single_file(".svelte", text)
+        assert source.markup is not None, "a Svelte file has markup"
+        self.markup, self.script, self.is_typescript = source.markup, source.module, source.is_typescript
+        if self.markup.error is not None:
+            raise self.markup.error
+        self._names = {origin.name: local for local, origin in self.script.imports.items() if origin.specifier == ADDON}
+        self.is_legacy = not self._names.keys().isdisjoint(("Story", "Meta"))
+        self.templates = self._tags(self._names.get("Template"))
+        self.meta: Node | None = None
+        self.meta_tag: Tag | None = None
+        self._story_tag = self._names.get("Story")
+        self._find_meta()
+
+    @property
+    def names_component(self) -> bool:
+        return "component" in (self.meta_tag.attributes if self.meta_tag else nodes.properties(self.meta))
+
+    @property
+    def default_template(self) -> str | None:
+        """The snippet that the meta's `render`, or else `setTemplate`, gives to every story."""
+        calls = self.script.mentions(self._names.get("setTemplate", "setTemplate"))
+        given = next(filter(None, (nodes.first_argument(mention.parent) for mention in calls)), None)
+        return nodes.text(nodes.unwrap(nodes.properties(self.meta).get("render") or given)) or None
 
     def read(self) -> StoryFile:
-        title, meta_tags, story_tag = self._meta()
-        version = "svelte-csf-v4" if {"Story", "Meta"} & self._local_names.keys() else "svelte-csf-v5"
+        if self.meta_tag is None:
+            title, meta_tags = _meta_fields(self.script, self.meta)
+        else:
+            attributes = self._attributes(self.meta_tag)
+            title, meta_tags = attributes.string("title"), _tags(attributes)
+        version = "svelte-csf-v4" if self.is_legacy else "svelte-csf-v5"
         stories = []
-        for tag in self._tags:
-            if tag.name == story_tag:
-                attributes = Attributes(tag, self._lines, "story-invalid")
-                name = attributes.string("name")
-                export_name = attributes.string("exportName") or _export_name(name or "")
-                if not export_name.replace("$", "_").isidentifier():
-                    message = "This <Story> needs an `exportName`, or a `name` that makes a valid variable name."
-                    raise SourceError("story-invalid", message, attributes.span)
-                stories.append(Story(export_name, attributes.span, name, (*meta_tags, *_tags(attributes), version)))
+        for attributes in map(self._attributes, self._tags(self._story_tag)):
+            name, tags = attributes.string("name"), (*meta_tags, *_tags(attributes), version)
+            stories.append(Story(_export_name(attributes), attributes.span, name, tags))
         return StoryFile(tuple(stories), title)
 
-    def _meta(self) -> tuple[str | None, tuple[str, ...], str | None]:
-        """The title, the tags, and what the file calls its Story component."""
-        legacy_story = self._local_names.get("Story")
-        for script in self._scripts:
-            for name, binding in script.bindings.items():
-                call = field(binding.declaration, "value")
-                if "defineMeta" in self._local_names and nodes.called_name(call) == self._local_names["defineMeta"]:
-                    renamed = nodes.properties_of_pattern(field(binding.declaration, "name"))
-                    return *_meta_fields(script, nodes.first_argument(call)), renamed.get("Story", name)
-                if name == "meta" and legacy_story:
-                    return *_meta_fields(script, binding.value), legacy_story
-        for tag in self._tags:
-            if tag.name == self._local_names.get("Meta"):
-                attributes = Attributes(tag, self._lines, "story-invalid")
-                return attributes.string("title"), _tags(attributes), legacy_story
-        raise SourceError("meta-missing", "A Svelte story file needs `const { Story } = defineMeta({ ... })`.")
+    def story_tags(self) -> dict[str, Tag]:
+        """By export name."""
+        return {_export_name(self._attributes(tag)): tag for tag in self._tags(self._story_tag)}
 
-    def _unclosed(self, what: str, offset: int) -> SourceError:
-        return SourceError("syntax-error", f"This {what} is never closed.", self._lines.span(offset, offset + 1))
+    def _tags(self, name: str | None) -> list[Tag]:
+        return [tag for tag in self.markup.top_level if tag.name == name]
 
-    def _end_of(self, closer: str, what: str, offset: int) -> int:
-        end = self._text.find(closer, offset)
-        if end < 0:
-            raise self._unclosed(what, offset)
-        return end
+    def _attributes(self, tag: Tag) -> Attributes:
+        return Attributes(tag, self.markup.lines, "story-invalid")
 
-    def _top_level_tags(self) -> Iterator[Tag]:
-        text, offset = self._text, 0
-        open_blocks: list[tuple[str, int]] = []
-        while match := _MARKUP_START.search(text, offset):
-            start, offset = match.span()
-            closes = None
-            if match[0] == "<!--":
-                offset = self._end_of("-->", "comment", start)
-            elif match[0] == "{":
-                offset = expression_end(text, start) or 0
-                if not offset:
-                    raise self._unclosed("`{`", start)
-                if text[start + 1] == "#":
-                    open_blocks.append(("{", start))
-                elif re.match(r"/\w", text[start + 1 : start + 3]):
-                    closes = "{"
-            elif tag := read_tag(text, start):
-                offset = tag.end
-                if tag.is_closing:
-                    closes = tag.name
-                elif tag.name in ("script", "style") and not tag.is_self_closing:
-                    offset = self._end_of(f"</{tag.name}", f"<{tag.name}>", start)
-                    if tag.name == "script" and not open_blocks:
-                        # Blanking what precedes the script keeps its positions those of the file.
-                        lead = re.sub(r"[^\n]", " ", text[: tag.end])
-                        self._scripts.append(Module(lead + text[tag.end : offset], jsx=False))
-                    offset += 1
-                else:
-                    if not open_blocks:
-                        yield tag
-                    if not tag.is_self_closing and tag.name not in _VOID_ELEMENTS:
-                        open_blocks.append((tag.name, start))
-            elif text[offset : offset + 1].isupper():
-                raise self._unclosed("tag", start)
-            # HTML lets a closing tag end the elements left open inside it.
-            for index in reversed(range(len(open_blocks)) if closes else ()):
-                if open_blocks[index][0] == closes:
-                    del open_blocks[index:]
-                    break
-        if open_blocks:
-            raise self._unclosed("block" if open_blocks[0][0] == "{" else f"<{open_blocks[0][0]}>", open_blocks[0][1])
+    def _find_meta(self) -> None:
+        for name, binding in self.script.bindings.items():
+            call = field(binding.declaration, "value")
+            if "defineMeta" in self._names and nodes.called_name(call) == self._names["defineMeta"]:
+                self._story_tag = nodes.properties_of_pattern(field(binding.declaration, "name")).get("Story", name)
+                self.meta = nodes.unwrap(nodes.first_argument(call))
+                return
+            if name == "meta" and self._story_tag:
+                self.meta = nodes.unwrap(binding.value)
+                return
+        self.meta_tag = next(iter(self._tags(self._names.get("Meta"))), None)
+        if self.meta_tag is None:
+            raise SourceError("meta-missing", "A Svelte story file needs `const { Story } = defineMeta({ ... })`.")
 
 
 def _meta_fields(script: Module, literal: Node | None) -> tuple[str | None, tuple[str, ...]]:
@@ -145,6 +109,10 @@ def _tags(attributes: Attributes) -> tuple[str, ...]:
     return attributes.strings("tags") + (("play-fn",) if "play" in attributes else ())
 
 
-def _export_name(name: str) -> str:
-    words = slug(re.sub(r"(?=[A-Z])", " ", name)).split("-")
-    return "".join(word[:1].upper() + word[1:] for word in words)
+def _export_name(attributes: Attributes) -> str:
+    words = slug(re.sub(r"(?=[A-Z])", " ", attributes.string("name") or "")).split("-")
+    name = attributes.string("exportName") or "".join(word[:1].upper() + word[1:] for word in words)
+    if not name.replace("$", "_").isidentifier():
+        message = "This <Story> needs an `exportName`, or a `name` that makes a valid variable name."
+        raise SourceError("story-invalid", message, attributes.span)
+    return name

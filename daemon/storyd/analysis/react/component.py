@@ -11,6 +11,7 @@ from storyd.analysis.js.module import NAMESPACE, Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
 
 _COMPONENT_FACTORY = re.compile(r"\b(forwardRef|memo|styled|lazy|observer|connect|with[A-Z]\w*)\b")
+_BUILDS_ELEMENTS = re.compile(r"\b(?:createElement|cloneElement|createPortal|Children\.(?:map|only))\(")
 _COMPONENT_TYPE = re.compile(r"\b(FC|FunctionComponent|ComponentType|\w*ExoticComponent)\b")
 
 
@@ -154,15 +155,22 @@ def looks_like_component(module: Module, name: str) -> bool:
     )
 
 
+def _returns_elements(function: Node) -> bool:
+    """With no JSX of its own, a component may still build elements, or hand on its children."""
+    takes_children = re.search(r"\bchildren\b", text(field(function, "parameters") or field(function, "parameter")))
+    returned = re.search(r"(?:\breturn|=>)\s*(?:\w+\.)?children\b(?![.(\[])", text(function))
+    return _BUILDS_ELEMENTS.search(text(function)) is not None or bool(
+        returned and (takes_children or "." in returned[0])
+    )
+
+
 def is_component(module: Module, value: Node | None) -> bool:
     for _ in range(10):
         value = module.value_of(value)
         if value is None:
             return False
         if value.type in nodes.FUNCTIONS:
-            return "createElement(" in text(value) or any(
-                node.type in nodes.JSX_ELEMENTS for node in nodes.descendants(value)
-            )
+            return _returns_elements(value) or any(node.type in nodes.JSX_ELEMENTS for node in nodes.descendants(value))
         if len(name := nodes.dotted_name(value)) == 2 and (origin := module.imports.get(name[0])):
             # As in `const Dialog = DialogPrimitive.Root`.
             return origin.name == NAMESPACE and not origin.specifier.startswith(".") and is_component_name(name[1])

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.workspace import disk
@@ -21,7 +22,7 @@ from storyd.workspace.snapshot import Snapshot, query
 _BUILT_FOLDERS = re.compile(r"(?:(?:dist|build|lib|out|es|esm|cjs|umd|types|module)(?:-\w+)?/)+")
 _EXTENSIONS = re.compile(r"(?:\.(?:d|esm?|cjs|umd|module|modern|min))*\.[cm]?[jt]sx?$")
 _DECLARATION = re.compile(r"\.d\.[cm]?ts$")
-_ENTRY_FIELDS = ("source", "types", "typings", "module", "main")
+_ENTRY_FIELDS = ("source", "types", "typings", "svelte", "module", "main")
 
 
 def linked_package(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
@@ -59,9 +60,18 @@ def _source_patterns(built: str) -> Iterator[str]:
     stem = _EXTENSIONS.sub("", os.path.normpath(built))
     folders = _BUILT_FOLDERS.match(stem)
     if folders:
-        yield from (f"{source}{stem[folders.end() :]}" for source in ("src/", "source/", ""))
+        yield from (f"{source}{stem[folders.end() :]}" for source in ("src/", "src/lib/", "source/", ""))
     if not folders or stem.startswith("lib/"):
         yield stem
+
+
+def _angular_entries(snapshot: Snapshot, folder: str) -> list[str]:
+    """An Angular library names its entry's source, and leaves `exports` to its build."""
+    if not disk.is_file(snapshot, f"{folder}/ng-package.json"):
+        return []
+    library = disk.json_object(snapshot, f"{folder}/ng-package.json").get("lib")
+    entry = library.get("entryFile") if isinstance(library, dict) else None
+    return [f"{folder}/{entry if isinstance(entry, str) else 'src/public_api.ts'}"]
 
 
 @query
@@ -70,6 +80,7 @@ def entry_source(snapshot: Snapshot, home: str, subpath: str) -> str | None:
     stems = [stem for built in _published(snapshot, home, subpath) for stem in _source_patterns(built)]
     # A bundle is often named after the package, and built from the index.
     stems += ["src/index"] if stems and subpath == "." else []
+    stems += _angular_entries(snapshot, disk.resolved(home, subpath))
     sources = (resolve_file(snapshot, disk.resolved(home, stem)) for stem in stems)
     return next((path for path in sources if path and path.endswith(SCRIPT_EXTENSIONS)), None)
 
@@ -80,14 +91,25 @@ def public_entries(snapshot: Snapshot, home: str, path: str) -> Iterator[tuple[s
     name, exports = manifest.get("name"), subpath_exports(manifest)
     if not isinstance(name, str):
         return
-    for subpath in sorted(exports or ["."], key=lambda key: key != "."):
-        if "*" not in subpath and (source := entry_source(snapshot, home, subpath)):
+    folders = takewhile(lambda folder: folder.startswith(f"{home}/"), disk.ancestors(os.path.dirname(path)))
+    secondary = [f".{folder.removeprefix(home)}" for folder in folders if _angular_entries(snapshot, folder)]
+    for subpath in (*secondary, *sorted(exports or ["."], key=lambda key: key != ".")):
+        source = "*" not in subpath and (
+            entry_source(snapshot, home, subpath) or _unbuilt(snapshot, home, subpath, path)
+        )
+        if source:
             yield name + subpath[1:], source
     for file in filter(None, (resolve_file(snapshot, os.path.join(os.path.dirname(path), "index")), path)):
         for subpath, value in exports.items():
             for built in export_targets(value, None) if "*" in subpath else ():
                 if star := _star_for(built, os.path.relpath(file, home)):
                     yield name + subpath[1:].replace("*", star), file
+
+
+def _unbuilt(snapshot: Snapshot, home: str, subpath: str, path: str) -> str | None:
+    """An entry that is published beside the very file, as a Svelte library's components are."""
+    entries = (disk.resolved(home, item) for item in _published(snapshot, home, subpath) if item.endswith("js"))
+    return next((entry for entry in entries if path.startswith(f"{os.path.dirname(entry)}/")), None)
 
 
 def _star_for(built: str, file: str) -> str | None:

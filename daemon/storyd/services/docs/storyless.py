@@ -21,7 +21,9 @@ from storyd.workspace.walk import source_files
 _NOT_SOURCE = re.compile(
     r"\.(test|spec|cy|d|min|config|figma)\.[^/]*$|^(dist|build|out|coverage|storybook-static)/|(^|/)__\w+__/"
 )
-_MAY_HOLD_COMPONENT = re.compile(rb"/>|</|createElement|styled|forwardRef|memo\(|lazy\(|with[A-Z]|connect\(|FC<")
+_MAY_HOLD_COMPONENT = re.compile(
+    rb"/>|</|createElement|cloneElement|createPortal|[cC]hildren|styled|forwardRef|memo\(|lazy\(|with[A-Z]|connect\(|FC<"
+)
 
 
 @saved_query

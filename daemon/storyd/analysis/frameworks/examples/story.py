@@ -5,10 +5,12 @@ from tree_sitter import Node
 
 from storyd.analysis.frameworks.api import Api
 from storyd.analysis.frameworks.evaluate import evaluate, member, record
+from storyd.analysis.frameworks.examples.writer import Writer
 from storyd.analysis.frameworks.values import (
     SPREAD,
     UNDEFINED,
     UNKNOWN,
+    Expr,
     File,
     Record,
     Value,
@@ -17,6 +19,7 @@ from storyd.analysis.frameworks.values import (
     is_primitive,
 )
 from storyd.analysis.index.csf import Meta
+from storyd.analysis.js import nodes
 from storyd.analysis.react.snippets import Irreducible
 from storyd.analysis.react.story_values import Fields, StoryValues
 
@@ -43,6 +46,15 @@ class Story:
     @property
     def note(self) -> str | None:
         return "The story's decorators are left out." if self.decorators else None
+
+
+def component_name(story: Story, writer: Writer) -> str:
+    """What the example calls the component."""
+    given = story.component
+    name = nodes.unwrap(given.node) if isinstance(given, Expr) else None
+    if not isinstance(given, Expr) or name is None or not nodes.dotted_name(name):
+        raise Irreducible("neither it nor its meta names a component or a render function")
+    return writer.code(given.at(name))
 
 
 def annotated_story(name: str, file: File, api: Api, meta: Record, own: Record) -> Story:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from storyd.analysis.frameworks.api import Api, camel_case, pascal_case
 from storyd.analysis.frameworks.evaluate import evaluate, record
-from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.frameworks.examples.story import Story, component_name
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
     Use,
@@ -101,9 +101,7 @@ def _framed(story: Story, writer: Writer, setup: str, ending: list[str], markup:
 
 
 def _default_markup(story: Story, writer: Writer) -> str:
-    if not isinstance(story.component, Expr) or not nodes.dotted_name(story.component.node):
-        raise Irreducible("neither it nor its meta names a component or a render function")
-    tag = writer.copy(Expr(story.file, nodes.unwrap(story.component.node) or story.component.node))
+    tag = component_name(story, writer)
     dialect, props, slots = _Vue(writer, story.api), story.api.members("props"), story.api.members("slots")
     if story.args.unread:
         return element(tag, [f'v-bind="{writer.declare("args", story.args)}"'])

@@ -82,13 +82,15 @@ class _Joiner:
 
     def section(self, section: Section) -> Manifest:
         compiled: Manifest = {}
+        declared = self._api.members(section)
         keeps_guesses = False
         asked = [question for question in self._api.questions if question.section == section]
         for question in asked:
             members = self._members(question)
             keeps_guesses |= members is None or (section == "props" and question.path in self._lost_in)
-            compiled |= members or {}
-        declared = self._api.members(section)
+            # What the compiler makes of a runtime declaration is less than what its source says.
+            typed = {name for name, member in declared.items() if member.type and question.is_value}
+            compiled |= {name: row for name, row in (members or {}).items() if name not in typed}
         found = {}
         for name in dict.fromkeys((*compiled, *declared)):
             member = declared.get(name, Member(name, is_guess=True))
@@ -119,9 +121,8 @@ class _Joiner:
         if compiled is not None:
             theirs = Doc(compiled["description"], compiled["tags"])
             doc = theirs.over(doc) if member.is_guess else doc.over(theirs)
-            if member.is_guess or not member.type or section != "props":
-                described = _formed(compiled["type"], self._api.event_form if section == "events" else "{}")
-                member = evolve(member, required=compiled["required"])
+            described = _formed(compiled["type"], self._api.event_form if section == "events" else "{}")
+            member = evolve(member, required=compiled["required"])
         is_input = section in ("props", "attributes", "properties")
         row = {"name": member.name, "required": member.required and is_input, "type": described}
         optional = {
