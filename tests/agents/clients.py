@@ -109,7 +109,10 @@ async def connected(project, door, **options):
         if transport == "stdio":
             agent = project.mcp(**options)
         else:
-            url = stack.enter_context(serving(project, "--mcp")).url + "/__mcp"
+            server = stack.enter_context(serving(project, "--mcp"))
+            # The client takes a server that is slow to load for an old one.
+            server.rpc("tools/list")
+            url = f"{server.url}/__mcp"
             web = httpx2.AsyncClient(event_hooks={"response": [on_response]}, timeout=None, trust_env=False)
             agent = Client(streamable_http_client(url, http_client=await stack.enter_async_context(web)), **options)
         await stack.enter_async_context(agent)

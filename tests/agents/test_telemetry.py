@@ -155,6 +155,29 @@ async def test_mcp_writes_a_record_for_a_new_client_and_for_each_report(small, d
     ]
 
 
+def test_mcp_records_keep_the_events_of_the_addon(small):
+    small.write({"node_modules/@storybook/addon-vitest/package.json": {"name": "@storybook/addon-vitest"}}).commit()
+    collection = {"title": "All", "rationale": "Look.", "storyIds": ["card--basic"]}
+    review = {"title": "Cards", "description": "Wider.", "changedFiles": [], "collections": [collection]}
+    calls = [
+        ("stories-changed", {}, "tool:getChangedStories"),
+        ("docs-list", {}, "tool:listAllDocumentation"),
+        ("docs-show", {"id": "card"}, "tool:getDocumentation"),
+        ("docs-show-story", {"storyId": "card--basic"}, "tool:getDocumentationForStory"),
+        ("stories-preview", {"stories": ["nope"]}, "tool:previewStories"),
+        ("stories-find-by-component", {"componentPaths": ["Card"]}, "tool:getStoriesByComponent"),
+        ("review-create", review, "tool:displayReview"),
+        ("test-run", {"changed": True}, "tool:runStoryTests"),
+        ("stories-instructions", {}, "tool:stories_instructions"),
+    ]
+    with serving(small, "--mcp") as server:
+        for name, arguments, _ in calls:
+            server.call(name, arguments)
+    assert [(f"{record['toolset']}-{record['tool']}", record["event"]) for record in records(small)] == [
+        (name, event) for name, _, event in calls
+    ]
+
+
 @pytest.mark.parametrize(
     "files",
     [

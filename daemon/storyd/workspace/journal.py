@@ -56,7 +56,7 @@ class Journal:
         return [record for record in found if isinstance(record, dict)]
 
     def _open(self) -> int:
-        return os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        return os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0), 0o600)
 
     def _retire(self) -> None:
         # Another writer may be doing the same, or may have done it.

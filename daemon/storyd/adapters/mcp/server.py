@@ -122,9 +122,9 @@ class StorydServer(Server[Any]):
             await in_worker(partial(self._host.telemetry.record, RECORD_TYPE, fields), Caller())
 
     async def _greet_if_new(self, ctx: Request) -> None:
-        """With no handshake to go by, a client is new if it asks what the server is, or has a name not yet seen."""
+        """With no handshake to go by, a client is new if its name is, or if it asks over HTTP what the server is."""
         identity = str(_identity(ctx.session.client_params))
-        if ctx.method == "server/discover" or identity not in self._greeted:
+        if (ctx.method == "server/discover" and ctx.request is not None) or identity not in self._greeted:
             if len(self._greeted) >= _MOST_CLIENTS_REMEMBERED:
                 self._greeted.clear()
             self._greeted.add(identity)

@@ -1,6 +1,7 @@
 """The routes for agents, which have rules of their own for Origin and secrets."""
 
 import asyncio
+import contextlib
 import importlib
 import os
 from functools import partial
@@ -73,7 +74,10 @@ class _Route:
             self._keeper = asyncio.create_task(self._keep_endpoint(self._endpoint))
         endpoint = await asyncio.shield(self._endpoint)
         is_tracked = access.is_tracked and headers.get("dnt") != "1"
-        return await endpoint.handle(scope, receive, send, _client(access, headers), is_tracked=is_tracked)
+        # The server ends open streams by cancelling them, and would log each as a fault.
+        with contextlib.suppress(asyncio.CancelledError):
+            await endpoint.handle(scope, receive, send, _client(access, headers), is_tracked=is_tracked)
+        return None
 
     def _response_without_mcp(self, access: Access, scope: Scope, headers: Headers) -> Response | None:
         if scope["path"].rstrip("/") == _DESCRIPTION_PATH:
