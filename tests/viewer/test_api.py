@@ -43,6 +43,9 @@ def test_list_state_and_schema(project, api):
     assert state["components"]["CardHeader"] == {
         "story": "layout-card--basic",
         "members": ["subcomponents", "CardHeader"],
+        "url": "/src/components/Card/Card.tsx",
+        "module": "./src/components/Card/Card.tsx",
+        "exported": ["CardHeader"],
     }
 
 

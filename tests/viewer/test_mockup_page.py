@@ -290,6 +290,15 @@ def test_a_dead_or_hung_browser_is_replaced(project, fault):
     wait_for_exit(first)
 
 
+def test_a_screenshot_with_no_daemon_uses_the_running_storybook_and_leaves_it_running(project, tmp_path):
+    words = ("stories", "screenshot", "parts--counter", "-o")
+    project.text(*words, tmp_path / "attached.png")
+    storybook = project.status()["storybook"]
+    project.text(*words, tmp_path / "alone.png", "--no-attach")
+    assert size_of((tmp_path / "alone.png").read_bytes()) == size_of((tmp_path / "attached.png").read_bytes())
+    assert project.status()["storybook"] == storybook
+
+
 def test_a_screenshot_has_a_story_that_was_just_written(project):
     for word in ("One", "Two"):
         story = f"export default {{ title: 'Fresh' }};\nexport const {word} = {{ render: () => (console.error('{word}'), <hr />) }};"
@@ -305,6 +314,18 @@ def test_an_edit_to_a_component_is_drawn(project, view):
     project.replace("src/Parts.tsx", "<li>{children}", "<li>Step: {children}")
     tab.shows("Step: Mix")
     expect(tab.problems).to_be_hidden()
+
+
+def test_a_story_file_that_does_not_load_costs_no_component(project, name, save):
+    story = "import './nope';\nimport { Fine } from './Fine';\nexport default { title: 'Fine', component: Fine };\nexport const A = {};"
+    project.write(
+        {"src/Fine.tsx": "export const Fine = () => (console.error('Drawn'), <hr />);", "src/Fine.stories.tsx": story}
+    )
+    save(spec(node("Fine")))
+    try:
+        assert "Drawn" in project.json("mockup", "screenshot", name)["consoleErrors"]
+    finally:
+        project.replace("src/Fine.stories.tsx", "import './nope';", "")
 
 
 def test_a_preview_that_does_not_compile_is_explained_and_recovered_from(project, view):

@@ -1,6 +1,7 @@
 """Pictures of stories and mockup pages, taken in the frame that the viewer uses."""
 
 import json
+import re
 import threading
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ MAX_HEIGHT = 8000
 
 _MOST_ERRORS = 20
 _LONGEST_ERROR = 600
+_STACK_LINE = re.compile(r"\n +at .*")
 # Vite reloads a page when it has found new dependencies, and may do so more than once.
 _MOST_LOADS = 5
 
@@ -47,7 +49,8 @@ async def _take(url: str, job: dict[str, Any], width: int, height: int, page: "P
     def note(message: "ConsoleMessage") -> None:
         source = message.location["url"]
         if message.type == "error" and not source.endswith("/favicon.ico"):
-            errors[message.text + (f" ({source})" if message.text.startswith("Failed to load") else "")] = None
+            text = _STACK_LINE.sub("", message.text).strip()
+            errors[text + (f" ({source})" if message.text.startswith("Failed to load") else "")] = None
 
     page.on("console", note)
     page.on("pageerror", lambda error: errors.setdefault(f"Uncaught {error.name}: {error.message}"))

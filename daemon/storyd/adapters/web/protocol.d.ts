@@ -30,12 +30,13 @@ export interface Page {
   tree: Child[];
 }
 
-/** Where a component is found: in a story file's meta, or in a module of its own. */
+/** Where a component is found: in a story file's meta, or failing that in its own module. */
 export interface Way {
   story?: string;
+  members?: string[];
   url?: string;
   module?: string;
-  members?: string[];
+  exported?: string[];
 }
 
 export interface Job {

@@ -93,11 +93,12 @@ def saved_drawing(snapshot: Snapshot, name: str) -> Drawing:
 
 @query
 def _way_to(snapshot: Snapshot, name: str) -> dict[str, Any]:
-    """Through a story file's meta, which every builder can load, or else straight to the module. Empty if neither."""
+    """Through a story file's meta, which every builder can load, and straight to the module. It may have neither."""
     meaning = compiled_meanings(snapshot, name)[0]
-    target = meaning.target
-    if way := _through_meta(snapshot, meaning):
-        return way
+    return _through_meta(snapshot, meaning) | _to_module(snapshot, meaning.target)
+
+
+def _to_module(snapshot: Snapshot, target: Target) -> dict[str, Any]:
     if not target.is_own_file or is_installed(target.file):
         return {}
     # Vite's root is the folder around the config folder, and webpack's is the project's.
@@ -106,11 +107,11 @@ def _way_to(snapshot: Snapshot, name: str) -> dict[str, Any]:
     return {
         "url": f"/@fs{target.file}" if from_vite_root.startswith("../") else f"/{from_vite_root}",
         "module": from_root if from_root.startswith("../") else f"./{from_root}",
-        "members": list(target.names),
+        "exported": list(target.names),
     }
 
 
-def _through_meta(snapshot: Snapshot, meaning: Meaning) -> dict[str, Any] | None:
+def _through_meta(snapshot: Snapshot, meaning: Meaning) -> dict[str, Any]:
     found = group(snapshot, meaning.component_id)
     first_stories = {entry.path: entry for entry in reversed(found.stories if found else ())}
     for path, entry in first_stories.items():
@@ -119,7 +120,7 @@ def _through_meta(snapshot: Snapshot, meaning: Meaning) -> dict[str, Any] | None
         for steps, part in [(["component"], meta.component), *named]:
             if part is not None and _leads_to(part.target, meaning.target):
                 return {"story": entry.id, "members": [*steps, *meaning.target.names[len(part.target.names) :]]}
-    return None
+    return {}
 
 
 def _leads_to(owner: Target, target: Target) -> bool:

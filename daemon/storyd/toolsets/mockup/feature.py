@@ -9,20 +9,9 @@ from storyd.services.mockup.service import MockupService, require_react
 from storyd.toolsets.declare import Command, Context, NoInput, Outcome, Printed, Tool, Toolset
 from storyd.toolsets.mockup import catalog, notes, reading, writing
 from storyd.toolsets.registry import Registry
-from storyd.toolsets.viewer.links import link_to
 from storyd.toolsets.viewer.screenshots import MOCKUP_SCREENSHOT
 
 _VERDICT = "If `ok` is false, nothing is saved and `errors` says what to fix."
-
-
-def _write_and_link(given: writing.WriteInput, ctx: Context) -> Outcome:
-    outcome = writing.write_spec(given, ctx)
-    url = link_to(ctx, f"/mockup/{given.mockup}") if outcome.ok else None
-    if url is None:
-        return outcome
-    return evolve(
-        outcome, data=outcome.data | {"url": url}, markdown=f"{outcome.markdown}\nA person can see it at {url}"
-    )
 
 
 _MOCKUP = Toolset(
@@ -62,7 +51,7 @@ _MOCKUP = Toolset(
             "Creates or replaces a mockup, checked against the real components. " + _VERDICT,
             "builder",
             writing.WriteInput,
-            _write_and_link,
+            writing.write_spec,
             positional="mockup",
         ),
         Tool(

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
@@ -15,6 +15,7 @@ from storyd.services.mockup.service import MockupService
 from storyd.services.mockup.writes import Draft
 from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
+from storyd.toolsets.viewer.links import link_to
 from storyd.workspace.snapshot import Snapshot
 from storyd_client.errors import StorydError
 
@@ -77,7 +78,11 @@ def _write(name: str, draft: Draft, source: str, digest: str | None, ctx: Contex
 
 def write_spec(given: WriteInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
-    return _write(name, lambda snapshot, old: _given(given.spec, ctx), "write", given.digest, ctx)
+    outcome = _write(name, lambda snapshot, old: _given(given.spec, ctx), "write", given.digest, ctx)
+    url = link_to(ctx, f"/mockup/{name}") if outcome.ok else None
+    if url is None:
+        return outcome
+    return evolve(outcome, data=outcome.data | {"url": url}, markdown=f"{outcome.markdown}\nSee it at {url}")
 
 
 def patch_spec(given: PatchInput, ctx: Context) -> Outcome:

@@ -112,6 +112,7 @@ def _ui_review(audience: _Audience) -> Iterator[str]:
         "Read its notes: a changed file that no story imports needs a story, and an unresolved import may hide one.",
         "Look at the result yourself with {stories screenshot}.",
         "For a change to many stories, group them by what the reader should check, and pass them to {review create}.",
+        "Later, {review show} gives what the reader approved or commented on.",
         "End with links from {stories preview} to the few stories that show the change best. Copy them exactly.",
     )
 
@@ -122,7 +123,7 @@ def _mockups(audience: _Audience) -> Iterator[str]:
         "{mockup blocks} says what a spec may hold. Prefer a component to markup that imitates one.",
         "Make a mockup with {mockup write-spec}. A spec that does not fit the components' props is refused.",
         "To edit one, get it with {mockup read-spec}, and send only the change with {mockup patch-spec}.",
-        "Look at the result with {mockup screenshot}.",
+        "Look at the result with {mockup screenshot}, and give the user the `url` that the write answered with.",
         "Read feedback with {mockup annotations}, and close each point with {mockup resolve-annotation}.",
     )
 

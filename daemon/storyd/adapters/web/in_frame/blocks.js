@@ -73,8 +73,16 @@ async function loadStory(node) {
 
 /** @param {Way} way @returns {Promise<Block>} */
 async function loadComponent(way) {
-  const holder = way.story ? (await storybook.store.loadCSFFileByStoryId(way.story)).meta : await loadModule(way);
-  const type = (way.members ?? []).reduce((value, member) => value?.[member], holder);
+  /** @param {any} holder @param {string[]} [names] */
+  const memberOf = (holder, names = []) => names.reduce((value, name) => value?.[name], holder);
+  let type;
+  try {
+    type = way.story && memberOf((await storybook.store.loadCSFFileByStoryId(way.story)).meta, way.members);
+  } catch (error) {
+    // A broken story file need not cost its component.
+    if (!way.url) throw error;
+  }
+  type ||= memberOf(await loadModule(way), way.exported);
   if (!type) throw new Error("It cannot be reached in the browser. Name it as the `component` of a story file.");
   return { type };
 }

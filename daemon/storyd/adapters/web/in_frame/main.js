@@ -60,7 +60,7 @@ async function finishScreenshot(latest) {
     fatal: null,
     isBehind: false,
     ...outcome,
-    ...(outcome.fatal && compileError && { fatal: compileError }),
+    ...(compileError && { isBehind: false, fatal: outcome.fatal ? compileError : null }),
     height,
     unknownGlobals: undeclaredGlobals(),
   };
@@ -74,7 +74,8 @@ function fail(message, isBehind = false) {
 
 const page = makePage({
   navigate: (id) => send({ type: "navigate", page: id }),
-  onDrawn(failures, isBehind) {
+  onDrawn(failed, isBehind) {
+    const failures = compileError ? [...failed, { path: job?.page?.path ?? "", message: compileError }] : failed;
     send({ type: "drawn", failures });
     picker?.measure();
     finishScreenshot({ failures, isBehind });
@@ -117,18 +118,23 @@ function listen(channel) {
   channel.on("channelWSDisconnect", () => hasEnded || send({ type: "lost" }));
 }
 
-/** Vite's error overlay has the cause of a module that would not load. */
+/** Only Vite can say why a module would not load. Its own notice would cover the rest of a page. */
 async function followVite() {
+  const style = new CSSStyleSheet();
+  style.replaceSync(isMockup ? "vite-error-overlay { display: none }" : "");
+  document.adoptedStyleSheets.push(style);
   const client = "/@vite/client";
   const hot = (await import(client)).createHotContext("/__storyd/main.js");
   hot.on("vite:error", (/** @type {any} */ { err }) => {
-    compileError = `${err.id ?? ""}\n${err.message}`.trim();
+    compileError = `${err.id ?? "A file"} does not compile. ${err.message}`;
     console.error(compileError);
     if (!storybook.store) fail(compileError);
+    else if (isMockup) draw();
   });
   // Fast Refresh leaves a component with two identities, and parents that look at their children then fail.
   hot.on("vite:afterUpdate", (/** @type {any} */ { updates }) => {
-    if (isMockup && updates.some((/** @type {any} */ { path }) => !STYLES.test(path))) location.reload();
+    const isStyleOnly = updates.every((/** @type {any} */ { path }) => STYLES.test(path));
+    if (isMockup && (compileError || !isStyleOnly)) location.reload();
   });
 }
 

@@ -131,7 +131,7 @@ export function makePicker(host, send) {
   });
 
   const style = new CSSStyleSheet();
-  document.adoptedStyleSheets = [...document.adoptedStyleSheets, style];
+  document.adoptedStyleSheets.push(style);
 
   return {
     measure,
