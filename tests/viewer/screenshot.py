@@ -1,4 +1,4 @@
-"""Takes docs/viewer.png: PYTHONPATH=tests uv run python -m viewer.screenshot"""
+"""Takes docs/viewer.png: uv run --directory tests python -m viewer.screenshot"""
 
 import tempfile
 from pathlib import Path

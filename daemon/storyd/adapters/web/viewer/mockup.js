@@ -248,7 +248,7 @@ export function mockupPage(main, name) {
     const outlined =
       state.pointed ?? targetPath() ?? nodeOf(state.notes.annotations.find(({ id }) => id === selected))?.node.path;
     const node = state.nodes.byPath.get(outlined ?? "")?.node;
-    const outline = node && { path: node.path, label: node.name };
+    const outline = node && { path: node.path, label: state.pointed ? node.name : "" };
     show(main, view);
     stage.update({ devices: devices(), job, pins: pins(), outline, isPicking: state.mode === "annotate" });
 

@@ -66,7 +66,9 @@ class Screen {
     });
     const box = outline && this.boxes[outline.path];
     const frame =
-      outline && box && h("div", { class: `outline ${box.y < GAP ? "inside" : ""}` }, h("span", {}, outline.label));
+      outline &&
+      box &&
+      h("div", { class: `outline ${box.y < GAP ? "inside" : ""}` }, outline.label && h("span", {}, outline.label));
     if (frame) place(frame, { ...box });
     show(this.overlay, frame, ...shown);
   }
