@@ -12,7 +12,6 @@ from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace import cache, disk, facts
 from storyd.workspace.resolve import resolve_file
-from storyd.workspace.saved import saved_results
 from storyd.workspace.snapshot import Caller, query, saved_query
 from storyd.workspace.workspace import Workspace
 from storyd_client.demo import copy_sample
@@ -64,11 +63,8 @@ def settled(monkeypatch):
     monkeypatch.setattr(facts, "_UNSETTLED_NS", -(10**9))
 
 
-@contextlib.contextmanager
 def started(root):
-    with contextlib.closing(Workspace(str(root))) as workspace:
-        yield workspace
-        saved_results(workspace).write()
+    return contextlib.closing(Workspace(str(root)))
 
 
 def ask(root, question, *arguments):
@@ -146,6 +142,15 @@ def test_results_for_deleted_files_are_dropped(root, settled):
     ask(root, content, "a")
     (root / "a.ts").unlink()
     ask(root, content, "b")
+    (table,) = (cache.cache_folder() / "parsed").iterdir()
+    assert b"soon to go" not in table.read_bytes()
+
+
+def test_results_for_an_earlier_version_of_a_file_are_dropped(root):
+    (root / "a.ts").write_text("soon to go")
+    ask(root, content, "a")
+    (root / "a.ts").write_text("later")
+    ask(root, content, "a.ts")
     (table,) = (cache.cache_folder() / "parsed").iterdir()
     assert b"soon to go" not in table.read_bytes()
 

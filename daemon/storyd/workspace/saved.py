@@ -8,7 +8,7 @@ import io
 import os
 import pickle
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cache as memoised
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 from attrs import fields, has
 
 from storyd.workspace import cache
-from storyd.workspace.facts import FOREIGN, STAMP, UNSETTLED, Fact, Key, Leaf, Reader, facts_behind
+from storyd.workspace.facts import FOREIGN, FOREVER, STAMP, UNSETTLED, Fact, Key, Leaf, Reader, facts_behind
 
 if TYPE_CHECKING:
     from storyd.workspace.workspace import Workspace
@@ -81,16 +81,11 @@ class SavedResults:
                 if self._timer is not None:
                     self._timer.cancel()
                     self._timer = None
-            read, exists = memoised(_reading), memoised(os.path.exists)
-            added: dict[Callable[..., Any], Table] = {}
-            for key, fact in unsaved.items():
-                behind = list(facts_behind([fact]))
-                if all(item.inputs is not None and item.key != FOREIGN for item in behind):
-                    readings = tuple(read(item) for item in behind if isinstance(item, Leaf))
-                    added.setdefault(key[0], {})[key[1:]] = (fact.value, readings)
+            added = _tables_of(unsaved.values())
+            is_current = _currency_check(added)
             for function, results in added.items():
-                old = self._table(function)
-                kept = [item for item in old.items() if item[0] not in results and _has_its_files(item[1][1], exists)]
+                old = self._table(function).items()
+                kept = [item for item in old if item[0] not in results and all(map(is_current, item[1][1]))]
                 table = self._tables[function] = dict([*kept, *results.items()][-_MOST_RESULTS:])
                 cache.save_bytes(_KIND, self._name(function), _pickled(table))
             if added:
@@ -127,8 +122,29 @@ def _reading(leaf: Leaf) -> Reading:
     return leaf.reader, leaf.path, _summary(leaf.value), leaf.stamp if has_stamp else None
 
 
-def _has_its_files(readings: tuple[Reading, ...], exists: Callable[[str], bool]) -> bool:
-    return all(exists(path) for _, path, _, stamp in readings if stamp is not None)
+def _tables_of(facts: Iterable[Fact]) -> dict[Callable[..., Any], Table]:
+    """Of those that still hold, and that the disk alone decided."""
+    read = memoised(_reading)
+    tables: dict[Callable[..., Any], Table] = {}
+    for fact in facts:
+        behind = list(facts_behind([fact]))
+        if fact.until == FOREVER and all(item.key != FOREIGN for item in behind):
+            readings = tuple(read(item) for item in behind if isinstance(item, Leaf))
+            tables.setdefault(fact.key[0], {})[fact.key[1:]] = (fact.value, readings)
+    return tables
+
+
+def _currency_check(added: dict[Callable[..., Any], Table]) -> Callable[[Reading], bool]:
+    """Tells an old reading from one of a file that is gone, or that a new result found to be different."""
+    readings = (reading for table in added.values() for _, behind in table.values() for reading in behind)
+    latest = {(reader, path): summary for reader, path, summary, _ in readings}
+    exists = memoised(os.path.exists)
+
+    def is_current(reading: Reading) -> bool:
+        reader, path, summary, stamp = reading
+        return latest.get((reader, path), summary) == summary and (stamp is None or exists(path))
+
+    return is_current
 
 
 @memoised

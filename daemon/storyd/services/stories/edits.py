@@ -44,8 +44,10 @@ def _with_extended(snapshot: Snapshot, tsconfigs: set[str]) -> list[str]:
 @query
 def scope(snapshot: Snapshot) -> git.Scope:
     """The project, and each package beside it that the graph reaches into."""
-    graph, top = module_graph(snapshot), git.repository(snapshot).top
-    trees = [snapshot.root]
+    top = git.repository(snapshot).top
+    if top == snapshot.root:
+        return git.Scope((top,))
+    graph, trees = module_graph(snapshot), [snapshot.root]
     named = {base for _, _, found in graph.edges() for base in (*found.bases, *(folder for folder, _ in found.globs))}
     static = (f"{folder}/." for folder in (config_dir(snapshot), *bundler_settings(snapshot).static_folders))
     tsconfigs = _with_extended(snapshot, {origin.tsconfig for origin in graph.origins.values() if origin.tsconfig})

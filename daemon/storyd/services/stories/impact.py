@@ -1,5 +1,6 @@
 """Which stories the uncommitted changes, or those since a ref, reach."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import Literal
@@ -61,8 +62,10 @@ class Impact:
 @query
 def impact_since(snapshot: Snapshot, since: str | None) -> Impact:
     edits = edits_since(snapshot, since)
-    seeds = Seeds(snapshot, edits, git.work_tree_status(snapshot, scope(snapshot)))
-    impact = Impact(ignored=seeds.ignored_files, edited=frozenset(edits))
+    impact = Impact(ignored=_ignored_files(snapshot), edited=frozenset(edits))
+    if not edits:
+        return impact
+    seeds = Seeds(snapshot, edits, impact.ignored)
     every_seed: list[Seed] = []
     nearest: dict[str, Trail] = {}
     for edit in edits.values():
@@ -83,6 +86,14 @@ def impact_since(snapshot: Snapshot, since: str | None) -> Impact:
     if len(impact.cosmetic) < len(edits):
         impact.unresolved = unresolved_imports(snapshot)
     return impact
+
+
+def _ignored_files(snapshot: Snapshot) -> list[str]:
+    """Imported files of which git cannot tell whether they changed."""
+    status = git.work_tree_status(snapshot, scope(snapshot))
+    if all(os.path.basename(path) == "node_modules" for path in status.ignored):
+        return []
+    return sorted(filter(status.ignores, module_graph(snapshot).targets))
 
 
 def _nearest_stories(spread: Spread, seeds: list[Seed]) -> tuple[bool, dict[str, Trail]]:

@@ -15,7 +15,6 @@ from storyd.services.stories.spread import Mark, Seed, Spread, Trail
 from storyd.services.stories.versions import Version
 from storyd.workspace import disk
 from storyd.workspace.bundler import TOOL_CONFIG, bundler_settings
-from storyd.workspace.git import Status
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.targets import DEPENDENCY_FIELDS, may_have_named, spellings_of
@@ -46,10 +45,10 @@ def _imported_before(edits: dict[str, Edit], path: str, origin: Import) -> bool:
 
 
 class Seeds:
-    def __init__(self, snapshot: Snapshot, edits: dict[str, Edit], status: Status) -> None:
+    def __init__(self, snapshot: Snapshot, edits: dict[str, Edit], ignored_files: list[str]) -> None:
         self._snapshot = snapshot
         self._graph = module_graph(snapshot)
-        self._status = status
+        self._ignored_files = ignored_files
         self._old, self._new = Version(snapshot, edits, is_old=True), Version(snapshot, edits, is_old=False)
         self.spread = Spread(snapshot, imported_before=partial(_imported_before, edits))
 
@@ -172,15 +171,9 @@ class Seeds:
                 yield path
 
     @cached_property
-    def ignored_files(self) -> list[str]:
-        """Git cannot tell whether these changed."""
-        above = {path for path in self._status.ignored if os.path.basename(path) != "node_modules"}
-        return sorted(filter(self._status.ignores, self._graph.targets)) if above else []
-
-    @cached_property
     def _ignored_builds(self) -> list[tuple[str, str]]:
         manifests = (
-            (disk.nearest(self._snapshot, os.path.dirname(path), "package.json"), path) for path in self.ignored_files
+            (disk.nearest(self._snapshot, os.path.dirname(path), "package.json"), path) for path in self._ignored_files
         )
         packages = ((os.path.dirname(manifest), path) for manifest, path in manifests if manifest)
         return [(folder, path) for folder, path in packages if not f"{self._snapshot.root}/".startswith(f"{folder}/")]
