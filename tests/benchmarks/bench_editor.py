@@ -40,7 +40,7 @@ ROW = [
     {"type": "Emphasis", "options": {"text": "Done"}},
 ]
 EDITED = {"type": "Loader", "options": {"size": "xl"}}
-RUNS = {200: 40, 2000: 9}
+RUNS = {200: 40, 2000: 5}
 
 
 def spec_of(count):
@@ -155,7 +155,7 @@ def measure(server, count):
     }
     times = {}
     for name, (action, before) in actions.items():
-        median_ms(action, 4, before)
+        median_ms(action, 4 if count == 200 else 1, before)
         times[name] = median_ms(action, RUNS[count], before)
     server.close()
     return times

@@ -8,7 +8,7 @@ import time
 import psutil
 
 from benchmarks.bench_editor import Server, spec_of
-from benchmarks.harness import shown, verdict
+from benchmarks.harness import verdict, with_children
 from benchmarks.subjects import WISE, Edit, opened
 from support.project import STORYD
 from support.wire import McpPipe
@@ -49,34 +49,42 @@ def editing(project, agent):
     return edit
 
 
-def cpu_ms_while_idle(processes):
-    def used():
-        return sum(sum(process.cpu_times()[:2]) for process in processes) * 1000
+def add_idle_cpu(table, when, daemon, clients):
+    processes = [*with_children(daemon.pid), *(psutil.Process(client.process.pid) for client in clients)]
 
-    # Work that the last edit began, such as writing the parse cache, is no part of being idle.
-    time.sleep(6)
-    before = used()
+    def used_ms():
+        return round(sum(sum(process.cpu_times()[:2]) for process in processes) * 1000)
+
+    before = used_ms()
     time.sleep(IDLE_SECONDS)
-    return used() - before
+    used = used_ms() - before
+    measure = f"CPU time of all of storyd's processes in {IDLE_SECONDS} idle seconds, {when}"
+    table.row(COLUMNS, measure, f"{used} ms", verdict("none", used == 0))
+
+
+def add_memory(table, daemon, edit):
+    sizes = {}
+    for number in range(1, EDITS + 1):
+        edit(number)
+        if number % WARM_UP == 0:
+            sizes[number] = daemon.memory_info().rss / 1e6
+    is_flat = sizes[EDITS] <= sizes[WARM_UP] * MOST_GROWTH
+    listed = ", ".join(f"{size:.0f}" for size in sizes.values())
+    measure = f"The daemon's memory after each {WARM_UP:,} of {EDITS:,} edits"
+    table.row(COLUMNS, measure, f"{listed} MB", verdict("within a tenth", is_flat))
 
 
 def run(table, scratch):
     with opened(WISE, scratch) as project, McpPipe(project) as agent:
         project.write({"mockups/draft/spec.json": spec_of(20)})
+        daemon = psutil.Process(project.status()["pid"])
         with Server([STORYD, "lsp"], project.root, has_side_bar=True) as editor:
             editor.open(spec_of(20))
             editor.diagnostics()
             editor.read_in_background()
-            daemon, edit, sizes = psutil.Process(project.status()["pid"]), editing(project, agent), {}
-            for number in range(1, EDITS + 1):
-                edit(number)
-                if number % WARM_UP == 0:
-                    sizes[number] = daemon.memory_info().rss / 1e6
-            is_flat = sizes[EDITS] <= sizes[WARM_UP] * MOST_GROWTH
-            listed = ", ".join(f"{size:.0f}" for size in sizes.values())
-            measure = f"The daemon's memory after each {WARM_UP:,} of {EDITS:,} edits"
-            table.row(COLUMNS, measure, f"{listed} MB", verdict("within a tenth", is_flat))
-            bridges = [psutil.Process(client.process.pid) for client in (agent, editor)]
-            used = cpu_ms_while_idle([daemon, *daemon.children(recursive=True), *bridges])
-            measure = f"CPU time of the daemon, its children and both bridges in {IDLE_SECONDS} idle seconds"
-            table.row(COLUMNS, measure, shown(used), verdict("none", used <= 10))
+            add_memory(table, daemon, editing(project, agent))
+            # Work that the last edit began, such as writing the parse cache, is no part of being idle.
+            time.sleep(6)
+            add_idle_cpu(table, "with an editor", daemon, (agent, editor))
+        time.sleep(1)
+        add_idle_cpu(table, "with only an agent", daemon, (agent,))

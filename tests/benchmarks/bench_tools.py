@@ -3,16 +3,19 @@
 import itertools
 import json
 import os
+import re
 from functools import partial
 
+from agents.clients import serving
 from benchmarks.harness import median_ms, shown
 from benchmarks.subjects import ACME, WISE, opened
 from changes.browser import chromium_path
 from storyd.adapters.flags import kebab_case
+from storyd_client.sdk import Storyd
 from support.mockups import node, note, notes, spec
 from support.wire import McpPipe
 
-COLUMNS = ("Tool", "Project", "First call", "CLI", "MCP on stdio", "JSON-RPC")
+COLUMNS = ("Tool", "Project", "First call", "CLI", "MCP on stdio", "MCP over HTTP", "SDK")
 MOCKUP = {"mockup": "draft"}
 # These draw stories, for which only the sample has all its packages.
 DRAWING = ("stories.screenshot", "mockup.screenshot")
@@ -56,37 +59,40 @@ def inputs(subject):
     }
 
 
-def interfaces(project, agent, tool):
-    toolset, name = kebab_case(tool).split(".")
-    mcp_name = f"{toolset}-{name}".replace("-", "_" if toolset == "mockup" else "-")
+def interfaces(project, agent, http):
+    """In the order of the columns. Each takes a tool's name as the SDK spells it, and its input."""
+    session, sdk = http.open_session(), Storyd(project.root)
 
-    def over_cli(arguments):
-        project.text(toolset, name, "--input", json.dumps(arguments))
+    def over_cli(tool, arguments):
+        project.text(*kebab_case(tool).split("."), "--input", json.dumps(arguments))
 
-    def over_mcp(arguments):
-        result = agent.ask("tools/call", {"name": mcp_name, "arguments": arguments})["result"]
+    def over_mcp(ask, tool, arguments):
+        name = re.sub(r"[.-]", "_" if tool.startswith("mockup") else "-", kebab_case(tool))
+        result = ask("tools/call", {"name": name, "arguments": arguments})["result"]
         assert not result.get("isError"), result
 
-    def over_rpc(arguments):
-        outcome = project.call(tool, **arguments)
-        assert outcome["ok"], outcome
+    def over_sdk(tool, arguments):
+        outcome = sdk.call(tool, arguments)
+        assert outcome.ok, outcome
 
-    return over_cli, over_mcp, over_rpc
+    over_http = partial(over_mcp, lambda method, params: http.rpc(method, params, headers=session).json)
+    return over_cli, partial(over_mcp, agent.ask), over_http, over_sdk
 
 
-def measure(project, agent, tool, make_input):
+def measure(doors, tool, make_input):
     numbers, runs = itertools.count(), 1 if tool in DRAWING else 5
-    calls = [lambda call=call: call(make_input(next(numbers))) for call in interfaces(project, agent, tool)]
+    calls = [lambda door=door: door(tool, make_input(next(numbers))) for door in doors]
     return [median_ms(calls[-1], 1), *(median_ms(call, runs) for call in calls)]
 
 
-def measure_all(table, subject, project, agent):
+def measure_all(table, subject, project, doors):
     known = inputs(subject)
     offered = [item["tool"] for item in project.request("storyd/describe")["tools"] if item["tool"] != "test.run"]
-    for tool in dict.fromkeys([*known, *offered]):
+    # Storybook is busy for a while after it starts, so the tools that need it come last.
+    for tool in sorted(dict.fromkeys([*known, *offered]), key=lambda tool: tool in ("stories.preview", *DRAWING)):
         if tool in offered and (subject is ACME or tool not in DRAWING):
             with table.attempt(tool):
-                times = measure(project, agent, tool, known[tool])
+                times = measure(doors, tool, known[tool])
                 table.row(COLUMNS, f"`{kebab_case(tool).replace('.', ' ')}`", f"`{subject.name}`", *map(shown, times))
     # The schema needs every component compiled, which on `wise` the editor part pays for already.
     for command in ("index", "check", "status", *["schema"] * (subject is ACME)):
@@ -99,5 +105,6 @@ def run(table, scratch):
     for subject in (ACME, WISE):
         with table.attempt(subject.name), opened(subject, scratch) as project, McpPipe(project) as agent:
             subject.code.maker(project)()
-            project.write({"mockups/draft/annotations.json": notes(*(note(f"n{n}", "title") for n in range(20)))})
-            measure_all(table, subject, project, agent)
+            project.write({"mockups/draft/annotations.json": notes(*(note(f"n{n}", "title") for n in range(21)))})
+            with serving(project, "--mcp") as http:
+                measure_all(table, subject, project, interfaces(project, agent, http))

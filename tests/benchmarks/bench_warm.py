@@ -1,4 +1,4 @@
-"""Calls to a running daemon, beside Storybook's attached CLI and its MCP addon. Nothing was tuned on `navikt` or `wp-ui`.
+"""Calls to a running daemon, beside Storybook's attached CLI and its MCP addon. Nothing was tuned on `navikt`.
 Memory is the resident size of the daemon and its compiler, against the dev server and its children.
 On `wise-x10` only storyd is timed, since Storybook would take minutes.
 """
@@ -9,7 +9,7 @@ import time
 from functools import partial
 
 from benchmarks.harness import median_ms, megabytes
-from benchmarks.subjects import SUBJECTS, WISE, WISE_X10, Edit, opened
+from benchmarks.subjects import ACME, NAVIKT, WISE, WISE_X10, Edit, opened
 from support.storybook import dev_server, storybook
 from support.wire import McpPipe
 
@@ -99,7 +99,7 @@ def compare(table, subject, project):
 
 def run(table, scratch):
     figures = {}
-    for subject in SUBJECTS:
+    for subject in (ACME, WISE, WISE_X10, NAVIKT):
         with table.attempt(subject.name), opened(subject, scratch) as project:
             figures[subject] = compare(table, subject, project)
     for name, large in sorted(figures[WISE_X10].items()):
