@@ -87,6 +87,14 @@ def _coreui(root, packages):
     sources = json.loads((package / "fesm2022/coreui-angular.mjs.map").read_text())
     for path, text in zip(sources["sources"], sources["sourcesContent"], strict=True):
         project.write({f"src/{path.rpartition('/src/')[2]}": text.encode()})
+    # A file that only passes exports on leaves no trace in a source map.
+    for folder in [path for path in (project / "src").rglob("*") if path.is_dir()]:
+        exports = "".join(
+            f"export * from './{path.name.removesuffix('.ts')}';\n"
+            for path in sorted(folder.iterdir())
+            if path.suffix != ".html"
+        )
+        project.write({folder / "index.ts": exports})
     project.write({"package.json": {"name": "@coreui/angular", "type": "module"}})
     add_angular_stories(project)
     return configure(project, "angular-vite", "../src/**/*.stories.ts", packages)

@@ -85,8 +85,8 @@ class Member:
 class Api:
     """`questions` ask for whole sets of members. `gaps` say why props may be missing, and `notes` anything else."""
 
-    doc: Doc = Factory(Doc)
     selector: str | None = None
+    is_standalone: bool = True
     generics: str = ""
     # Where the type of an event's detail goes, for the events that a question finds.
     event_form: str = "{}"

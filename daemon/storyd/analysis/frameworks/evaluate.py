@@ -25,7 +25,7 @@ from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.writes import written_keys
 
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "null": None, "undefined": UNDEFINED}
-_IDENTITIES = ("defineComponent", "defineNuxtComponent", "markRaw", "freeze")
+_IDENTITIES = ("defineComponent", "defineNuxtComponent", "markRaw", "freeze", "dedupeMixin", "dedupingMixin")
 _FACTORY_VIEWS = ("input", "composed")
 _MOST_LINKS = 32
 _MAX_DEPTH = 40

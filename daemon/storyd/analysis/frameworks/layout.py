@@ -37,12 +37,13 @@ class Layout:
     lists: tuple[Section, ...] = ()
     introductions: dict[Section, str] = Factory(dict)
     untyped: dict[Section, str] = Factory(dict)
+    selector: str = "Selector: `{}`"
     nothing: str = "## Props\n\nIt takes no props."
 
     def markdown(self, name: str, api: Json) -> str:
         prefix = re.sub(r"^(?=\d)", "Component", pascal_case(name))
         has_props = any(api.get(key) for key in (*_INPUTS, "hiddenProps", "indexSignatures"))
-        blocks = [f"Selector: `{api['selector']}`"] if "selector" in api else []
+        blocks = [self.selector.format(api["selector"])] if "selector" in api else []
         blocks += [] if has_props or api.get("incomplete") else [self.nothing]
         shapes = dict(api.get("types", {}))
         for section, heading in _HEADINGS.items():
@@ -131,4 +132,19 @@ SVELTE = Layout(
     declaration="export interface {} {{",
     introductions={"slots": _SLOTS_INTRODUCTION, "exposed": "Available on the component instance through `bind:this`."},
     untyped={"props": "any", "events": "CustomEvent", "slots": "{}"},
+)
+WEB_COMPONENTS = Layout(
+    lists=("slots", "cssProperties", "cssParts", "cssStates"),
+    untyped={"attributes": "string", "events": "Event"},
+    selector="Tag: `<{}>`",
+    nothing="## Attributes\n\nIt has no attributes or properties of its own.",
+)
+ANGULAR = Layout(
+    is_default_a_tag=True,
+    lists=("slots",),
+    introductions={
+        "events": "Each event is typed with its `$event`.",
+        "slots": "Content goes into the slot whose selector it matches.",
+    },
+    untyped={"props": "any", "events": "any"},
 )

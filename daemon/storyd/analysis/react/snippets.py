@@ -21,6 +21,9 @@ _PLAIN_ATTRIBUTE = re.compile(r'[^"&\n\\\0]*')
 _PLAIN_TEXT = re.compile(r"[^\s<>{}&\0]+( [^\s<>{}&\0]+)*")
 _LITERALS = ("string", "number", "true", "false", "null")
 
+# The name of an import that is there only for what the module does on load.
+SIDE_EFFECT = ""
+
 Args = dict[str, Node]
 
 

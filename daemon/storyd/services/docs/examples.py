@@ -11,7 +11,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import Import
 from storyd.analysis.react.code import indent
-from storyd.analysis.react.snippets import Snippet, jsx_snippet, story_snippet
+from storyd.analysis.react.snippets import SIDE_EFFECT, Snippet, jsx_snippet, story_snippet
 from storyd.analysis.react.story_values import documented
 from storyd.services.docs.catalog import file_meta, is_react
 from storyd.services.docs.exports import resolve_source, source_of_import
@@ -97,10 +97,12 @@ def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
     for local, origin in snippet.imports.items():
         is_component = file.component is not None and file.component.name.partition(".")[0] == local
         tagged = tagged_import(file.doc.first("import"), local) if is_component else None
-        imports[local] = tagged or portable_import(snapshot, path, local, origin)
+        imports[local] = (
+            origin if origin.name == SIDE_EFFECT else tagged or portable_import(snapshot, path, local, origin)
+        )
     notes = [snippet.note]
     for local, origin in snippet.imports.items():
-        if origin.type_only:
+        if origin.type_only or origin.name == SIDE_EFFECT:
             continue
         if is_relative(origin.specifier) and resolve_source(snapshot, path, origin.specifier) is None:
             notes.append(f'The import "{imports[local].specifier}" leads to no file.')

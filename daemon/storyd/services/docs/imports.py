@@ -5,6 +5,7 @@ import re
 
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.module import NAMESPACE, Import, Module
+from storyd.analysis.react.snippets import SIDE_EFFECT
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import exported_names, find_export, find_import, resolve_source, source_of_import
 from storyd.services.docs.packages import linked_package, public_entries
@@ -113,7 +114,9 @@ def import_lines(imports: dict[str, Import]) -> str:
     for local, origin in imports.items():
         source = "'" + origin.specifier.replace("\\", "\\\\").replace("'", "\\'") + "'"
         kind = "type " if origin.type_only else ""
-        if origin.name in (NAMESPACE, "default"):
+        if origin.name == SIDE_EFFECT:
+            lines[local, source] = f"import {source};"
+        elif origin.name in (NAMESPACE, "default"):
             lines[local, source] = f"import {kind}{'* as ' * (origin.name == NAMESPACE)}{local} from {source};"
         else:
             named.setdefault(source, []).append(kind + (local if origin.name == local else f"{origin.name} as {local}"))

@@ -109,12 +109,12 @@ def stories_manifest(snapshot: Snapshot, id: str) -> Manifest | None:
 
 
 def _own_import(snapshot: Snapshot, component: Component, name: str) -> dict[str, Import]:
-    local = name.partition(".")[0]
+    local, reader = name.partition(".")[0], framework_reader(snapshot)
+    if reader and (found := reader.own_import(snapshot, component.path, name)) is not None:
+        return found
     if not component.has_stories and component.target is not None:
         return {local: import_of_export(snapshot, component.target, local)}
-    reader = framework_reader(snapshot)
-    module = reader.script(snapshot, component.path) if reader else disk.module_at(snapshot, component.path)
-    origin = module.imports.get(local) if component.target else None
+    origin = disk.module_at(snapshot, component.path).imports.get(local) if component.target else None
     return {local: portable_import(snapshot, component.path, local, origin)} if origin else {}
 
 

@@ -22,6 +22,8 @@ _FIXED |= dict.fromkeys(
 )
 _KEPT_LISTS = ("types", "typeRoots", "rootDirs", "customConditions", "moduleSuffixes")
 _AUGMENTATION = re.compile(rb"""\bdeclare\s+(?:global\b|module\s+["'])""")
+# Every custom element declares its own tag, which would put a whole library into each program.
+_OWN_TAG = re.compile(rb"declare\s+global\s*\{\s*interface\s+HTMLElement(?:TagName|Event)Map\s*\{[^{}]*\}\s*\}")
 _MODULE_SYNTAX = re.compile(rb"^(?:\xef\xbb\xbf)?(?:import|export)\b", re.M)
 _TYPE_DECLARATION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:declare|interface|type|namespace|///)\s", re.M)
 _TEST_FILE = re.compile(r"\.(test|spec|stories|story|cy)\.|/__(tests|mocks)__/|/(jest|vitest)[.-]setup|/setupTests\.")
@@ -41,7 +43,7 @@ def _read_is_global(path: str) -> bool:
             content = file.read() if os.fstat(file.fileno()).st_size <= disk.MAX_FILE_BYTES else b""
     except OSError:
         return False
-    if b"declare" in content and _AUGMENTATION.search(content):
+    if b"declare" in content and _AUGMENTATION.search(_OWN_TAG.sub(b"", content)):
         return True
     return not _MODULE_SYNTAX.search(content) and _TYPE_DECLARATION.search(content) is not None
 

@@ -78,6 +78,11 @@ def quoted(text: str) -> str:
     return '"' + text.replace("&", "&amp;").replace('"', "&quot;") + '"'
 
 
+def escaped_template(markup: str) -> str:
+    """Markup as the inside of a template literal."""
+    return re.sub(r"[\\`]|\$(?=\{)", r"\\\g<0>", markup)
+
+
 def interpolations(template: str) -> Iterator[Use]:
     """Each `{{ }}`, as Vue and Angular write them."""
     for match in _INTERPOLATION.finditer(template):

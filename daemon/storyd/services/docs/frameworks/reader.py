@@ -11,12 +11,13 @@ from storyd.analysis.frameworks.examples.story import Story, csf_story
 from storyd.analysis.frameworks.layout import Layout
 from storyd.analysis.index.csf import Meta
 from storyd.analysis.js.jsdoc import Doc
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Import, Module
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Import
 from storyd.analysis.react.snippets import Snippet
 from storyd.services.docs.catalog import FileMeta, Named, story_component
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.frameworks.scripts import imported_specifiers, project_files, script_at
 from storyd.services.docs.frameworks.typed import described_api
+from storyd.services.docs.imports import portable_import
 from storyd.services.docs.manifest import Manifest
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query
@@ -40,7 +41,7 @@ class Reader(ABC):
         """What the source declares."""
 
     @abstractmethod
-    def example(self, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
         """Raises Irreducible for a story that cannot be written in the framework's own syntax."""
 
     @abstractmethod
@@ -70,8 +71,11 @@ class Reader(ABC):
                 return Named(next(local, found.name), found.target)
         return None
 
-    def script(self, snapshot: Snapshot, path: str) -> Module:
-        return script_at(snapshot, path)
+    def own_import(self, snapshot: Snapshot, path: str, name: str) -> dict[str, Import] | None:
+        """How a user imports what the file at `path` calls `name`. None leaves it to the rule for exports."""
+        local = name.partition(".")[0]
+        origin = script_at(snapshot, path).imports.get(local)
+        return {local: portable_import(snapshot, path, local, origin)} if origin else None
 
     def declared(self, snapshot: Snapshot, target: Target) -> Api:
         return _declared(snapshot, self, target)
@@ -86,7 +90,7 @@ class Reader(ABC):
     def csf_example(self, snapshot: Snapshot, path: str, meta: Meta, local: str) -> Snippet:
         component = story_component(snapshot, path)
         api = self.declared(snapshot, component.target) if component else Api()
-        return self.example(csf_story(project_files(snapshot).open(path), meta, local, api))
+        return self.example(snapshot, csf_story(project_files(snapshot).open(path), meta, local, api))
 
 
 def _stem(path: str) -> str:

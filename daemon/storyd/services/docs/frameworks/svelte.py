@@ -45,7 +45,7 @@ class _SvelteReader(Reader):
             notes=["Its source was not found, so only its props are shown."],
         )
 
-    def example(self, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
         return csf_example(story)
 
     def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:

@@ -46,7 +46,7 @@ class _VueReader(Reader):
             notes=["Its source was not found, so its slots are not shown, and its events only as `on...` props."],
         )
 
-    def example(self, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
         return vue_example(story)
 
     def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:

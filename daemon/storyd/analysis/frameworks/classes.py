@@ -1,0 +1,158 @@
+"""Classes, as Lit and Angular use them: their decorators, their members and their bases."""
+
+from collections.abc import Callable, Iterator
+
+from attrs import evolve, frozen
+from tree_sitter import Node
+
+from storyd.analysis.frameworks.api import Member, Place, type_text, with_type, with_type_of
+from storyd.analysis.frameworks.evaluate import evaluate
+from storyd.analysis.frameworks.values import UNKNOWN, Expr, File, Value, is_function
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.js.nodes import field, is_a, parts, text
+
+_MEMBERS = ("public_field_definition", "method_definition", "method_signature", "abstract_method_signature")
+_MOST_BASES = 40
+
+
+@frozen
+class ClassMember:
+    """`decorators` has the call of each, under the name that its library gives it."""
+
+    name: str
+    code: Expr
+    decorators: dict[str, Expr]
+    doc: Doc
+
+    def has(self, keyword: str) -> bool:
+        return any(
+            text(child) == keyword for child in self.code.node.children if child != field(self.code.node, "name")
+        )
+
+    @property
+    def is_method(self) -> bool:
+        return self.code.node.type != "public_field_definition" and not self.has("get") and not self.has("set")
+
+    @property
+    def value(self) -> Value:
+        return self.code.field("value")
+
+    @property
+    def written_type(self) -> str:
+        node = self.code.node
+        if self.has("set"):
+            return type_text(field(nodes.first_part(field(node, "parameters")), "type"))
+        return type_text(field(node, "type") or field(node, "return_type"))
+
+    def typed(self, member: Member, written: str | None = None, value: Value = UNKNOWN) -> Member:
+        """The member with a written type if there is one, or else with that of a first value."""
+        written = self.written_type if written is None else written
+        if not written:
+            return with_type_of(member, self.value if value is UNKNOWN else value)
+        owner = self.code.node.parent.parent if self.code.node.parent else None
+        generics = type_text(field(owner, "type_parameters"))[1:-1]
+        found = with_type(member, self.code.file, written, generics=generics)
+        # A dependency's types are left as it writes them.
+        return evolve(found, question=None) if "/node_modules/" in self.code.file.path else found
+
+
+def class_behind(value: Value) -> Expr | None:
+    found = evaluate(value)
+    return found if isinstance(found, Expr) and found.node.type in nodes.CLASSES else None
+
+
+def class_name(cls: Expr) -> str:
+    return text(field(cls.node, "name"))
+
+
+def imported_name(file: File, callee: Node | None) -> str:
+    """`input.required` for that, for `core.input.required`, and for `ngInput.required` after an `as`."""
+    first, *rest = nodes.dotted_name(callee) or ("",)
+    origin = file.module.imports.get(first)
+    if origin is None or origin.name == "default":
+        return ".".join([first, *rest])
+    return ".".join(rest if origin.name == "*" else [origin.name, *rest])
+
+
+def _decorators(place: Expr, listed: list[Node]) -> dict[str, Expr]:
+    calls = (nodes.first_part(item) for item in listed if item.type == "decorator")
+    return {
+        imported_name(place.file, field(call, "function") or call): evolve(place, node=call) for call in calls if call
+    }
+
+
+def _own_nodes(cls: Expr) -> list[Node]:
+    """What stands before a class's name, which the grammar may give to the `export` around it."""
+    around = cls.node.parent
+    return [*(around.children if around and around.type == "export_statement" else ()), *cls.node.children]
+
+
+def class_decorators(cls: Expr) -> dict[str, Expr]:
+    return _decorators(cls, _own_nodes(cls))
+
+
+def class_place(cls: Expr) -> Place:
+    statement = cls.node
+    while is_a(statement.parent, "export_statement", "ambient_declaration") and statement.parent:
+        statement = statement.parent
+    comment = _inner_comment(_own_nodes(cls)) or nodes.doc_comment(statement)
+    return Place(cls.file.path, cls.file.module.span(field(cls.node, "name") or cls.node), parse_doc(comment))
+
+
+def _inner_comment(listed: list[Node]) -> str | None:
+    """A comment between the decorators and what they decorate."""
+    return next(
+        (text(item) for item in reversed(listed) if item.type == "comment" and text(item).startswith("/**")), None
+    )
+
+
+def class_members(cls: Expr) -> Iterator[ClassMember]:
+    before: list[Node] = []
+    body = field(cls.node, "body")
+    for node in body.named_children if body else ():
+        if node.type in ("decorator", "comment"):
+            before.append(node)
+            continue
+        name = field(node, "name")
+        if node.type in _MEMBERS and name is not None and (key := nodes.key_name(name)):
+            leading = [*before, *(child for child in node.children if child.start_byte < name.start_byte)]
+            yield ClassMember(
+                key, evolve(cls, node=node), _decorators(cls, leading), parse_doc(_inner_comment(leading))
+            )
+        before = []
+
+
+def lineage(cls: Expr, beyond: Callable[[Expr], Value] = lambda base: UNKNOWN) -> tuple[list[Expr], list[Expr]]:
+    """The class after its bases and mixins, and those that cannot be read. `beyond` looks in dependencies."""
+    classes, unread = [cls], []
+    base = _base(cls)
+    for _ in range(_MOST_BASES):
+        last = evaluate(base)
+        if not isinstance(last, Expr):
+            break
+        found = class_behind(last) or class_behind(beyond(last))
+        if found is not None:
+            classes.insert(0, found)
+            base = _base(found)
+        else:
+            unread.append(last)
+            # A mixin that cannot be read still extends its argument.
+            base = next((given for given in last.arguments if not is_function(given)), UNKNOWN)
+    return classes, unread
+
+
+def _base(cls: Expr) -> Value:
+    heritage = next((part for part in parts(cls.node) if part.type == "class_heritage"), None)
+    clause = next((part for part in parts(heritage) if part.type == "extends_clause"), None)
+    return cls.at(field(clause, "value"))
+
+
+def exported_classes(file: File) -> Iterator[tuple[str, Expr]]:
+    """Each class that a file declares and exports, with the name of the export."""
+    for name, export in file.module.exports.items():
+        local = export.local or nodes.identifier(export.value)
+        binding = file.module.bindings.get(local or "")
+        node = nodes.unwrap(binding.value if binding else export.value)
+        if node is not None and node.type in nodes.CLASSES:
+            yield name, Expr(file, node)

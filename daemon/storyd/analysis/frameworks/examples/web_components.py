@@ -1,0 +1,158 @@
+"""A story as plain HTML where that is enough, and otherwise as a Lit template."""
+
+import html
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from storyd.analysis.frameworks.evaluate import evaluate, string
+from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.frameworks.examples.templates import element, escaped_template, quoted, tidied
+from storyd.analysis.frameworks.examples.writer import IDENTIFIER, Writer, plain_value
+from storyd.analysis.frameworks.lit import find_property
+from storyd.analysis.frameworks.values import UNDEFINED, UNKNOWN, File, Value, as_string, is_primitive
+from storyd.analysis.js import nodes
+from storyd.analysis.js.module import Import, Module
+from storyd.analysis.js.nodes import field, text
+from storyd.analysis.react.code import finish, indent
+from storyd.analysis.react.snippets import Irreducible, Snippet
+
+_BINDING = re.compile(r"""\s+([.?@]?)([\w:-]+)=(["']?)\Z""")
+_EMPTY = ("nothing", "undefined", "null")
+_SAFE_IN_ATTRIBUTE = re.compile(r"[\w .,:;%#()/-]*")
+
+# Given some code, the imports that register the elements in it.
+Definers = Callable[[str], dict[str, Import]]
+
+
+def element_example(story: Story, definers: Definers) -> Snippet:
+    writer = Writer(story.file)
+    if story.render is UNDEFINED:
+        writer.imports["html"] = Import("lit", "html")
+        code = _default_template(story, writer)
+    else:
+        returned = writer.enter(story.render, story.render_arguments)
+        markup = string(returned)
+        code = writer.code(returned) if markup is None else f"html`{escaped_template(markup)}`"
+    code = _simplified(finish([code]), story.file)
+    script = writer.script()
+    plain = re.fullmatch(r"html`((?:[^`$\\]|\$(?!\{)|\\.)*)`", code, re.S)
+    if plain is not None and not writer.statements:
+        markup, bare = tidied(nodes.unescape(plain[1])), Writer(story.file)
+        bare.imports = definers(markup)
+        return bare.single_file('<script type="module">', [], markup, story.note, "  ")
+    is_node = IDENTIFIER.fullmatch(code) and "createElement" in script
+    name = story.name + "Example" * bool(re.search(rf"(?<![\w$.]){re.escape(story.name)}\b", script + code))
+    code = "\n\n".join(
+        filter(None, (script, f"document.body.append({code});" if is_node else f"const {name} = {code};"))
+    )
+    words = set(IDENTIFIER.findall(code))
+    used = {local: origin for local, origin in writer.needed_imports().items() if local in words}
+    return Snippet(re.sub(r"\n(?:[ \t]+\n)+", "\n", code), used | definers(code), story.note)
+
+
+def _default_template(story: Story, writer: Writer) -> str:
+    """Storybook sets each arg as a property. An attribute says the same more plainly."""
+    tag = story.api.selector or string(story.component)
+    if tag is None:
+        raise Irreducible("neither it nor its meta names an element or a render function")
+    if story.args.unread:
+        raise Irreducible("its args are made by code that is not run here")
+    attributes, children = [], []
+    for key, value in story.args.members.items():
+        literal, found = plain_value(value), find_property(story.api, key)
+        attribute = found[1] if found and found[0] == "attributes" else story.api.members("attributes").get(key)
+        slot = key.removesuffix("-slot")
+        if literal is UNDEFINED or (literal is False and attribute and attribute.default != "true"):
+            continue
+        if attribute and (
+            literal is True or (not isinstance(literal, bool) and isinstance(literal, str | int | float))
+        ):
+            attributes.append(
+                attribute.name
+                if literal is True
+                else f"{attribute.name}={escaped_template(quoted(as_string(literal)))}"
+            )
+        elif not found and isinstance(literal, str) and slot in story.api.members("slots"):
+            children.append(escaped_template(literal if slot == "default" else f'<span slot="{slot}">{literal}</span>'))
+        else:
+            event = _event_of(story, key) if not found else None
+            attributes.append(f"{f'@{event}' if event else f'.{key}'}=${{{writer.code(value)}}}")
+    markup = element(tag, attributes, "\n".join(children))
+    return f"html`\n  {indent(markup)}\n`" if "\n" in markup else f"html`{markup}`"
+
+
+def _event_of(story: Story, key: str) -> str | None:
+    def plain(name: str) -> str:
+        return re.sub(r"\W", "", name).lower()
+
+    return next((name for name in story.api.members("events") if plain(key) in (plain(name), f"on{plain(name)}")), None)
+
+
+def _simplified(code: str, place: File) -> str:
+    """Writes the literals in Lit's templates out as attributes and text."""
+    if "${" not in code:
+        return code
+    file = File(place.path, Module(f"({code}\n)", jsx=False), place.files)
+    root = nodes.first_part(nodes.first_part(nodes.first_part(file.module.root)))
+    return code if root is None or file.module.syntax_error("") else _rewritten(root, file)
+
+
+def _is_html(node: Node | None) -> bool:
+    return text(field(node, "function")) == "html" and nodes.is_a(field(node, "arguments"), "template_string")
+
+
+def _rewritten(node: Node, file: File) -> str:
+    source = file.module.source
+    if b"`" not in source[node.start_byte : node.end_byte]:
+        return text(node)
+    if _is_html(node):
+        return f"html`{_template(field(node, 'arguments') or node, file)}`"
+    pieces, offset = [], node.start_byte
+    for child in node.named_children:
+        pieces += [source[offset : child.start_byte].decode(), _rewritten(child, file)]
+        offset = child.end_byte
+    return "".join(pieces) + source[offset : node.end_byte].decode()
+
+
+def _literal(node: Node | None, file: File) -> Value:
+    node = nodes.unwrap(node)
+    if nodes.called_name(node) == "ifDefined":
+        return _literal(nodes.first_argument(node), file)
+    found = UNDEFINED if text(node) in _EMPTY else evaluate(file.at(node))
+    return found if is_primitive(found) else UNKNOWN
+
+
+def _template(template: Node, file: File) -> str:
+    source, written, static, offset = file.module.source, "", "", template.start_byte + 1
+    for part in (part for part in nodes.parts(template) if part.type == "template_substitution"):
+        between = source[offset : part.start_byte].decode()
+        written, static, offset = written + between, static + between, part.end_byte
+        inner = nodes.unwrap(nodes.first_part(part))
+        value, is_text = _literal(inner, file), static.rfind("<") <= static.rfind(">")
+        binding = None if is_text else _BINDING.search(written[-200:])
+        is_whole = binding and re.match(re.escape(binding[3]).encode() or rb"[\s>/]", source[offset : offset + 1])
+        if is_text and _is_html(inner) and inner is not None:
+            margin = re.sub(r"\S.*", "", written.rpartition("\n")[2])
+            written += indent(tidied(_template(field(inner, "arguments") or inner, file)), margin)
+        elif is_text and value is not UNKNOWN:
+            written += "" if value is UNDEFINED else escaped_template(html.escape(as_string(value), quote=False))
+        elif binding and is_whole and (attribute := _attribute(binding, value, text(inner))) is not None:
+            written = written[: -len(binding[0])] + attribute
+            offset += len(binding[3])
+        elif not binding and isinstance(value, str | int | float) and _SAFE_IN_ATTRIBUTE.fullmatch(as_string(value)):
+            written += as_string(value)
+        else:
+            written += _rewritten(part, file)
+    return re.sub(r"\n(?:[ \t]+\n)+", "\n", written + source[offset : template.end_byte - 1].decode())
+
+
+def _attribute(binding: re.Match[str], value: Value, code: str) -> str | None:
+    """What stands for a binding of a literal, with the space before it. None where the binding has to stay."""
+    kind, name, space = binding[1], binding[2], binding[0][: binding.start(1) - binding.start()]
+    if value is UNKNOWN or (kind == "." and code == "null"):
+        return None
+    if value is UNDEFINED or (kind == "?" and not value):
+        return ""
+    return {"?": space + name, "": f"{space}{name}={escaped_template(quoted(as_string(value)))}"}.get(kind)

@@ -1,0 +1,277 @@
+"""The reader of custom elements: from the project's `custom-elements.json`, and from their classes."""
+
+import os
+import re
+from collections.abc import Iterator
+
+import orjson
+from attrs import evolve
+from tree_sitter import Node
+
+from storyd.analysis.diagnostics import Span
+from storyd.analysis.frameworks.api import Api, Place
+from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
+from storyd.analysis.frameworks.custom_elements import (
+    Elements,
+    Json,
+    completed,
+    described,
+    index_elements,
+    read_declaration,
+)
+from storyd.analysis.frameworks.evaluate import string
+from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.frameworks.examples.web_components import element_example
+from storyd.analysis.frameworks.layout import WEB_COMPONENTS
+from storyd.analysis.frameworks.lit import MEMBER_TAGS, NAME_TAGS, defined_tags, read_element
+from storyd.analysis.frameworks.values import Expr
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.analysis.js.values import lookup
+from storyd.analysis.react.snippets import SIDE_EFFECT, Snippet
+from storyd.services.docs.catalog import Named
+from storyd.services.docs.exports import source_of_import
+from storyd.services.docs.frameworks.reader import Reader
+from storyd.services.docs.frameworks.scripts import imported_specifiers, project_files, value_of
+from storyd.services.docs.imports import portable_import
+from storyd.services.docs.prop_json import package_path
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.resolve import (
+    config_file,
+    evaluate_config,
+    is_relative,
+    package_folder,
+    resolve_import,
+    split_package,
+)
+from storyd.workspace.settings import config_dir
+from storyd.workspace.snapshot import Snapshot, query, saved_query
+from storyd.workspace.walk import source_files
+
+_MANIFEST = "custom-elements.json"
+_MAY_DEFINE = re.compile(rb"ustomElement|\.define\(|\bregister\w*\(|@Component\(|@(?:tag|tagname|element)\b")
+_TAG = re.compile(r"""(?:<|createElement\(['"])([a-z][\w.]*-[\w.-]*)""")
+_NO_ELEMENTS = re.compile(r"lit(?:-html)?(?:/|$)|@?storybook\b|.*\.(?:s?css|less|json|mdx?|svg|png)(?:\?|$)")
+_MOST_BARRELS = 3
+
+
+class _ElementReader(Reader):
+    """A meta names an element by its tag. Its target is the tag in angle brackets, as seen from the story file."""
+
+    renderer = "web-components"
+    layout = WEB_COMPONENTS
+
+    def named_by(self, snapshot: Snapshot, path: str, value: Node) -> Named | None:
+        tag = string(project_files(snapshot).open(path).at(value))
+        return Named(tag, Target(path, None, (f"<{tag}>",))) if tag else None
+
+    def place(self, snapshot: Snapshot, target: Target) -> Place | None:
+        tag, cls = _element(snapshot, target)
+        entry = _manifest_entry(snapshot, target.file, tag) if tag else None
+        place = class_place(cls) if cls else Place(entry[0], Span(), Doc()) if entry else None
+        if place is None:
+            return None
+        tags = {name: values for name, values in place.doc.tags.items() if name not in (*MEMBER_TAGS, *NAME_TAGS)}
+        doc = Doc(place.doc.description, tags)
+        return evolve(place, doc=described(entry[2]).over(doc) if entry else doc)
+
+    def read(self, snapshot: Snapshot, target: Target) -> Api:
+        tag, cls = _element(snapshot, target)
+        entry = _manifest_entry(snapshot, target.file, tag) if tag else None
+        api = _from_source(snapshot, cls) if cls else None
+        if entry is not None:
+            listed = read_declaration(entry[1], entry[2])
+            api = completed(listed, api, package_path(snapshot, entry[0])) if api else listed
+        elif api is None:
+            wanted = f"defines `{tag}`" if tag else "is behind the meta's component"
+            api = Api(
+                gaps=[f"Its attributes are unknown: no class in the project {wanted}, and no {_MANIFEST} lists it."]
+            )
+        broken = (path for path in _manifest_paths(snapshot, target.file) if _elements(snapshot, path) is None)
+        api.notes += [f"{package_path(snapshot, path)} cannot be read as JSON, and was left out." for path in broken]
+        api.selector = tag
+        return api
+
+    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
+        return element_example(story, lambda code: _definers(snapshot, story.file.path, code))
+
+    def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:
+        return (Named(tag, Target(path, None, (f"<{tag}>",))) for tag in _tags_defined(snapshot, path))
+
+    def own_import(self, snapshot: Snapshot, path: str, name: str) -> dict[str, Import] | None:
+        return _definers(snapshot, path, f"<{name}") if "-" in name else None
+
+
+@saved_query
+def _tags_defined(snapshot: Snapshot, path: str) -> tuple[str, ...]:
+    may_define = _MAY_DEFINE.search(disk.bytes_or_empty(snapshot, path))
+    return tuple(defined_tags(project_files(snapshot).open(path))) if may_define else ()
+
+
+@query
+def _imported_sources(snapshot: Snapshot, path: str) -> tuple[str, ...]:
+    module = disk.module_at(snapshot, path)
+    specifiers = (*imported_specifiers(module), *module.star_exports)
+    forwarded = (export.origin.specifier for export in module.exports.values() if export.origin)
+    return tuple(
+        filter(None, (source_of_import(snapshot, path, item) for item in dict.fromkeys((*specifiers, *forwarded))))
+    )
+
+
+def _definer_near(snapshot: Snapshot, path: str, tag: str) -> str | None:
+    """The file that registers a tag, among those that `path` imports, directly or through a few others."""
+    level, seen = [path], {path}
+    for depth in range(_MOST_BARRELS + 1):
+        # A file that spells the tag is the likely one, and finding it first spares parsing the others.
+        spelling = [item for item in level if tag.encode() in disk.bytes_or_empty(snapshot, item)]
+        candidates = (*spelling, *(level if depth <= 1 else ()))
+        if found := next((item for item in candidates if tag in _tags_defined(snapshot, item)), None):
+            return found
+        inner = (other for item in level if depth < _MOST_BARRELS for other in _imported_sources(snapshot, item))
+        level = [item for item in dict.fromkeys(inner) if item not in seen]
+        seen.update(level)
+    return None
+
+
+@query
+def _definer(snapshot: Snapshot, path: str, tag: str) -> str | None:
+    """The preview may register every element, so that a story file imports none."""
+    if found := _definer_near(snapshot, path, tag):
+        return found
+    package = disk.nearest(snapshot, os.path.dirname(path), "package.json")
+    files = source_files(snapshot, os.path.dirname(package) if package else snapshot.root)
+    own = (item for item in files if not re.search(r"/dist/|\.(?:d|test|spec|stories)\.", item[len(snapshot.root) :]))
+    spelling = (item for item in own if tag.encode() in disk.bytes_or_empty(snapshot, item))
+    return next((item for item in spelling if tag in _tags_defined(snapshot, item)), None)
+
+
+def _element(snapshot: Snapshot, target: Target) -> tuple[str | None, Expr | None]:
+    """The tag and the class, as far as each is known."""
+    files = project_files(snapshot)
+    if target.names and target.names[0].startswith("<"):
+        tag = target.names[0][1:-1]
+        path = _definer(snapshot, target.file, tag)
+        return tag, defined_tags(files.open(path)).get(tag) if path else None
+    cls = class_behind(value_of(files, target))
+    if cls is None:
+        return None, None
+    own = (tag for tag, other in defined_tags(cls.file).items() if other.node == cls.node)
+    manifests = filter(None, (_elements(snapshot, path) for path in _manifest_paths(snapshot, target.file)))
+    listed = (tag for found in manifests for tag, item in found.tags.items() if item[1].get("name") == class_name(cls))
+    return next(own, None) or next(listed, None), cls
+
+
+def _from_source(snapshot: Snapshot, cls: Expr) -> Api:
+    api, unread = read_element(cls)
+    for base in unread:
+        origin = base.file.module.imports.get(nodes.text(base.node))
+        path = _package_manifest(snapshot, base.file.path, origin.specifier) if origin else None
+        elements = _elements(snapshot, path) if path else None
+        listed = (
+            elements.classes.get(origin.name if origin and origin.name != "default" else nodes.text(base.node))
+            if elements
+            else None
+        )
+        if elements is None or not listed:
+            api.cannot_read("the base class or mixin", base)
+            continue
+        for section, members in read_declaration(elements, listed[0][1]).sections.items():
+            for member in members.values():
+                api.mention(section, member)
+    return api
+
+
+@query
+def _elements(snapshot: Snapshot, path: str) -> Elements | None:
+    try:
+        return index_elements(orjson.loads(disk.bytes_or_empty(snapshot, path).removeprefix(b"\xef\xbb\xbf")))
+    except orjson.JSONDecodeError:
+        return None
+
+
+def _manifests_of(snapshot: Snapshot, folder: str) -> list[str]:
+    named = disk.json_object(snapshot, f"{folder}/package.json").get("customElements")
+    places = [named] * isinstance(named, str) + [_MANIFEST, f"dist/{_MANIFEST}"]
+    return [path for place in places if disk.is_file(snapshot, path := disk.resolved(folder, str(place)))][:1]
+
+
+def _package_manifest(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
+    is_package = not is_relative(specifier) and not _NO_ELEMENTS.match(specifier)
+    home = package_folder(snapshot, os.path.dirname(importer), split_package(specifier)[0]) if is_package else None
+    return next(iter(_manifests_of(snapshot, home)), None) if home else None
+
+
+@query
+def _configured_manifests(snapshot: Snapshot) -> tuple[str, ...]:
+    """From the framework's options, or else as the preview hands them to Storybook."""
+    folder = config_dir(snapshot)
+    main, preview = config_file(snapshot, folder, "main"), config_file(snapshot, folder, "preview")
+    given = lookup(evaluate_config(snapshot, main), "framework", "options", "customElementsManifest") if main else None
+    paths = [
+        disk.resolved(folder, item) for item in (given if isinstance(given, list) else [given]) if isinstance(item, str)
+    ]
+    if preview is not None:
+        module = disk.module_at(snapshot, preview)
+        calls = (
+            mention.parent
+            for name in ("setCustomElementsManifest", "setCustomElements")
+            for mention in module.mentions(name)
+        )
+        origins = filter(None, (module.imports.get(nodes.text(nodes.first_argument(call))) for call in calls))
+        paths += filter(None, (resolve_import(snapshot, preview, origin.specifier) for origin in origins))
+        paths += filter(None, (_package_manifest(snapshot, preview, item) for item in imported_specifiers(module)))
+    return tuple(path for path in paths if disk.is_file(snapshot, path))
+
+
+@query
+def _manifest_paths(snapshot: Snapshot, path: str) -> tuple[str, ...]:
+    """Those that a file may draw on: the configured ones, its package's, the project's, and those of its imports."""
+    package = disk.nearest(snapshot, os.path.dirname(path), "package.json")
+    folders = (os.path.dirname(package) if package else snapshot.root, snapshot.root)
+    imported = (_package_manifest(snapshot, path, item) for item in imported_specifiers(disk.module_at(snapshot, path)))
+    own = (found for folder in folders for found in _manifests_of(snapshot, folder))
+    return tuple(dict.fromkeys((*_configured_manifests(snapshot), *own, *filter(None, imported))))
+
+
+def _manifest_entry(snapshot: Snapshot, path: str, tag: str) -> tuple[str, Elements, Json] | None:
+    for manifest in _manifest_paths(snapshot, path):
+        elements = _elements(snapshot, manifest)
+        if elements is not None and tag in elements.tags:
+            return manifest, elements, elements.tags[tag][1]
+    return None
+
+
+def _definers(snapshot: Snapshot, path: str, code: str) -> dict[str, Import]:
+    """The imports that register the elements in some code. For a foreign one, the story file's own are kept."""
+    found = {tag: _registration(snapshot, path, tag) for tag in dict.fromkeys(_TAG.findall(code))}
+    specifiers = list(filter(None, found.values()))
+    if None in found.values():
+        module = disk.module_at(snapshot, path)
+        named = {origin.specifier for origin in module.imports.values()}
+        for specifier in imported_specifiers(module):
+            source = source_of_import(snapshot, path, specifier)
+            if (
+                specifier not in named
+                and not _NO_ELEMENTS.match(specifier)
+                and not (source and _tags_defined(snapshot, source))
+            ):
+                specifiers.append(portable_import(snapshot, path, "", Import(specifier, NAMESPACE)).specifier)
+    return {specifier: Import(specifier, SIDE_EFFECT) for specifier in specifiers}
+
+
+@query
+def _registration(snapshot: Snapshot, path: str, tag: str) -> str | None:
+    """What a user imports to register a tag: the entry that offers its class, or else its file."""
+    definer = _definer(snapshot, path, tag)
+    if definer is None:
+        return None
+    file = project_files(snapshot).open(definer)
+    cls = defined_tags(file).get(tag)
+    name = next((name for name, other in exported_classes(file) if cls and other.node == cls.node), NAMESPACE)
+    local = class_name(cls) if cls else ""
+    return portable_import(snapshot, definer, local, Import(f"./{os.path.basename(definer)}", name)).specifier
+
+
+READER = _ElementReader()
