@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _OTHER_RENDERERS = re.compile(r"(?:^|[/-])(vue|svelte|angular|web-components|html|ember|server|qwik|marko|nuxt|analog)")
 _BUILT_ON = {"nuxt": "vue", "analog": "angular"}
-_READERS = {"vue": "vue", "svelte": "svelte", "web-components": "web_components"}
+_READERS = {"vue": "vue", "svelte": "svelte", "web-components": "web_components", "angular": "angular"}
 
 
 @query

@@ -1,0 +1,227 @@
+"""An Angular component or directive: its selector, inputs, outputs and projected content."""
+
+import re
+from collections.abc import Callable
+
+from attrs import evolve
+from tree_sitter import Node
+
+from storyd.analysis.frameworks.api import Api, Member, Section, default_of, type_arguments, type_text
+from storyd.analysis.frameworks.classes import (
+    ClassMember,
+    class_behind,
+    class_decorators,
+    class_members,
+    class_name,
+    imported_name,
+    lineage,
+)
+from storyd.analysis.frameworks.evaluate import elements, evaluate, record, string, truth
+from storyd.analysis.frameworks.values import UNDEFINED, Expr, Record, Value, is_function, source_of
+from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.js.nodes import field, parts, text
+from storyd.analysis.markup import comments_before, tags_of
+
+Beyond = Callable[[Expr], Value]
+
+_BINDINGS: dict[str, Section] = {"inputs": "props", "outputs": "events"}
+_TRANSFORMS = {
+    **dict.fromkeys(("booleanAttribute", "coerceBooleanProperty"), "boolean"),
+    **dict.fromkeys(("numberAttribute", "coerceNumberProperty"), "number"),
+}
+_WRAPPER_TYPE = re.compile(
+    r"(?:InputSignal\w*|ModelSignal|EventEmitter|OutputEmitterRef|OutputRef|Observable|\w*Subject)$"
+)
+_MOST_HOSTS = 4
+
+
+def metadata(cls: Expr) -> Record | None:
+    """The argument of `@Component` or `@Directive`. None for a class with neither."""
+    decorators = class_decorators(cls)
+    decorator = decorators.get("Component") or decorators.get("Directive")
+    return record(next(iter(decorator.arguments), UNDEFINED)) if decorator else None
+
+
+def _compiled(cls: Expr) -> list[Node]:
+    """In a library's types: the class, selector, export names, inputs and outputs that its build recorded."""
+    found = (member for member in class_members(cls) if member.name in ("ɵcmp", "ɵdir"))
+    return next((type_arguments(nodes.first_part(field(member.code.node, "type"))) for member in found), [])
+
+
+def read_directive(cls: Expr, beyond: Beyond, *, is_standalone: bool, depth: int = 0) -> Api:
+    """`is_standalone` is what holds for a class that does not say."""
+    api, own, compiled = Api(), metadata(cls) or Record(), _compiled(cls)
+    classes, unread = lineage(cls, beyond)
+    for base in unread:
+        api.cannot_read("the base class", base)
+    if metadata(cls) is None and not compiled:
+        api.notes.append(f"{class_name(cls)} has neither `@Component` nor `@Directive`.")
+    for current in classes:
+        _ClassReader(api, current).read()
+        hosts = (metadata(current) or Record()).get("hostDirectives")
+        for host in (elements(hosts) or []) if depth < _MOST_HOSTS else ():
+            _read_host(api, host, beyond, depth)
+    selector = string(own.get("selector")) or nodes.string_value(nodes.first_part(next(iter(compiled[1:]), None)))
+    api.selector = " ".join(selector.split()) if selector else None
+    api.generics = type_text(field(cls.node, "type_parameters"))[1:-1]
+    api.is_standalone = bool(truth(own.get("standalone"))) if "standalone" in own.members else is_standalone
+    api.is_standalone = text(compiled[7]) == "true" if len(compiled) > 7 else api.is_standalone
+    _read_projection(api, cls, own)
+    for name, prop in api.members("props").items():
+        if f"{name}Change" in api.members("events"):
+            api.add("props", evolve(prop, usage=f"two-way: [({name})]"))
+    return api
+
+
+def _renaming(entry: Value) -> tuple[str, str, bool]:
+    """The name, the alias and whether it is required, from `'name: alias'` or an object."""
+    if (written := string(entry)) is not None:
+        name, _, alias = written.partition(":")
+        return name.strip(), (alias or name).strip(), False
+    options = record(entry)
+    name = string(options.get("name")) or ""
+    return name, string(options.get("alias")) or name, bool(truth(options.get("required")))
+
+
+def _read_host(api: Api, host: Value, beyond: Beyond, depth: int) -> None:
+    """Of a host directive, users get only the bindings that the host lists."""
+    options = evaluate(host)
+    if not isinstance(options, Record):
+        return
+    given = evaluate(options.get("directive"))
+    cls = class_behind(given) or (class_behind(beyond(given)) if isinstance(given, Expr) else None)
+    inner = read_directive(cls, beyond, is_standalone=True, depth=depth + 1) if cls else Api()
+    for key, section in _BINDINGS.items():
+        for name, alias, _ in map(_renaming, elements(options.get(key)) or ()):
+            api.mention(section, evolve(inner.members(section).get(name, Member(name)), name=alias, usage=""))
+
+
+def _read_projection(api: Api, cls: Expr, own: Record) -> None:
+    url, files = string(own.get("templateUrl")), cls.file.files
+    path = files.resolve(cls.file.path, url if url.startswith(".") else f"./{url}") if url else None
+    template = files.text(path) if path else string(own.get("template")) or ""
+    if url and path is None:
+        api.notes.append(f'Its slots are unknown: the template "{url}" was not found.')
+    for tag in tags_of(template) if "<ng-content" in template else ():
+        if tag.name == "ng-content" and not tag.is_closing:
+            selected = tag.attributes["select"].value if "select" in tag.attributes else None
+            doc = Doc("".join(comments_before(template, tag.start)[-1:]))
+            api.mention("slots", Member(" ".join((selected or "default").split()), doc=doc))
+
+
+class _ClassReader:
+    def __init__(self, api: Api, cls: Expr) -> None:
+        self._api = api
+        self._cls = cls
+        self._members = [member for member in class_members(cls) if not member.has("static")]
+
+    def read(self) -> None:
+        own = metadata(self._cls) or Record()
+        for spread in own.unread:
+            self._api.cannot_read("the spread of", spread)
+        for key, section in _BINDINGS.items():
+            listed = elements(own.get(key))
+            if listed is None:
+                self._api.cannot_read(f"the list of {key}", own.get(key))
+            for name, alias, is_required in map(_renaming, listed or ()):
+                self._bind(section, name, alias, is_required)
+        for section, bindings in zip(_BINDINGS.values(), _compiled(self._cls)[3:5], strict=False):
+            for binding in parts(bindings):
+                written = re.search(r'"([^"]*)"(?!\s*:)(?=\s*[;}]|$)', type_text(field(binding, "type")))
+                name = nodes.key_name(field(binding, "name")) or ""
+                self._bind(section, name, written[1] if written else name, '"required": true' in text(binding))
+        for member in self._members:
+            self._read_member(member)
+
+    def _bind(self, section: Section, name: str, alias: str, is_required: bool) -> None:
+        if name:
+            self._add(section, Member(alias, required=is_required, property=name))
+
+    def _known(self, section: Section, name: str) -> Member | None:
+        return next((item for item in self._api.members(section).values() if item.property == name), None)
+
+    def _add(self, section: Section, member: Member) -> None:
+        """A class may declare again what it inherits, under another alias too."""
+        known = self._known(section, member.property or "")
+        if known is not None and known.name != member.name:
+            del self._api.sections[section][known.name]
+        self._api.add(section, member)
+        if known is not None:
+            self._api.mention(section, evolve(known, name=member.name))
+
+    def _read_member(self, member: ClassMember) -> None:
+        plain = Member(member.name, doc=member.doc, property=member.name)
+        call = nodes.unwrap(field(member.code.node, "value"))
+        signal = imported_name(member.code.file, field(call, "function"))
+        if call is not None and signal in ("input", "input.required", "model", "model.required"):
+            self._read_signal(member, plain, evolve(member.code, node=call), signal)
+        elif call is not None and signal in ("output", "outputFromObservable"):
+            given = evolve(member.code, node=call).arguments[signal != "output" :]
+            alias = string(record(next(iter(given), UNDEFINED)).get("alias"))
+            self._add(
+                "events", self._event(member, evolve(plain, name=alias or member.name), "void" * (signal == "output"))
+            )
+        elif decorator := member.decorators.get("Input"):
+            given = [*decorator.arguments, UNDEFINED]
+            options = Record() if string(given[0]) is not None else record(given[0])
+            prop = evolve(plain, name=string(given[0]) or member.name, default=default_of(member.value))
+            self._add("props", self._input(member, prop, options, member.written_type, member.value))
+        elif decorator := member.decorators.get("Output"):
+            alias = string(next(iter(decorator.arguments), UNDEFINED))
+            self._add("events", self._event(member, evolve(plain, name=alias or member.name)))
+        elif known := self._known("props", member.name):
+            self._update_input(member, known)
+        elif known := self._known("events", member.name):
+            self._api.mention("events", self._event(member, evolve(plain, name=known.name)))
+
+    def _update_input(self, member: ClassMember, known: Member) -> None:
+        """The other half of an accessor, a field that a list names, or an inherited input with a new default."""
+        written = _inner_type(member) or member.written_type
+        typed = member.typed(Member(known.name, doc=member.doc), written)
+        self._api.add("props", evolve(known, default=default_of(member.value) or known.default))
+        self._api.mention("props", typed)
+        if f"{known.name}Change" in self._api.members("events") and "ModelSignal" in member.written_type:
+            self._api.mention("events", evolve(typed, name=f"{known.name}Change"))
+
+    def _read_signal(self, member: ClassMember, plain: Member, call: Expr, signal: str) -> None:
+        is_required = signal.endswith(".required")
+        given = [*call.arguments, UNDEFINED, UNDEFINED]
+        first, options = (UNDEFINED, given[0]) if is_required else given[:2]
+        written = type_text(next(iter(type_arguments(call.node)), None)) or _inner_type(member)
+        prop = evolve(plain, required=is_required, default=default_of(first))
+        prop = self._input(member, prop, record(options), written, first)
+        self._add("props", prop)
+        if signal.startswith("model"):
+            self._api.add("events", Member(f"{prop.name}Change", prop.type, question=prop.question))
+
+    def _input(self, member: ClassMember, prop: Member, options: Record, written: str, value: Value) -> Member:
+        """With a transform, the type that users give is that of its parameter."""
+        transform = options.get("transform")
+        function = evaluate(transform)
+        if isinstance(function, Expr) and is_function(function) and function.file is member.code.file:
+            accepted = type_text(field(nodes.first_part(field(function.node, "parameters")), "type"))
+            written = accepted if accepted not in ("", "unknown", "any") else written
+        written = written or _TRANSFORMS.get(source_of(transform), "")
+        is_required = prop.required or bool(truth(options.get("required")))
+        named = evolve(prop, name=string(options.get("alias")) or prop.name, required=is_required)
+        typed = member.typed(named, written, value)
+        return evolve(typed, default=typed.default or self._backing_default(member))
+
+    def _backing_default(self, accessor: ClassMember) -> str | None:
+        """An accessor keeps its value in a field, by custom under its own name with a prefix."""
+        names = (f"_{accessor.name}", f"#{accessor.name}") if accessor.has("get") or accessor.has("set") else ()
+        values = (member.value for member in self._members if member.name in names)
+        return next((default_of(value) for value in values if not isinstance(evaluate(value), Expr)), None)
+
+    def _event(self, member: ClassMember, event: Member, fallback: str = "") -> Member:
+        created = type_text(next(iter(type_arguments(nodes.unwrap(field(member.code.node, "value")))), None))
+        written = _inner_type(member) or created or fallback
+        return member.typed(event, written) if written else event
+
+
+def _inner_type(member: ClassMember) -> str:
+    """The `T` of a member that is declared as a signal or an emitter of `T`."""
+    written = nodes.first_part(field(member.code.node, "type"))
+    is_wrapper = _WRAPPER_TYPE.search(text(field(written, "name")))
+    return type_text(next(iter(type_arguments(written)), None)) if is_wrapper else ""

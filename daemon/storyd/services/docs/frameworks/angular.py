@@ -1,0 +1,111 @@
+"""The reader of Angular components and directives."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from storyd.analysis.frameworks.angular import metadata, read_directive
+from storyd.analysis.frameworks.api import Api, Place
+from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
+from storyd.analysis.frameworks.evaluate import exported, member
+from storyd.analysis.frameworks.examples.angular import angular_example
+from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.frameworks.layout import ANGULAR
+from storyd.analysis.frameworks.values import UNKNOWN, Expr, Value
+from storyd.analysis.js import nodes
+from storyd.analysis.js.module import Import
+from storyd.analysis.react.snippets import Snippet
+from storyd.services.docs.catalog import Named
+from storyd.services.docs.frameworks.reader import Reader
+from storyd.services.docs.frameworks.scripts import imported_type, project_files, value_of
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.resolve import (
+    export_targets,
+    is_relative,
+    match_pattern,
+    package_folder,
+    split_package,
+    subpath_exports,
+)
+from storyd.workspace.snapshot import Snapshot
+
+_FIRST_STANDALONE_BY_DEFAULT = 19
+
+
+class _AngularReader(Reader):
+    renderer = "angular"
+    layout = ANGULAR
+    extensions = (".ts",)
+
+    def place(self, snapshot: Snapshot, target: Target) -> Place | None:
+        cls = class_behind(value_of(project_files(snapshot), target))
+        return class_place(cls) if cls else None
+
+    def read(self, snapshot: Snapshot, target: Target) -> Api:
+        def beyond(name: Expr) -> Value:
+            first, *keys = nodes.dotted_name(name.node) or ("",)
+            origin = name.file.module.imports.get(first)
+            return _from_types(snapshot, name.file.path, origin, keys) if origin else UNKNOWN
+
+        cls = class_behind(value_of(project_files(snapshot), target))
+        if cls is None and target.specifier and target.names:
+            origin = Import(target.specifier, target.names[0])
+            cls = class_behind(_from_types(snapshot, target.file, origin, list(target.names[1:])))
+        if cls is None:
+            return Api(gaps=[f"The props are unknown: no class was found behind `{imported_type(target)[1]}`."])
+        return read_directive(cls, beyond, is_standalone=_angular_version(snapshot) >= _FIRST_STANDALONE_BY_DEFAULT)
+
+    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
+        return angular_example(story)
+
+    def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:
+        if re.search(rb"@(?:Component|Directive)\s*\(", disk.bytes_or_empty(snapshot, path)):
+            for name, cls in exported_classes(project_files(snapshot).open(path)):
+                # One with no selector is only a base for others.
+                if (options := metadata(cls)) and "selector" in options.members:
+                    yield Named(class_name(cls) or name, Target.exported(path, name))
+
+
+def _angular_version(snapshot: Snapshot) -> int:
+    home = package_folder(snapshot, snapshot.root, "@angular/core")
+    own = disk.json_object(snapshot, f"{snapshot.root}/package.json")
+    lists = (own.get(key) for key in ("dependencies", "devDependencies", "peerDependencies"))
+    wanted = next(
+        (found["@angular/core"] for found in lists if isinstance(found, dict) and "@angular/core" in found), ""
+    )
+    number = re.search(
+        r"\d+", str(disk.json_object(snapshot, f"{home}/package.json").get("version") if home else wanted)
+    )
+    return int(number[0]) if number else _FIRST_STANDALONE_BY_DEFAULT
+
+
+def _from_types(snapshot: Snapshot, importer: str, origin: Import, keys: list[str]) -> Value:
+    """A class of a built library. Its declaration file records the inputs and outputs."""
+    files = evolve(project_files(snapshot), resolve=lambda path, specifier: _types_file(snapshot, path, specifier))
+    path = _types_file(snapshot, importer, origin.specifier)
+    value = exported(files.open(path), origin.name) if path else UNKNOWN
+    for key in keys:
+        value = member(value, key)
+    return value
+
+
+def _types_file(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
+    folder, stems = os.path.dirname(importer), [specifier]
+    if not is_relative(specifier):
+        name, subpath = split_package(specifier)
+        home = package_folder(snapshot, folder, name)
+        if home is None:
+            return None
+        manifest = disk.json_object(snapshot, f"{home}/package.json")
+        target, star = match_pattern(subpath_exports(manifest), subpath)
+        listed = [target, *(manifest.get(key) for key in ("types", "typings") if subpath == "."), subpath]
+        folder, stems = home, [item.replace("*", star) for item in export_targets(listed, None)]
+    bases = (re.sub(r"\.(?:d\.ts|m?js)$", "", disk.resolved(folder, stem)) for stem in stems)
+    paths = (base + ending for base in bases for ending in (".d.ts", ".d.d.ts", "/index.d.ts"))
+    return next((path for path in paths if disk.is_file(snapshot, path)), None)
+
+
+READER = _AngularReader()
