@@ -8,7 +8,7 @@ import time
 import psutil
 
 from benchmarks.bench_editor import Server, spec_of
-from benchmarks.harness import verdict, with_children
+from benchmarks.harness import cpu_ms, verdict, with_children
 from benchmarks.subjects import WISE, Edit, opened
 from support.project import STORYD
 from support.wire import McpPipe
@@ -51,13 +51,9 @@ def editing(project, agent):
 
 def add_idle_cpu(table, when, daemon, clients):
     processes = [*with_children(daemon.pid), *(psutil.Process(client.process.pid) for client in clients)]
-
-    def used_ms():
-        return round(sum(sum(process.cpu_times()[:2]) for process in processes) * 1000)
-
-    before = used_ms()
+    before = cpu_ms(processes)
     time.sleep(IDLE_SECONDS)
-    used = used_ms() - before
+    used = cpu_ms(processes) - before
     measure = f"CPU time of all of storyd's processes in {IDLE_SECONDS} idle seconds, {when}"
     table.row(COLUMNS, measure, f"{used} ms", verdict("none", used == 0))
 

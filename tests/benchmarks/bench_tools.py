@@ -7,7 +7,7 @@ import re
 from functools import partial
 
 from agents.clients import serving
-from benchmarks.harness import median_ms, shown
+from benchmarks.harness import median_ms, settle, shown
 from benchmarks.subjects import ACME, WISE, opened
 from changes.browser import chromium_path
 from storyd.adapters.flags import kebab_case
@@ -50,7 +50,7 @@ def inputs(subject):
         "mockup.blocks": lambda _: {"types": ["Button"]},
         "mockup.readSpec": lambda _: MOCKUP,
         "mockup.history": lambda _: MOCKUP,
-        "mockup.restore": lambda number: MOCKUP | {"version": 1 + number % 2},
+        "mockup.restore": lambda number: MOCKUP | {"version": 40 + number % 2},
         "mockup.export": lambda _: MOCKUP,
         "mockup.screenshot": lambda _: MOCKUP,
         "mockup.annotations": lambda _: MOCKUP,
@@ -79,10 +79,12 @@ def interfaces(project, agent, http):
     return over_cli, partial(over_mcp, agent.ask), over_http, over_sdk
 
 
-def measure(doors, tool, make_input):
+def measure(project, doors, tool, make_input):
     numbers, runs = itertools.count(), 1 if tool in DRAWING else 5
     calls = [lambda door=door: door(tool, make_input(next(numbers))) for door in doors]
-    return [median_ms(calls[-1], 1), *(median_ms(call, runs) for call in calls)]
+    first = median_ms(calls[-1], 1)
+    settle(project.status()["pid"])
+    return [first, *(median_ms(call, runs) for call in calls)]
 
 
 def measure_all(table, subject, project, doors):
@@ -92,7 +94,7 @@ def measure_all(table, subject, project, doors):
     for tool in sorted(dict.fromkeys([*known, *offered]), key=lambda tool: tool in ("stories.preview", *DRAWING)):
         if tool in offered and (subject is ACME or tool not in DRAWING):
             with table.attempt(tool):
-                times = measure(doors, tool, known[tool])
+                times = measure(project, doors, tool, known[tool])
                 table.row(COLUMNS, f"`{kebab_case(tool).replace('.', ' ')}`", f"`{subject.name}`", *map(shown, times))
     # The schema needs every component compiled, which on `wise` the editor part pays for already.
     for command in ("index", "check", "status", *["schema"] * (subject is ACME)):

@@ -8,7 +8,7 @@ import json
 import time
 from functools import partial
 
-from benchmarks.harness import median_ms, megabytes
+from benchmarks.harness import median_ms, megabytes, settle
 from benchmarks.subjects import ACME, NAVIKT, WISE, WISE_X10, Edit, opened
 from support.storybook import dev_server, storybook
 from support.wire import McpPipe
@@ -53,12 +53,13 @@ def measure_docs(subject, project, ids, call_tool, pid, runs):
     return figures
 
 
-def measure_tools(subject, project, call_tool, run_cli, runs):
+def measure_tools(subject, project, call_tool, run_cli, pid, runs):
     subject.code.maker(project)()
     figures = {}
     for name, arguments in tool_calls(subject).items():
         call = partial(call_tool, name.replace(" ", "-"), arguments)
         call()
+        settle(pid)
         figures[f"MCP: {name.replace(' ', '-')}"] = median_ms(call, 15)
         words = ("tools", *name.split(), "--input", json.dumps(arguments), "--attach")
         figures[f"CLI: `{name}`"] = median_ms(partial(run_cli, *words), runs)
@@ -85,12 +86,14 @@ def compare(table, subject, project):
     theirs = {}
     if subject is not WISE_X10:
         with table.attempt(f"Storybook on {subject.name}"), dev_server(project) as server:
-            theirs |= measure_docs(subject, project, ids, server.call_tool, server.process.pid, 3)
-            theirs |= measure_tools(subject, project, server.call_tool, partial(storybook, project), 3)
+            pid = server.process.pid
+            theirs |= measure_docs(subject, project, ids, server.call_tool, pid, 3)
+            theirs |= measure_tools(subject, project, server.call_tool, partial(storybook, project), pid, 3)
     with McpPipe(project) as agent:
-        ours = measure_docs(subject, project, ids, agent.call_tool, project.status()["pid"], 9)
+        pid = project.status()["pid"]
+        ours = measure_docs(subject, project, ids, agent.call_tool, pid, 9)
         ours |= other_edits(subject, project, agent) if subject in (WISE, WISE_X10) else {}
-        ours |= measure_tools(subject, project, agent.call_tool, project.text, 9)
+        ours |= measure_tools(subject, project, agent.call_tool, project.text, pid, 9)
     for name in sorted(theirs):
         goal, unit = GOALS.get(name.partition(":")[0]), "MB" if name == MEMORY else "ms"
         table.add(f"`{subject.name}`, {name}", ours[name], theirs[name], goal, unit)

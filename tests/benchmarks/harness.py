@@ -33,6 +33,24 @@ def megabytes(pid):
     return sum(process.memory_info().rss for process in with_children(pid)) / 1e6
 
 
+def cpu_ms(processes):
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:2])
+    return round(total * 1000)
+
+
+def settle(pid):
+    """Waits until a process and its children are all but idle, as a Storybook is only some time after it starts."""
+    for _ in range(60):
+        processes = with_children(pid)
+        before = cpu_ms(processes)
+        time.sleep(0.2)
+        if cpu_ms(processes) - before <= 20:
+            return
+
+
 def shown(value, unit="ms"):
     return "" if value is None else f"{value:,.{1 if value < 100 else 0}f} {unit}"
 
