@@ -9,7 +9,7 @@ from attrs import evolve
 from storyd.analysis.graph.fingerprint import code_digest, digest
 from storyd.analysis.graph.model import DEFAULT_VALUE, Fingerprint, Load, Outline, Request, Unit, Use
 from storyd.analysis.graph.requests import scan_requests
-from storyd.analysis.graph.script import outline_script, surely_loaded
+from storyd.analysis.graph.script import outline_script, script_requests, surely_loaded
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS, outline_style, style_requests
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module, parse_module
 
@@ -47,8 +47,10 @@ def read_requests(path: str, text: str) -> tuple[Request, ...]:
     """At least the requests of the file's outline, at a fraction of the cost."""
     if path.endswith(STYLE_EXTENSIONS):
         return style_requests(posixpath.splitext(path)[1], text)
-    scanned = scan_requests(text) if path.endswith(SCRIPT_EXTENSIONS) else None
-    return read_outline(path, text).requests if scanned is None else scanned
+    if not path.endswith(SCRIPT_EXTENSIONS):
+        return read_outline(path, text).requests
+    scanned = scan_requests(text)
+    return script_requests(parse_module(path, text)) if scanned is None else scanned
 
 
 def real_requests(path: str, text: str, scanned: tuple[Request, ...], *, drops_imports: bool) -> tuple[Request, ...]:

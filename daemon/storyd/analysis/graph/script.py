@@ -25,6 +25,11 @@ def outline_script(module: Module, *, drops_imports: bool, fingerprints: bool) -
     return _ScriptReader(module, drops_imports, fingerprints).outline()
 
 
+def script_requests(module: Module) -> tuple[Request, ...]:
+    """At least those of the outline, with no look at what the code does."""
+    return _ScriptReader(module, drops_imports=False, fingerprints=False).requests()
+
+
 def surely_loaded(module: Module, requests: tuple[Request, ...], drops_imports: bool) -> bool:
     """True only if the outline would have all of `requests`. It reads just as far as their first uses."""
     return _ScriptReader(module, drops_imports, fingerprints=False).loads_all(requests)
@@ -66,6 +71,12 @@ class _ScriptReader:
             is_suspect=is_damaged or (self._fingerprints and self._is_rejected(exports)),
             needs_renderer=_JSX.search(module.source) is not None,
         )
+
+    def requests(self) -> tuple[Request, ...]:
+        found = [*(load.request for load in self._loads(set())), *(request for _, request, _ in self._requests)]
+        if self._module.syntax_error(""):
+            found += quoted_requests(self._module.source.decode())
+        return tuple(dict.fromkeys(found))
 
     def loads_all(self, requests: tuple[Request, ...]) -> bool:
         specifiers = {request.specifier for request in requests}
