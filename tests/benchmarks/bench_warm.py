@@ -5,8 +5,10 @@ On `wise-x10` only storyd is timed, since Storybook would take minutes.
 
 import itertools
 import json
+import os
 import time
 from functools import partial
+from unittest import mock
 
 from benchmarks.harness import median_ms, megabytes, settle
 from benchmarks.subjects import ACME, NAVIKT, WISE, WISE_X10, Edit, opened
@@ -80,6 +82,12 @@ def other_edits(subject, project, agent):
     return figures
 
 
+def show_by_stat(subject, project):
+    project.stop()
+    with mock.patch.dict(os.environ, STORYD_WATCHER="stat"), McpPipe(project) as agent:
+        return median_ms(partial(agent.call_tool, "docs-show", {"id": subject.component}), 15)
+
+
 def compare(table, subject, project):
     ids = list(project.json("docs", "list")["manifests"]["componentManifest"]["components"])
     project.stop()
@@ -94,6 +102,8 @@ def compare(table, subject, project):
         ours = measure_docs(subject, project, ids, agent.call_tool, pid, 9)
         ours |= other_edits(subject, project, agent) if subject in (WISE, WISE_X10) else {}
         ours |= measure_tools(subject, project, agent.call_tool, project.text, pid, 9)
+    if subject in (WISE, WISE_X10):
+        ours[f"{SHOW}, checking by stat as on macOS and Windows"] = show_by_stat(subject, project)
     for name in sorted(theirs):
         goal, unit = GOALS.get(name.partition(":")[0]), "MB" if name == MEMORY else "ms"
         table.add(f"`{subject.name}`, {name}", ours[name], theirs[name], goal, unit)
