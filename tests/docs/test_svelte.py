@@ -5,6 +5,8 @@ import pytest
 from support.api_cases import assert_members, block, component, example, main_config, members, section, shown
 from support.framework_corpus import broken_examples
 from support.framework_packages import runtime_packages
+from support.packages import svelte_packages
+from support.storybook import storybook_index
 
 
 def script(code, markup="", attributes=' lang="ts"'):
@@ -124,6 +126,18 @@ CASES = {
 }
 NOTES = {"unresolved": '"gone"', "broken": "never closed"}
 
+FACTORY = """
+<script module lang="ts">
+  import preview from '../.storybook/preview';
+  import Tag from '$lib/Tag.svelte';
+  const meta = preview.type<{}>().meta({ title: 'Made', id: 'factory', component: Tag, tags: ['autodocs'] });
+  const { Story } = meta;
+</script>
+<Story name="First one" args={{ label: 'One' }} tags={['own']}>Inside</Story>
+<section><Story name="Second" extend="First one" args={{ on: true }} tags={['more']} /></section>
+{#if true}<Story name="Conditional" />{/if}
+"""
+
 FILES = {
     "svelte.config.js": "export default {};",
     "package.json": {"name": "@acme/svelte", "exports": {".": {"svelte": "./dist/index.js"}}},
@@ -135,7 +149,7 @@ FILES = {
     + script("let { label, on = $bindable() }: {\n/** Its text. */\nlabel: string; on?: boolean } = $props();"),
     "src/Tag.stories.svelte": """
         <script module>
-          import { defineMeta } from '@storybook/addon-svelte-csf';
+          import { defineMeta } from '@storybook/sveltekit';
           import { fn } from 'storybook/test';
           import Tag from '$lib/Tag.svelte';
 
@@ -187,6 +201,7 @@ FILES = {
         <Story name="Templated" args={{ on: true }} />
         <Story name="Own"><Tag label={double} /></Story>
     """,
+    "src/Factory.stories.svelte": FACTORY,
     "src/Plain.stories.js": """
         import Tag from '$lib/Tag.svelte';
         export default { title: 'Plain', component: Tag };
@@ -244,6 +259,7 @@ def test_a_story_with_args_alone_draws_the_component(project):
         ("tag--listed", ["{#snippet item(name)}", "const names", "onMount(() => { loaded = 'Ready'; });"]),
         ("old--templated", ['<Tag label="Old" on />']),
         ("old--own", ["let count = 1;", "$: double = count * 2;", "<Tag label={double} />"]),
+        ("factory--second", ['<Tag label="One" on>Inside</Tag>']),
         ("plain--args", ["<Tag label={'a {b}'} />"]),
         ("plain--rendered", ['<Tag label="Hi" />']),
     ],
@@ -252,6 +268,16 @@ def test_every_kind_of_story_becomes_a_component(project, story, parts):
     code, _ = example(project, story)
     assert [part for part in [*parts, "import { Tag } from '@acme/svelte';"] if part not in code] == [], code
     assert ("<style>" in code) == (story == "tag--framed")
+
+
+def test_the_format_that_is_built_into_storybook_is_indexed_as_it_does(make_project):
+    config = "export default { framework: '@storybook/svelte-vite', stories: ['../src/*.svelte'], addons: ['@storybook/addon-docs'] };"
+    files = {name: FILES[name] for name in ("src/Tag.stories.svelte", "src/Factory.stories.svelte")}
+    project = make_project(files | {".storybook/main.js": config}, packages=svelte_packages())
+    assert project.entries() == storybook_index(project)
+    assert "factory--second" in project.entries()
+    project.replace("src/Factory.stories.svelte", 'extend="First one"', 'extend="Second"')
+    assert [item["code"] for item in project.diagnostics()] == ["story-invalid"]
 
 
 def test_svelte_compiles_every_example(project, tmp_path):

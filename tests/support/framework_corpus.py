@@ -7,8 +7,8 @@ import tarfile
 from dataclasses import dataclass, field
 
 from support.accuracy import broken_snippets, snippets_of
-from support.framework_packages import RUNTIME, reference_packages, runtime_packages
-from support.packages import ORACLE, built_once, corpus, npm_packages, run_tool
+from support.framework_packages import RUNTIME, SYNAPSE_NEEDS, reference_packages, runtime_packages, storybook_packages
+from support.packages import ORACLE, built_once, copy_packages, corpus, npm_packages, run_tool
 from support.project import Project
 
 _COMPILER_OPTIONS = {
@@ -22,7 +22,10 @@ _COMPILER_OPTIONS = {
     "experimentalDecorators": True,
     "paths": {"@/*": ["./src/*"]},
 }
-_SYNAPSE_NEEDS = {"vuetify": "3.12.2", "maska": "3.0.3", "dayjs": "1.11.13"}
+_VITE_PLUGINS = {
+    "vue3": "plugin from '@vitejs/plugin-vue'",
+    "svelte": "{ svelte as plugin } from '@sveltejs/vite-plugin-svelte'",
+}
 
 
 def _unpacked(package):
@@ -36,7 +39,6 @@ def _unpacked(package):
 
 def configure(project, framework, stories, packages=None):
     addons = ["@storybook/addon-docs", "@storybook/addon-mcp"]
-    addons += ["@storybook/addon-svelte-csf"] * (framework == "svelte-vite")
     main = {"stories": [stories], "addons": addons, "framework": f"@storybook/{framework}"}
     project.write({".storybook/main.ts": f"export default {json.dumps(main)};"})
     if not (project / "tsconfig.json").exists():
@@ -58,7 +60,7 @@ def _gitlab_ui(root, packages):
 
 def _synapse(root, packages):
     project = _copied(_unpacked("@cnamts/synapse@1.0.27"), root, "src")
-    packages = packages or npm_packages("synapse", _SYNAPSE_NEEDS | {"vue": RUNTIME["vue"]})
+    packages = packages or npm_packages("synapse", SYNAPSE_NEEDS | {"vue": RUNTIME["vue"]})
     return configure(project, "vue3-vite", "../src/components/**/*.stories.ts", packages)
 
 
@@ -67,6 +69,9 @@ def _ons_svelte(root, packages):
     # A source tree has no built types beside its components.
     for built in (project / "dist").rglob("*.svelte.d.ts"):
         built.unlink()
+    # Storybook 11 has this format built in, and reads no props for stories that import the addon.
+    for path in (project / "dist").rglob("*.stories.svelte"):
+        path.write_text(path.read_text().replace("@storybook/addon-svelte-csf", "@storybook/svelte-vite"))
     return configure(project, "svelte-vite", "../dist/**/*.stories.svelte", packages)
 
 
@@ -192,3 +197,17 @@ def broken_examples(project, components, scratch):
     return refused | broken_snippets(
         project.root, {id: result["code"] for id, result in compiled.items() if "code" in result}
     )
+
+
+def with_storybook(name, scratch):
+    """A library as a git repository that Storybook 11.1.2 can run. The libraries in `scratch` share their packages."""
+    packages = scratch / "packages/node_modules"
+    if not packages.exists():
+        copy_packages(storybook_packages(), packages)
+    project = library(name, scratch, packages)
+    framework = re.search(r"@storybook/([\w-]+)-vite", (project / ".storybook/main.ts").read_text())[1]
+    if framework in _VITE_PLUGINS:
+        config = f"import {_VITE_PLUGINS[framework]};\nexport default {{ plugins: [plugin()] }};"
+        project.write({"vite.config.mjs": config})
+    project.write({".gitignore": "node_modules\n"}).commit()
+    return project

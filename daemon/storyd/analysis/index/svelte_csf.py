@@ -1,6 +1,8 @@
 """Svelte CSF: `defineMeta` in the module script, and `<Story>` tags at the top of the markup."""
 
 import re
+from collections.abc import Set
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -10,11 +12,13 @@ from storyd.analysis.index.attributes import Attributes
 from storyd.analysis.index.ids import slug
 from storyd.analysis.index.model import Story, StoryFile
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import Module
+from storyd.analysis.js.module import Import, Module
 from storyd.analysis.js.nodes import field
 from storyd.analysis.markup import Tag
 
-ADDON = "@storybook/addon-svelte-csf"
+_ADDON = "@storybook/addon-svelte-csf"
+_BUILT_IN = tuple(Import(f"@storybook/{name}", "defineMeta") for name in ("svelte-vite", "sveltekit", "svelte"))
+_LONGEST_CHAIN = 100
 
 
 def read_svelte_csf(path: str, text: str) -> StoryFile:
@@ -33,13 +37,16 @@ class SvelteStories:
         self.markup, self.script, self.is_typescript = source.markup, source.module, source.is_typescript
         if self.markup.error is not None:
             raise self.markup.error
-        self._names = {origin.name: local for local, origin in self.script.imports.items() if origin.specifier == ADDON}
+        imports = self.script.imports.items()
+        self._names = {origin.name: local for local, origin in imports if origin.specifier == _ADDON}
+        # Since version 11, Storybook itself reads this format, and differs from the addon in a few ways.
+        self._is_built_in = not self._names
+        self._names |= {origin.name: local for local, origin in imports if origin in _BUILT_IN}
         self.is_legacy = not self._names.keys().isdisjoint(("Story", "Meta"))
-        self.templates = self._tags(self._names.get("Template"))
+        self.templates = self._tags({self._names.get("Template")})
         self.meta: Node | None = None
         self.meta_tag: Tag | None = None
-        self._story_tag = self._names.get("Story")
-        self._find_meta()
+        self._stories = self._tags(self._find_meta())
 
     @property
     def names_component(self) -> bool:
@@ -60,34 +67,80 @@ class SvelteStories:
             title, meta_tags = attributes.string("title"), _tags(attributes)
         version = "svelte-csf-v4" if self.is_legacy else "svelte-csf-v5"
         stories = []
-        for attributes in map(self._attributes, self._tags(self._story_tag)):
-            name, tags = attributes.string("name"), (*meta_tags, *_tags(attributes), version)
+        for tag in self._stories:
+            attributes = self._attributes(tag)
+            own = [item for link in reversed(self.chain(tag)) for item in _tags(self._attributes(link))]
+            name, tags = attributes.string("name"), (*meta_tags, *own, version)
             stories.append(Story(_export_name(attributes), attributes.span, name, tags))
-        return StoryFile(tuple(stories), title)
+        if not self._is_built_in:
+            return StoryFile(tuple(stories), title)
+        id = nodes.string_value(nodes.properties(self.meta).get("id"))
+        return StoryFile(tuple(stories), title, id, (*meta_tags, version))
 
     def story_tags(self) -> dict[str, Tag]:
         """By export name."""
-        return {_export_name(self._attributes(tag)): tag for tag in self._tags(self._story_tag)}
+        return {_export_name(self._attributes(tag)): tag for tag in self._stories}
 
-    def _tags(self, name: str | None) -> list[Tag]:
-        return [tag for tag in self.markup.top_level if tag.name == name]
+    def chain(self, story: Tag) -> list[Tag]:
+        """A story, and then each one that it extends."""
+        found = [story]
+        while (wanted := (attributes := self._attributes(found[-1])).string("extend")) is not None:
+            parent = self._by_name.get(wanted)
+            if parent is None or parent in found or len(found) > _LONGEST_CHAIN:
+                raise attributes.error("extend", "the `name` of another story, which does not extend this one")
+            found.append(parent)
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, Tag]:
+        return {self._attributes(tag).string("name"): tag for tag in self._stories}
+
+    def _tags(self, names: Set[str | None]) -> list[Tag]:
+        reached: set[int | None] = {None}
+        found = []
+        for tag in self.markup.tags:
+            if self.markup.parents[tag.start] in reached:
+                found += [tag] * (tag.name in names)
+                is_plain = self._is_built_in and tag.name.islower() and ":" not in tag.name and "." not in tag.name
+                reached.update([tag.start] * is_plain)
+        return found
 
     def _attributes(self, tag: Tag) -> Attributes:
         return Attributes(tag, self.markup.lines, "story-invalid")
 
-    def _find_meta(self) -> None:
+    def _is_meta_call(self, call: Node | None) -> bool:
+        if nodes.called_name(call) == "meta":
+            origin = self.script.imports.get(nodes.text(_without_types(nodes.receiver(call))))
+            return origin is not None and origin.specifier.rpartition("/")[2].partition(".")[0] == "preview"
+        return "defineMeta" in self._names and nodes.called_name(call) == self._names["defineMeta"]
+
+    def _find_meta(self) -> set[str | None]:
+        """Returns what the file calls its Story component."""
+        holders, names = set(), set[str | None]()
         for name, binding in self.script.bindings.items():
-            call = field(binding.declaration, "value")
-            if "defineMeta" in self._names and nodes.called_name(call) == self._names["defineMeta"]:
-                self._story_tag = nodes.properties_of_pattern(field(binding.declaration, "name")).get("Story", name)
-                self.meta = nodes.unwrap(nodes.first_argument(call))
-                return
-            if name == "meta" and self._story_tag:
-                self.meta = nodes.unwrap(binding.value)
-                return
-        self.meta_tag = next(iter(self._tags(self._names.get("Meta"))), None)
+            value, pattern = _without_types(field(binding.declaration, "value")), field(binding.declaration, "name")
+            if self._is_meta_call(value):
+                self.meta = nodes.unwrap(nodes.first_argument(value))
+                holders.add(name)
+            if self._is_meta_call(value) or nodes.identifier(value) in holders:
+                names.add(nodes.properties_of_pattern(pattern).get("Story"))
+        if holders:
+            return names
+        if "Story" in self._names and "meta" in self.script.bindings:
+            self.meta = nodes.unwrap(self.script.bindings["meta"].value)
+            return {self._names["Story"]}
+        self.meta_tag = next(iter(self._tags({self._names.get("Meta")})), None)
         if self.meta_tag is None:
             raise SourceError("meta-missing", "A Svelte story file needs `const { Story } = defineMeta({ ... })`.")
+        return {self._names.get("Story")}
+
+
+def _without_types(node: Node | None) -> Node | None:
+    """`x` in `x.type<T>()`."""
+    node = nodes.unwrap(node)
+    while nodes.called_name(node) == "type" and not nodes.arguments(node):
+        node = nodes.unwrap(nodes.receiver(node))
+    return node
 
 
 def _meta_fields(script: Module, literal: Node | None) -> tuple[str | None, tuple[str, ...]]:

@@ -1,7 +1,7 @@
 """A story as a Svelte component, from Svelte CSF or from plain CSF."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 from tree_sitter import Node
@@ -19,7 +19,7 @@ from storyd.analysis.frameworks.examples.templates import (
     tidied,
 )
 from storyd.analysis.frameworks.examples.writer import Writer, plain_value
-from storyd.analysis.frameworks.values import UNDEFINED, Expr, File, Value, literal_code
+from storyd.analysis.frameworks.values import UNDEFINED, Expr, File, Record, Value, literal_code
 from storyd.analysis.index.svelte_csf import SvelteStories
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
@@ -120,8 +120,8 @@ def _framed(story: Story, writer: Writer, markup: str, is_typescript: bool) -> S
     return writer.single_file('<script lang="ts">' if is_typescript else "<script>", [], markup, story.note, "  ")
 
 
-def with_annotations(stories: SvelteStories, tag: Tag | None = None, parameters: str = "") -> Module:
-    """The file's script, followed by the attributes of its `<Meta>` and of one `<Story>` as objects."""
+def with_annotations(stories: SvelteStories, chain: Sequence[Tag] = (), parameters: str = "") -> Module:
+    """The file's script, followed by the attributes of its `<Meta>` and of some `<Story>` tags as objects."""
 
     def annotations(owner: Tag | None) -> str:
         given = ((key, item) for key, item in (owner.attributes.items() if owner else ()) if key in _ANNOTATIONS)
@@ -129,11 +129,12 @@ def with_annotations(stories: SvelteStories, tag: Tag | None = None, parameters:
             f"\n{_margin(stories, item.start)}{key}: {item.value}," for key, item in given if item.is_expression
         )
 
-    lines = [f"const {_META} = {{{annotations(stories.meta_tag)}\n}};", f"const {_STORY} = {{{annotations(tag)}\n}};"]
-    return Module(
-        "\n".join([stories.script.source.decode(), ";", *lines, f"function {_PARAMETERS}({parameters}) {{}}"]),
-        jsx=False,
-    )
+    lines = [
+        f"const {_META} = {{{annotations(stories.meta_tag)}\n}};",
+        f"const {_STORY} = [" + "".join(f"{{{annotations(tag)}\n}}," for tag in chain) + "];",
+        f"function {_PARAMETERS}({parameters}) {{}}",
+    ]
+    return Module("\n".join([stories.script.source.decode(), ";", *lines]), jsx=False)
 
 
 def _margin(stories: SvelteStories, offset: int) -> str:
@@ -149,17 +150,25 @@ def meta_literal(stories: SvelteStories, module: Module) -> Node | None:
 
 
 def markup_example(stories: SvelteStories, tag: Tag, place: File) -> tuple[Snippet, Doc]:
-    body = _body(stories, tag)
-    module = with_annotations(stories, tag, body.parameters if body else "")
-    own = module.bindings[_STORY].value if _STORY in module.bindings else None
+    chain = stories.chain(tag)
+    drawn = next((link for link in chain if _has_content(stories.markup, link)), tag)
+    as_child = next(
+        (link.attributes["asChild"].value != "false" for link in chain if "asChild" in link.attributes), False
+    )
+    body = _body(stories, drawn, as_child)
+    module = with_annotations(stories, chain, body.parameters if body else "")
+    links = nodes.parts(module.bindings[_STORY].value) if _STORY in module.bindings else []
     comments = [item for item in comments_before(stories.markup.text, tag.start) if "-ignore" not in item]
-    doc = Doc(documented(module, own, "story") or tidied("".join(comments[-1:])))
+    doc = Doc(documented(module, next(iter(links), None), "story") or tidied("".join(comments[-1:])))
     try:
-        if own is None or _PARAMETERS not in module.bindings:
+        if not links or _PARAMETERS not in module.bindings:
             raise Irreducible("its attributes cannot be read")
         file = File(place.path, module, place.files)
-        story = annotated_story("", file, Api(), record(file.at(meta_literal(stories, module))), record(file.at(own)))
-        return _reduced(stories, tag, story, body), doc
+        own = Record()
+        for link in map(record, map(file.at, reversed(links))):
+            own = own.merged(link).merged(Record({"args": record(own.get("args")).merged(record(link.get("args")))}))
+        story = annotated_story("", file, Api(), record(file.at(meta_literal(stories, module))), own)
+        return _reduced(stories, drawn, story, body), doc
     except Irreducible as reason:
         end = (stories.markup.closer(tag.start) or (0, tag.end))[1]
         note = f"This is the story's source, since {reason}."
@@ -178,15 +187,25 @@ def _legacy_body(markup: SvelteMarkup, tag: Tag) -> _Body:
     return _Body(markup.text[tag.end : markup.inner_end(tag)], ((given and given.value) or "args") + context)
 
 
-def _body(stories: SvelteStories, tag: Tag) -> _Body | None:
+def _has_children(markup: SvelteMarkup, tag: Tag) -> bool:
+    return re.sub(r"<!--[\s\S]*?(?:-->|\Z)", "", markup.text[tag.end : markup.inner_end(tag)]).strip() != ""
+
+
+def _has_content(markup: SvelteMarkup, tag: Tag) -> bool:
+    return _has_children(markup, tag) or "template" in tag.attributes or "children" in tag.attributes
+
+
+def _body(stories: SvelteStories, tag: Tag, as_child: bool) -> _Body | None:
     """None for a story that draws the meta's component with its args, and with any children of the tag."""
     markup = stories.markup
     inner, shared = markup.snippets(tag.start), markup.snippets(None)
-    has_children = markup.text[tag.end : markup.inner_end(tag)].strip() != ""
-    if own := next((start for name, start in inner.items() if name in ("template", "children")), None):
-        return _snippet_body(markup, own)
-    if has_children:
-        is_whole = "asChild" in tag.attributes or stories.is_legacy or not stories.names_component
+    if "template" in inner:
+        return _snippet_body(markup, inner["template"])
+    # Before it was called `template`, this snippet took the args.
+    if "children" in inner and (body := _snippet_body(markup, inner["children"])).parameters:
+        return body
+    if _has_children(markup, tag):
+        is_whole = as_child or stories.is_legacy or not stories.names_component
         return _legacy_body(markup, tag) if is_whole else None
     given = tag.attributes.get("template") or tag.attributes.get("children")
     name = (given.value or "").strip() if given else stories.default_template
@@ -204,7 +223,7 @@ def _reduced(stories: SvelteStories, tag: Tag, story: Story, body: _Body | None)
     names: dict[str, Value] = {}
     if body is None:
         children = tidied(markup.text[tag.end : markup.inner_end(tag)])
-        code = _element(story, writer, children or None)
+        code = _element(story, writer, children if _has_children(markup, tag) else None)
     elif not body.markup:
         raise Irreducible("its template is not in this file")
     else:
