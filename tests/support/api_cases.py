@@ -20,7 +20,7 @@ def members(markdown, heading):
     text = section(markdown, heading)
     if "```" not in text:
         return [line for line in text.split("\n") if line.startswith("- ")]
-    body = re.search(r"\{\n?(.*?)^(?:\}|```)", text, re.M | re.S)[1]
+    body = re.search(r"\{\}?\n(.*?)^(?:\}|```)", text, re.M | re.S)[1]
     return [line.strip() for line in body.split("\n") if line.strip() and not line.strip().startswith(("/*", "*"))]
 
 

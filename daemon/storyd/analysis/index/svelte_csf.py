@@ -70,7 +70,8 @@ class SvelteStories:
         for tag in self._stories:
             attributes = self._attributes(tag)
             own = [item for link in reversed(self.chain(tag)) for item in _tags(self._attributes(link))]
-            name, tags = attributes.string("name"), (*meta_tags, *own, version)
+            # The format's tag comes last, even where the meta has handed it down.
+            name, tags = attributes.string("name"), (*meta_tags, *own, f"!{version}", version)
             stories.append(Story(_export_name(attributes), attributes.span, name, tags))
         if not self._is_built_in:
             return StoryFile(tuple(stories), title)
@@ -109,7 +110,7 @@ class SvelteStories:
         return Attributes(tag, self.markup.lines, "story-invalid")
 
     def _is_meta_call(self, call: Node | None) -> bool:
-        if nodes.called_name(call) == "meta":
+        if nodes.called_name(call) == "meta" and nodes.receiver(call):
             origin = self.script.imports.get(nodes.text(_without_types(nodes.receiver(call))))
             return origin is not None and origin.specifier.rpartition("/")[2].partition(".")[0] == "preview"
         return "defineMeta" in self._names and nodes.called_name(call) == self._names["defineMeta"]

@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import frozen
 
@@ -37,6 +37,15 @@ class Target:
     @property
     def is_own_file(self) -> bool:
         return self == Target.exported(self.file, *self.names)
+
+
+class _Basis(NamedTuple):
+    """What a result is filed under, and what it rests on besides the program's files: more files, and imports."""
+
+    kind: str
+    question: str
+    files: tuple[str, ...]
+    imports: tuple[tuple[str, str], ...]
 
 
 class Probe:
@@ -94,25 +103,34 @@ def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe
     is_javascript = target.specifier is None and target.file.endswith(("js", "jsx"))
     extension = ".jsx" if is_javascript else ".ts" if target.file.endswith("ts") else ".tsx"
     overlay = {_probe_path(target.file, extension): _probe_text(snapshot, target)}
-    own = [target.file] if target.specifier is None else []
-    return _examine(snapshot, target, overlay, own, (kind, ""), read)
+    if target.specifier is None:
+        return _examine(snapshot, target, overlay, _Basis(kind, "", (target.file,), ()), read)
+    imported = (os.path.dirname(target.file), target.specifier)
+    return _examine(snapshot, target, overlay, _Basis(kind, "", (), (imported,)), read)
+
+
+class Script(NamedTuple):
+    """Text that stands in for a file, as a script with `extension`. `imports` are the specifiers in it."""
+
+    file: str
+    extension: str
+    text: str
+    imports: tuple[str, ...]
 
 
 def examine_script(
-    snapshot: Snapshot,
-    file: str,
-    script: tuple[str, str],
-    components: dict[str, tuple[str, str]],
-    question: str,
-    read: Callable[[Probe], T],
+    snapshot: Snapshot, probe: Script, components: Sequence[Script], question: str, read: Callable[[Probe], T]
 ) -> T:
-    """As `examine`, for a script that stands in for `file` and declares SUBJECT. `question` tells results apart.
+    """As `examine`, for a script that declares SUBJECT. It may import `components`. `question` tells results apart.
 
-    A script is an extension and a text. `components` has one for each single-file component that may be imported.
+    The result rests on the text of the scripts, and not on the files that they stand in for.
     """
-    overlay = {_probe_path(file, script[0]): script[1]}
-    overlay |= {path + extension: text for path, (extension, text) in sorted(components.items())}
-    return _examine(snapshot, Target(file, None, ()), overlay, [file, *sorted(components)], ("types", question), read)
+    overlay = {_probe_path(probe.file, probe.extension): probe.text}
+    overlay |= {script.file + script.extension: script.text for script in components}
+    imports = [(os.path.dirname(item.file), specifier) for item in (probe, *components) for specifier in item.imports]
+    return _examine(
+        snapshot, Target(probe.file, None, ()), overlay, _Basis("types", question, (), tuple(imports)), read
+    )
 
 
 def _probe_path(file: str, extension: str) -> str:
@@ -123,18 +141,16 @@ def _examine(
     snapshot: Snapshot,
     target: Target,
     overlay: dict[str, str],
-    own: list[str],
-    asked: tuple[str, str],
+    basis: _Basis,
     read: Callable[[Probe], T],
 ) -> T:
-    """`own` are the files that the overlay was made from."""
-    folder, setup, (kind, question) = os.path.dirname(target.file), setup_for(snapshot, target.file), asked
-    key = repr((VERSION, snapshot.root, target, setup, overlay, question))
+    folder, setup, kind = os.path.dirname(target.file), setup_for(snapshot, target.file), basis.kind
+    key = repr((VERSION, snapshot.root, target, setup, overlay, basis.question))
 
     def evidence(files: list[str]) -> str:
-        looked_up = [(folder, target.specifier)] if target.specifier else []
+        looked_up = list(basis.imports)
         looked_up += [(folder, name) for name in setup.options.get("types", ()) if not is_relative(name)]
-        return fingerprint(snapshot, [*own, *files], looked_up, setup.layout)
+        return fingerprint(snapshot, [*basis.files, *files], looked_up, setup.layout)
 
     def compile_and_read(session: Session) -> tuple[list[str], T]:
         program = Program(session, [next(iter(overlay)), *setup.global_files], setup.options, overlay)

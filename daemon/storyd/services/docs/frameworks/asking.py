@@ -10,7 +10,7 @@ from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.frameworks.scripts import script_at
 from storyd.workspace import disk
 from storyd.workspace.compiler.answers import ANSWERS, read_answers
-from storyd.workspace.compiler.probe import SUBJECT, Target, examine_script
+from storyd.workspace.compiler.probe import SUBJECT, Script, Target, examine_script
 from storyd.workspace.snapshot import Snapshot, query
 
 if TYPE_CHECKING:
@@ -25,16 +25,26 @@ def answers(
     snapshot: Snapshot, reader: "Reader", questions: tuple[Question, ...], named_props: frozenset[str]
 ) -> dict[str, Any]:
     """Raises a StorydError if the compiler is not to be had."""
-    path, sections = questions[0].path, [question.section for question in questions]
-    text = probe_text(script_at(snapshot, path), questions, SUBJECT, ANSWERS)
-    components, asks_for_props = _imported_components(snapshot, None, path, text)
-    if asks_for_props:
-        components, _ = _imported_components(snapshot, reader, path, text)
+    sections = [question.section for question in questions]
+    probe, components = _scripts(snapshot, reader, questions)
+    asked = repr((sections, sorted(named_props)))
+    return examine_script(snapshot, probe, components, asked, lambda found: read_answers(found, sections, named_props))
+
+
+@query
+def _scripts(
+    snapshot: Snapshot, reader: "Reader", questions: tuple[Question, ...]
+) -> tuple[Script, tuple[Script, ...]]:
+    """An edit that leaves these as they were costs no compiling."""
+    path = questions[0].path
     extension = ".jsx" if questions[0].is_jsdoc else script_extension(snapshot, path).replace("j", "t")
-    kind = repr((sections, sorted(named_props)))
-    return examine_script(
-        snapshot, path, (extension, text), components, kind, lambda probe: read_answers(probe, sections, named_props)
-    )
+    probe = _script(path, extension, probe_text(script_at(snapshot, path), questions, SUBJECT, ANSWERS))
+    reached = _reached(snapshot, None, probe)
+    # Giving each component its props means reading them all, so that is done only for code that asks.
+    if any(_ASKS_FOR_PROPS.search(script.text) for script in (probe, *reached)):
+        reached = _reached(snapshot, reader, probe)
+    components = (script for script in reached if script.extension)
+    return probe, tuple(script for script in components if not disk.is_file(snapshot, script.file + script.extension))
 
 
 def script_extension(snapshot: Snapshot, path: str) -> str:
@@ -44,37 +54,28 @@ def script_extension(snapshot: Snapshot, path: str) -> str:
     return ".js" if not blocks.is_typescript else ".tsx" if blocks.script_attribute("lang") == "tsx" else ".ts"
 
 
-def _imported_components(
-    snapshot: Snapshot, reader: "Reader | None", path: str, text: str
-) -> tuple[dict[str, tuple[str, str]], bool]:
-    """The extension and script of each component that `text` leads to, and whether any code asks for one's props."""
-    found: dict[str, tuple[str, str]] = {}
-    imported, asks_for_props = _imports_of(snapshot, path, text)
-    pending, seen = list(imported), set(imported)
+def _script(path: str, extension: str, text: str) -> Script:
+    return Script(path, extension, text, tuple(dict.fromkeys(_SPECIFIER.findall(text))))
+
+
+def _reached(snapshot: Snapshot, reader: "Reader | None", start: Script) -> list[Script]:
+    """The project's files that a script imports, directly or not."""
+    found: dict[str, Script] = {}
+    pending = [start]
     while pending:
         current = pending.pop()
-        script, imported, asks = _as_script(snapshot, reader if current.endswith(EXTENSIONS) else None, current)
-        if script is not None:
-            found[current] = script
-        asks_for_props |= asks
-        pending += [other for other in imported if other not in seen]
-        seen.update(imported)
-    return found, asks_for_props
-
-
-def _imports_of(snapshot: Snapshot, path: str, text: str) -> tuple[tuple[str, ...], bool]:
-    sources = (source_of_import(snapshot, path, specifier) for specifier in dict.fromkeys(_SPECIFIER.findall(text)))
-    return tuple(filter(None, sources)), _ASKS_FOR_PROPS.search(text) is not None
+        for path in (source_of_import(snapshot, current.file, specifier) for specifier in current.imports):
+            if path is not None and path not in found:
+                found[path] = _as_script(snapshot, reader if path.endswith(EXTENSIONS) else None, path)
+                pending.append(found[path])
+    return [found[path] for path in sorted(found)]
 
 
 @query
-def _as_script(
-    snapshot: Snapshot, reader: "Reader | None", path: str
-) -> tuple[tuple[str, str] | None, tuple[str, ...], bool]:
+def _as_script(snapshot: Snapshot, reader: "Reader | None", path: str) -> Script:
+    """A file that is a script already has no extension to add."""
     if not path.endswith(EXTENSIONS):
-        return None, *_imports_of(snapshot, path, disk.text_or_empty(snapshot, path))
+        return _script(path, "", disk.text_or_empty(snapshot, path))
     extension = script_extension(snapshot, path)
     api = reader.declared(snapshot, Target.exported(path, "default")) if reader else None
-    text = typed_module(path, script_at(snapshot, path), api, is_jsdoc=extension == ".js")
-    is_shadowed = disk.is_file(snapshot, path + extension)
-    return None if is_shadowed else (extension, text), *_imports_of(snapshot, path, text)
+    return _script(path, extension, typed_module(path, script_at(snapshot, path), api, is_jsdoc=extension == ".js"))

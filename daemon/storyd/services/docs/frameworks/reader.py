@@ -4,6 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.frameworks.api import Api, Place
@@ -89,7 +90,7 @@ class Reader(ABC):
 
     def csf_example(self, snapshot: Snapshot, path: str, meta: Meta, local: str) -> Snippet:
         component = story_component(snapshot, path)
-        api = self.declared(snapshot, component.target) if component else Api()
+        api = _outline(snapshot, self, component.target) if component else Api()
         return self.example(snapshot, csf_story(project_files(snapshot).open(path), meta, local, api))
 
 
@@ -100,6 +101,17 @@ def _stem(path: str) -> str:
 @query
 def _declared(snapshot: Snapshot, reader: Reader, target: Target) -> Api:
     return reader.read(snapshot, target)
+
+
+@query
+def _outline(snapshot: Snapshot, reader: Reader, target: Target) -> Api:
+    """What examples need of an API. Without its comments, an edit to one leaves them as they are."""
+    api = reader.declared(snapshot, target)
+    sections = {
+        section: {name: evolve(member, doc=Doc()) for name, member in members.items()}
+        for section, members in api.sections.items()
+    }
+    return Api(api.selector, api.is_standalone, sections=sections)
 
 
 @query
