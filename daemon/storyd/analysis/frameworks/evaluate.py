@@ -23,10 +23,12 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.writes import written_keys
+from storyd.analysis.single_file import EXTENSIONS
 
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "null": None, "undefined": UNDEFINED}
 _IDENTITIES = ("defineComponent", "defineNuxtComponent", "markRaw", "freeze", "dedupeMixin", "dedupingMixin")
 _FACTORY_VIEWS = ("input", "composed")
+_HOLDS_STATEMENTS = ("_statement", "statement_block", "_clause", "switch_body", "switch_case", "switch_default")
 _MOST_LINKS = 32
 _MAX_DEPTH = 40
 _LONGEST_VALUE = 200_000
@@ -85,7 +87,7 @@ def truth(value: Value, depth: int = 0) -> bool | None:
 def member(owner: Value, key: str, depth: int = 0) -> Value:
     found = evaluate(owner, depth)
     if isinstance(found, File):
-        return exported(found, key)
+        return exported(found, key, depth)
     if isinstance(found, list | str) and key == "length":
         return len(found)
     if isinstance(found, list) and key.isdecimal():
@@ -98,34 +100,37 @@ def member(owner: Value, key: str, depth: int = 0) -> Value:
     return found if key in _FACTORY_VIEWS and found.origin and is_factory_call(found.origin.node) else UNDEFINED
 
 
-def exported(file: File, name: str, seen: frozenset[tuple[str, str]] = frozenset()) -> Value:
+def exported(file: File, name: str, depth: int = 0, seen: frozenset[tuple[str, str]] = frozenset()) -> Value:
     if name == NAMESPACE:
         return file
-    if (file.path, name) in seen or len(seen) > _MOST_LINKS:
+    file.files.steps -= 1
+    if (file.path, name) in seen or len(seen) > _MOST_LINKS or file.files.steps < 0:
         return UNKNOWN
     seen |= {(file.path, name)}
     export = file.module.exports.get(name)
     if export is None and name == "default":
         # A single-file component is its own default export.
-        return Expr(file, file.module.root) if file.path.endswith((".vue", ".svelte")) else UNKNOWN
+        return Expr(file, file.module.root) if file.path.endswith(EXTENSIONS) else UNKNOWN
     if export is None:
         others = filter(None, map(file.imported, file.module.star_exports))
-        return next((found for other in others if (found := exported(other, name, seen)) is not UNKNOWN), UNKNOWN)
+        return next(
+            (found for other in others if (found := exported(other, name, depth, seen)) is not UNKNOWN), UNKNOWN
+        )
     if origin := export.origin or file.module.imports.get(export.local or ""):
-        return _imported(file, origin, seen)
-    return top_level(file, export.local) if export.local else file.at(export.value)
+        return _imported(file, origin, depth, seen)
+    return top_level(file, export.local, depth) if export.local else file.at(export.value)
 
 
-def _imported(file: File, origin: Import, seen: frozenset[tuple[str, str]] = frozenset()) -> Value:
+def _imported(file: File, origin: Import, depth: int, seen: frozenset[tuple[str, str]] = frozenset()) -> Value:
     other = file.imported(origin.specifier)
-    return exported(other, origin.name, seen) if other else UNKNOWN
+    return exported(other, origin.name, depth, seen) if other else UNKNOWN
 
 
 def top_level(file: File, name: str, depth: int = 0) -> Value:
     module = file.module
     binding = module.bindings.get(name)
     if binding is None:
-        return _imported(file, module.imports[name]) if name in module.imports else UNKNOWN
+        return _imported(file, module.imports[name], depth) if name in module.imports else UNKNOWN
     value: Value = UNKNOWN if binding.value is None else Expr(file, binding.value)
     if is_a(binding.value, *nodes.CLASSES):
         return value
@@ -182,14 +187,21 @@ def body_of(function: Node) -> tuple[list[Node], Node | None]:
     if body is None or body.type != "statement_block":
         return [], body
     *statements, last = parts(body) or [body]
-    if last.type != "return_statement" or any(map(_may_return, statements)):
+    if last.type != "return_statement" or any(
+        _may_return(item) for item in statements if item.type.endswith("_statement")
+    ):
         return parts(body), None
     return statements, nodes.first_part(last)
 
 
-def _may_return(node: Node) -> bool:
-    is_own_body = node.type in nodes.FUNCTIONS or node.type in nodes.CLASSES
-    return node.type == "return_statement" or (not is_own_body and any(map(_may_return, node.named_children)))
+def _may_return(statement: Node) -> bool:
+    pending = [statement]
+    while pending:
+        node = pending.pop()
+        if node.type == "return_statement":
+            return True
+        pending += [part for part in node.named_children if part.type.endswith(_HOLDS_STATEMENTS)]
+    return False
 
 
 def is_written(name: str, body: Node) -> bool:

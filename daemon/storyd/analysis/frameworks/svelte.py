@@ -23,13 +23,13 @@ from storyd.analysis.frameworks.api import (
     with_type,
     with_type_of,
 )
-from storyd.analysis.frameworks.single_file import SingleFile, single_file
 from storyd.analysis.frameworks.spelled import spelled_members
 from storyd.analysis.frameworks.values import File
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.markup import Tag, comments_before
+from storyd.analysis.single_file import SingleFile, single_file
 
 _COMPONENT_COMMENT = re.compile(r"<!--\s*@component\b")
 _TYPED_SETS: dict[str, Section] = {"$$Props": "props", "$$Events": "events", "$$Slots": "slots"}

@@ -21,7 +21,6 @@ from storyd.analysis.frameworks.api import (
     with_type_of,
 )
 from storyd.analysis.frameworks.evaluate import elements, evaluate, record, string, trail
-from storyd.analysis.frameworks.single_file import single_file
 from storyd.analysis.frameworks.spelled import spelled_members
 from storyd.analysis.frameworks.values import UNDEFINED, Expr, File, Record, Value, is_function, member_doc, source_of
 from storyd.analysis.frameworks.vue_props import made_default, read_emits, read_props, runtime_prop
@@ -30,6 +29,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.nodes import field, is_a, text
 from storyd.analysis.markup import comments_before
+from storyd.analysis.single_file import single_file
 
 _TYPED_MACROS: dict[str | None, Section] = {"defineProps": "props", "defineEmits": "events", "defineSlots": "slots"}
 _MOST_ANCESTORS = 40

@@ -7,7 +7,6 @@ from functools import cached_property
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import SourceError, Span
-from storyd.analysis.frameworks.single_file import single_file
 from storyd.analysis.index.attributes import Attributes
 from storyd.analysis.index.ids import slug
 from storyd.analysis.index.model import Story, StoryFile
@@ -15,6 +14,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import, Module
 from storyd.analysis.js.nodes import field
 from storyd.analysis.markup import Tag
+from storyd.analysis.single_file import single_file
 
 _ADDON = "@storybook/addon-svelte-csf"
 _BUILT_IN = tuple(Import(f"@storybook/{name}", "defineMeta") for name in ("svelte-vite", "sveltekit", "svelte"))

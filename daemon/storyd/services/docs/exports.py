@@ -4,14 +4,13 @@ from attrs import frozen
 
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import, Module
+from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.services.docs.packages import entry_source, has_built_types, linked_package, typed_source
 from storyd.services.docs.renderer import renderer
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import is_installed, resolve_import, split_package
 from storyd.workspace.snapshot import Snapshot, query, saved_query
-
-_SINGLE_FILES = (".vue", ".svelte")
 
 
 @frozen
@@ -58,7 +57,7 @@ def source_of_import(snapshot: Snapshot, importer: str, specifier: str) -> str |
             return None
     return (
         path
-        if path is not None and not is_installed(path) and path.endswith(SCRIPT_EXTENSIONS + _SINGLE_FILES)
+        if path is not None and not is_installed(path) and path.endswith(SCRIPT_EXTENSIONS + SINGLE_FILES)
         else None
     )
 
@@ -85,7 +84,7 @@ def find_export(snapshot: Snapshot, path: str, names: tuple[str, ...]) -> Target
         if current in seen:
             continue
         seen.add(current)
-        if not names or path.endswith(_SINGLE_FILES):
+        if not names or path.endswith(SINGLE_FILES):
             return Target.exported(path, *names)
         outline = _outline(snapshot, path)
         if names[0] in outline.declares:

@@ -10,8 +10,10 @@ from storyd.workspace.snapshot import Snapshot, query
 if TYPE_CHECKING:
     from storyd.services.docs.frameworks.reader import Reader
 
-_OTHER_RENDERERS = re.compile(r"(?:^|[/-])(vue|svelte|angular|web-components|html|ember|server|qwik|marko|nuxt|analog)")
-_BUILT_ON = {"nuxt": "vue", "analog": "angular"}
+_OTHER_RENDERERS = re.compile(
+    r"(?:^|[/-])(vue|svelte|angular|web-components|html|ember|server|qwik|marko|nuxt|analog|stencil)"
+)
+_BUILT_ON = {"nuxt": "vue", "analog": "angular", "stencil": "web-components"}
 _READERS = {"vue": "vue", "svelte": "svelte", "web-components": "web_components", "angular": "angular"}
 
 

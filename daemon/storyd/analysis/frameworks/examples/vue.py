@@ -79,6 +79,8 @@ def vue_example(story: Story) -> Snippet:
         return _framed(story, writer, "setup", [], _default_markup(story, writer))
     returned = writer.enter(story.render, story.render_arguments)
     options = evaluate(returned)
+    if isinstance(options, str):
+        options = Record({"template": options})
     if not isinstance(options, Record):
         is_drawn = isinstance(options, Expr) and (nodes.called_name(options.node) == "h" or "jsx" in options.node.type)
         code = f"() => {writer.code(returned)}" if is_drawn else writer.code(returned)
@@ -86,8 +88,8 @@ def vue_example(story: Story) -> Snippet:
     template = template_text(options.get("template"))
     if template is not None and options.members.keys() <= _SETUP_OPTIONS:
         attempt = Writer(story.file)
-        options_again = record(attempt.enter(story.render, story.render_arguments))
-        if markup := _setup_markup(story, attempt, options_again, tidied(template)):
+        again = evaluate(attempt.enter(story.render, story.render_arguments))
+        if markup := _setup_markup(story, attempt, again if isinstance(again, Record) else options, tidied(template)):
             return _framed(story, attempt, "setup", [], markup)
     return _with_options(story, writer, options, template and tidied(template))
 

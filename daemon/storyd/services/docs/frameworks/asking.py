@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from storyd.analysis.frameworks.api import Question
 from storyd.analysis.frameworks.probes import probe_text, typed_module
-from storyd.analysis.frameworks.single_file import EXTENSIONS, single_file
+from storyd.analysis.single_file import EXTENSIONS, single_file
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.frameworks.scripts import script_at
 from storyd.workspace import disk

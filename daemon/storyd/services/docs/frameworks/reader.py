@@ -13,7 +13,7 @@ from storyd.analysis.frameworks.layout import Layout
 from storyd.analysis.index.csf import Meta
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Import
-from storyd.analysis.react.snippets import Snippet
+from storyd.analysis.react.snippets import Irreducible, Snippet
 from storyd.services.docs.catalog import FileMeta, Named, story_component
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.frameworks.scripts import imported_specifiers, project_files, script_at
@@ -91,7 +91,10 @@ class Reader(ABC):
     def csf_example(self, snapshot: Snapshot, path: str, meta: Meta, local: str) -> Snippet:
         component = story_component(snapshot, path)
         api = _outline(snapshot, self, component.target) if component else Api()
-        return self.example(snapshot, csf_story(project_files(snapshot).open(path), meta, local, api))
+        try:
+            return self.example(snapshot, csf_story(project_files(snapshot).open(path), meta, local, api))
+        except RecursionError:
+            raise Irreducible("its code is nested too deeply") from None
 
 
 def _stem(path: str) -> str:

@@ -5,10 +5,10 @@ import os
 
 from storyd.analysis.frameworks.api import pascal_case
 from storyd.analysis.frameworks.evaluate import exported, member, top_level
-from storyd.analysis.frameworks.single_file import script_module
 from storyd.analysis.frameworks.values import UNKNOWN, Files, Value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Module
+from storyd.analysis.single_file import script_module
 from storyd.services.docs.catalog import Named
 from storyd.services.docs.exports import source_of_import
 from storyd.workspace import disk
