@@ -85,6 +85,16 @@ CASES = {
         """,
         {"Props": ["level?: number;", "tint?: string;", "hint?: string;"], "Events": ["moved: number;"]},
     ),
+    "generic-base": (
+        """
+        import type { Size } from './types';
+        @Directive() class Field<T> { @Input() value?: T; @Input() options: T[] = []; }
+        @Directive() class Picker<U> extends Field<U> { @Output() picked = new EventEmitter<U>(); }
+        @Component({ selector: 'x-g', template: '' })
+        export class C extends Picker<Size> {}
+        """,
+        {"Props": ['value?: "lg" | "sm";', "options?: Size[];"], "Events": ['picked: "lg" | "sm";']},
+    ),
     "from-a-library": (
         "import { NgPlural } from '@angular/common';\n@Directive({ selector: '[xD]' })\nexport class C extends NgPlural {}",
         {"Props": ["ngPlural?: number;"]},

@@ -73,10 +73,13 @@ CASES = {
     "generic": (
         "C.vue",
         setup(
-            "interface Props { rows: T[] }\ndefineProps<Props>();\ndefineSlots<{ row(props: { row: T }): any; empty?: () => any }>();",
+            "interface Props { rows: T[] }\ndefineProps<Props>();\ndefineSlots<{ row(props: { row: T }): any; empty?: () => any; [name: `cell-${string}`]: (props: { at: number }) => any }>();",
             attributes='lang="ts" generic="T extends Record<string, any>"',
         ),
-        {"Props": ["rows: T[];"], "Slots": ["row: { row: T; };", "empty: {};"]},
+        {
+            "Props": ["rows: T[];"],
+            "Slots": ["row: { row: T; };", "empty: {};", '"[`cell-${string}`]": { at: number; };'],
+        },
     ),
     "emits": (
         "C.vue",

@@ -131,7 +131,8 @@ class _ClassReader:
                 written = re.search(r'"([^"]*)"(?!\s*:)(?=\s*[;}]|$)', type_text(field(binding, "type")))
                 name = nodes.key_name(field(binding, "name")) or ""
                 self._bind(section, name, written[1] if written else name, '"required": true' in text(binding))
-        for member in self._members:
+        # A getter may come before the setter that has the decorator.
+        for member in sorted(self._members, key=lambda member: member.has("get") and not member.decorators):
             self._read_member(member)
 
     def _bind(self, section: Section, name: str, alias: str, is_required: bool) -> None:

@@ -1,11 +1,12 @@
 """Classes, as Lit and Angular use them: their decorators, their members and their bases."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from attrs import evolve, frozen
 from tree_sitter import Node
 
-from storyd.analysis.frameworks.api import Member, Place, type_text, with_type, with_type_of
+from storyd.analysis.frameworks.api import Member, Place, type_arguments, type_text, with_type, with_type_of
 from storyd.analysis.frameworks.evaluate import evaluate
 from storyd.analysis.frameworks.values import UNKNOWN, Expr, File, Value, is_function
 from storyd.analysis.js import nodes
@@ -50,11 +51,38 @@ class ClassMember:
         written = self.written_type if written is None else written
         if not written:
             return with_type_of(member, self.value if value is UNKNOWN else value)
+        given = self.code.scope.get(f"<{written}>")
+        while isinstance(given, Expr) and f"<{text(given.node)}>" in given.scope:
+            given = given.scope[f"<{text(given.node)}>"]
+        if isinstance(given, Expr):
+            return with_type(member, given.file, _specialised(type_text(given.node), given))
+        if (specialised := _specialised(written, self.code)) != written:
+            return evolve(member, type=specialised)
         owner = self.code.node.parent.parent if self.code.node.parent else None
         generics = type_text(field(owner, "type_parameters"))[1:-1]
         found = with_type(member, self.code.file, written, generics=generics)
         # A dependency's types are left as it writes them.
         return evolve(found, question=None) if "/node_modules/" in self.code.file.path else found
+
+
+def _specialised(written: str, place: Expr) -> str:
+    """A type of a base class, with what the subclass gives for its type parameters."""
+
+    def given(name: re.Match[str]) -> str:
+        argument = place.scope.get(f"<{name[0]}>")
+        if not isinstance(argument, Expr):
+            return name[0]
+        code = _specialised(type_text(argument.node), argument)
+        return f"({code})" if "|" in code and written.startswith("[", name.end()) else code
+
+    return re.sub(r"""(?<![\w$.'"])[A-Z][\w$]*""", given, written)
+
+
+def _with_type_arguments(base: Expr, subclass: Expr) -> Expr:
+    """In the scope of `base`, each type parameter stands under its name in angle brackets."""
+    names = (text(field(item, "name")) for item in parts(field(base.node, "type_parameters")))
+    given = zip(names, type_arguments(_extends_clause(subclass)), strict=False)
+    return evolve(base, scope={**base.scope, **{f"<{name}>": subclass.at(node) for name, node in given}})
 
 
 def class_behind(value: Value) -> Expr | None:
@@ -133,7 +161,7 @@ def lineage(cls: Expr, beyond: Callable[[Expr], Value] = lambda base: UNKNOWN) -
             break
         found = class_behind(last) or class_behind(beyond(last))
         if found is not None:
-            classes.insert(0, found)
+            classes.insert(0, _with_type_arguments(found, classes[0]))
             base = _base(found)
         else:
             unread.append(last)
@@ -142,10 +170,13 @@ def lineage(cls: Expr, beyond: Callable[[Expr], Value] = lambda base: UNKNOWN) -
     return classes, unread
 
 
-def _base(cls: Expr) -> Value:
+def _extends_clause(cls: Expr) -> Node | None:
     heritage = next((part for part in parts(cls.node) if part.type == "class_heritage"), None)
-    clause = next((part for part in parts(heritage) if part.type == "extends_clause"), None)
-    return cls.at(field(clause, "value"))
+    return next((part for part in parts(heritage) if part.type == "extends_clause"), None)
+
+
+def _base(cls: Expr) -> Value:
+    return cls.at(field(_extends_clause(cls), "value"))
 
 
 def exported_classes(file: File) -> Iterator[tuple[str, Expr]]:

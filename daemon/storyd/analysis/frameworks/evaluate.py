@@ -186,7 +186,7 @@ def body_of(function: Node) -> tuple[list[Node], Node | None]:
     body = field(function, "body")
     if body is None or body.type != "statement_block":
         return [], body
-    *statements, last = parts(body) or [body]
+    *statements, last = [part for part in parts(body) if part.type != "empty_statement"] or [body]
     if last.type != "return_statement" or any(
         _may_return(item) for item in statements if item.type.endswith("_statement")
     ):

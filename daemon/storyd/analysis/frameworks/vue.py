@@ -1,5 +1,6 @@
 """A Vue component: `<script setup>`, `defineComponent` or the options API."""
 
+import re
 from collections.abc import Iterator
 
 from attrs import evolve
@@ -32,6 +33,8 @@ from storyd.analysis.markup import comments_before
 from storyd.analysis.single_file import single_file
 
 _TYPED_MACROS: dict[str | None, Section] = {"defineProps": "props", "defineEmits": "events", "defineSlots": "slots"}
+# A comment above any other first statement is about that statement alone.
+_OPENS_SCRIPT = re.compile(r"import\b|(?:export )?(?:interface|type) \w*Props\b|[^;\n]*\bdefineProps\b")
 _MOST_ANCESTORS = 40
 
 
@@ -70,7 +73,7 @@ def _file_doc(file: File) -> Doc:
         if nodes.called_name(call) == "defineOptions" and (comment := nodes.doc_comment(call.parent)):
             return parse_doc(comment)
     first = nodes.first_part(file.module.root)
-    if is_a(first, "import_statement") and (comment := nodes.doc_comment(first)):
+    if _OPENS_SCRIPT.match(text(first)) and (comment := nodes.doc_comment(first)):
         return parse_doc(comment)
     source = file.files.text(file.path)
     blocks = single_file(file.path, source)

@@ -8,7 +8,7 @@ from storyd.analysis.js.jsdoc import parse_doc
 from storyd.workspace.compiler.missing_imports import missing_imports
 from storyd.workspace.compiler.named_types import named_types
 from storyd.workspace.compiler.probe import Probe
-from storyd.workspace.compiler.program import Signature, Type, TypeFlag, has, is_optional
+from storyd.workspace.compiler.program import Signature, Type, TypeFlag, has
 from storyd.workspace.compiler.props import PropsReader
 from storyd.workspace.compiler.type_text import describe_type, written
 from storyd.workspace.compiler.variants import Inheritance
@@ -32,6 +32,10 @@ def read_answers(probe: Probe, sections: Sequence[str | None], named_props: Set[
     return {"answers": answers, "types": shapes, "missingImports": missing_imports(probe)}
 
 
+def _member(text: str, doc: tuple[str, dict[str, list[str]]]) -> dict[str, Any]:
+    return {"type": {"name": text}, "required": False, "description": doc[0], "tags": doc[1]}
+
+
 class _Reader:
     def __init__(self, probe: Probe, named_props: Set[str]) -> None:
         self._probe = probe
@@ -52,6 +56,9 @@ class _Reader:
         if not given or has(given[0], TypeFlag.ANY):
             return {"members": None}
         members = self._properties(given[0], are_slots=section == "slots")
+        for info in self._program.ask("getIndexInfosOfType", type=given[0]["id"]) or ():
+            name = f"[{written(self._program, [info['keyType']])}]"
+            members[name] = _member(self._payload(info["valueType"], section == "slots"), ("", {}))
         for signature in self._program.signatures(given[0]):
             members |= self._called_events(signature)
         return {"members": members}
@@ -60,20 +67,17 @@ class _Reader:
         self.shown.append(type_)
         return written(self._program, [type_])
 
+    def _payload(self, type_: Type, is_slot: bool) -> str:
+        """A slot is a function of the props that it passes."""
+        calls = [call for option in self._program.alternatives(type_) for call in self._program.signatures(option)]
+        if is_slot and calls:
+            return next(map(self._text, self._program.parameter_types(calls[0], 1)), "{}")
+        return self._text(type_)
+
     def _properties(self, owner: Type, *, are_slots: bool) -> dict[str, Any]:
         symbols = self._program.properties(owner)
-        found = {}
-        for symbol, type_, doc in zip(
-            symbols, self._program.types_of(symbols), self._program.docs(symbols), strict=True
-        ):
-            calls = [call for option in self._program.alternatives(type_) for call in self._program.signatures(option)]
-            if are_slots and calls:
-                text = next(map(self._text, self._program.parameter_types(calls[0], 1)), "{}")
-            else:
-                text = self._text(type_)
-            described = {"type": {"name": text}, "required": not is_optional(symbol)}
-            found[symbol["name"]] = described | {"description": doc[0], "tags": doc[1]}
-        return found
+        rows = zip(symbols, self._program.types_of(symbols), self._program.docs(symbols), strict=True)
+        return {symbol["name"]: _member(self._payload(type_, are_slots), doc) for symbol, type_, doc in rows}
 
     def _called_events(self, signature: Signature) -> dict[str, Any]:
         """Vue's `(event: 'change', id: number): void`."""
@@ -91,6 +95,6 @@ class _Reader:
             text = self._probe.text_of(handle.split(".", 3)[3])
             comment = _LEADING_COMMENT.match(text, self._program.start_of(handle, text))
         doc = parse_doc(comment and comment[1])
-        event = {"type": {"name": f"[{payload}]"}, "required": False, "description": doc.description, "tags": doc.tags}
+        event = _member(f"[{payload}]", (doc.description, doc.tags))
         options = self._program.alternatives(types[0]) if types else []
         return {option["value"]: event for option in options if has(option, TypeFlag.STRING_LITERAL)}
