@@ -24,8 +24,6 @@ Message = dict[str, Any]
 _REPLAY_ID = "storyd-replay"
 _PARSE_ERROR = -32700
 _INTERNAL_ERROR = -32603
-# MCP answers this request only when the subscription ends.
-_ENDLESS = "subscriptions/listen"
 _ID = rb'"id"\s*:\s*(-?[1-9]\d{0,17}|0|"[\w.:-]*")'
 _OUTER_ID = re.compile(rb"\A\s*\{[^{\[]*?" + _ID + rb"|" + _ID + rb"[^{}\[\]]*\}\s*\Z")
 
@@ -96,9 +94,6 @@ class Bridge(ABC):
             raise error
         return True
 
-    def on_input_closed(self) -> None:  # noqa: B027 - optional
-        pass
-
     def _in_thread(self, read: Callable[[], None]) -> None:
         def pass_on_failure() -> None:
             try:
@@ -122,9 +117,7 @@ class Bridge(ABC):
             with self._lock:
                 for body in requests.feed(chunk):
                     self._from_client(body)
-                if not chunk:
-                    self._is_input_open = False
-                    self.on_input_closed()
+                self._is_input_open = bool(chunk)
                 self._end_if_done()
 
     def _from_client(self, body: bytes) -> None:
@@ -211,10 +204,8 @@ class Bridge(ABC):
                 self._end_if_done()
 
     def _on_silence(self) -> None:
-        with self._lock:
-            is_owed_a_reply = any(pending.method != _ENDLESS for pending in self._pending.values())
         try:
-            if is_owed_a_reply:
+            if self._pending:
                 self.runtime().end_if_hung()
         except StorydError as error:
             with self._lock:
@@ -222,10 +213,9 @@ class Bridge(ABC):
 
     def _give_up(self, error: StorydError) -> None:
         """On a daemon that hangs. Its requests are not sent again, since one of them may be the cause."""
-        for request, pending in list(self._pending.items()):
-            if pending.method != _ENDLESS:
-                self._fail(request, in_doubt(error) if pending.is_writing else error)
-                del self._pending[request]
+        for request, pending in self._pending.items():
+            self._fail(request, in_doubt(error) if pending.is_writing else error)
+        self._pending.clear()
         with contextlib.suppress(OSError):
             if self._daemon is not None:
                 self._daemon.shutdown(socket.SHUT_RDWR)

@@ -10,7 +10,7 @@ import threading
 from typing import Any
 
 from storyd_client import __version__, system
-from storyd_client.errors import StorydError
+from storyd_client.connection import MOST_ATTEMPTS, lost
 from storyd_client.runtime import Runtime, idle_seconds
 
 # In place of a socket's descriptor, this tells the daemon to listen on a loopback port.
@@ -44,17 +44,19 @@ def _start_on_socket(runtime: Runtime, listener: socket.socket) -> socket.socket
 
 
 def _start_on_loopback(runtime: Runtime) -> socket.socket:
-    daemon = _spawn(runtime, ON_LOOPBACK, stdout=subprocess.PIPE)
-    assert daemon.stdout is not None
-    try:
-        with daemon.stdout:
-            _write_record(runtime, json.loads(daemon.stdout.readline() or "{}"))
-    except (OSError, ValueError) as error:
-        daemon.kill()
-        raise OSError(str(error)) from None
-    if connection := runtime.connect():
-        return connection
-    raise StorydError("daemon-failed", f"The daemon stopped as it started. Its log is {runtime.log}.")
+    """Unlike a socket, a port lets the client in only once the daemon has loaded, and it may be killed before that."""
+    for _ in range(MOST_ATTEMPTS):
+        daemon = _spawn(runtime, ON_LOOPBACK, stdout=subprocess.PIPE)
+        assert daemon.stdout is not None
+        try:
+            with daemon.stdout:
+                _write_record(runtime, json.loads(daemon.stdout.readline() or "{}"))
+        except (OSError, ValueError) as error:
+            daemon.kill()
+            raise OSError(str(error)) from None
+        if connection := runtime.connect():
+            return connection
+    raise lost(runtime, may_have_written=False)
 
 
 def _spawn(runtime: Runtime, address: str, **options: Any) -> "subprocess.Popen[bytes]":

@@ -16,7 +16,7 @@ def status(runtime: Runtime) -> dict[str, Any]:
                 return dict(_ask(connection, "storyd/status", runtime.patience))
     except TimeoutError:
         message = f"The daemon (pid {runtime.recorded_pid()}) does not answer. `storyd stop` ends it."
-        raise StorydError("timeout", message) from None
+        raise StorydError("daemon-hung", message) from None
     return {"running": False, "pid": None, "root": runtime.project.root, "revision": None, "log": runtime.log}
 
 
@@ -43,7 +43,7 @@ def stop(runtime: Runtime) -> bool:
     except TimeoutError:
         if pid is None:
             raise StorydError(
-                "timeout", "The daemon does not answer, and its record is gone. End its process."
+                "daemon-hung", "The daemon does not answer, and its record is gone. End its process."
             ) from None
         runtime.kill(pid)
     return True

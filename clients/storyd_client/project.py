@@ -19,6 +19,9 @@ class Project:
 
 
 def find_project(cwd: str, config_dir: str | None = None) -> Project:
+    if os.sep != "/":
+        # Globs and imports are matched against paths with `/`, so answers would be wrong and not say so.
+        raise StorydError("system-unsupported", "storyd cannot read Windows paths yet. Run it in WSL.")
     start = os.path.realpath(cwd)
     if not os.path.isdir(start):
         raise StorydError("project-missing", f"There is no folder {cwd}.")

@@ -135,7 +135,7 @@ class Runtime:
     def _end_hung(self, pid: int | None) -> StorydError:
         remedy = "It was ended, so ask again." if self.kill(pid) else "End its process, and ask again."
         silence = f"The daemon gave no sign of life for {self.patience:g} seconds."
-        return StorydError("timeout", f"{silence} {remedy} Its log is {self.log}.")
+        return StorydError("daemon-hung", f"{silence} {remedy} Its log is {self.log}.")
 
     def _locked(self) -> BufferedWriter:
         file = open(self._lock, "ab")  # noqa: SIM115 - closing it is what releases the lock.

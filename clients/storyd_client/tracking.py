@@ -3,7 +3,7 @@
 import os
 
 # The errors of a call that no daemon answered, and that its client must therefore record.
-UNANSWERED = ("daemon-absent", "daemon-failed", "runtime-unsafe")
+UNANSWERED = ("daemon-absent", "daemon-failed", "daemon-hung", "runtime-unsafe")
 
 _OPT_OUTS = ("DO_NOT_TRACK", "STORYBOOK_DISABLE_TELEMETRY")
 

@@ -10,6 +10,10 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.outline import outline
 from storyd.analysis.editing.scanner import Memory, scan
+from storyd.analysis.frameworks import svelte, vue
+from storyd.analysis.frameworks.evaluate import exported
+from storyd.analysis.frameworks.single_file import script_module
+from storyd.analysis.frameworks.values import Files
 from storyd.analysis.graph.files import read_outline
 from storyd.analysis.index.mdx import read_mdx
 from storyd.analysis.index.svelte_csf import read_svelte_csf
@@ -86,6 +90,14 @@ def check_component(data):
         assert_within(text, item.span)
     for path in ("a.vue", "a.svelte"):
         read_outline(path, text, fingerprints=True)
+    # Every import leads back to the file itself.
+    files = Files(lambda path, specifier: path, lambda path: script_module(path, text), lambda path: text)
+    component = exported(files.open("a.vue"), "default")
+    vue.read_component(component)
+    svelte.read_component(files.open("a.svelte"))
+    svelte.place_of("a.svelte", text)
+    if place := vue.place_of(component):
+        assert_within(text, place.span)
 
 
 def split_up(splitter, data, size):
@@ -126,6 +138,14 @@ _SVELTE = """<script module lang="ts">
 <style lang="scss">@use './a';</style>"""
 _OLD_SVELTE = """<script context="module">import { Meta, Story } from '@storybook/addon-svelte-csf'; export const meta = { title: 'A' };</script>
 <Meta title="B" /><Story name="One" />"""
+_SVELTE_PROPS = """<!-- @component Words -->
+<script lang="ts" generics="T">
+  /** @type {{ a?: string }} */
+  let { a = $bindable('x'), children, ...rest }: Props<T> = $props();
+  export let old: number = 1; export { a as class };
+  const dispatch = createEventDispatcher<{ go: 1 }>();
+</script>
+<button on:click {...$$restProps}><slot name="x" {a} />{@render children?.()}</button>"""
 _VUE = """<script setup lang="ts" generic="T extends A<B>">
 import Icon from './Icon.vue';
 const props = withDefaults(defineProps<{ size?: 'a' | 'b' }>(), { size: 'a' });
@@ -133,6 +153,12 @@ defineEmits(['close']);
 </script>
 <template><Icon :a="import('./b')" /><!-- @slot Words --><slot name="x" :a="1" /></template>
 <style scoped src="./a.css" />"""
+_OPTIONS_VUE = """<!-- Words --><template lang="pug">slot(name="a")</template>
+<script>import Base from './Base';
+const shared = (a) => ({ ...a, b: [String, Number] });
+export default defineComponent({ extends: Base, mixins: [Base], emits: { go: null },
+  props: { /** Words */ a: { type: Array, default: () => [], required: true }, ...shared({}) },
+  methods: { go() { this.$emit('go', this.$slots.x); } } });</script>"""
 
 TARGETS = {
     "positions": Target(check_positions, [_SPEC, '{"a": 1, "a": [2,],} // c'], _JSON_WORDS),
@@ -140,7 +166,7 @@ TARGETS = {
     "mdx": Target(check_mdx, list(MDX.values()), [*_MARKUP_WORDS, "<Meta ", " of={", " tags={[", "```", "~~~", "# "]),
     "components": Target(
         check_component,
-        [_SVELTE, _OLD_SVELTE, _VUE],
+        [_SVELTE, _OLD_SVELTE, _VUE, _OPTIONS_VUE, _SVELTE_PROPS],
         [*_MARKUP_WORDS, "<script>", "</script>", "<Story ", "{#if a}", "{/if}"],
     ),
     "framing": Target(

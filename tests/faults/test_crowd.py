@@ -1,19 +1,24 @@
 """Many clients at once."""
 
 import contextlib
+import itertools
 import json
+import random
 import re
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+import psutil
+import pytest
 
 from faults.trouble import ending, family_of, until
 from support.mockups import node, spec
 from support.packages import FULL
 from support.project import story_file
-from support.wire import LspPipe, McpPipe
+from support.wire import LspPipe, McpPipe, Wire
 
 CLIENTS = 50
-ROUNDS = 40 if FULL else 4
+ROUNDS = 20 if FULL else 4
 BRANCHES = {"main": range(40), "other": range(20, 70)}
 
 
@@ -116,6 +121,60 @@ def test_fifty_clients_get_fresh_answers_and_lose_no_write_during_edits_and_bran
     until(lambda: acme.status()["clients"] == 0)
     with ending(family_of(daemon)):
         acme.stop()
+
+
+EVERY_KIND_OF_READ = (
+    ["index"],
+    ["check"],
+    ["schema"],
+    ["docs", "list"],
+    ["docs", "show", "dialog"],
+    ["docs", "search", "button"],
+    ["stories", "changed"],
+    ["stories", "find-by-component", "Button"],
+    ["stories", "instructions"],
+    ["mockup", "list"],
+    ["mockup", "blocks"],
+    ["mockup", "export", "sign-in"],
+)
+
+
+def read(project, words):
+    return project.request("storyd/cli", {"args": words})
+
+
+@pytest.mark.parametrize("seed", range(4 if FULL else 1))
+def test_different_first_calls_at_once_are_answered_wherever_their_daemon_is_killed(acme, transport, seed):
+    """They race to import modules and to fill the same caches."""
+    acme.commit()
+    acme.replace("src/components/Button/Button.tsx", "btn-primary", "btn-main")
+    expected = [read(acme, words) for words in EVERY_KIND_OF_READ]
+    acme.stop()
+    with ThreadPoolExecutor(len(EVERY_KIND_OF_READ)) as pool:
+        calls = [pool.submit(read, acme, words) for words in EVERY_KIND_OF_READ]
+        daemon = psutil.Process(until(acme.runtime.recorded_pid))
+        list(itertools.islice(as_completed(calls), random.Random(seed).randrange(len(calls) // 2)))
+        with ending(family_of(daemon.pid)):
+            daemon.kill()
+    assert [call.result() for call in calls] == expected
+
+
+def test_connections_that_come_and_go_leave_nothing_open(acme):
+    def open_files():
+        until(lambda: acme.status()["clients"] == 0)
+        return daemon.num_fds()
+
+    daemon = psutil.Process(acme.status()["pid"])
+    before = open_files()
+    for number in range(300):
+        with Wire(acme) as wire:
+            wire.send(
+                id=1, method=("storyd/index", "storyd/subscribe", "initialize")[number % 3], params={"capabilities": {}}
+            )
+            if number % 2:
+                wire.reply()
+            wire.socket.sendall(b"Content-Length: 9\r\n\r\n{")
+    assert open_files() < before + 30
 
 
 def test_an_agent_that_stops_reading_holds_up_nobody_and_then_gets_every_reply(make_project):

@@ -90,7 +90,7 @@ def test_a_hung_daemon_is_ended_and_the_next_call_gets_a_new_one(make_project, m
     freeze(daemon)
     with ending([daemon]), monkeypatch.context() as patch:
         patch.setenv("STORYD_PATIENCE_SECONDS", "0.2")
-        assert ask(project) == "timeout"
+        assert ask(project) == "daemon-hung"
     assert list(project.entries()) == ["a--s"]
 
 

@@ -127,7 +127,7 @@ def test_a_home_that_cannot_be_written_costs_no_read(acme, own_folders):
 
 
 @pytest.mark.parametrize("watcher", ["inotify", "stat"])
-@pytest.mark.parametrize(("path", "mode"), [("src/shut", 0), ("src/shut/B.stories.js", 0)])
+@pytest.mark.parametrize(("path", "mode"), [("src/shut", 0), ("src/shut", 0o444), ("src/shut/B.stories.js", 0)])
 def test_what_cannot_be_read_is_named_until_it_can(make_project, monkeypatch, watcher, path, mode):
     monkeypatch.setenv("STORYD_WATCHER", watcher)
     project = make_project(ONE_STORY | {"src/shut/B.stories.js": story_file("B", "S")})

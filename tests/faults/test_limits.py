@@ -123,6 +123,7 @@ def test_the_cli_refuses_a_file_past_the_request_limit(capped, size):
         "src/Huge.stories.tsx",
         "src/Huge.mdx",
         "src/components/Card/Card.stories.tsx",
+        "src/lib/cx.ts",
         "src/huge.d.ts",
         "src/.gitignore",
         "mockups/huge/spec.json",

@@ -68,7 +68,7 @@ class Invocation:
             self._ending = {"outcome": "intercept", "interceptReason": _INTERCEPTS[error.code]}
         elif error.code == "daemon-absent":
             self._ending, self._where = {"outcome": "attach-gate"}, {"attachMode": "attached"}
-        elif error.code in ("daemon-failed", "runtime-unsafe"):
+        elif error.code in ("daemon-failed", "daemon-hung", "runtime-unsafe"):
             self._where = _ATTACHED
 
     def __enter__(self) -> Self:
