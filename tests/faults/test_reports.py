@@ -47,6 +47,12 @@ def test_memory_levels_off_over_repeated_saves(make_project):
     assert memory_after_saves(saves) - warmed_up < 100 * MIB
 
 
+def test_an_exported_manifest_is_served_on_stdio_with_no_storybook(make_project, tmp_path):
+    make_project(components(1)).text("manifests", "-o", tmp_path / "kit")
+    with McpPipe(make_project({"storyd.json": {"refs": {"kit": {"url": str(tmp_path / "kit")}}}})) as agent:
+        assert "prop0: string;" in agent.call_tool("docs-show", {"id": "c0"})
+
+
 def test_a_union_behind_an_alias_shows_its_values(make_project):
     files = components(1) | {
         "src/C0.tsx": "type Size = 's' | 'm' | 'l';\nexport const C0 = (p: { size?: Size }) => null;"
