@@ -1,7 +1,7 @@
 """Prints how many props agree with each framework's own tooling, beside Storybook 11.1.2's share.
 
 PYTHONPATH=tests uv run python -m benchmarks.framework_shares [LIBRARY...]
-It takes about ten minutes, most of them Storybook's, and so is no part of run.py.
+It takes several minutes, most of them Storybook's, and so is no part of run.py.
 """
 
 import re

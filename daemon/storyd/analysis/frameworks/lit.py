@@ -57,6 +57,7 @@ _SLOT = re.compile(r"<slot\b((?:[^>$]|\$\{[^{}]*\})*)>")
 _SLOT_NAME = re.compile(r"""(?<![\w-])name=(?:["']([^"'$]+)["'])?""")
 _PART = re.compile(r"""\spart=["']([^"'$]+)["']""")
 _FUNCTION = re.compile(r"=>|\.bind\(|Controller\(")
+_RENDER = re.compile(r"(?<![\w$.])render\s*\(\s*\)")
 _NEW_EVENT = re.compile(rb"\bnew\s+\w*Event\b")
 
 
@@ -93,7 +94,7 @@ def _static_tag(cls: Expr) -> str | None:
 
 
 def _static(cls: Expr, name: str) -> Value:
-    for member in class_members(cls):
+    for member in class_members(cls) if name in text(cls.node) else ():
         if member.name == name and member.has("static"):
             return call(member.code, []) if member.has("get") else member.value
     assignments = cls.file.module.assignments.get(text(field(cls.node, "name")), ())
@@ -110,7 +111,7 @@ def read_element(cls: Expr) -> tuple[Api, list[Expr]]:
     for current in reversed(classes):
         _read_markup(api, current)
         # A class that draws itself does not draw its base's slots and parts, unless it asks for them.
-        if any(item.name == "render" for item in class_members(current)) and "super.render" not in text(current.node):
+        if _RENDER.search(text(current.node)) and "super.render" not in text(current.node):
             break
     return api, [base for base in unread if not _ROOTS.search(imported_name(base.file, base.node))]
 

@@ -160,7 +160,7 @@ def _value(use: Use, names: dict[str, Value], file: File) -> Value:
 def _accessed(use: Use, value: Value) -> tuple[str, Value] | None:
     """The key and the value, if the expression only reads one arg."""
     access = _ACCESS.fullmatch(use.code)
-    if access is None or not isinstance(value, Expr) or not isinstance(value.scope.get(access[1]), Record):
+    if access is None or not isinstance(value, Expr) or _args_behind(value.scope.get(access[1])) is None:
         return None
     found = member(value.scope[access[1]], access[2])
     return None if found is UNKNOWN else (access[2], found)
