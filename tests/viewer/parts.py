@@ -33,10 +33,11 @@ PARTS = {
           decorators: [(Story: any) => <div data-own-decorator><Story /></div>],
           render: function Render(args: any, { loaded }: any) {
             const [, update] = useArgs();
-            return <button onClick={() => update({ count: args.count + 1 })}>{args.label} {args.count} {loaded.unit}</button>;
+            return <button title={args.title} onClick={() => update({ count: args.count + 1 })}>{args.label} {args.count} {loaded.unit}</button>;
           },
         };
         export const Moody = { globals: { mood: 'fixed' }, render: () => { console.error('Grumble'); return <Feeling />; } };
+        export const Routed = { parameters: { route: { path: '/billing' } }, render: () => <Feeling /> };
         export const Broken = { render: () => <Bomb /> };
     """,
     ".storybook/preview.tsx": """
@@ -45,7 +46,7 @@ PARTS = {
         export default {
           globalTypes: { mood: { toolbar: { title: 'Mood', items: ['calm', 'cross'] } } },
           initialGlobals: { mood: 'calm' },
-          decorators: [(Story: any, { globals }: any) => <Mood.Provider value={globals.mood}>
+          decorators: [(Story: any, { globals, parameters }: any) => <Mood.Provider value={parameters.route?.path ?? globals.mood}>
             <div data-project-decorator style={{ background: globals.mood === 'cross' ? 'rgb(255, 0, 0)' : undefined }}><Story /></div>
           </Mood.Provider>],
         };

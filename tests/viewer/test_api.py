@@ -100,7 +100,9 @@ def test_notes_are_added_answered_resolved_and_reopened(project, api):
     one = f"{base}/{made['id']}"
     assert "resolvedAt" in api.ok("PATCH", one, {"status": "resolved"})
     assert "resolvedAt" not in api.ok("PATCH", one, {"status": "open"})
-    assert api.ok("POST", f"{one}/replies", {"text": "Still small"})["replies"][0]["author"] == "reviewer"
+    api.ok("PATCH", one, {"status": "resolved"})
+    answered = api.ok("POST", f"{one}/replies", {"text": "Still small"})
+    assert (answered["replies"][0]["author"], answered["status"]) == ("reviewer", "open")
     assert api.ok("GET", base) == project.json("mockup", "annotations", "talk")
 
     before = notes_of(project, "talk")
@@ -149,12 +151,21 @@ def test_an_id_lands_on_the_node_that_was_seen(tree, indent, data):
     path, chosen, _ = data.draw(st.sampled_from(list(nodes_of(before))))
     after = json.loads(json.dumps(before))
     after["pages"][0]["tree"].insert(0, {"type": "i"})
-    found, _ = same_node(before, pointer(path), after)
-    assert found == (*path[:3], path[3] + 1, *path[4:])
-    named = json.loads(with_id(json.dumps(after, indent=indent), found, "it"))
-    assert [(place, item) for place, item, _ in nodes_of(named) if "id" in item] == [(found, {"id": "it", **chosen})]
-    after["pages"][0]["tree"].insert(0, chosen)
-    assert same_node(before, pointer(path), after) is None
+    assert same_node(before, pointer(path), before) == (path, chosen)
+    moved = (*path[:3], path[3] + 1, *path[4:])
+    assert same_node(before, pointer(path), after) in (None, (moved, chosen))
+    named = json.loads(with_id(json.dumps(after, indent=indent), moved, "it"))
+    assert [(place, item) for place, item, _ in nodes_of(named) if "id" in item] == [(moved, {"id": "it", **chosen})]
+
+
+def test_a_node_with_twins_is_followed_by_what_is_around_it_or_refused():
+    def card(title):
+        return node("Card", node("p", title), node("Button", "Edit"))
+
+    before, button = spec(card("Ferns"), card("Herbs")), f"{NODE}/children/1"
+    assert pointer(same_node(before, button, spec(card("Herbs"), card("Ferns")))[0]) == "/pages/0/tree/1/children/1"
+    for changed in (spec(card("Herbs")), spec(card("Herbs"), card("Palms")), spec(card("Ferns"), card("Ferns"))):
+        assert same_node(before, button, changed) is None
 
 
 def test_a_link_outlives_its_daemon_and_a_stream_keeps_the_daemon_up_until_it_ends(acme, monkeypatch):

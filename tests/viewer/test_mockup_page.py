@@ -107,7 +107,7 @@ def test_components_are_drawn_as_jsx_would_draw_them(view):
         node("Loud", node("b", "Shout")),
         node("Away", node("u", "Portal", id="portal")),
         node("Menu", node("i", "Onward", slot="items.0.label"), items="fixture:items"),
-        node("parts--counter", label="Stock"),
+        node("Loud", node("parts--counter", label="Stock")),
         node("Alone"),
         node("a", "Elsewhere", href="https://example.invalid/"),
         fixtures={"items": items},
@@ -115,7 +115,7 @@ def test_components_are_drawn_as_jsx_would_draw_them(view):
     tab = view({"version": 1, "pages": [first, page(node("a", "Back", href="page:main"), id="two")]})
     tab.shows("MixBakeShout")
     expect(tab.problems).to_be_hidden()
-    expect(tab.frame.get_by_title("loud")).to_have_text("Shout")
+    expect(tab.frame.get_by_title("loud")).to_have_text(["Shout", "Stock 1 apples"])
     expect(tab.frame.get_by_text("In no story")).to_have_css("color", "rgb(1, 2, 3)")
     expect(tab.frame.locator("[data-project-decorator]")).to_have_count(1)
     tab.frame.locator("[data-own-decorator]").get_by_text("Stock 1 apples").click()
@@ -129,6 +129,13 @@ def test_components_are_drawn_as_jsx_would_draw_them(view):
     tab.frame.get_by_text("Back").click()
     tab.shows("Mix")
     expect(tab.problems).to_be_hidden()
+
+
+def test_a_storys_parameters_reach_the_projects_decorators(view, save):
+    tab = view(spec(node("parts--routed")))
+    tab.shows("Feeling /billing")
+    save(spec(node("Feeling")))
+    tab.shows("Feeling calm")
 
 
 def test_globals_and_two_widths(view):
@@ -212,6 +219,26 @@ def test_a_component_cannot_take_the_keyboard_from_a_note(save, view):
     expect(tab.frame.locator("input")).to_have_value("mine")
 
 
+def test_a_note_moves_no_typed_text_and_never_lands_on_another_page(project, name, save, view):
+    tab = view(spec(node("input"), node("input"), node("button", "Go")))
+    fields = tab.frame.locator("#storybook-root input")
+    for index, text in enumerate(("one", "two")):
+        fields.nth(index).fill(text)
+    tab.frame.get_by_role("button", name="Go").press("a")
+    expect(tab.page.get_by_role("radio", name="Annotate")).to_be_checked()
+    tab.aim_at(fields.first)
+    tab.send("First")
+    expect(tab.pins).to_have_count(1)
+    assert [fields.nth(index).input_value() for index in (0, 1)] == ["one", "two"]
+
+    expect(tab.draft).to_have_value("")
+    tab.draft.fill("About this page")
+    save(spec("Other", id="other"))
+    tab.shows("Other")
+    tab.draft.press("Enter")
+    expect(tab.page.get_by_role("alert").first).to_contain_text('The page "main" is no longer')
+
+
 def test_layers_history_and_tsx_by_keyboard(project, name, view, save):
     tab = view(spec(node("p", "First"), node("button", "Off", disabled=True)))
     tab.shows("First")
@@ -248,14 +275,14 @@ def size_of(png):
     return struct.unpack(">II", png[16:24])
 
 
-def red_pixel(browser, png):
+def red_pixel(browser, png, top=40):
     with browser.new_page() as blank:
-        read = """async (data) => {
-            const context = new OffscreenCanvas(400, 100).getContext("2d");
+        read = """async ([data, top]) => {
+            const context = new OffscreenCanvas(400, 4000).getContext("2d");
             context.drawImage(await createImageBitmap(await (await fetch(`data:image/png;base64,${data}`)).blob()), 0, 0);
-            return [...context.getImageData(250, 40, 1, 1).data].join() === "255,0,0,255";
+            return [...context.getImageData(250, top, 1, 1).data].join() === "255,0,0,255";
         }"""
-        return blank.evaluate(read, base64.b64encode(png).decode())
+        return blank.evaluate(read, [base64.b64encode(png).decode(), top])
 
 
 def test_screenshots_of_stories_and_pages(project, name, save, browser, tmp_path):
@@ -277,6 +304,11 @@ def test_screenshots_of_stories_and_pages(project, name, save, browser, tmp_path
     assert [(item["code"], item["path"]) for item in result["structuredContent"]["warnings"]] == [
         ("draw-failed", "/pages/0/tree/1")
     ]
+    art = node("sketch", html="<p>Low</p>", css="html { background: red }")
+    save(spec(node("div", style={"height": 2000, "width": 3000}), art))
+    shot = project.json("mockup", "screenshot", name, "--globals", '{"mood": "glad"}', "-o", tmp_path / "low.png")
+    assert red_pixel(browser, (tmp_path / "low.png").read_bytes(), 2200)
+    assert '"calm", "cross"' in shot["notes"][0] and "3024 pixels wide" in shot["notes"][1]
     save("{")
     assert project.json("mockup", "screenshot", name, exit_code=1)["errors"][0]["code"] == "json-syntax"
 

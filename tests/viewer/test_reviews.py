@@ -63,7 +63,12 @@ def test_current_and_pending_through_every_command_and_a_restart(acme):
     with Api(acme) as api:
         old = acme.json("review", "show")["current"]["id"]
         assert api.refusal("POST", "/review/accept", {"id": old}) == (409, "review-unknown")
-        assert titles(api.ok("POST", "/review/accept")) == ["Three", None]
+        accepted = api.ok("POST", "/review/accept")
+        assert titles(accepted) == ["Three", None]
+        assert [(item["approved"], len(item["comments"])) for item in accepted["current"]["stories"]] == [
+            (True, 0),
+            (False, 1),
+        ]
         assert api.refusal("POST", "/review/feedback", {"id": old, "storyId": CARD, "approved": True})[0] == 409
         acme.call("review.create", **review("Four"))
         assert titles(api.ok("POST", "/review/dismiss")) == [None, None]
@@ -85,6 +90,9 @@ def test_unknown_ids_are_refused_and_a_damaged_file_is_set_aside(acme):
 
 def test_only_a_change_that_reaches_its_stories_after_ten_seconds_makes_it_stale(acme):
     now, caller = [1000.0], Caller()
+    acme.write(
+        {"public/dots.svg": "<svg/>", "public/other.svg": "<svg/>", BUTTON: ".btn { background: url(/dots.svg) }"}
+    )
     with service_on(acme, lambda: now[0]) as service:
         with pytest.raises(UnknownStories):
             service.create(structure(review("Bad", "x--y"), ReviewInput), caller)
@@ -95,11 +103,15 @@ def test_only_a_change_that_reaches_its_stories_after_ten_seconds_makes_it_stale
         edit(acme, BUTTON)
         assert not service.show(caller)["current"]["stale"]
         now[0] += 600
+        assert service.show(caller)["current"]["stories"][0]["changedSinceApproval"]
         edit(acme, "src/components/Dialog/Dialog.tsx")
+        edit(acme, "public/other.svg")
         assert not service.show(caller)["current"]["stale"]
         edit(acme, "src/theme/global.css")
+        edit(acme, "public/dots.svg")
         os.remove(acme / "src/components/Spinner/Spinner.tsx")
         assert service.show(caller)["current"]["staleFiles"] == [
+            "public/dots.svg",
             "src/components/Spinner/Spinner.tsx",
             "src/theme/global.css",
         ]
@@ -156,6 +168,8 @@ def test_two_tabs_follow_accept_dismiss_and_staleness_but_step_apart(make_projec
     for page in pages:
         expect(page.get_by_role("heading", name="Roundest")).to_be_visible()
         expect(page.locator(".banner")).to_have_count(0)
+    expect(first.page.locator(".message")).to_contain_text("Half a thought")
+    first.page.once("dialog", lambda question: question.accept())
     first.page.get_by_role("button", name="Dismiss").click()
     for page in pages:
         expect(page.get_by_role("heading", name="No review")).to_be_visible()

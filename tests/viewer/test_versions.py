@@ -107,3 +107,6 @@ def test_factories_tailwind_and_a_library_that_needs_its_provider(make_project, 
     expect(tab.frame.locator("html")).to_contain_class("night")
     project.replace("mockups/a/spec.json", "p-8", "p-11")
     expect(tab.frame.get_by_text("Wide")).to_have_css("padding", "44px")
+
+    project.write({"mockups/later/spec.json": spec(node("p", "Wider", className="p-13"))})
+    expect(open_tab(link(project, "later")).frame.get_by_text("Wider")).to_have_css("padding", "52px")

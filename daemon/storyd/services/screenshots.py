@@ -19,26 +19,26 @@ if TYPE_CHECKING:
 
     from storyd.workspace.browser import Browser
 
-MAX_HEIGHT = 8000
-
+_MOST_HEIGHT = 8000
 _MOST_ERRORS = 20
 _LONGEST_ERROR = 600
-_STACK_LINE = re.compile(r"\n +at .*")
+# Stack frames, and the placeholders of a format whose values follow it.
+_NOISE = re.compile(r"\n +at .*|%[soOdc]\s*")
 # Vite reloads a page when it has found new dependencies, and may do so more than once.
 _MOST_LOADS = 5
+_TWO_PAINTS = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 @frozen
 class Shot:
-    """`failures` are those that the frame's script reports. `is_cut` means that the page is taller than the image."""
+    """`failures` are those that the frame's script reports. `notes` say what the image does not show."""
 
     png: bytes
     width: int
     height: int
-    is_cut: bool
     console_errors: list[str]
     failures: list[dict[str, Any]]
-    unknown_globals: list[str]
+    notes: list[str]
 
 
 async def _take(url: str, job: dict[str, Any], width: int, height: int, page: "Page") -> Shot:
@@ -49,7 +49,7 @@ async def _take(url: str, job: dict[str, Any], width: int, height: int, page: "P
     def note(message: "ConsoleMessage") -> None:
         source = message.location["url"]
         if message.type == "error" and not source.endswith("/favicon.ico"):
-            text = _STACK_LINE.sub("", message.text).strip()
+            text = _NOISE.sub("", message.text).strip()
             errors[text + (f" ({source})" if message.text.startswith("Failed to load") else "")] = None
 
     page.on("console", note)
@@ -65,7 +65,13 @@ async def _take(url: str, job: dict[str, Any], width: int, height: int, page: "P
             result = await (await page.wait_for_function("window.storydResult")).json_value()
             if loads_left and (result["isBehind"] or any("Outdated Optimize Dep" in error for error in errors)):
                 continue
-            full = min(max(result["height"], 1), MAX_HEIGHT)
+            full = min(max(result["height"], 1), _MOST_HEIGHT)
+            if full > height and len(page.frames) > 1:
+                # A browser does not paint a frame that is out of view.
+                await page.set_viewport_size({"width": width, "height": full})
+                for frame in page.frames:
+                    await frame.wait_for_load_state()
+                await page.evaluate(_TWO_PAINTS)
             png = await page.screenshot(
                 full_page=True, clip={"x": 0, "y": 0, "width": width, "height": full}, animations="disabled"
             )
@@ -74,10 +80,15 @@ async def _take(url: str, job: dict[str, Any], width: int, height: int, page: "P
         except Error as error:
             if not loads_left or page.is_closed() or "navigat" not in error.message.lower():
                 raise
+    notes: list[str] = result["notes"]
     if result["fatal"]:
-        raise StorydError("draw-failed", f"Storybook could not draw it: {shortened(result['fatal'], 2000)}")
+        raise StorydError("draw-failed", " ".join([f"Storybook could not draw it: {result['fatal'][:2000]}", *notes]))
+    if full < result["height"]:
+        notes.append(f"The page goes on below the limit of {_MOST_HEIGHT} pixels.")
+    if width < result["width"]:
+        notes.append(f"The page overflows: it is {result['width']} pixels wide, and the image shows {width}.")
     shown = [shortened(error, _LONGEST_ERROR) for error in list(errors)[:_MOST_ERRORS]]
-    return Shot(png, width, full, full < result["height"], shown, result["failures"], result["unknownGlobals"])
+    return Shot(png, width, full, shown, result["failures"], notes)
 
 
 class ScreenshotService(Service):

@@ -94,6 +94,7 @@ async def _events(exchange: Exchange) -> object:
             return {"state": state, "annotations": {"annotations": [], "error": error.as_json()}}
 
     await exchange.read(lambda snapshot: files.existing_spec(snapshot, name))
+    await exchange.work(partial(service.before_drawing, name))
     stream = exchange.request.query_params.get("stream")
     if stream is not None:
         service.drawing_failures[stream] = name, "", []
@@ -125,7 +126,7 @@ async def _set_status(exchange: Exchange) -> object:
 
 async def _reply(exchange: Exchange) -> object:
     given = await exchange.body(_Reply)
-    return await _answer(exchange, reply=given.text, author=given.author)
+    return await _answer(exchange, reply=given.text, author=given.author, reopen=True)
 
 
 async def _restore(exchange: Exchange) -> object:

@@ -83,7 +83,7 @@ export type FromFrame =
   | { type: "boxes"; boxes: Record<string, Box> }
   | { type: "hover"; path: string | null }
   | { type: "pick"; path: string | null; offset: { x: number; y: number }; quote: string }
-  | { type: "escape" };
+  | { type: "mode"; isPicking: boolean };
 
 export interface Issue {
   path: string;
@@ -125,6 +125,7 @@ export interface ReviewStory {
   name?: string;
   missing?: true;
   approved: boolean;
+  changedSinceApproval: boolean;
   comments: Message[];
 }
 

@@ -36,7 +36,7 @@ class _Address:
 
     port: int = param("The viewer's port.", default=0, minimum=0, maximum=65535)
     secret: str = param("What its API asks for.", default="")
-    interrupted: bool = param("True until the daemon that serves it stops in good order.", default=False)
+    interrupted: bool = param("Whether tabs may be waiting for the next daemon.", default=False)
 
 
 class Surface:
@@ -90,7 +90,7 @@ class Surface:
             return self._viewer.origin
 
     def resume(self) -> None:
-        """After a daemon was killed, its tabs are still trying to reach it."""
+        """After a daemon was killed or stopped, its tabs are still trying to reach it."""
         if self._remembered().interrupted:
             self.listen()
 
@@ -108,7 +108,7 @@ class Surface:
     def close(self) -> None:
         with self._lock:
             if self._viewer is not None:
-                self._remember(evolve(self._remembered(), interrupted=False))
+                self._remember(evolve(self._remembered(), interrupted=bool(self.visits)))
             for listener in filter(None, (self._viewer, self._frame)):
                 listener.close()
             self._viewer = self._frame = None

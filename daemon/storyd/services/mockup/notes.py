@@ -69,10 +69,13 @@ def _rewrite(workspace: Workspace, name: str, folder: str, change: Callable[[Sna
         files.existing_spec(snapshot, name)
         files.readable_notes(snapshot, name)
         changed = change(snapshot)
+        old = files.read_file(snapshot, name, files.ANNOTATIONS_FILE)
         new = None if changed == files.notes_text(snapshot, name) else changed.encode(errors="replace")
+        if new is not None and old is not None and b"\r\n" in old:
+            new = new.replace(b"\n", b"\r\n")
         if new is not None and len(new) > MAX_BYTES:
             raise StorydError("limit-exceeded", "annotations.json would pass the limit of 8 MiB. Delete old notes.")
-        return files.read_file(snapshot, name, files.ANNOTATIONS_FILE), new
+        return old, new
 
     path = f"{folder}/{files.ANNOTATIONS_FILE}"
     old, new = workspace.read(prepare, caller)
@@ -113,15 +116,12 @@ def add_note(
         def change(snapshot: Snapshot) -> str:
             place = located([{"anchor": anchor}], spec_of(snapshot))[0]
             if "orphaned" in place:
-                raise _gone(f"The {'page' if block is None else 'node'} {quote(block or given.anchor.page)}")
+                what = f"{'page' if block is None else 'node'} {quote(block or given.anchor.page)}"
+                raise StorydError("anchor-unknown", f"The {what} is no longer in the spec. Choose another place.")
             return added(files.notes_text(snapshot, name), _note(id, anchor, given, place))
 
         _rewrite(workspace, name, folder, change, caller)
     return id
-
-
-def _gone(what: str) -> StorydError:
-    return StorydError("anchor-unknown", f"{what} is no longer in the spec. Pin the note to something that is.")
 
 
 def _note(id: str, anchor: dict[str, Any], given: NewNote, place: Note) -> Note:
@@ -161,7 +161,8 @@ def _name_node(workspace: Workspace, name: str, anchor: Anchor, caller: Caller) 
             seen = files.usable_spec(next(earlier, None) or b"")
         found = same_node(seen, anchor.path or "", spec)
         if found is None:
-            raise _gone("That node, as it was,")
+            message = "That node has changed or is no longer in the spec. Pin the note again."
+            raise StorydError("anchor-unknown", message)
         if "id" in found[1]:
             return str(found[1]["id"])
         id = f"b-{secrets.token_hex(4)}"

@@ -47,6 +47,7 @@ class MockupService(Service):
         # Good specs that were read, by name, until the history has them or something newer.
         self._last_good: dict[str, Any] = {}
         self._last_drawn: dict[str, bytes] = {}
+        self._scanned: set[str] = set()
         # What went wrong in each open viewer: the mockup, the digest that it drew, and the issues.
         self.drawing_failures: dict[object, tuple[str, str, list[Issue]]] = {}
         self._memories: dict[str, Memory] = {}
@@ -69,6 +70,14 @@ class MockupService(Service):
         found = next((drawing for drawing in candidates if drawing.pages is not None), saved)
         self._last_drawn[name] = found.content
         return found
+
+    def before_drawing(self, name: str, caller: Caller) -> None:
+        """Call it outside a `read`."""
+        if name not in self._scanned:
+            from storyd.services.mockup.tailwind import prompt_rescan
+
+            prompt_rescan(self.workspace, caller)
+            self._scanned.add(name)
 
     def history(self, name: str, caller: Caller) -> History:
         """A deleted mockup still has one, from which it can be restored. Call it outside a `read`."""

@@ -30,7 +30,7 @@ class Comment:
 
 @frozen
 class Feedback:
-    approved: bool = param("Whether the person approved the story.", default=False)
+    approved_code: str | None = param("If the person approved the story, a digest of its code then.", default=None)
     comments: list[Comment] = param("Oldest first.", default=Factory(list))
 
 

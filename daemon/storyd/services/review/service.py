@@ -18,7 +18,7 @@ from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.index.service import story_index
 from storyd.services.mockup.history import timestamp
 from storyd.services.review.model import Comment, Feedback, Review, ReviewInput, Stored, as_json, story_ids
-from storyd.services.review.staleness import GRACE_SECONDS, changed_files, is_in_grace, reaching_files
+from storyd.services.review.staleness import GRACE_SECONDS, changed_files, code_digest, is_in_grace, reaching_files
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.atomic import replace_file
@@ -78,10 +78,7 @@ class ReviewService(Service):
                 return Stored(1, review)
             if current.content != content:
                 return Stored(1, current, review)
-            # The same review again starts afresh. An approval holds only for the code that was seen.
-            holds = not self._stale_files(snapshot, current)
-            feedback = {id: evolve(item, approved=item.approved and holds) for id, item in current.feedback.items()}
-            return Stored(1, evolve(review, id=current.id, feedback=feedback))
+            return Stored(1, _succeeding(snapshot, current, evolve(review, id=current.id)))
 
         stored = self._change(change, caller, replaces_damage=True)
         timer = threading.Timer(GRACE_SECONDS, self.settle, [Caller(trusted=False)])
@@ -92,7 +89,7 @@ class ReviewService(Service):
 
     def accept(self, caller: Caller, id: str | None = None) -> None:
         def change(snapshot: Snapshot, stored: Stored) -> Stored:
-            return Stored(1, _the_one(stored.pending, id, "waiting"))
+            return Stored(1, _succeeding(snapshot, stored.current, _the_one(stored.pending, id, "waiting")))
 
         self._change(change, caller)
 
@@ -111,7 +108,8 @@ class ReviewService(Service):
                 raise StorydError("story-unknown", f'The review has no story "{story_id}".')
             before = review.feedback.get(story_id, Feedback())
             comments = [] if comment is None else [Comment(comment, timestamp(self._clock()))]
-            after = Feedback(before.approved if approved is None else approved, [*before.comments, *comments])
+            code = before.approved_code if approved is None else code_digest(snapshot, story_id) if approved else None
+            after = Feedback(code, [*before.comments, *comments])
             return evolve(stored, current=evolve(review, feedback=review.feedback | {story_id: after}))
 
         self._change(change, caller)
@@ -197,7 +195,15 @@ class ReviewService(Service):
         def story(id: str) -> dict[str, Any]:
             entry = entries.get(id)
             names = {"title": entry.title, "name": entry.name} if entry else {"missing": True}
-            return {"id": id, **names, **as_json(review.feedback.get(id, Feedback()))}
+            feedback = review.feedback.get(id, Feedback())
+            is_approved = feedback.approved_code is not None
+            outdated = is_approved and feedback.approved_code != code_digest(snapshot, id)
+            verdict = {
+                "approved": is_approved,
+                "changedSinceApproval": outdated,
+                "comments": as_json(feedback.comments),
+            }
+            return {"id": id, **names, **verdict}
 
         return {
             "id": review.id,
@@ -207,6 +213,15 @@ class ReviewService(Service):
             "staleFiles": stale_files,
             "stories": list(map(story, review.story_ids)),
         }
+
+
+def _succeeding(snapshot: Snapshot, old: Review | None, new: Review) -> Review:
+    """A story that is in both keeps its comments, and its approval if its code is still what was approved."""
+    feedback = {id: old.feedback[id] for id in new.story_ids if old and id in old.feedback}
+    for id, item in feedback.items():
+        if item.approved_code not in (None, code_digest(snapshot, id)):
+            feedback[id] = evolve(item, approved_code=None)
+    return evolve(new, feedback=feedback)
 
 
 def _the_one(review: Review | None, id: str | None, place: str) -> Review:

@@ -21,7 +21,8 @@ def _create(given: ReviewInput, ctx: Context) -> Outcome:
         else "To see it, run `storyd open --review`."
     )
     if is_pending:
-        instructions = f"Another review is on show, so the page offers this one as an update. {instructions}"
+        earlier = f"the one on show, whose comments {ctx.spell('review', 'show')} gives"
+        instructions = f"The page offers it as an update to {earlier}. {instructions}"
     sizes = f"{counted(len(given.collections), 'collection')}, {counted(story_count, 'story', 'stories')}"
     return Outcome(
         True,
@@ -41,6 +42,7 @@ def _lines(review: dict[str, Any]) -> Iterator[str]:
         yield f"\n## {collection['title']}\n"
         for story in map(stories.__getitem__, dict.fromkeys(collection["storyIds"])):
             verdict = "approved" if story["approved"] else "commented on" if story["comments"] else "no verdict yet"
+            verdict += ", but its code has changed since" * story["changedSinceApproval"]
             yield f"- {story['id']}: {verdict}{'; the story is gone' * story.get('missing', False)}"
             yield from ("  - " + comment["text"].replace("\n", "\n    ") for comment in story["comments"])
 

@@ -124,7 +124,8 @@ def _mockups(audience: _Audience) -> Iterator[str]:
         "Make a mockup with {mockup write-spec}. A spec that does not fit the components' props is refused.",
         "To edit one, get it with {mockup read-spec}, and send only the change with {mockup patch-spec}.",
         "Look at the result with {mockup screenshot}, and give the user the `url` that the write answered with.",
-        "Read feedback with {mockup annotations}, and close each point with {mockup resolve-annotation}.",
+        "Read feedback with {mockup annotations}, which waits for a new note if you give it `waitSeconds`.",
+        "Close each point with {mockup resolve-annotation}.",
     )
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote as url_quote
 from attrs import Factory, frozen
 
 from storyd.analysis.schema import param
-from storyd.services.screenshots import MAX_HEIGHT, ScreenshotService, Shot
+from storyd.services.screenshots import ScreenshotService, Shot
 from storyd.services.stories.service import StoriesService
 from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.stories.refs import StoryRef, find_story
@@ -66,12 +66,8 @@ def _outcome(ctx: Context, what: str, shot: Shot, data: dict[str, Any], problems
     if ctx.consumer != "mcp":
         data["path"] = _saved(shot.png, ctx.client.output)
         lines.append(f"Saved as {data['path']}")
-    notes = [f"The page goes on below the limit of {MAX_HEIGHT} pixels."] * shot.is_cut
-    notes += [
-        f'The project declares no global "{name}", so it may have had no effect.' for name in shot.unknown_globals
-    ]
-    data["notes"] = notes
-    lines += [*notes, *problems]
+    data["notes"] = shot.notes
+    lines += [*shot.notes, *problems]
     lines += ["Console errors:" if shot.console_errors else "No console errors."]
     lines += ["- " + error.replace("\n", "\n  ") for error in shot.console_errors]
     return Outcome(True, data, "\n".join(lines), {"consoleErrorCount": len(shot.console_errors)}, image=shot.png)
@@ -92,6 +88,7 @@ def _mockup(given: MockupShotInput, ctx: Context) -> Outcome:
     from storyd.analysis.spec.issues import quote
     from storyd.services.mockup import files
     from storyd.services.mockup.drawing import STORY_ID, Failure, failure_issues, saved_drawing
+    from storyd.services.mockup.service import MockupService
     from storyd.toolsets.mockup.answers import by_severity, issue_counts, issue_lines
 
     name = files.parse_name(given.mockup)
@@ -106,6 +103,7 @@ def _mockup(given: MockupShotInput, ctx: Context) -> Outcome:
         raise StorydError("page-unknown", f"{name} has no page {quote(given.page or '')}. Its pages: {listed}.")
     job = {"page": page, "components": drawing.components, "globals": page["globals"] | given.globals}
     width = given.width or min(max(page["width"] or _WIDTH, _WIDTHS["minimum"]), _WIDTHS["maximum"])
+    ctx.service(MockupService).before_drawing(name, ctx.client.caller)
     shot = _take(ctx, STORY_ID, job, width)
     failures = failure_issues([Failure(failure["path"], failure["message"]) for failure in shot.failures])
     issues = by_severity([*drawing.issues, *failures])

@@ -34,7 +34,8 @@ export async function loadBlocks(tree, ways) {
   // Modules come last, so that one which a story has loaded is not loaded a second time under another address.
   for (const isModule of [false, true]) {
     const batch = nodes.filter((node) => (node.kind === "component" && !ways[node.name].story) === isModule);
-    await Promise.all(batch.map(async (node) => blocks.set(node, await load(node, ways[node.name]))));
+    const loaded = await Promise.all(batch.map((node) => load(node, ways[node.name])));
+    for (const [index, node] of batch.entries()) blocks.set(node, loaded[index]);
   }
   return blocks;
 }

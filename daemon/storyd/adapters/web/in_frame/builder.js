@@ -25,7 +25,10 @@ const SKETCH = {
   width: "100%",
   border: "1px dashed #9aa1ad",
   borderRadius: 8,
+  background: "#fff",
 };
+// A node that has just been given an id for a note must keep its key, and with that its state.
+const GIVEN_ID = /^b-[0-9a-f]{8}$/;
 const CAPTION = { marginTop: 6, font: "12px/1.4 system-ui, sans-serif", opacity: 0.75 };
 
 class StoryNode extends Component {
@@ -48,6 +51,14 @@ class StoryNode extends Component {
     this.hooks.clean();
   }
 }
+
+/** Its props are the story's args, so that a parent can read them and add to them, as with `asChild`. */
+const Story = {
+  $$typeof: Symbol.for("react.forward_ref"),
+  /** @param {any} props @param {unknown} ref */
+  render: ({ storydBlock, ...args }, ref) =>
+    element(StoryNode, { ...storydBlock, args: ref ? { ...args, ref } : args }),
+};
 
 /** Used only while a culprit is sought, since a wrapper breaks parents that look at their children. */
 class Boundary extends Component {
@@ -122,8 +133,9 @@ export class Builder {
     const counts = new Map();
     return children.map((node) => {
       if (typeof node === "string") return node;
-      counts.set(node.name, (counts.get(node.name) ?? 0) + (node.id ? 0 : 1));
-      const key = node.id ?? `${node.name} ${counts.get(node.name)}`;
+      const id = GIVEN_ID.test(node.id ?? "") ? undefined : node.id;
+      counts.set(node.name, (counts.get(node.name) ?? 0) + (id ? 0 : 1));
+      const key = id ?? `${node.name} ${counts.get(node.name)}`;
       const made = this.#node(node, key, `${place}/${key}`, isInFailure);
       if (!onError) return made;
       return element(Boundary, { inner: made, onError: (/** @type {unknown} */ error) => onError(node, error) }, key);
@@ -167,7 +179,7 @@ export class Builder {
       const handler = page ? () => this.navigate(page) : () => null;
       holder[at[at.length - 1]] = children ? (isList ? slots[index] : slots[index][0]) : handler;
     }
-    return block.story ? [StoryNode, { story: block.story, loaded: block.loaded, args: props }] : [block.type, props];
+    return block.story ? [Story, { ...props, storydBlock: block }] : [block.type, props];
   }
 }
 

@@ -4,7 +4,7 @@
 import { forgetBlocks, isVite, messageOf } from "./blocks.js";
 import { makePage } from "./page.js";
 import { makePicker } from "./picking.js";
-import { attach, STORY_ID, storybook, toolbarGlobals, undeclaredGlobals } from "./storybook.js";
+import { attach, doubtsAboutGlobals, STORY_ID, storybook, toolbarGlobals } from "./storybook.js";
 
 const QUIET_MS = 60;
 const MOST_SETTLING_MS = 3000;
@@ -54,7 +54,7 @@ async function finishScreenshot(latest) {
   if (!isScreenshot || outcome.fatal) return;
   outcome = latest;
   await settled();
-  const height = document.documentElement.scrollHeight;
+  const { scrollHeight: height, scrollWidth: width } = document.documentElement;
   world.storydResult = {
     failures: [],
     fatal: null,
@@ -62,7 +62,8 @@ async function finishScreenshot(latest) {
     ...outcome,
     ...(compileError && { isBehind: false, fatal: outcome.fatal ? compileError : null }),
     height,
-    unknownGlobals: undeclaredGlobals(),
+    width,
+    notes: doubtsAboutGlobals(),
   };
 }
 

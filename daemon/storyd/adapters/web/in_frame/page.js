@@ -4,6 +4,7 @@
 import { loadBlocks, messageOf } from "./blocks.js";
 import { Builder } from "./builder.js";
 import { Component, element, learnFrom } from "./react.js";
+import { shareParameters, storybook } from "./storybook.js";
 
 const MOST_ROUNDS = 12;
 
@@ -107,6 +108,11 @@ export function makePage({ navigate, onDrawn }) {
       const turn = ++latest;
       const blocks = await loadBlocks(job.page?.tree ?? [], job.components ?? {});
       if (turn !== latest) return;
+      // Storybook's own drawing ends in another call of this.
+      if (shareParameters([...blocks.values()].flatMap(({ story }) => story ?? []))) {
+        storybook.preview.onForceReRender();
+        return;
+      }
       if (page && page.id !== job.page?.id) window.scrollTo(0, 0);
       page = job.page;
       builder.blocks = blocks;

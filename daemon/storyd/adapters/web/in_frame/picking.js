@@ -119,7 +119,12 @@ export function makePicker(host, send) {
   );
   addEventListener("pointerover", (event) => hover(isPicking ? pathAt(event.target) : null), true);
   document.documentElement.addEventListener("pointerleave", () => hover(null));
-  addEventListener("keydown", (event) => event.key === "Escape" && isPicking && send({ type: "escape" }), true);
+  addEventListener("keydown", (event) => {
+    const isInField = event.target instanceof HTMLElement && event.target.matches(":read-write, select");
+    const isPlain = event.isTrusted && !(isInField || event.ctrlKey || event.metaKey || event.altKey);
+    if ((event.key === "Escape" && isPicking) || (event.key === "a" && isPlain))
+      send({ type: "mode", isPicking: !isPicking });
+  });
   for (const name of ["scroll", "resize", "transitionend", "animationend"]) addEventListener(name, measure, true);
   document.addEventListener("load", measure, true);
   document.fonts.addEventListener("loadingdone", measure);

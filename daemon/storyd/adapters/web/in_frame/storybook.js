@@ -5,8 +5,8 @@ const IMPORT_PATH = "./storyd-mockup.stories.js";
 const ENTRY = { type: "story", id: STORY_ID, title: "storyd/Mockup", name: "Page", importPath: IMPORT_PATH, tags: [] };
 const NEEDED = ["loadCSFFileByStoryId", "prepareStoryWithCache", "getStoryContext", "storyFromCSFFile"];
 
-/** @type {{ preview: any, store: any, globals: Record<string, unknown> }} */
-export const storybook = { preview: undefined, store: undefined, globals: {} };
+/** @type {{ preview: any, store: any, globals: Record<string, unknown>, parameters: object }} */
+export const storybook = { preview: undefined, store: undefined, globals: {}, parameters: {} };
 
 /**
  * Passes a property's value, now and after each assignment, through `change`.
@@ -42,7 +42,8 @@ export function attach({ storyFile, onChannel, onStoriesChanged, onFatal }) {
     const contextOf = store.getStoryContext.bind(store);
     store.getStoryContext = (/** @type {any[]} */ ...given) => {
       const context = contextOf(...given);
-      return { ...context, globals: { ...context.globals, ...storybook.globals } };
+      const parameters = { ...context.parameters, ...(context.id === STORY_ID && storybook.parameters) };
+      return { ...context, parameters, globals: { ...context.globals, ...storybook.globals } };
     };
     if (storyFile) {
       intercept(store, "importFn", (load) => {
@@ -87,13 +88,25 @@ export function toolbarGlobals() {
     }));
 }
 
-export function undeclaredGlobals() {
-  const declared = { ...storybook.store?.projectAnnotations.globalTypes, ...storybook.store?.userGlobals.get() };
-  return Object.keys(storybook.globals).filter((name) => !(name in declared));
+/** What looks wrong with the globals that were asked for. */
+export function doubtsAboutGlobals() {
+  if (!storybook.store) return [];
+  const declared = { ...storybook.store.projectAnnotations.globalTypes, ...storybook.store.userGlobals.get() };
+  const menus = toolbarGlobals();
+  return Object.entries(storybook.globals).flatMap(([name, value]) => {
+    const items = menus.find((menu) => menu.name === name)?.items;
+    const values = items?.map((/** @type {any} */ item) => JSON.stringify(item.value));
+    if (values)
+      return values.includes(JSON.stringify(value)) ? [] : [`The global "${name}" takes ${values.join(", ")}.`];
+    return name in declared ? [] : [`The project declares no global "${name}", so it may have had no effect.`];
+  });
 }
 
 /** @type {WeakMap<object, object>} */
 const undecorated = new WeakMap();
+/** @type {WeakMap<object, string[]>} */
+const sharedNames = new WeakMap();
+const OF_ONE_STORY = /^(__|(layout|docs|a11y|fileName|controls|backgrounds|viewport)$)/;
 
 /**
  * A story with its own decorators alone, since the project's are already around the page.
@@ -106,7 +119,27 @@ export async function prepareStory(id) {
   store.storyFromCSFFile({ storyId: id, csfFile: file });
   const project = file.projectAnnotations ?? store.projectAnnotations;
   if (!undecorated.has(project)) undecorated.set(project, { ...project, decorators: [] });
-  return store.prepareStoryWithCache(file.stories[id], file.meta, undecorated.get(project));
+  const story = store.prepareStoryWithCache(file.stories[id], file.meta, undecorated.get(project));
+  const own = Object.keys({ ...file.meta.parameters, ...file.stories[id].parameters });
+  sharedNames.set(
+    story,
+    own.filter((name) => !OF_ONE_STORY.test(name)),
+  );
+  return story;
+}
+
+/**
+ * The project's decorators read a story's parameters, as a router does its route, so the page takes them on.
+ * @param {any[]} stories Prepared ones, in the order of the page.
+ * @returns {boolean} Whether the parameters have changed.
+ */
+export function shareParameters(stories) {
+  const entries = stories.flatMap((story) =>
+    (sharedNames.get(story) ?? []).map((name) => [name, story.parameters[name]]),
+  );
+  const [before, now] = [Object.entries(storybook.parameters), Object.fromEntries(entries.reverse())];
+  storybook.parameters = now;
+  return before.length !== Object.keys(now).length || before.some(([name, value]) => now[name] !== value);
 }
 
 /** @param {any} story @param {Record<string, unknown>} args Those that replace its own. */

@@ -1,7 +1,7 @@
 // A mockup's versions.
 
 import { call } from "./api.js";
-import { h, show, when } from "./dom.js";
+import { counted, h, show, when } from "./dom.js";
 import { attempt, toast } from "./widgets.js";
 
 /** @type {Record<string, string>} */
@@ -21,8 +21,12 @@ export function makeHistory(base) {
   /** @param {number} version */
   async function restore(version) {
     const result = await call("POST", `${base}/restore`, { version, digest: shownFor });
+    const orphans = result.warnings.filter((/** @type {any} */ { code }) => code === "annotation-orphaned").length;
+    const lost = orphans > 0 ? ` It lacks the anchor of ${counted(orphans, "open note")}.` : "";
     toast(
-      result.ok ? `Version ${version} is back, as the newest.` : `It was not restored. ${result.errors[0].message}`,
+      result.ok
+        ? `Version ${version} is back, as the newest.${lost}`
+        : `It was not restored. ${result.errors[0].message}`,
     );
   }
 

@@ -67,9 +67,16 @@ export function mockupPage(main, name) {
   function redraw(changes) {
     Object.assign(state, changes);
     const page = currentPage();
+    // While a note is being written, the address keeps the page that it is about, even one that has gone.
+    if (!notes.isWriting()) keepAddress();
     set({
       job: page && { page, components: state.mockup?.components, globals: { ...page.globals, ...state.globals } },
     });
+  }
+
+  function keepAddress() {
+    const page = currentPage();
+    if (page && location.hash !== `#${page.id}`) history.replaceState(null, "", `#${page.id}`);
   }
 
   /** @param {string} id */
@@ -109,7 +116,14 @@ export function mockupPage(main, name) {
       Object.entries(job?.globals ?? {}).filter(([, value]) => typeof value === "string"),
     );
     const context = { quote: target?.quote, width: target?.width ?? devices()[0].width, globals };
-    const body = { anchor: anchor ?? { page: currentPage()?.id }, offset: target?.offset, text, author, context };
+    const body = {
+      anchor: anchor ?? { page: location.hash.slice(1) || currentPage()?.id },
+      offset: target?.offset,
+      text,
+      author,
+      context,
+    };
+    keepAddress();
     const note = await call("POST", `${base}/annotations`, body);
     set({ target: state.target === target ? undefined : state.target, selected: note.id });
   }
@@ -133,7 +147,7 @@ export function mockupPage(main, name) {
   function hear(message, { width }) {
     if (message.type === "navigate") goTo(message.page);
     else if (message.type === "hover") set({ pointed: message.path });
-    else if (message.type === "escape") set({ mode: "interact" });
+    else if (message.type === "mode") set({ mode: message.isPicking ? "annotate" : "interact" });
     else if (message.type === "globals") set({ choices: message.choices });
     else if (message.type === "blocked") set({ blocked: state.blocked.add(message.origin) });
     else if (message.type === "pick")

@@ -41,6 +41,7 @@ class ThreadView {
     if (shown === this.#shown) return;
     [this.#shown, this.status] = [shown, note.status];
     show(this.heading, h("span", { class: "number" }, String(number)), h("span", {}, about));
+    this.reply.field.placeholder = note.status === "open" ? "Reply" : "Reply and reopen";
     this.toggle.textContent = note.status === "open" ? "Resolve" : "Reopen";
     show(this.#messages, ...[note, ...(note.replies ?? [])].map((message) => messageView(message, "Note")));
   }
@@ -84,6 +85,7 @@ export function makeNotes(base, on) {
   return {
     element: h("div", { class: "notes" }, start, filter.element, list, rest),
     passes,
+    isWriting: () => draft.field.value !== "",
 
     focus() {
       draft.clearProblem();

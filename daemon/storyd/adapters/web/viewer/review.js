@@ -47,10 +47,11 @@ class StoryCard {
   }
 
   /** @param {ReviewStory} story */
-  update({ id, title, name, missing, approved, comments }) {
-    this.isApproved = approved;
+  update({ id, title, name, missing, approved, changedSinceApproval, comments }) {
+    this.isApproved = approved && !changedSinceApproval;
     show(this.open, h("span", {}, name ?? id), h("span", { class: "muted" }, title));
-    Object.assign(this.approve, { textContent: approved ? "Approved" : "Approve", ariaPressed: String(approved) });
+    this.approve.textContent = changedSinceApproval ? "Approve again" : approved ? "Approved" : "Approve";
+    this.approve.ariaPressed = String(this.isApproved);
     show(this.#comments, ...comments.map((comment) => messageView(comment, "Comment")));
     if (this.storybook.isUp()) this.frame ??= projectFrame(`${title}: ${name}`, this.storybook.frameUrl(id));
     show(this.#screen, missing ? h("p", { class: "hint" }, "This story no longer exists.") : this.frame);
@@ -123,16 +124,19 @@ export function reviewPage(main) {
     });
   }
 
+  async function acceptUpdate() {
+    const staying = new Set(state?.pending?.stories.map(({ id }) => id));
+    const lost = state?.current?.stories.flatMap(({ id, comments }) => (staying.has(id) ? [] : comments)).length;
+    const question = `Accept the update? It leaves out stories with ${counted(lost ?? 0, "comment")}, which will be lost.`;
+    if (!lost || confirm(question)) await call("POST", "/review/accept", { id: state?.pending?.id });
+  }
+
   const dismiss = attempt(async () => {
     const hasVerdicts = state?.current?.stories.some(({ approved, comments }) => approved || comments.length > 0);
     if (!hasVerdicts || confirm("Dismiss the review? Its approvals and comments go with it."))
       await call("POST", "/review/dismiss");
   });
-  const accept = h(
-    "button",
-    { class: "primary", onclick: attempt(() => call("POST", "/review/accept", { id: state?.pending?.id })) },
-    "Accept update",
-  );
+  const accept = h("button", { class: "primary", onclick: attempt(acceptUpdate) }, "Accept update");
   const pendingText = h("p");
   const pendingBanner = h("div", { class: "banner accent", role: "status" }, pendingText, accept);
   const staleBanner = h("div", { class: "banner warning", role: "status" });
@@ -177,7 +181,7 @@ export function reviewPage(main) {
       ),
     );
     const index = focusedIndex();
-    const approved = `${stories.filter((story) => story.approved).length} of ${counted(stories.length, "story", "stories")} approved`;
+    const approved = `${stories.filter((story) => story.approved && !story.changedSinceApproval).length} of ${counted(stories.length, "story", "stories")} approved`;
     let body;
     if (index < 0) {
       const facts = h(

@@ -41,9 +41,12 @@ export function makeStorybook(onChange) {
     } catch (error) {
       if (turn !== latest) return;
       source = undefined;
+      const { code, message } = /** @type {import("./api.js").ApiError} */ (error);
       show(
         status,
-        failure("Storybook is not running", /** @type {Error} */ (error).message, () => connect(true)),
+        failure(code === "offline" ? "storyd is not running" : "Storybook is not running", message, () =>
+          connect(true),
+        ),
       );
     }
     if (isAnew || JSON.stringify(source) !== before) onChange();

@@ -5,7 +5,8 @@
 import { byId, emphasised, h, kept, show, when } from "./dom.js";
 
 const TOAST_MS = 5000;
-const MOST_CHARACTERS = 2000;
+/** A story may be shown in several places, each with a field for the same draft. @type {Map<string, HTMLTextAreaElement[]>} */
+const fieldsByDraft = new Map();
 let toastTimer = 0;
 
 /** @param {string} text */
@@ -75,14 +76,16 @@ export function chooser(role, label, choose) {
  */
 export function composer({ draft, label, action, send, more = [] }) {
   const key = `draft ${draft}`;
-  const field = h("textarea", { "aria-label": label, placeholder: label, maxlength: MOST_CHARACTERS, rows: 1 });
+  const field = h("textarea", { "aria-label": label, placeholder: label, rows: 1 });
   const problem = h("p", { class: "problem", role: "alert" });
   const button = h("button", { type: "submit", class: "primary" }, action);
+  const fields = kept(fieldsByDraft, key, () => []);
+  fields.push(field);
   let isSending = false;
 
   /** @param {string} text */
   function setText(text) {
-    field.value = text;
+    for (const other of fields) if (other.value !== text) other.value = text;
     sessionStorage.setItem(key, text);
   }
 
@@ -111,7 +114,7 @@ export function composer({ draft, label, action, send, more = [] }) {
     h("div", { class: "actions" }, ...more, button),
   );
   field.value = sessionStorage.getItem(key) ?? "";
-  field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  field.addEventListener("input", () => setText(field.value));
   field.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
