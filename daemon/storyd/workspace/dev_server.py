@@ -60,6 +60,7 @@ class DevServer:
     def __init__(self, program: str, root: str, config_dir: str, preferred_port: int) -> None:
         self.port = _free_port(preferred_port)
         self.url = f"http://127.0.0.1:{self.port}"
+        self._has_answered = False
         address = ["--host", "127.0.0.1", "--port", str(self.port), "--exact-port"]
         quiet = ["--ci", "--no-version-updates", "--disable-telemetry"]
         command = [program, "dev", "--config-dir", config_dir, *address, *quiet]
@@ -67,15 +68,17 @@ class DevServer:
 
     def wait_until_ready(self, caller: Caller) -> None:
         deadline = time.monotonic() + _START_SECONDS
-        while is_silent(self.url):
+        # Storybook opens its port for a moment to see if it is free, so only an answer counts.
+        while not answers_http(self.port, caller):
             caller.check()
+            if self._has_answered:
+                raise StorydError("timeout", "Storybook stopped answering, and was ended. Ask again to start another.")
             if self.child.has_ended(CANCEL_CHECK_SECONDS):
                 raise StorydError("storybook-failed", f"Storybook did not start. It said:\n{self.child.last_output()}")
             if time.monotonic() > deadline:
                 message = f"Storybook did not start within {_START_SECONDS} seconds. Start it yourself, and ask again."
                 raise StorydError("timeout", message)
-        if not answers_http(self.port, caller):
-            raise StorydError("timeout", "Storybook stopped answering, and was ended. Ask again to start another.")
+        self._has_answered = True
 
 
 def _free_port(preferred: int) -> int:
