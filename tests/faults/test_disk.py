@@ -6,6 +6,7 @@ import resource
 import shutil
 from pathlib import Path
 
+import psutil
 import pytest
 
 from faults.trouble import (
@@ -89,6 +90,15 @@ def test_a_config_that_could_not_be_run_on_a_full_disk_is_run_once_there_is_room
     assert "cannot be written" in project.diagnostics()[0]["message"]
     set_room(daemon, resource.RLIM_INFINITY)
     assert list(project.entries()) == ["a--s"]
+
+
+def test_a_daemon_that_could_write_no_record_stays(make_project, monkeypatch):
+    monkeypatch.setenv("STORYD_IDLE_SECONDS", "60")
+    project = make_project(ONE_STORY)
+    daemon = start_daemon(project, with_full_disk)
+    assert project.runtime.recorded_pid() is None
+    with pytest.raises(psutil.TimeoutExpired):
+        daemon.wait(2.5)
 
 
 def set_modes(top, folders, files):

@@ -93,12 +93,17 @@ class Daemon:
         was_stranded = False
         while self._door.is_current():
             await asyncio.sleep(max(self._idle_seconds / _CHECKS_PER_IDLE_TIME, 1))
-            is_found = os.path.isdir(self._host.workspace.root) and self._runtime.recorded_pid() == os.getpid()
-            is_stranded = not is_found and not self._clients
+            is_stranded = not self._clients and not self._can_be_found()
             if is_stranded and was_stranded:
                 log.info("The project folder or the daemon's record is gone")
                 self._stopped.set()
             was_stranded = is_stranded
+
+    def _can_be_found(self) -> bool:
+        pid = self._runtime.recorded_pid()
+        # On a full disk there is a socket, and no record.
+        is_listed = os.path.exists(self._runtime.socket) if pid is None else pid == os.getpid()
+        return is_listed and os.path.isdir(self._host.workspace.root)
 
     def _make_way(self) -> None:
         """Clients get no farewell, so they start a daemon with the new code and ask again."""
