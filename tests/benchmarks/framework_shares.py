@@ -45,7 +45,8 @@ def compare(table, name, scratch):
 def main():
     table = Table()
     with isolated(), tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or LIBRARIES:
+        # With no manifest to read, Storybook needs over four minutes to list that library.
+        for name in sys.argv[1:] or [name for name in LIBRARIES if name != "openbridge-sources"]:
             with table.attempt(name):
                 compare(table, name, Path(scratch))
 

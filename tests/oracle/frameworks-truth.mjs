@@ -65,7 +65,10 @@ const tools = {
 
   'custom-elements-analyzer': () => {
     const flags = ['--litelement', '--globs', 'src/**/*.{ts,js}', '--exclude', '**/*.{stories,test}.*', '--exclude', 'src/icons/*'];
+    // The analyzer points package.json at its output.
+    const manifest = readFileSync(join(root, 'package.json'));
     execFileSync(bin('cem'), ['analyze', ...flags, '--outdir', 'analyzed', '--quiet'], { cwd: root, stdio: 'ignore' });
+    writeFileSync(join(root, 'package.json'), manifest);
     const { modules } = json(join(root, 'analyzed/custom-elements.json'));
     rmSync(join(root, 'analyzed'), { recursive: true });
     return ({ file }) => {

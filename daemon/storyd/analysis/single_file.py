@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-
-from attrs import frozen
+from typing import NamedTuple
 
 from storyd.analysis.js.module import Module, parse_module
 from storyd.analysis.markup import Tag, read_tag, tags_of
@@ -15,8 +14,7 @@ EXTENSIONS = (".vue", ".svelte")
 _BLOCK_START = re.compile(r"<!--[\s\S]*?(?:-->|\Z)|<(?=[A-Za-z])")
 
 
-@frozen
-class Block:
+class Block(NamedTuple):
     tag: Tag
     end: int
 
@@ -25,8 +23,7 @@ class Block:
         return None if found is None else found.value or ""
 
 
-@frozen(eq=False)
-class SingleFile:
+class SingleFile(NamedTuple):
     """`module` holds every script, each where it is in the file. `problem` says why reading stopped early."""
 
     text: str
