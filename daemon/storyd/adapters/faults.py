@@ -31,8 +31,8 @@ def contain(work: Callable[[], T]) -> T:
             raise StorydError(
                 "write-failed", f"{error.filename or 'A file'} cannot be written: {error.strerror}."
             ) from error
-        message = f"storyd hit a fault of its own ({type(error).__name__}: {error}). `storyd status` names the log."
-        raise StorydError("internal", message) from error
+        fault = f"storyd, or one of its plug-ins, hit a fault ({type(error).__name__}: {error})."
+        raise StorydError("internal", f"{fault} `storyd status` names the log.") from error
 
 
 async def in_worker(work: Callable[[], T], caller: Caller) -> T:
