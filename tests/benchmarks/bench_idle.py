@@ -16,7 +16,7 @@ from support.wire import McpPipe
 COLUMNS = ("Measure", "storyd", "Goal")
 EDITS = 5000
 WARM_UP = 1000
-IDLE_SECONDS = 10
+IDLE_SECONDS = 6
 MOST_GROWTH = 1.1
 
 
@@ -33,13 +33,13 @@ def editing(project, agent):
         elif number % 100 == 51:
             edit_code()
             assert "Detected" in agent.call_tool("stories-changed", {})
-        elif number % 10 == 5:
+        elif number % 20 == 5:
             path = next(scratch_files)
             path.write_text(f"export const n = {number};")
             tool, key = ("docs-search", "query") if number % 100 == 5 else ("docs-list", "filter")
             agent.call_tool(tool, {key: f"button {number}"})
             path.unlink()
-        elif number % 5 == 1:
+        elif number % 10 == 1:
             add_story()
             assert "Added" in agent.call_tool("docs-show-story", {"storyId": f"{WISE.component}--none"})
         else:

@@ -18,8 +18,8 @@ from storyd.analysis.js.writes import written_keys
 SCRIPT_EXTENSIONS = (".js", ".ts", ".jsx", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
 NAMESPACE = "*"
 
-_MOST_TREES = 512
-_MOST_CHARACTERS = 2_500_000
+_MOST_TREES = 448
+_MOST_CHARACTERS = 1_800_000
 
 
 @frozen
