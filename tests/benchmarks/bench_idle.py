@@ -1,5 +1,6 @@
 """A daemon on `wise` that is left running, with an agent and an editor connected.
 The edits go to story files, components, a mockup and scratch files in turn, and each is followed by a question.
+While a client is connected, the daemon looks every 5 seconds for changes that raise no event, as in `node_modules`.
 """
 
 import itertools
@@ -8,7 +9,7 @@ import time
 import psutil
 
 from benchmarks.bench_editor import Server, spec_of
-from benchmarks.harness import cpu_ms, verdict, with_children
+from benchmarks.harness import cpu_ms_during, shown, verdict, with_children
 from benchmarks.subjects import WISE, Edit, opened
 from support.project import STORYD
 from support.wire import McpPipe
@@ -51,11 +52,9 @@ def editing(project, agent):
 
 def add_idle_cpu(table, when, daemon, clients):
     processes = [*with_children(daemon.pid), *(psutil.Process(client.process.pid) for client in clients)]
-    before = cpu_ms(processes)
-    time.sleep(IDLE_SECONDS)
-    used = cpu_ms(processes) - before
+    used = cpu_ms_during(IDLE_SECONDS, processes)
     measure = f"CPU time of all of storyd's processes in {IDLE_SECONDS} idle seconds, {when}"
-    table.row(COLUMNS, measure, f"{used} ms", verdict("none", used == 0))
+    table.row(COLUMNS, measure, shown(used), verdict("under 0.1% of a core", used < IDLE_SECONDS))
 
 
 def add_memory(table, daemon, edit):

@@ -5,6 +5,7 @@ import signal
 import statistics
 import time
 import traceback
+from pathlib import Path
 
 import psutil
 
@@ -33,21 +34,26 @@ def megabytes(pid):
     return sum(process.memory_info().rss for process in with_children(pid)) / 1e6
 
 
-def cpu_ms(processes):
-    total = 0
-    for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:2])
-    return round(total * 1000)
+def cpu_ms_during(seconds, processes):
+    """From Linux's count for each thread, which is far finer than the usual ticks of 10 ms."""
+
+    def counts():
+        found = {}
+        for process in processes:
+            with contextlib.suppress(OSError):
+                for path in Path(f"/proc/{process.pid}/task").glob("*/schedstat"):
+                    found[path] = int(path.read_text().split()[0])
+        return found
+
+    before = counts()
+    time.sleep(seconds)
+    return sum(count - before.get(path, 0) for path, count in counts().items()) / 1e6
 
 
 def settle(pid):
     """Waits until a process and its children are all but idle, as a Storybook is only some time after it starts."""
     for _ in range(60):
-        processes = with_children(pid)
-        before = cpu_ms(processes)
-        time.sleep(0.2)
-        if cpu_ms(processes) - before <= 20:
+        if cpu_ms_during(0.2, with_children(pid)) <= 20:
             return
 
 
