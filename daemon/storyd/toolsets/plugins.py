@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import sys
+import threading
 from collections import Counter
 
 from storyd.toolsets.declare import Toolset
@@ -23,6 +24,8 @@ _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _RESERVED_IDS = {*LOCAL_COMMANDS, "tools", "help", "dev", "index", "check", "stats", "init"}
 # The flags that every command takes would hide inputs of these names.
 _RESERVED_INPUTS = {"json", "input", "cwd", "configDir", "output", "port", "help", "version", "attach"}
+# `invalidate_caches` fails if two threads are in it.
+_IMPORT_CACHES = threading.Lock()
 
 
 def _read_distributions(folder: str) -> list[tuple[str, bool]]:
@@ -34,7 +37,7 @@ def _read_distributions(folder: str) -> list[tuple[str, bool]]:
     return [(record, os.path.exists(record)) for record in records]
 
 
-_DISTRIBUTIONS = Reader(_read_distributions, of_entries=True)
+_DISTRIBUTIONS = Reader(_read_distributions, of_entries=True, is_watched=False)
 
 
 def _track_installs(snapshot: Snapshot) -> None:
@@ -51,7 +54,8 @@ def apply_plugins(registry: Registry) -> None:
 
     if registry.snapshot is not None:
         _track_installs(registry.snapshot)
-    importlib.invalidate_caches()
+    with _IMPORT_CACHES:
+        importlib.invalidate_caches()
     for plugin in sorted(entry_points(group=PLUGIN_GROUP), key=lambda plugin: plugin.name):
         services, toolsets, commands = dict(registry.services), dict(registry.toolsets), dict(registry.commands)
         try:

@@ -38,11 +38,13 @@ class Reader(NamedTuple):
     """One way of reading a path. It must not raise.
 
     `of_entries` is set if it reads a folder's entries, and `of_content` if all that it reads is a file's content.
+    `is_watched` is unset for paths far from the project, since a watch also takes in every folder above it.
     """
 
     read: Callable[[str], Any]
     of_entries: bool = False
     of_content: bool = False
+    is_watched: bool = True
 
 
 class Fact:
@@ -101,7 +103,7 @@ class Leaf(Fact):
         self.path = path
         self.read_at = self.confirmed_at = time.monotonic_ns()
         # The watch comes before the reading, so that no write falls between them.
-        is_polled = not _is_vouched_for(reader, path, watcher)
+        is_polled = not (reader.is_watched and _is_vouched_for(reader, path, watcher))
         self.stamp: Hashable = _settled_stamp(path) if is_polled or reader.of_content else None
         super().__init__((reader, path), reader.read(path), (), revision)
         self.is_polled = is_polled

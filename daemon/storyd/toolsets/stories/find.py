@@ -18,10 +18,11 @@ from storyd.toolsets.stories.wording import (
     stories_counted,
     story_row,
 )
-from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.snapshot import Snapshot, query
 
 
-def find_outcome(snapshot: Snapshot, wanted: list[str], max_distance: int, cwd: str) -> Outcome:
+@query
+def find_outcome(snapshot: Snapshot, wanted: tuple[str, ...], max_distance: int, cwd: str) -> Outcome:
     results = [_result(snapshot, words, max_distance, cwd) for words in dict.fromkeys(wanted)]
     data = {"results": results, "maxDistance": max_distance} | doubts(snapshot, unresolved_imports(snapshot))
 

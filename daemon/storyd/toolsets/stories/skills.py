@@ -46,8 +46,9 @@ def _component_docs(audience: _Audience) -> Iterator[str]:
 
 def _story_example(project: Conventions) -> str:
     if project.style == "svelte":
+        source = project.framework if project.major >= 11 else "@storybook/addon-svelte-csf"
         return (
-            "<script module>\n  import { defineMeta } from '@storybook/addon-svelte-csf';\n"
+            f"<script module>\n  import {{ defineMeta }} from '{source}';\n"
             "  import Tag from './Tag.svelte';\n\n  const { Story } = defineMeta({ component: Tag });\n</script>\n\n"
             '<Story name="Removable" args={{ removable: true }} />'
         )

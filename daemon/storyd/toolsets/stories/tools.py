@@ -33,7 +33,7 @@ def _find(given: FindInput, ctx: Context) -> Outcome:
     from storyd.toolsets.stories.find import find_outcome
 
     cwd = ctx.client.cwd or ctx.host.workspace.root
-    return ctx.read(lambda snapshot: find_outcome(snapshot, given.component_paths, given.max_distance, cwd))
+    return ctx.read(lambda snapshot: find_outcome(snapshot, tuple(given.component_paths), given.max_distance, cwd))
 
 
 STORIES = Toolset(
