@@ -26,7 +26,7 @@ const compilers = {
 
   angular(source) {
     const written = source.match(/^ {2}template: (`(?:[^`\\$]|\\.|\$(?!\{))*`)/ms);
-    const { errors } = written ? require('@angular/compiler').parseTemplate(eval(written[1]), 'example.html') : {};
+    const { errors } = written ? require('@angular/compiler').parseTemplate(require('node:vm').runInNewContext(written[1]), 'example.html') : {};
     if (errors?.length) throw new Error(errors[0].msg);
     return source;
   },

@@ -105,3 +105,7 @@ def tabs_in(browser, **options):
 
         yield open_tab
     assert [stack for stack in errors if "/assets/" in stack] == []
+
+
+def result_of(agent, tool, **arguments):
+    return agent.ask("tools/call", {"name": tool, "arguments": arguments})["result"]

@@ -1,10 +1,7 @@
 """A mockup in a real browser, drawn by a real Storybook."""
 
-import base64
 import re
 import shutil
-import signal
-import struct
 
 import httpx2
 import psutil
@@ -15,40 +12,7 @@ from playwright.sync_api import expect
 from support.mockups import node, note, notes, page, spec
 from support.project import wait_for_exit
 from support.wire import McpPipe
-from viewer.pages import Api, link
-from viewer.parts import PARTS
-
-
-@pytest.fixture(scope="module")
-def project(make_shared_project):
-    project = make_shared_project(PARTS, packages="copy")
-    # Vite reloads a page while it is still finding dependencies, which a screenshot sits out.
-    project.write({"mockups/warm/spec.json": spec(node("Alone"), node("parts--counter"))})
-    project.text("mockup", "screenshot", "warm")
-    return project
-
-
-@pytest.fixture
-def name(request):
-    return re.sub(r"[^a-z0-9]+", "-", request.node.name)[5:60].strip("-")
-
-
-@pytest.fixture
-def save(project, name):
-    return lambda content: project.write({f"mockups/{name}/spec.json": content})
-
-
-@pytest.fixture
-def view(project, name, save, open_tab):
-    def view(content):
-        save(content)
-        return open_tab(link(project, name))
-
-    return view
-
-
-def result_of(agent, tool, **arguments):
-    return agent.ask("tools/call", {"name": tool, "arguments": arguments})["result"]
+from viewer.pages import Api, link, result_of
 
 
 def test_the_whole_loop_between_an_agent_and_a_person(project, open_tab):
@@ -270,74 +234,6 @@ def test_layers_history_and_tsx_by_keyboard(project, name, view, save):
     assert tab.page.evaluate("navigator.clipboard.readText()") == project.json("mockup", "export", name)["code"]
 
 
-def size_of(png):
-    assert png.startswith(b"\x89PNG")
-    return struct.unpack(">II", png[16:24])
-
-
-def red_pixel(browser, png, top=40):
-    with browser.new_page() as blank:
-        read = """async ([data, top]) => {
-            const context = new OffscreenCanvas(400, 4000).getContext("2d");
-            context.drawImage(await createImageBitmap(await (await fetch(`data:image/png;base64,${data}`)).blob()), 0, 0);
-            return [...context.getImageData(250, top, 1, 1).data].join() === "255,0,0,255";
-        }"""
-        return blank.evaluate(read, [base64.b64encode(png).decode(), top])
-
-
-def test_screenshots_of_stories_and_pages(project, name, save, browser, tmp_path):
-    words = ("stories", "screenshot", "parts--moody", "--width", 300)
-    shot = project.json(*words, "--globals", '{"mood": "cross", "nope": 1}', "-o", tmp_path / "a b/shot.png")
-    png = (tmp_path / "a b/shot.png").read_bytes()
-    assert (size_of(png), shot["consoleErrors"], red_pixel(browser, png)) == ((300, 768), ["Grumble"], True)
-    assert '"nope"' in shot["notes"][0]
-    with open(project.json(*words)["path"], "rb") as file:
-        assert not red_pixel(browser, file.read())
-    assert "boom" in project.json("stories", "screenshot", "parts--broken", exit_code=1)["error"]["message"]
-    assert project.json("stories", "screenshot", "parts--mody", exit_code=1)["error"]["code"] == "story-unknown"
-
-    save(spec(node("div", style={"height": 2000}), node("Bomb"), options={"width": 500}))
-    with McpPipe(project) as agent:
-        result = result_of(agent, "mockup_screenshot", mockup=name, globals={"mood": "cross"})
-    png = base64.b64decode(result["content"][1]["data"])
-    assert size_of(png)[0] == 500 and size_of(png)[1] > 2000 and red_pixel(browser, png)
-    assert [(item["code"], item["path"]) for item in result["structuredContent"]["warnings"]] == [
-        ("draw-failed", "/pages/0/tree/1")
-    ]
-    art = node("sketch", html="<p>Low</p>", css="html { background: red }")
-    save(spec(node("div", style={"height": 2000, "width": 3000}), art))
-    shot = project.json("mockup", "screenshot", name, "--globals", '{"mood": "glad"}', "-o", tmp_path / "low.png")
-    assert red_pixel(browser, (tmp_path / "low.png").read_bytes(), 2200)
-    assert '"calm", "cross"' in shot["notes"][0] and "3024 pixels wide" in shot["notes"][1]
-    save("{")
-    assert project.json("mockup", "screenshot", name, exit_code=1)["errors"][0]["code"] == "json-syntax"
-
-
-@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_dead_or_hung_browser_is_replaced(project, fault):
-    project.text("mockup", "screenshot", "warm")
-    first = psutil.Process(project.status()["browser"]["pid"])
-    first.send_signal(fault)
-    assert project.json("mockup", "screenshot", "warm")["consoleErrors"] == []
-    wait_for_exit(first)
-
-
-def test_a_screenshot_with_no_daemon_uses_the_running_storybook_and_leaves_it_running(project, tmp_path):
-    words = ("stories", "screenshot", "parts--counter", "-o")
-    project.text(*words, tmp_path / "attached.png")
-    storybook = project.status()["storybook"]
-    project.text(*words, tmp_path / "alone.png", "--no-attach")
-    assert size_of((tmp_path / "alone.png").read_bytes()) == size_of((tmp_path / "attached.png").read_bytes())
-    assert project.status()["storybook"] == storybook
-
-
-def test_a_screenshot_has_a_story_that_was_just_written(project):
-    for word in ("One", "Two"):
-        story = f"export default {{ title: 'Fresh' }};\nexport const {word} = {{ render: () => (console.error('{word}'), <hr />) }};"
-        project.write({"src/Fresh.stories.tsx": story})
-        assert project.json("stories", "screenshot", f"fresh--{word.lower()}")["consoleErrors"] == [word]
-
-
 def test_an_edit_to_a_component_is_drawn(project, view):
     tab = view(spec(node("Steps", node("Step", "Mix")), node("Alone")))
     tab.shows("MixIn no story")
@@ -346,18 +242,6 @@ def test_an_edit_to_a_component_is_drawn(project, view):
     project.replace("src/Parts.tsx", "<li>{children}", "<li>Step: {children}")
     tab.shows("Step: Mix")
     expect(tab.problems).to_be_hidden()
-
-
-def test_a_story_file_that_does_not_load_costs_no_component(project, name, save):
-    story = "import './nope';\nimport { Fine } from './Fine';\nexport default { title: 'Fine', component: Fine };\nexport const A = {};"
-    project.write(
-        {"src/Fine.tsx": "export const Fine = () => (console.error('Drawn'), <hr />);", "src/Fine.stories.tsx": story}
-    )
-    save(spec(node("Fine")))
-    try:
-        assert "Drawn" in project.json("mockup", "screenshot", name)["consoleErrors"]
-    finally:
-        project.replace("src/Fine.stories.tsx", "import './nope';", "")
 
 
 def test_a_preview_that_does_not_compile_is_explained_and_recovered_from(project, view):
