@@ -53,11 +53,12 @@ async def _take(url: str, job: dict[str, Any], width: int, height: int, page: "P
             errors[text + (f" ({source})" if message.text.startswith("Failed to load") else "")] = None
 
     page.on("console", note)
+    # Vite may reload the page unasked, and what the last load said is then no longer true.
+    page.on("request", lambda request: errors.clear() if request.url == url else None)
     page.on("pageerror", lambda error: errors.setdefault(f"Uncaught {error.name}: {error.message}"))
     await page.set_viewport_size({"width": width, "height": height})
     await page.add_init_script(f"if (window === top) window.storydJob = {json.dumps(json.dumps(job))};")
     for loads_left in reversed(range(_MOST_LOADS)):
-        errors.clear()
         try:
             answer = await page.goto(url, wait_until="commit")
             if answer is not None and not answer.ok:
