@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from mcp_types import Implementation
 
@@ -235,6 +235,7 @@ def test_the_file_is_private_and_holds_no_arguments(small):
 
 
 @given(st.dictionaries(st.text(), st.text() | st.floats() | st.lists(st.text()) | st.none() | st.integers()))
+@example({"componentId": "ボタン" * 40 + " と"})
 def test_no_payload_can_carry_a_path_or_a_sentence(payload):
     kept = complete_report("a", "b", payload).payload
     json.dumps(kept, allow_nan=False)

@@ -11,7 +11,8 @@ from storyd.analysis.schema import camel_case
 INVALID = "(invalid)"
 
 # Storybook's ids keep any script, but no space, slash or dot, so neither a path nor a sentence fits.
-_ID = re.compile(r"(?:[\w:-]|[^\x00-\x7f\s\ud800-\udfff]){1,200}")
+# The repeat is possessive because the two classes overlap, which would make a mismatch take exponential time.
+_ID = re.compile(r"(?:[\w:-]|[^\x00-\x7f\s\ud800-\udfff]){1,200}+")
 _CHARACTERS_PER_TOKEN = 4
 _MOST_FIELDS = 32
 
