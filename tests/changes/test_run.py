@@ -170,7 +170,9 @@ def test_the_runner_and_its_browser_end_with_a_killed_daemon(sample):
 def test_a_cancelled_run_makes_way_for_the_next(sample):
     add_story(sample, ENDLESS)
     terminal, follower = os.openpty()
-    with subprocess.Popen([STORYD, "test", "run", "Card"], cwd=sample.root, stderr=follower) as command:
+    # A test run that was started in the background ignores Ctrl+C, and would pass that on.
+    options = {"stderr": follower, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([STORYD, "test", "run", "Card"], cwd=sample.root, **options) as command:
         shown = b""
         while b"Tested 2 of 3" not in shown:
             shown += os.read(terminal, 1000)
