@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -27,7 +27,7 @@ class Follower(Generic[T]):
     def wake(self) -> None:
         self._woken.set()
 
-    async def answers(self) -> AsyncIterator[T | StorydError]:
+    async def answers(self) -> AsyncGenerator[T | StorydError]:
         """The answer now, and again after anything that may have changed it. Changes during one answer merge."""
         loop = asyncio.get_running_loop()
 

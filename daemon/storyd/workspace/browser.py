@@ -8,7 +8,6 @@ import signal
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import wait
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from storyd.workspace.environment import server_environment
@@ -34,16 +33,8 @@ _PROGRAMS = (
 
 def _program(playwright: "Playwright", environment: dict[str, str]) -> str:
     chosen = environment.get("CHROMIUM_PATH")
-    found = next(
-        filter(
-            None,
-            map(
-                partial(shutil.which, path=environment["PATH"]),
-                [chosen] if chosen else [*_PROGRAMS, playwright.chromium.executable_path],
-            ),
-        ),
-        None,
-    )
+    names = [chosen] if chosen else [*_PROGRAMS, playwright.chromium.executable_path]
+    found = next(filter(None, (shutil.which(name, path=environment["PATH"]) for name in names)), None)
     if found is None:
         remedy = "Install Chrome, Chromium or Edge, or name one in CHROMIUM_PATH."
         raise StorydError("browser-missing", f"No browser was found for screenshots. {remedy}")

@@ -88,7 +88,7 @@ class Exchange:
             finally:
                 on_end()
                 with contextlib.suppress(asyncio.CancelledError):
-                    await answers.aclose()  # type: ignore[attr-defined]
+                    await answers.aclose()
 
         return EventSourceResponse(stream(), sep="\n")
 

@@ -22,13 +22,9 @@ _FILE_NAME = re.compile(r"""[/"'`(]([\w @.-]{1,200}\.\w{2,5})(?=[?#"'`)])""")
 
 def reaching_files(snapshot: Snapshot, story_ids: Iterable[str]) -> dict[str, str | None]:
     wanted, graph, folder = set(story_ids), module_graph(snapshot), config_dir(snapshot)
-    pending = [path for path, entries in entries_by_file(snapshot).items() if any(e.id in wanted for e in entries)]
-    found = {*pending, *config_closure(snapshot)}
+    story_files = [path for path, entries in entries_by_file(snapshot).items() if any(e.id in wanted for e in entries)]
+    found = {*graph.closure(story_files), *config_closure(snapshot)}
     found |= {f"{folder}/{name}" for name in disk.listing(snapshot, folder).files if name.endswith(".html")}
-    while pending:
-        unseen = {path for targets in graph.targets[pending.pop()].values() for path in targets.files} - found
-        found |= unseen
-        pending += unseen
     found |= _static_files(snapshot, found)
     return {os.path.relpath(path, snapshot.root): disk.digest(snapshot, path) for path in sorted(found)}
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -53,6 +53,15 @@ class ModuleGraph:
 
     def edges(self) -> Iterator[tuple[str, Request, Targets]]:
         return ((path, request, found) for path, asked in self.targets.items() for request, found in asked.items())
+
+    def closure(self, paths: Collection[str]) -> frozenset[str]:
+        """These files, and every file that they may load."""
+        found, pending = set(paths), list(paths)
+        while pending:
+            unseen = {path for targets in self.targets[pending.pop()].values() for path in targets.files} - found
+            found |= unseen
+            pending += unseen
+        return frozenset(found)
 
 
 @query
@@ -168,12 +177,7 @@ def module_graph(snapshot: Snapshot) -> ModuleGraph:
 def config_closure(snapshot: Snapshot) -> frozenset[str]:
     """The preview and the config, and every file that they may load."""
     graph = module_graph(snapshot)
-    found, pending = set(graph.config), list(graph.config)
-    while pending:
-        unseen = {path for targets in graph.targets[pending.pop()].values() for path in targets.files} - found
-        found |= unseen
-        pending += unseen
-    return frozenset(found)
+    return graph.closure(graph.config)
 
 
 def drops_imports(snapshot: Snapshot, path: str) -> bool:

@@ -97,9 +97,6 @@ export function makeStorybook(onChange) {
     /** @param {string} id */
     frameUrl: (id) =>
       `${origin()}/iframe.html?${new URLSearchParams({ id, viewMode: "story", viewer: location.origin })}`,
-
-    /** @param {string} id */
-    storyUrl: (id) => `${source?.storybookUrl}/?path=/story/${encodeURIComponent(id)}`,
   };
 }
 
