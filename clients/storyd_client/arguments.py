@@ -2,7 +2,7 @@
 
 import os
 
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _VALUED = {"--cwd": "cwd", "-c": "config", "--config-dir": "config", "-o": "output", "--output": "output"}
 # Storybook's CLI takes a port to pick a dev server. storyd finds its daemon by project.

@@ -13,11 +13,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from storyd_client.connection import MOST_ATTEMPTS, greeting, in_doubt, lost, patiently, send
-from storyd_client.errors import StorydError
-from storyd_client.framing import MAX_REQUEST_BYTES, Frames, Lines, too_large
-from storyd_client.notices import PROGRESS, STOPPING, WILL_WRITE
+from storyd_client.connection import greeting, patiently, send
+from storyd_client.loss import MOST_ATTEMPTS, in_doubt, lost
 from storyd_client.runtime import Runtime
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import MAX_REQUEST_BYTES, Frames, Lines, too_large
+from storyd_shared.notices import PROGRESS, STOPPING, WILL_WRITE
 
 Message = dict[str, Any]
 

@@ -4,14 +4,15 @@ import json
 import os
 import sys
 
-from storyd_client import __version__
 from storyd_client.arguments import Arguments
 from storyd_client.connection import request
-from storyd_client.errors import StorydError
-from storyd_client.project import Project, find_project
+from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
 from storyd_client.tracking import UNANSWERED, is_tracked
-from storyd_client.usage import LOCAL_COMMANDS, USAGE
+from storyd_shared import __version__
+from storyd_shared.errors import StorydError
+from storyd_shared.project import Project
+from storyd_shared.usage import LOCAL_COMMANDS, USAGE
 
 _INTERRUPTED = 130
 

@@ -7,30 +7,15 @@ import os
 import socket
 from collections.abc import Callable
 
-from storyd_client.errors import StorydError
-from storyd_client.framing import ENVIRONMENT_PREAMBLE, MAX_REQUEST_BYTES, Frames, frame, too_large
-from storyd_client.notices import PROGRESS, WILL_WRITE
+from storyd_client.loss import MOST_ATTEMPTS, ConnectionLost, in_doubt, lost
 from storyd_client.runtime import Runtime
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import ENVIRONMENT_PREAMBLE, MAX_REQUEST_BYTES, Frames, frame, too_large
+from storyd_shared.notices import PROGRESS, WILL_WRITE
 
 TYPE_CHECKING = False  # Importing `typing` would cost every call 4 ms.
 if TYPE_CHECKING:
     from typing import Any
-
-MOST_ATTEMPTS = 3
-
-
-class ConnectionLost(Exception):
-    def __init__(self, *, may_repeat: bool) -> None:
-        self.may_repeat = may_repeat
-
-
-def lost(runtime: Runtime, *, may_have_written: bool) -> StorydError:
-    error = StorydError("daemon-failed", f"The daemon stopped before it answered. Its log is {runtime.log}.")
-    return in_doubt(error) if may_have_written else error
-
-
-def in_doubt(error: StorydError) -> StorydError:
-    return StorydError(error.code, f"{error.message} The request may or may not have taken effect.")
 
 
 def greeting() -> bytes:

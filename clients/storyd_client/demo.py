@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 SAMPLE = Path(__file__).with_name("sample")
 SHOWCASE = Path(__file__).with_name("showcase.json")

@@ -9,15 +9,12 @@ import sys
 import threading
 from typing import Any
 
-from storyd_client import __version__, system
-from storyd_client.connection import MOST_ATTEMPTS, lost
-from storyd_client.runtime import Runtime, idle_seconds
-
-# In place of a socket's descriptor, this tells the daemon to listen on a loopback port.
-ON_LOOPBACK = "tcp"
+from storyd_client.loss import MOST_ATTEMPTS, lost
+from storyd_shared import __version__, system
+from storyd_shared.runtime import ON_LOOPBACK, RuntimeFiles, idle_seconds
 
 
-def start_daemon(runtime: Runtime) -> socket.socket:
+def start_daemon(runtime: RuntimeFiles) -> socket.socket:
     """Gives the first connection to it."""
     idle_seconds()  # The daemon could report a bad value only to its log.
     with contextlib.suppress(FileNotFoundError):
@@ -30,7 +27,7 @@ def start_daemon(runtime: Runtime) -> socket.socket:
     return _start_on_loopback(runtime)
 
 
-def _start_on_socket(runtime: Runtime, listener: socket.socket) -> socket.socket:
+def _start_on_socket(runtime: RuntimeFiles, listener: socket.socket) -> socket.socket:
     listener.bind(runtime.socket)
     os.chmod(runtime.socket, 0o600)
     listener.listen(socket.SOMAXCONN)
@@ -43,7 +40,7 @@ def _start_on_socket(runtime: Runtime, listener: socket.socket) -> socket.socket
     return connection
 
 
-def _start_on_loopback(runtime: Runtime) -> socket.socket:
+def _start_on_loopback(runtime: RuntimeFiles) -> socket.socket:
     """Unlike a socket, a port lets the client in only once the daemon has loaded, and it may be killed before that."""
     for _ in range(MOST_ATTEMPTS):
         daemon = _spawn(runtime, ON_LOOPBACK, stdout=subprocess.PIPE)
@@ -59,7 +56,7 @@ def _start_on_loopback(runtime: Runtime) -> socket.socket:
     raise lost(runtime, may_have_written=False)
 
 
-def _spawn(runtime: Runtime, address: str, **options: Any) -> "subprocess.Popen[bytes]":
+def _spawn(runtime: RuntimeFiles, address: str, **options: Any) -> "subprocess.Popen[bytes]":
     project = runtime.project
     command = [sys.executable, "-P", "-m", "storyd", address, project.root, *filter(None, [project.config_dir])]
     with open(runtime.log, "ab") as log:
@@ -71,7 +68,7 @@ def _spawn(runtime: Runtime, address: str, **options: Any) -> "subprocess.Popen[
     return daemon
 
 
-def _write_record(runtime: Runtime, facts: dict[str, Any]) -> None:
+def _write_record(runtime: RuntimeFiles, facts: dict[str, Any]) -> None:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(runtime.record)
     with open(runtime.record, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:

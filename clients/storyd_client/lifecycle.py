@@ -4,9 +4,10 @@ import contextlib
 import socket
 from typing import Any
 
-from storyd_client.connection import ConnectionLost, exchange
-from storyd_client.errors import StorydError
+from storyd_client.connection import exchange
+from storyd_client.loss import ConnectionLost
 from storyd_client.runtime import Runtime
+from storyd_shared.errors import StorydError
 
 
 def status(runtime: Runtime) -> dict[str, Any]:

@@ -5,12 +5,12 @@ import json
 from urllib.parse import unquote, urlsplit
 
 from storyd_client.bridge import Bridge, Message
-from storyd_client.buffers import Buffer, Point, choose_encoding
-from storyd_client.errors import StorydError
-from storyd_client.framing import Frames, frame
-from storyd_client.notices import notice
 from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
+from storyd_shared.buffers import Buffer, Point, choose_encoding
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import Frames, frame
+from storyd_shared.notices import notice
 
 _PUBLISH = "textDocument/publishDiagnostics"
 

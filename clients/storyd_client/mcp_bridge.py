@@ -3,10 +3,10 @@
 import json
 
 from storyd_client.bridge import Bridge, Message
-from storyd_client.framing import MCP_PREAMBLE, Lines
-from storyd_client.notices import MCP_CLIENT, notice
 from storyd_client.runtime import Runtime
 from storyd_client.tracking import is_tracked
+from storyd_shared.framing import MCP_PREAMBLE, Lines
+from storyd_shared.notices import MCP_CLIENT, notice
 
 
 class McpBridge(Bridge):

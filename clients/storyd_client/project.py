@@ -3,19 +3,10 @@
 import json
 import os
 
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
+from storyd_shared.project import DEFAULT_CONFIG_DIR, SETTINGS_FILE, Project
 
-SETTINGS_FILE = "storyd.json"
-DEFAULT_CONFIG_DIR = ".storybook"
 _MOST_NAMED = 10
-
-
-class Project:
-    """Real paths. `config_dir` is set only where it differs from what the project's settings say."""
-
-    def __init__(self, root: str, config_dir: str | None = None) -> None:
-        self.root = root
-        self.config_dir = config_dir
 
 
 def find_project(cwd: str, config_dir: str | None = None) -> Project:

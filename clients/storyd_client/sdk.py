@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self, get_args
 
 from storyd_client.connection import request
-from storyd_client.errors import StorydError
 from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
 from storyd_client.tracking import UNANSWERED, is_tracked
+from storyd_shared.errors import StorydError
 
 __all__ = ["Mode", "Outcome", "Report", "Storyd", "StorydError", "ToolInfo"]
 

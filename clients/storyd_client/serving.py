@@ -6,12 +6,13 @@ import os
 from collections.abc import Callable
 
 from storyd_client.arguments import Arguments
-from storyd_client.connection import MOST_ATTEMPTS, ConnectionLost, exchange, lost, request
-from storyd_client.errors import StorydError
-from storyd_client.framing import Frames
-from storyd_client.notices import STOPPING
+from storyd_client.connection import exchange, request
+from storyd_client.loss import MOST_ATTEMPTS, ConnectionLost, lost
 from storyd_client.runtime import Runtime
 from storyd_client.tracking import is_tracked
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import Frames
+from storyd_shared.notices import STOPPING
 
 Show = Callable[[object, str], None]
 

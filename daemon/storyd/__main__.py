@@ -11,9 +11,8 @@ import socket
 import sys
 from typing import Any
 
-from storyd_client.launch import ON_LOOPBACK
-from storyd_client.project import Project
-from storyd_client.runtime import Runtime
+from storyd_shared.project import Project
+from storyd_shared.runtime import ON_LOOPBACK, RuntimeFiles
 
 _MAX_LOG_BYTES = 2_000_000
 
@@ -22,7 +21,7 @@ def _listen(address: str) -> tuple[socket.socket, dict[str, Any] | None]:
     """The listener, and its secrets if it is on a loopback port."""
     if address != ON_LOOPBACK:
         return socket.socket(fileno=int(address)), None
-    from storyd_client import loopback
+    from storyd_shared import loopback
 
     listener, facts = loopback.listen()
     # The client that started this process is reading, and writes the record.
@@ -35,7 +34,7 @@ def main() -> None:
     listener, secrets = _listen(sys.argv[1])
     faulthandler.enable()
     project = Project(*sys.argv[2:])
-    runtime = Runtime(project)
+    runtime = RuntimeFiles(project)
     handler = logging.handlers.RotatingFileHandler(
         runtime.log, maxBytes=_MAX_LOG_BYTES, backupCount=1, encoding="utf-8"
     )

@@ -4,6 +4,6 @@ from storyd.analysis.schema import param
 from storyd.services.service import Service
 from storyd.toolsets.declare import Context, NoInput, Outcome, Tool, Toolset
 from storyd.toolsets.registry import Registry
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 __all__ = ["Context", "NoInput", "Outcome", "Registry", "Service", "StorydError", "Tool", "Toolset", "param"]

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from agents.clients import HEADERS, HELLO, Reply, save, serving
-from storyd_client import __version__
-from storyd_client.framing import MAX_REQUEST_BYTES
+from storyd_shared import __version__
+from storyd_shared.framing import MAX_REQUEST_BYTES
 
 VITEST = {"node_modules/@storybook/addon-vitest/package.json": {"name": "@storybook/addon-vitest"}}
 

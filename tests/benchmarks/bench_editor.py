@@ -13,7 +13,7 @@ from functools import partial
 from benchmarks.harness import median_ms
 from benchmarks.subjects import WISE, WISE_X10, opened
 from editors.programs import installed
-from storyd_client.framing import Frames, frame
+from storyd_shared.framing import Frames, frame
 from support.project import STORYD
 
 JSON_SERVER = "share/code-server/lib/vscode/extensions/json-language-features/server/dist/node/jsonServerMain.js"

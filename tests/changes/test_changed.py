@@ -9,7 +9,7 @@ from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace.snapshot import Caller
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 from support.packages import FULL
 from support.project import Project, story_file
 

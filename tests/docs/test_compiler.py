@@ -11,7 +11,7 @@ from storyd.workspace.compiler import process
 from storyd.workspace.compiler.supervisor import Compiler
 from storyd.workspace.compiler.supply import find_compiler
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 from support.environment import fresh_cache
 from support.project import wait_for_exit
 

@@ -13,7 +13,7 @@ from storyd.analysis.editing.moves import follow_line
 from storyd.analysis.editing.outline import outline
 from storyd.analysis.editing.scanner import Memory, scan
 from storyd.analysis.json_text import places
-from storyd_client.buffers import Buffer
+from storyd_shared.buffers import Buffer
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

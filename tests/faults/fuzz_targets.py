@@ -10,9 +10,9 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.outline import outline
 from storyd.analysis.editing.scanner import Memory, scan
+from storyd.analysis.evaluation.evaluate import exported
+from storyd.analysis.evaluation.values import Files
 from storyd.analysis.frameworks import svelte, vue
-from storyd.analysis.frameworks.evaluate import exported
-from storyd.analysis.frameworks.values import Files
 from storyd.analysis.graph.files import read_outline
 from storyd.analysis.index.mdx import read_mdx
 from storyd.analysis.index.svelte_csf import read_svelte_csf
@@ -20,8 +20,8 @@ from storyd.analysis.json_text import Locator, parse_json, parse_jsonc, places
 from storyd.analysis.single_file import script_module
 from storyd.analysis.spec.document import parse_document
 from storyd.workspace.disk import decode
-from storyd_client.errors import StorydError
-from storyd_client.framing import Frames, Lines, frame
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import Frames, Lines, frame
 
 
 class Target(NamedTuple):

@@ -16,7 +16,7 @@ from storyd.workspace import responsive
 from storyd.workspace.environment import client_environment, server_environment
 from storyd.workspace.workspace import Workspace
 from storyd_client.connection import greeting
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 from support.storybook import free_port
 from support.wire import Wire
 

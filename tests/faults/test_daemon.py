@@ -10,6 +10,7 @@ import pytest
 
 import storyd
 import storyd_client
+import storyd_shared
 from faults.trouble import ONE_STORY, WAITING_CONFIG, ending, family_of, freeze, start_daemon
 from storyd_client.connection import exchange
 from support.wire import LspPipe, McpPipe
@@ -139,13 +140,13 @@ class Installation:
         self.folder = folder
         self.install("Before")
 
-    def install(self, mark, version=storyd_client.__version__):
+    def install(self, mark, version=storyd_shared.__version__):
         """Only this copy answers `storyd/mark`."""
         shutil.rmtree(self.folder, ignore_errors=True)
-        for package in (storyd, storyd_client):
+        for package in (storyd, storyd_client, storyd_shared):
             source = Path(package.__file__).parent
             shutil.copytree(source, self.folder / source.name, ignore=shutil.ignore_patterns("sample"))
-        with (self.folder / "storyd_client/__init__.py").open("a") as file:
+        with (self.folder / "storyd_shared/__init__.py").open("a") as file:
             file.write(f"\n__version__ = {version!r}  # {mark}\n")
         with (self.folder / "storyd/adapters/methods.py").open("a") as file:
             file.write(f"\nMETHODS['storyd/mark'] = (NoInput, lambda *_: {{'mark': {mark!r}}})\n")
@@ -157,7 +158,7 @@ def installation(tmp_path, monkeypatch):
     return Installation(tmp_path / "site")
 
 
-@pytest.mark.parametrize("version", [storyd_client.__version__, "99.0.0"], ids=["same number", "new number"])
+@pytest.mark.parametrize("version", [storyd_shared.__version__, "99.0.0"], ids=["same number", "new number"])
 def test_after_an_upgrade_an_open_editor_and_new_calls_get_the_new_code(installation, make_project, transport, version):
     project = make_project(ONE_STORY)
     with LspPipe(project) as editor:

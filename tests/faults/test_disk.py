@@ -22,7 +22,7 @@ from faults.trouble import (
 )
 from storyd.workspace.compiler.supply import find_compiler
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 from support.environment import fresh_cache
 from support.project import Project, story_file
 from support.wire import McpPipe

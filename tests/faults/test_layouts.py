@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from faults.trouble import ONE_STORY, props_of, write_mockup
-from storyd_client.errors import StorydError
 from storyd_client.project import find_project
+from storyd_shared.errors import StorydError
 from support.editor import editor_on
 from support.packages import npm_packages, run_tool
 from support.project import MAIN, Project, story_file

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from faults.trouble import props_of
-from storyd_client.framing import MAX_REQUEST_BYTES
+from storyd_shared.framing import MAX_REQUEST_BYTES
 from support.mockups import node, page, spec
 from support.project import story_file
 from support.wire import LspPipe, McpPipe

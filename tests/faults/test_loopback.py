@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from faults.trouble import ONE_STORY, ending, start_daemon
-from storyd_client.framing import frame
+from storyd_shared.framing import frame
 from support.editor import editor_on
 
 

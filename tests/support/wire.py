@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from storyd_client.framing import Frames, frame
+from storyd_shared.framing import Frames, frame
 from support.project import STORYD
 
 

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from storyd.adapters.faults import in_worker
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from storyd.analysis.suggest import closest, did_you_mean
 from storyd.toolsets.declare import Client, Command, Context, Printed, Tool, Toolset
 from storyd.toolsets.host import Host
 from storyd.toolsets.registry import Registry
-from storyd_client.errors import StorydError
-from storyd_client.usage import LOCAL_COMMANDS
+from storyd_shared.errors import StorydError
+from storyd_shared.usage import LOCAL_COMMANDS
 
 
 def run_cli(host: Host, words: list[str], client: Client, requested_mode: Mode | None = None) -> dict[str, Any]:

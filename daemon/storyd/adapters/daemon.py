@@ -13,22 +13,22 @@ import sys
 from functools import partial
 from typing import Any
 
-from storyd.adapters.door import Door
 from storyd.adapters.faults import in_worker
+from storyd.adapters.listener import ClientListener
 from storyd.adapters.lsp import bind_lsp
 from storyd.adapters.rpc import BoundedWriter, Connection
 from storyd.adapters.rpc_methods import bind_methods
 from storyd.adapters.web.methods import bind_web
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import expand_toolsets
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace.environment import client_environment
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
-from storyd_client.framing import ENVIRONMENT_PREAMBLE, MCP_PREAMBLE, PING, frame
-from storyd_client.notices import STOPPING, notice
-from storyd_client.runtime import Runtime, idle_seconds
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import ENVIRONMENT_PREAMBLE, MCP_PREAMBLE, PING, frame
+from storyd_shared.notices import STOPPING, notice
+from storyd_shared.runtime import RuntimeFiles, idle_seconds
 
 log = logging.getLogger(__name__)
 
@@ -45,17 +45,19 @@ def _environment(line: bytes) -> dict[str, str]:
 
 
 class Daemon:
-    def __init__(self, host: Host, runtime: Runtime, listener: socket.socket, secrets: dict[str, Any] | None) -> None:
+    def __init__(
+        self, host: Host, runtime: RuntimeFiles, listener: socket.socket, secrets: dict[str, Any] | None
+    ) -> None:
         self._host = host
         self._runtime = runtime
-        self._door = Door(listener, secrets, self._accept, self._make_way)
+        self._door = ClientListener(listener, secrets, self._accept, self._make_way)
         self._idle_seconds = idle_seconds()
         self._idle_timer: asyncio.TimerHandle | None = None
         # Each connection's task, and the bytes that tell its client of a deliberate stop.
         self._clients: dict[asyncio.Task[Any], tuple[BoundedWriter, bytes]] = {}
         self._stopped = asyncio.Event()
         self._is_replaced = False
-        self._web = host.web = Surface(host, self._on_web_activity)
+        self._web = host.web = WebServers(host, self._on_web_activity)
 
     async def run(self) -> None:
         self._loop = loop = asyncio.get_running_loop()

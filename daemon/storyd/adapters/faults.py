@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from storyd.workspace.snapshot import Caller, Cancelled
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from typing import Any
 from storyd.analysis.schema import camel_case
 from storyd.analysis.suggest import closest
 from storyd.toolsets.declare import JSON_TEXT, Tool, Toolset
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _HELP_WIDTH = 100
 

@@ -9,14 +9,14 @@ from storyd.adapters.commands import COMMANDS
 from storyd.adapters.faults import contain
 from storyd.adapters.invocation import Invocation, typed_in_sdk, typed_on_cli
 from storyd.adapters.methods import run_method
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import Settings
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host, build_registry
 from storyd.workspace.snapshot import Caller
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
-from storyd_client.project import Project
+from storyd_shared.errors import StorydError
+from storyd_shared.project import Project
 
 
 class Local:
@@ -24,7 +24,7 @@ class Local:
 
     def __init__(self, project: Project) -> None:
         self.host = Host(Workspace(project.root, project.config_dir, watch=False))
-        self.host.web = Surface(self.host)
+        self.host.web = WebServers(self.host)
 
     def request(self, method: str, params: object, report: Callable[[str], None]) -> Any:
         return contain(lambda: run_method(self.host, method, params, Client("sdk", caller=Caller(report=report))))

@@ -8,7 +8,7 @@ from storyd.adapters.flags import kebab_case
 from storyd.toolsets.declare import Outcome
 from storyd.toolsets.host import Host
 from storyd.toolsets.reports import INVALID, estimate_tokens
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 Mode = Literal["auto", "attached", "local"]
 

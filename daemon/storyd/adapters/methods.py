@@ -12,7 +12,7 @@ from storyd.adapters.invocation import Invocation, Mode, typed_in_sdk
 from storyd.analysis.schema import InvalidData, param, structure
 from storyd.toolsets.declare import Client, Context, Format, NoInput
 from storyd.toolsets.host import Host
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _CWD = "The folder that relative paths start from."
 _REQUESTED_MODE = "How the caller chose to be answered. Without it, no usage record is kept."

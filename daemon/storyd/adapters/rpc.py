@@ -15,10 +15,10 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.protocol.json_rpc import MsgId
 
-from storyd_client import __version__
-from storyd_client.errors import StorydError
-from storyd_client.framing import MAX_REQUEST_BYTES, Frames, frame
-from storyd_client.notices import notice
+from storyd_shared import __version__
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import MAX_REQUEST_BYTES, Frames, frame
+from storyd_shared.notices import notice
 
 log = logging.getLogger(__name__)
 

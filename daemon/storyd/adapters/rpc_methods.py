@@ -12,8 +12,8 @@ from storyd.adapters.rpc import Connection
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace.snapshot import Caller, Snapshot
-from storyd_client.errors import StorydError
-from storyd_client.notices import DID_CHANGE, PROGRESS, WILL_WRITE
+from storyd_shared.errors import StorydError
+from storyd_shared.notices import DID_CHANGE, PROGRESS, WILL_WRITE
 
 
 def announce_and_wait(loop: asyncio.AbstractEventLoop, announce: Callable[[], None]) -> None:

@@ -12,7 +12,7 @@ from storyd.analysis.wording import shortened
 from storyd.services.service import Service
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
     from playwright.async_api import ConsoleMessage, Page

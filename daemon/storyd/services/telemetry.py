@@ -11,7 +11,7 @@ from storyd.workspace.resolve import config_file
 from storyd.workspace.settings import config_dir, settings
 from storyd.workspace.snapshot import Caller, Snapshot, query
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 log = logging.getLogger(__name__)
 

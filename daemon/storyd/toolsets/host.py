@@ -22,9 +22,9 @@ from storyd.toolsets.reports import complete_report
 from storyd.workspace.settings import DiagnosedError, settings
 from storyd.workspace.snapshot import Caller, Snapshot, query
 from storyd.workspace.workspace import Workspace
-from storyd_client import __version__
-from storyd_client.errors import StorydError
-from storyd_client.project import SETTINGS_FILE
+from storyd_shared import __version__
+from storyd_shared.errors import StorydError
+from storyd_shared.project import SETTINGS_FILE
 
 S = TypeVar("S", bound=Service)
 

@@ -13,7 +13,7 @@ from storyd.analysis.schema import param
 from storyd.toolsets.declare import Command, Context, Printed
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.state import locked
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _BOM = "\ufeff"
 

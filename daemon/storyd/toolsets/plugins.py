@@ -12,9 +12,9 @@ from collections import Counter
 from storyd.toolsets.declare import Toolset
 from storyd.toolsets.registry import Registry
 from storyd.workspace import disk
-from storyd.workspace.facts import Reader
+from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.usage import LOCAL_COMMANDS
+from storyd_shared.usage import LOCAL_COMMANDS
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def _read_distributions(folder: str) -> list[tuple[str, bool]]:
     return [(record, os.path.exists(record)) for record in records]
 
 
-_DISTRIBUTIONS = Reader(_read_distributions, of_entries=True, is_watched=False)
+_DISTRIBUTIONS = PathReader(_read_distributions, of_entries=True, is_watched=False)
 
 
 def _track_installs(snapshot: Snapshot) -> None:

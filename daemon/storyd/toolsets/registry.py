@@ -6,7 +6,7 @@ from storyd.analysis.settings import Settings
 from storyd.services.service import Service
 from storyd.toolsets.declare import Command, Consumer, Tool, Toolset, spell_tool
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 Hook = Callable[["Registry"], None]
 

@@ -12,7 +12,7 @@ from storyd.analysis.wording import counted
 from storyd.services.telemetry import reason_off
 from storyd.toolsets.declare import Command, Context, Printed
 from storyd.toolsets.reports import INVALID
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 Record = dict[str, Any]
 

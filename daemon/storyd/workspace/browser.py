@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from storyd.workspace.environment import server_environment
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, Page, Playwright
@@ -43,11 +43,6 @@ def _program(playwright: "Playwright", environment: dict[str, str]) -> str:
 
 class Browser:
     def __init__(self) -> None:
-        try:
-            import playwright  # noqa: F401
-        except ImportError:
-            remedy = "Install storyd with its `screenshots` extra, as in `storyd[screenshots]`, and run `storyd stop`."
-            raise StorydError("browser-missing", f"Screenshots need Playwright. {remedy}") from None
         self.pid: int | None = None
         self._playwright: Playwright | None = None
         self._context: BrowserContext | None = None

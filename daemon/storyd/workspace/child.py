@@ -7,13 +7,13 @@ from typing import Any
 
 from storyd.workspace.environment import users_environment
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
-from storyd.workspace.system import Family
-from storyd_client.errors import StorydError
+from storyd.workspace.system import ProcessGroup
+from storyd_shared.errors import StorydError
 
 
-def start_family(command: list[str], *, cwd: str, env: dict[str, str], **streams: Any) -> Family:
+def start_process_group(command: list[str], *, cwd: str, env: dict[str, str], **streams: Any) -> ProcessGroup:
     try:
-        return Family(command, cwd=cwd, env=env | {"PWD": cwd}, **streams)
+        return ProcessGroup(command, cwd=cwd, env=env | {"PWD": cwd}, **streams)
     except OSError as error:
         raise StorydError("program-missing", f"`{command[0]}` cannot be started: {error.strerror}.") from None
 
@@ -23,9 +23,9 @@ def run_child(
 ) -> subprocess.CompletedProcess[bytes]:
     """Runs a command to its end. On a timeout or a cancellation, it and its own children are killed."""
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    family = start_family(command, cwd=cwd, env=users_environment() if env is None else env, **streams)
+    group = start_process_group(command, cwd=cwd, env=users_environment() if env is None else env, **streams)
     deadline = time.monotonic() + seconds
-    with family.process as child, contextlib.closing(family):
+    with group.process as child, contextlib.closing(group):
         while time.monotonic() < deadline:
             caller.check()
             with contextlib.suppress(subprocess.TimeoutExpired):

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 from storyd.workspace.responsive import answers_http
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.tethered import TetheredChild
-from storyd_client import system
-from storyd_client.errors import StorydError
+from storyd_shared import system
+from storyd_shared.errors import StorydError
 
 _START_SECONDS = 180
 _LOOPBACK = {"localhost": "localhost", "127.0.0.1": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::1": "::1", "::": "::1"}

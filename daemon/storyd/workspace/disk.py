@@ -12,7 +12,7 @@ from attrs import frozen
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.js.module import Module, parse_module
 from storyd.analysis.json_text import parse_jsonc
-from storyd.workspace.facts import Reader
+from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot, query
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -94,11 +94,11 @@ def _read_listing(path: str) -> Listing:
     return Listing(tuple(sorted(files)), tuple(sorted(folders)), tuple(sorted(links)))
 
 
-_KIND = Reader(_read_kind)
-_BYTES = Reader(_read_bytes, of_content=True)
-_DIGEST = Reader(_read_digest, of_content=True)
-_LISTING = Reader(_read_listing, of_entries=True)
-_REAL_PATH = Reader(os.path.realpath)
+_KIND = PathReader(_read_kind)
+_BYTES = PathReader(_read_bytes, of_content=True)
+_DIGEST = PathReader(_read_digest, of_content=True)
+_LISTING = PathReader(_read_listing, of_entries=True)
+_REAL_PATH = PathReader(os.path.realpath)
 
 
 def kind(snapshot: Snapshot, path: str) -> Kind | None:

@@ -34,7 +34,7 @@ _SWEEP_EVERY = 256
 _LONGEST_UNUSED = 512
 
 
-class Reader(NamedTuple):
+class PathReader(NamedTuple):
     """One way of reading a path. It must not raise.
 
     `of_entries` is set if it reads a folder's entries, and `of_content` if all that it reads is a file's content.
@@ -98,7 +98,7 @@ class Fact:
 class Leaf(Fact):
     __slots__ = ("confirmed_at", "path", "read_at", "reader", "stamp")
 
-    def __init__(self, reader: Reader, path: str, watcher: Watcher, revision: int) -> None:
+    def __init__(self, reader: PathReader, path: str, watcher: Watcher, revision: int) -> None:
         self.reader = reader
         self.path = path
         self.read_at = self.confirmed_at = time.monotonic_ns()
@@ -135,9 +135,9 @@ class FactStore:
         self.claims: dict[tuple[Key, bool], threading.Lock] = {}
         self._on_change = on_change
         self._lock = threading.RLock()
-        self._leaves: dict[str, dict[Reader, Leaf]] = {}
+        self._leaves: dict[str, dict[PathReader, Leaf]] = {}
 
-    def leaf(self, reader: Reader, path: str, revision: Revision) -> Leaf:
+    def leaf(self, reader: PathReader, path: str, revision: Revision) -> Leaf:
         with self._lock:
             while revision.next is not None:
                 if (reader, path) in revision.replaced:
@@ -287,7 +287,7 @@ def _is_alike(old: Any, new: Any) -> bool:
     return True
 
 
-def _is_vouched_for(reader: Reader, path: str, watcher: Watcher) -> bool:
+def _is_vouched_for(reader: PathReader, path: str, watcher: Watcher) -> bool:
     if reader.of_entries:
         return watcher.covers(path) or (not os.path.lexists(path) and _is_absence_watched(path, watcher))
     if not watcher.covers(os.path.dirname(path)):
@@ -325,4 +325,4 @@ def _settled_stamp(path: str) -> Hashable:
     return stamp if time.time_ns() - stamp[3] > margin else UNSETTLED
 
 
-STAMP = Reader(_settled_stamp)
+STAMP = PathReader(_settled_stamp)

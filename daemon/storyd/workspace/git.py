@@ -10,9 +10,9 @@ from attrs import frozen
 from storyd.workspace import disk
 from storyd.workspace.child import last_words, run_child
 from storyd.workspace.environment import project_environment
-from storyd.workspace.facts import Reader
+from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _SECONDS = 120
 _MOST_ARGUMENTS = 500
@@ -159,7 +159,7 @@ def _read_stamp(path: str) -> Hashable:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-_STAMP = Reader(_read_stamp)
+_STAMP = PathReader(_read_stamp)
 
 
 @query

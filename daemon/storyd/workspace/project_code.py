@@ -11,7 +11,7 @@ from storyd.workspace.child import last_words, run_child
 from storyd.workspace.environment import project_environment
 from storyd.workspace.resolve import installed_packages, is_installed
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _SCRIPT = Path(__file__).with_name("ask_storybook.mjs")
 _SECONDS = 30

@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 from attrs import fields, has
 
 from storyd.workspace import cache
-from storyd.workspace.facts import FOREIGN, FOREVER, STAMP, UNSETTLED, Fact, Key, Leaf, Reader, facts_behind
+from storyd.workspace.facts import FOREIGN, FOREVER, STAMP, UNSETTLED, Fact, Key, Leaf, PathReader, facts_behind
 
 if TYPE_CHECKING:
     from storyd.workspace.workspace import Workspace
@@ -29,7 +29,7 @@ _FEWEST_WORTH_WRITING = 100
 _SECONDS_BEFORE_WRITING = 5
 
 # A reader and its path, a summary of what it found, and for a file's content the stamp that the file had then.
-Reading = tuple[Reader, str, Any, Hashable]
+Reading = tuple[PathReader, str, Any, Hashable]
 # By a query's arguments: its value, and the readings behind it.
 Table = dict[Key, tuple[Any, tuple[Reading, ...]]]
 

@@ -6,8 +6,8 @@ from storyd.analysis.diagnostics import Diagnostic, SourceError
 from storyd.analysis.settings import Settings, read_settings
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
-from storyd_client.project import SETTINGS_FILE
+from storyd_shared.errors import StorydError
+from storyd_shared.project import SETTINGS_FILE
 
 
 class DiagnosedError(StorydError):

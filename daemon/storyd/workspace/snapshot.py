@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from attrs import Factory, define, frozen
 
-from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, Reader, Revision, facts_behind, is_same
+from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, PathReader, Revision, facts_behind, is_same
 from storyd.workspace.saved import saved_results
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
     from storyd.workspace.workspace import Workspace
@@ -76,7 +76,7 @@ class Snapshot:
         self._seen: dict[Key, Fact] = {}
         self._frames = [_Frame()]
 
-    def read(self, reader: Reader, path: str) -> Any:
+    def read(self, reader: PathReader, path: str) -> Any:
         return self.get((reader, path))
 
     def get(self, key: Key) -> Any:
@@ -117,7 +117,7 @@ class Snapshot:
     def _fact(self, key: Key) -> Fact:
         fact = self._seen.get(key)
         if fact is None:
-            if isinstance(key[0], Reader):
+            if isinstance(key[0], PathReader):
                 fact = self._store.leaf(key[0], key[1], self._revision)
             else:
                 fact = self._store.derived.get(key)

@@ -8,9 +8,9 @@ import threading
 from collections.abc import Iterable
 from typing import IO, Any
 
-from storyd.workspace.child import start_family
+from storyd.workspace.child import start_process_group
 from storyd.workspace.environment import server_environment
-from storyd_client.project import DEFAULT_CONFIG_DIR
+from storyd_shared.project import DEFAULT_CONFIG_DIR
 
 _GRACE_SECONDS = 5
 _MOST_OUTPUT_BYTES = 3000
@@ -42,8 +42,8 @@ class TetheredChild:
             "stdout": subprocess.PIPE,
             "stderr": subprocess.PIPE if converses else subprocess.STDOUT,
         }
-        self._family = start_family(command, cwd=cwd, env=server_environment(folders) | env, bufsize=0, **streams)
-        self.process = self._family.process
+        self._group = start_process_group(command, cwd=cwd, env=server_environment(folders) | env, bufsize=0, **streams)
+        self.process = self._group.process
         self._tail = b""
         output = self.process.stderr if converses else self.process.stdout
         self._reader = threading.Thread(target=self._keep_tail, args=(output,), name="child-output", daemon=True)
@@ -68,9 +68,9 @@ class TetheredChild:
         )
 
     def stop(self) -> None:
-        self._family.ask_to_end()
+        self._group.ask_to_end()
         self.has_ended(_GRACE_SECONDS)
-        self._family.close()
+        self._group.close()
 
     def _keep_tail(self, output: IO[bytes]) -> None:
         """A server that runs for weeks may print without end, so nothing more is kept."""

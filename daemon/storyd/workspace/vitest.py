@@ -14,8 +14,8 @@ from storyd.workspace import disk
 from storyd.workspace.resolve import config_file
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller, Snapshot
 from storyd.workspace.tethered import TetheredChild
-from storyd_client.errors import StorydError
-from storyd_client.framing import Lines
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import Lines
 
 _SCRIPT = Path(__file__).with_name("vitest_runner.mjs")
 # What starts each of the runner's messages. A program that the project starts may print to the same pipe.

@@ -10,7 +10,7 @@ from storyd.workspace.facts import FactStore
 from storyd.workspace.saved import saved_results
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.watcher import Watcher, start_watcher
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from storyd.adapters.lsp.view import View
 from storyd.analysis.editing.required import complete_node
 from storyd.toolsets.declare import Client
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 ADD_REQUIRED_PROPS = "storyd.addRequiredProps"
 RESOLVE_NOTE = "storyd.resolveNote"

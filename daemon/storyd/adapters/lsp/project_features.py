@@ -17,7 +17,7 @@ from storyd.services.editing.symbols import Subject, find_symbols, story_spot, s
 from storyd.services.mockup.files import file_path, mockup_names
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 OVERVIEW = "storyd/overview"
 DID_CHANGE_OVERVIEW = "storyd/didChangeOverview"

@@ -14,7 +14,7 @@ from storyd.adapters.lsp.view import Document, View
 from storyd.services.editing.desk import is_spec
 from storyd.services.editing.problems import Problem, project_problems, spec_problems
 from storyd.services.mockup.files import SPEC_FILE
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,

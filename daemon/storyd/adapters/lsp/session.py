@@ -18,8 +18,8 @@ from storyd.analysis.editing.draft import Edit
 from storyd.analysis.editing.layout import without_blanks
 from storyd.toolsets.host import Host
 from storyd.workspace.snapshot import Caller, Snapshot
-from storyd_client.buffers import Buffer, choose_encoding
-from storyd_client.errors import StorydError
+from storyd_shared.buffers import Buffer, choose_encoding
+from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from storyd.analysis.editing.scanner import Extent, Memory
 from storyd.services.editing.desk import Desk, Spot, is_spec
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.buffers import Buffer, Point
+from storyd_shared.buffers import Buffer, Point
 
 
 @frozen(eq=False)

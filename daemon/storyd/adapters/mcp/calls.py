@@ -15,7 +15,7 @@ from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.toolsets.reports import estimate_tokens
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 RECORD_TYPE = "addon-mcp"
 

@@ -13,9 +13,9 @@ from storyd.adapters.mcp.server import Peer, StorydServer
 from storyd.adapters.web.guard import error_response
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
-from storyd_client.errors import StorydError
-from storyd_client.framing import MAX_REQUEST_BYTES, too_large
-from storyd_client.runtime import idle_seconds
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import MAX_REQUEST_BYTES, too_large
+from storyd_shared.runtime import idle_seconds
 
 _PEER = "storyd.peer"
 _MOST_SESSIONS = 1000

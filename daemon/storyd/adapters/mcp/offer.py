@@ -11,7 +11,7 @@ from storyd.analysis.wording import filled_in
 from storyd.toolsets.declare import JSON_TEXT, Client, Context, Tool, Toolset
 from storyd.toolsets.host import Host
 from storyd.workspace.settings import settings
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _JSON_INPUT = {"json": {"type": "boolean", "description": "Answer in JSON."}}
 _NEEDLESS_JSON_INPUT = {"json": {"type": "boolean", "description": "Always."}}

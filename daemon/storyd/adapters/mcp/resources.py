@@ -16,7 +16,7 @@ from storyd.services.mockup.schema import spec_schema
 from storyd.toolsets.declare import Context
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _VARIABLE = "{id}"
 _JSON, _MARKDOWN = "application/json", "text/markdown"

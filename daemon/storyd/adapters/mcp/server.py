@@ -28,8 +28,8 @@ from storyd.toolsets.host import Host
 from storyd.toolsets.stats import NEW_CLIENT_EVENT
 from storyd.toolsets.stories.skills import written_skills
 from storyd.workspace.snapshot import Caller
-from storyd_client import __version__
-from storyd_client.errors import StorydError
+from storyd_shared import __version__
+from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 

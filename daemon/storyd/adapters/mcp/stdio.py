@@ -14,9 +14,9 @@ from storyd.adapters.rpc import BoundedWriter
 from storyd.adapters.rpc_methods import announce_and_wait
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
-from storyd_client.errors import StorydError
-from storyd_client.framing import MAX_REQUEST_BYTES, Lines
-from storyd_client.notices import MCP_CLIENT, WILL_WRITE, notice
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import MAX_REQUEST_BYTES, Lines
+from storyd_shared.notices import MCP_CLIENT, WILL_WRITE, notice
 
 _ABOUT_THE_CLIENT = notice(MCP_CLIENT, {}).removesuffix(b"}}")
 

@@ -20,7 +20,7 @@ from storyd.adapters.mcp.offer import Offer
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace.snapshot import Caller, Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 MOST_FOLLOWED = 1000
 

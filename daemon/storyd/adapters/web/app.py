@@ -15,10 +15,10 @@ from storyd.adapters.web import mockup_api, review_api
 from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.guard import error_response, loopback_only, same_origin_only
 from storyd.adapters.web.mcp_route import with_mcp_route
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.services.stories.service import StoriesService
 from storyd.workspace.environment import client_environment
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _ASSETS = Path(__file__).with_name("viewer")
 _HEADERS = {
@@ -34,7 +34,7 @@ _HEADERS = {
 }
 
 
-def make_app(surface: Surface) -> ASGIApp:
+def make_app(servers: WebServers) -> ASGIApp:
     async def page(request: Request) -> Response:
         return FileResponse(_ASSETS / "index.html")
 
@@ -42,23 +42,23 @@ def make_app(surface: Surface) -> ASGIApp:
         return RedirectResponse(str(request.url.replace(path="/mockup")))
 
     async def start_storybook(exchange: Exchange) -> object:
-        client_environment.set(surface.environment)
-        url = await exchange.work(lambda caller: surface.host.service(StoriesService).frame_source(caller))
-        return {"storybookUrl": url, "frameOrigin": surface.frame_origin()}
+        client_environment.set(servers.environment)
+        url = await exchange.work(lambda caller: servers.host.service(StoriesService).frame_source(caller))
+        return {"storybookUrl": url, "frameOrigin": servers.frame_origin()}
 
-    api = [route(surface, "POST /storybook", start_storybook), *mockup_api.routes(surface), *review_api.routes(surface)]
+    api = [route(servers, "POST /storybook", start_storybook), *mockup_api.routes(servers), *review_api.routes(servers)]
     viewer = Starlette(
         routes=[
             Route("/", home),
             *(Route(path, page) for path in ("/mockup", "/mockup/{name}", "/review")),
             Mount("/assets", StaticFiles(directory=_ASSETS)),
-            Mount("/api", _behind_secret(Router(api), surface)),
+            Mount("/api", _behind_secret(Router(api), servers)),
         ]
     )
-    return loopback_only(with_mcp_route(same_origin_only(_with_headers(viewer)), surface), surface)
+    return loopback_only(with_mcp_route(same_origin_only(_with_headers(viewer)), servers), servers)
 
 
-def _behind_secret(app: ASGIApp, surface: Surface) -> ASGIApp:
+def _behind_secret(app: ASGIApp, servers: WebServers) -> ASGIApp:
     """No cookie carries it: cookies go to every port of a host, and so would reach the project's code."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
@@ -67,7 +67,7 @@ def _behind_secret(app: ASGIApp, surface: Surface) -> ASGIApp:
             given = request.query_params.get("token") or request.headers.get("authorization", "").removeprefix(
                 "Bearer "
             )
-            if not hmac.compare_digest(given.encode(errors="replace"), surface.secret.encode()):
+            if not hmac.compare_digest(given.encode(errors="replace"), servers.secret.encode()):
                 error = StorydError("unauthorized", "This needs the secret in the link that `storyd open` gives.")
                 return await error_response(error, 401)(scope, receive, send)
         return await app(scope, receive, send)

@@ -16,13 +16,13 @@ from starlette.routing import Route
 from storyd.adapters.changes import Follower
 from storyd.adapters.faults import in_worker
 from storyd.adapters.web.guard import error_response
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import InvalidData, structure
 from storyd.toolsets.declare import Client
 from storyd.workspace.bundler import build_stamp
 from storyd.workspace.snapshot import Caller, Snapshot
-from storyd_client.errors import StorydError
-from storyd_client.framing import MAX_REQUEST_BYTES, too_large
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import MAX_REQUEST_BYTES, too_large
 
 T = TypeVar("T")
 
@@ -38,9 +38,9 @@ _OTHER_STATUS = 409
 
 
 class Exchange:
-    def __init__(self, request: Request, surface: Surface) -> None:
+    def __init__(self, request: Request, servers: WebServers) -> None:
         self.request = request
-        self.host = surface.host
+        self.host = servers.host
 
     async def work(self, work: Callable[[Caller], T]) -> T:
         caller = Caller()
@@ -105,11 +105,11 @@ def _encoded(data: object) -> bytes:
         return json.dumps(data).encode()
 
 
-def route(surface: Surface, where: str, handler: Callable[[Exchange], Awaitable[object]], needs: str = "") -> Route:
+def route(servers: WebServers, where: str, handler: Callable[[Exchange], Awaitable[object]], needs: str = "") -> Route:
     """`where` is such as "GET /mockup", and `needs` a toolset that must be on. A handler gives JSON or a response."""
 
     async def endpoint(request: Request) -> Response:
-        exchange = Exchange(request, surface)
+        exchange = Exchange(request, servers)
         try:
             if needs:
                 await exchange.require(needs)

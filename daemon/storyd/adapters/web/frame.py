@@ -20,7 +20,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from storyd.adapters.faults import in_worker
 from storyd.adapters.web.guard import loopback_only, same_origin_only
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.spec.urls import remote_origin
 from storyd.services.mockup.drawing import STORY_ID
 from storyd.services.stories.service import StoriesService
@@ -40,8 +40,8 @@ _METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
 class _Proxy:
     """It starts nothing, and reaches only the Storybook that a holder of the secret, or a tool, has asked for."""
 
-    def __init__(self, surface: Surface) -> None:
-        self._host = surface.host
+    def __init__(self, servers: WebServers) -> None:
+        self._host = servers.host
         limits = httpx2.Limits(max_connections=None)
         self.client = httpx2.AsyncClient(timeout=httpx2.Timeout(None, connect=10), limits=limits, trust_env=False)
 
@@ -138,8 +138,8 @@ async def _relay(browser: WebSocket, storybook: websockets.ClientConnection) -> 
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def make_app(surface: Surface) -> ASGIApp:
-    proxy = _Proxy(surface)
+def make_app(servers: WebServers) -> ASGIApp:
+    proxy = _Proxy(servers)
 
     @contextlib.asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -151,4 +151,4 @@ def make_app(surface: Surface) -> ASGIApp:
         Route("/{path:path}", proxy.request, methods=_METHODS),
         WebSocketRoute("/{path:path}", proxy.socket),
     ]
-    return loopback_only(same_origin_only(Starlette(routes=routes, lifespan=lifespan)), surface)
+    return loopback_only(same_origin_only(Starlette(routes=routes, lifespan=lifespan)), servers)

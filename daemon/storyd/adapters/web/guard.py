@@ -7,8 +7,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from storyd.adapters.web.surface import Surface
-from storyd_client.errors import StorydError
+from storyd.adapters.web.servers import WebServers
+from storyd_shared.errors import StorydError
 
 # Any port, since one that is forwarded may get another number.
 _LOOPBACK_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|\[::1\])(?::\d{1,5})?", re.I)
@@ -22,7 +22,7 @@ def forbidden(reason: str) -> Response:
     return error_response(StorydError("forbidden", reason), 403)
 
 
-def loopback_only(app: ASGIApp, surface: Surface) -> ASGIApp:
+def loopback_only(app: ASGIApp, servers: WebServers) -> ASGIApp:
     """Also keeps the daemon from stopping as idle while a request lasts."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
@@ -33,7 +33,7 @@ def loopback_only(app: ASGIApp, surface: Surface) -> ASGIApp:
             return await forbidden("storyd answers this machine only.")(scope, receive, send)
         if len(hosts) != 1 or not _LOOPBACK_HOST.fullmatch(hosts[0]):
             return await forbidden("The Host must be localhost or 127.0.0.1.")(scope, receive, send)
-        with surface.visit():
+        with servers.visit():
             return await app(scope, receive, send)
 
     return guarded

@@ -5,11 +5,11 @@ import secrets
 
 from attrs import frozen
 
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import Settings
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 STORYBOOK_PATH = "/mcp"
 
@@ -37,13 +37,13 @@ class Access:
         return not self.tokens or (scheme.lower() == "bearer" and is_known)
 
 
-def read_access(surface: Surface) -> Access:
+def read_access(servers: WebServers) -> Access:
     """It reads the settings, so call it in a worker."""
     try:
-        chosen, problem = surface.host.workspace.read(settings, Caller(trusted=False)), None
+        chosen, problem = servers.host.workspace.read(settings, Caller(trusted=False)), None
     except StorydError as error:
         chosen, problem = Settings(), error
-    runs = list(surface.runs)
+    runs = list(servers.runs)
     tokens = [run.token for run in runs if run.token] or [os.environ.get("STORYD_MCP_TOKEN", "")]
     return Access(
         is_on=next((run.mcp for run in reversed(runs) if run.mcp is not None), chosen.mcp is not False),

@@ -16,12 +16,12 @@ from storyd.adapters.changes import Follower
 from storyd.adapters.faults import in_worker
 from storyd.adapters.web.guard import error_response, forbidden, has_foreign_origin
 from storyd.adapters.web.mcp_access import STORYBOOK_PATH, Access, read_access
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import expand_toolsets
 from storyd.toolsets.declare import Client
 from storyd.workspace.snapshot import Caller
-from storyd_client import __version__
-from storyd_client.errors import StorydError
+from storyd_shared import __version__
+from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
     from storyd.adapters.mcp.http import Endpoint
@@ -31,14 +31,14 @@ _OFF = 'MCP over HTTP is off. Run `storyd serve --mcp`, or set `"mcp": true` in 
 _FOR_PEOPLE = "This is storyd's MCP endpoint. Give this address to an MCP client, as a Streamable HTTP server.\n"
 
 
-def with_mcp_route(viewer: ASGIApp, surface: Surface) -> ASGIApp:
+def with_mcp_route(viewer: ASGIApp, servers: WebServers) -> ASGIApp:
     """Sees each request that passed the checks of peer and Host, and the lifespan. The rest goes to `viewer`."""
-    route = _Route(surface)
+    route = _Route(servers)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await viewer(scope, receive, send)
-        access = await in_worker(partial(read_access, surface), Caller())
+        access = await in_worker(partial(read_access, servers), Caller())
         if scope["path"].rstrip("/") not in (access.path.rstrip("/"), STORYBOOK_PATH, _DESCRIPTION_PATH):
             return await viewer(scope, receive, send)
         headers, answer = Headers(scope=scope), partial(route.answer, access)
@@ -60,8 +60,8 @@ def _client(access: Access, headers: Headers) -> Client:
 
 
 class _Route:
-    def __init__(self, surface: Surface) -> None:
-        self._surface = surface
+    def __init__(self, servers: WebServers) -> None:
+        self._servers = servers
         self._endpoint: asyncio.Future[Endpoint] | None = None
         self._keeper: asyncio.Task[None] | None = None
 
@@ -81,7 +81,7 @@ class _Route:
 
     def _response_without_mcp(self, access: Access, scope: Scope, headers: Headers) -> Response | None:
         if scope["path"].rstrip("/") == _DESCRIPTION_PATH:
-            project = os.path.basename(self._surface.host.workspace.root)
+            project = os.path.basename(self._servers.host.workspace.root)
             about = {"name": "storyd", "version": __version__, "project": project}
             return JSONResponse(about | access.described(), headers={"Cache-Control": "no-store"})
         if not access.is_on:
@@ -101,8 +101,8 @@ class _Route:
         """Until the route is turned off, or the end of the event loop cancels this. Either ends every session."""
         try:
             module = await in_worker(partial(importlib.import_module, "storyd.adapters.mcp.http"), Caller())
-            endpoint = module.Endpoint(self._surface.host)
-            follower = Follower(self._surface.host.workspace, lambda _: read_access(self._surface), trusted=False)
+            endpoint = module.Endpoint(self._servers.host)
+            follower = Follower(self._servers.host.workspace, lambda _: read_access(self._servers), trusted=False)
             async with endpoint.running():
                 ready.set_result(endpoint)
                 async for access in follower.answers():

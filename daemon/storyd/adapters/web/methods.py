@@ -9,10 +9,10 @@ from attrs import frozen
 from storyd.adapters.faults import in_worker
 from storyd.adapters.rpc import Connection
 from storyd.adapters.web.mcp_access import read_access
-from storyd.adapters.web.surface import Run, Surface
+from storyd.adapters.web.servers import Run, WebServers
 from storyd.analysis.schema import InvalidData, param, structure
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 @frozen
@@ -24,15 +24,15 @@ class ServeParams:
     is_tracked: bool = param("False keeps no usage records of MCP calls.", default=True)
 
 
-def bind_web(connection: Connection, surface: Surface) -> None:
+def bind_web(connection: Connection, servers: WebServers) -> None:
     async def withdraw_at_the_end(run: Run) -> None:
         try:
             await asyncio.Event().wait()
         finally:
-            surface.runs.remove(run)
+            servers.runs.remove(run)
 
     def listen(port: int | None) -> dict[str, Any]:
-        return {"url": surface.listen(port), "viewer": surface.link("/mockup"), **read_access(surface).described()}
+        return {"url": servers.listen(port), "viewer": servers.link("/mockup"), **read_access(servers).described()}
 
     async def serve(params: object) -> dict[str, Any]:
         if not connection.trusted:
@@ -42,11 +42,11 @@ def bind_web(connection: Connection, surface: Surface) -> None:
         except InvalidData as invalid:
             raise StorydError("params-invalid", f"Invalid params for storyd/serve. {invalid}") from None
         # Its token and safe mode must hold from the first request that the port takes.
-        surface.runs.append(run := Run(given.mcp, given.safe, given.token, given.is_tracked))
+        servers.runs.append(run := Run(given.mcp, given.safe, given.token, given.is_tracked))
         try:
             reply = await in_worker(partial(listen, given.port), Caller())
         except BaseException:
-            surface.runs.remove(run)
+            servers.runs.remove(run)
             raise
         connection.keep_running(withdraw_at_the_end(run))
         return reply

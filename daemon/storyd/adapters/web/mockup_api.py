@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from storyd.adapters.web.exchange import Exchange, route
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
 from storyd.services.mockup import files
 from storyd.services.mockup.drawing import Failure, failure_issues, saved_drawing
@@ -17,7 +17,7 @@ from storyd.services.mockup.schema import spec_schema
 from storyd.services.mockup.service import MockupService, require_react
 from storyd.toolsets.mockup.reading import summary
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 @frozen
@@ -138,8 +138,8 @@ async def _export(exchange: Exchange) -> object:
     return await exchange.tool("mockup.export", mockup=_name(exchange), page=exchange.request.query_params.get("page"))
 
 
-def routes(surface: Surface) -> list[Route]:
-    at = partial(route, surface, needs="mockup")
+def routes(servers: WebServers) -> list[Route]:
+    at = partial(route, servers, needs="mockup")
     return [
         at("GET /mockup", _list),
         at("GET /mockup/schema", lambda it: it.read(spec_schema)),

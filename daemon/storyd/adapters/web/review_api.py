@@ -7,7 +7,7 @@ from attrs import frozen
 from starlette.routing import Route
 
 from storyd.adapters.web.exchange import Exchange, route
-from storyd.adapters.web.surface import Surface
+from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
 from storyd.services.review.service import ReviewService
 from storyd.workspace.snapshot import Caller
@@ -50,8 +50,8 @@ async def _feedback(exchange: Exchange) -> object:
     return await _command(exchange, partial(give, id=given.id, approved=given.approved, comment=given.comment))
 
 
-def routes(surface: Surface) -> list[Route]:
-    at = partial(route, surface, needs="review")
+def routes(servers: WebServers) -> list[Route]:
+    at = partial(route, servers, needs="review")
     return [
         at("GET /review", lambda it: it.work(_service(it).show)),
         at("GET /review/events", _events),

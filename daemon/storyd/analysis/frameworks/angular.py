@@ -6,6 +6,8 @@ from collections.abc import Callable
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, truth
+from storyd.analysis.evaluation.values import UNDEFINED, Expr, Record, Value, is_function, source_of
 from storyd.analysis.frameworks.api import Api, Member, Section, default_of, type_arguments, type_text
 from storyd.analysis.frameworks.classes import (
     ClassMember,
@@ -16,8 +18,6 @@ from storyd.analysis.frameworks.classes import (
     imported_name,
     lineage,
 )
-from storyd.analysis.frameworks.evaluate import elements, evaluate, record, string, truth
-from storyd.analysis.frameworks.values import UNDEFINED, Expr, Record, Value, is_function, source_of
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.nodes import field, parts, text

@@ -7,8 +7,8 @@ from attrs import Factory, define, evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
-from storyd.analysis.frameworks.evaluate import evaluate, trail
-from storyd.analysis.frameworks.values import (
+from storyd.analysis.evaluation.evaluate import evaluate, trail
+from storyd.analysis.evaluation.values import (
     UNDEFINED,
     Expr,
     File,

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.evaluate import evaluate
+from storyd.analysis.evaluation.values import UNKNOWN, Expr, File, Value, is_function
 from storyd.analysis.frameworks.api import Member, Place, type_arguments, type_text, with_type, with_type_of
-from storyd.analysis.frameworks.evaluate import evaluate
-from storyd.analysis.frameworks.values import UNKNOWN, Expr, File, Value, is_function
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.nodes import field, is_a, parts, text

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.evaluation.evaluate import call, elements, evaluate, record, string, truth
+from storyd.analysis.evaluation.values import UNDEFINED, Expr, File, Record, Value, member_doc, source_of
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
@@ -28,8 +30,6 @@ from storyd.analysis.frameworks.classes import (
     imported_name,
     lineage,
 )
-from storyd.analysis.frameworks.evaluate import call, elements, evaluate, record, string, truth
-from storyd.analysis.frameworks.values import UNDEFINED, Expr, File, Record, Value, member_doc, source_of
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.nodes import field, text

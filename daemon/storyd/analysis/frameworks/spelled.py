@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.values import File
 from storyd.analysis.frameworks.api import Member, type_text
-from storyd.analysis.frameworks.values import File
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import parse_doc
 from storyd.analysis.js.nodes import field, parts, text

@@ -7,6 +7,7 @@ from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
+from storyd.analysis.evaluation.values import File
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
@@ -24,7 +25,6 @@ from storyd.analysis.frameworks.api import (
     with_type_of,
 )
 from storyd.analysis.frameworks.spelled import spelled_members
-from storyd.analysis.frameworks.values import File
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.nodes import field, is_a, parts, text

@@ -7,6 +7,8 @@ from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
+from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, trail
+from storyd.analysis.evaluation.values import UNDEFINED, Expr, File, Record, Value, is_function, member_doc, source_of
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
@@ -21,9 +23,7 @@ from storyd.analysis.frameworks.api import (
     with_type,
     with_type_of,
 )
-from storyd.analysis.frameworks.evaluate import elements, evaluate, record, string, trail
 from storyd.analysis.frameworks.spelled import spelled_members
-from storyd.analysis.frameworks.values import UNDEFINED, Expr, File, Record, Value, is_function, member_doc, source_of
 from storyd.analysis.frameworks.vue_props import made_default, read_emits, read_props, runtime_prop
 from storyd.analysis.frameworks.vue_template import read_code, read_template
 from storyd.analysis.js import nodes

@@ -4,18 +4,8 @@ import re
 
 from attrs import evolve
 
-from storyd.analysis.frameworks.api import (
-    Api,
-    Member,
-    Question,
-    camel_case,
-    default_of,
-    type_arguments,
-    type_text,
-    with_type,
-)
-from storyd.analysis.frameworks.evaluate import body_of, call, elements, evaluate, record, string, trail, truth
-from storyd.analysis.frameworks.values import (
+from storyd.analysis.evaluation.evaluate import body_of, call, elements, evaluate, record, string, trail, truth
+from storyd.analysis.evaluation.values import (
     UNDEFINED,
     UNKNOWN,
     Expr,
@@ -26,6 +16,16 @@ from storyd.analysis.frameworks.values import (
     literal_code,
     member_doc,
     source_of,
+)
+from storyd.analysis.frameworks.api import (
+    Api,
+    Member,
+    Question,
+    camel_case,
+    default_of,
+    type_arguments,
+    type_text,
+    with_type,
 )
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, text

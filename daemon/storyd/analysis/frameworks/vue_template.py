@@ -5,9 +5,9 @@ import re
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.evaluate import string
+from storyd.analysis.evaluation.values import Expr, File
 from storyd.analysis.frameworks.api import Api, Member, braced_type, camel_case, statement_doc, tagged_member
-from storyd.analysis.frameworks.evaluate import string
-from storyd.analysis.frameworks.values import Expr, File
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.markup import Tag, comments_before, tags_of

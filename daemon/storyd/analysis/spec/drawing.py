@@ -25,7 +25,7 @@ def can_be_drawn(issues: Iterable[Issue]) -> bool:
     return all(issue.severity != "error" or issue.code in _LOCAL_ERRORS for issue in issues)
 
 
-class Draughtsman:
+class PageCompiler:
     def __init__(self, fitter: Fitter) -> None:
         self.component_names: set[str] = set()
         self._fitter = fitter

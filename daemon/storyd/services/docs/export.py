@@ -11,7 +11,7 @@ from storyd.services.docs.catalog import docs_pages, storied_components
 from storyd.services.docs.manifest import Manifest, component_manifest, doc_manifest, pick
 from storyd.services.docs.renderer import renderer
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _DOCGEN, _STORIES, _MDX = "services/core/docgen", "services/core/story-docs", "services/addon-docs/mdx"
 

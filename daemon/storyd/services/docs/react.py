@@ -16,7 +16,7 @@ from storyd.workspace.compiler.variants import MAX_VARIANTS
 from storyd.workspace.resolve import is_installed
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _TYPE_TAGS = ("param", "type")
 _UNTYPED_PROP = {"required": False, "type": {"name": "any"}, "description": ""}

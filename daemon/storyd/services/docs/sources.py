@@ -23,7 +23,7 @@ from storyd.services.docs.manifest import Manifest, pick
 from storyd.services.docs.search import Searchable, composed_searchable, local_searchable
 from storyd.services.index.config import storybook_config
 from storyd.workspace import disk
-from storyd.workspace.facts import Reader
+from storyd.workspace.facts import PathReader
 from storyd.workspace.settings import config_dir, settings
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -122,7 +122,7 @@ def _read_manifest_file(path: str) -> Any:
         return error.message, False
 
 
-_MANIFEST_FILE = Reader(_read_manifest_file)
+_MANIFEST_FILE = PathReader(_read_manifest_file)
 
 
 class ComposedSource(Source):

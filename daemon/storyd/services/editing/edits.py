@@ -16,7 +16,7 @@ from storyd.analysis.spec.issues import Issue
 from storyd.services.editing.desk import Desk, mockup_name
 from storyd.services.editing.notes import annotations_path
 from storyd.services.mockup.files import ANNOTATIONS_FILE, notes_text, refusal
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 @frozen

@@ -24,7 +24,7 @@ from storyd.services.mockup.files import mockup_names
 from storyd.services.service import Service
 from storyd.workspace.settings import DiagnosedError
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 NOTE_OPEN = "note-open"
 

@@ -16,8 +16,8 @@ from storyd.workspace.project_code import ask_storybook
 from storyd.workspace.resolve import config_file, evaluate_config, is_installed, is_relative, resolve_import
 from storyd.workspace.settings import DiagnosedError, config_dir, settings
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
-from storyd_client.project import SETTINGS_FILE
+from storyd_shared.errors import StorydError
+from storyd_shared.project import SETTINGS_FILE
 
 _FRAMEWORK = re.compile(r"@storybook/(?:(?!builder)[\w-]+-(?:vite|webpack5)|angular|nextjs|sveltekit)\b")
 _VARIABLE = re.compile(r"""process\.env(?:\??\.|\[["'])(\w+)""")

@@ -9,7 +9,7 @@ from storyd.analysis.index.specifiers import Specifier, import_path
 from storyd.services.index.config import ask_config
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 Match = tuple[str, Specifier]
 

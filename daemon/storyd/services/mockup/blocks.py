@@ -27,7 +27,7 @@ from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.shapes import compiled_shapes, style_target, tag_target
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _UNKNOWN_PROPS = (Record(is_open=True),)
 _NOT_REACT = "Mockups are built from React components only."

@@ -9,7 +9,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
 from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.document import digest_of
-from storyd.analysis.spec.drawing import Draughtsman, can_be_drawn
+from storyd.analysis.spec.drawing import PageCompiler, can_be_drawn
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.wording import shortened
@@ -71,11 +71,11 @@ def drawing_of(snapshot: Snapshot, content: bytes) -> Drawing:
         issues = (*document.duplicates, *checked.issues)
         if not can_be_drawn(issues):
             return Drawing(content, issues)
-        draughtsman = Draughtsman(Fitter(lambda: style_record(snapshot)))
-        pages = list(map(draughtsman.page, checked.pages))
+        page_compiler = PageCompiler(Fitter(lambda: style_record(snapshot)))
+        pages = list(map(page_compiler.page, checked.pages))
     except SourceError as error:
         return Drawing(content, (unreadable_issue(error),))
-    components = {name: _way_to(snapshot, name) for name in sorted(draughtsman.component_names)}
+    components = {name: _way_to(snapshot, name) for name in sorted(page_compiler.component_names)}
     return Drawing(content, issues, document.value.get("title"), pages, components)
 
 

@@ -12,7 +12,7 @@ from storyd.analysis.suggest import closest, did_you_mean
 from storyd.workspace import disk
 from storyd.workspace.settings import settings, shown_path
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 SPEC_FILE, ANNOTATIONS_FILE = "spec.json", "annotations.json"
 

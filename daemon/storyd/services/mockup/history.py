@@ -10,7 +10,7 @@ from typing import NamedTuple
 from storyd.analysis.spec.document import digest_of
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.state import path_key, state_folder
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 MAX_VERSIONS = 50
 

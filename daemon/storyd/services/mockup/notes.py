@@ -20,7 +20,7 @@ from storyd.services.mockup.writes import holding, still_holds
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _MOST_NAME_CHARACTERS = 100
 

@@ -11,7 +11,7 @@ from storyd.services.mockup.history import History
 from storyd.services.mockup.writes import holding
 from storyd.workspace.snapshot import Caller, Cancelled, Snapshot
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 log = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 def require_react(snapshot: Snapshot) -> None:

@@ -21,7 +21,7 @@ from storyd.workspace.atomic import write_project_file
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.state import locked
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 # Gets the file's bytes, or None for a new mockup. A SourceError from it refuses the write as an issue would.
 Draft = Callable[[Snapshot, bytes | None], Document]

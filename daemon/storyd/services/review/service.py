@@ -25,7 +25,7 @@ from storyd.workspace.atomic import replace_file
 from storyd.workspace.snapshot import Caller, Snapshot, query
 from storyd.workspace.state import locked, path_key, state_folder
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _MOST_NAMED = 20
 

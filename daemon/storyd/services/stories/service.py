@@ -11,7 +11,7 @@ from storyd.workspace.resolve import module_folders
 from storyd.workspace.settings import config_dir, settings
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 def _launch_facts(snapshot: Snapshot) -> tuple[str | None, str, object]:

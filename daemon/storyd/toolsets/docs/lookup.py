@@ -17,7 +17,7 @@ from storyd.services.index.service import story_index
 from storyd.toolsets.declare import Context
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from storyd.toolsets.docs.listing import STORYBOOK_ID, ListInput, list_docs
 from storyd.toolsets.docs.lookup import Lookup, tool_name
 from storyd.toolsets.reports import estimate_tokens
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 @frozen

@@ -15,7 +15,7 @@ from storyd.services.mockup.service import MockupService
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _MOST_SECONDS = 600
 # No event tells of a change in a folder that git ignores.

@@ -27,7 +27,7 @@ from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, is
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 # With any other error the page is unsafe, or is not all there.
 _EXPORTABLE_ERRORS = frozenset(

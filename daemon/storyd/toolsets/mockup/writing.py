@@ -17,7 +17,7 @@ from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
 from storyd.toolsets.viewer.links import link_to
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _DIGEST = "The last digest you got, to refuse a stale write."
 

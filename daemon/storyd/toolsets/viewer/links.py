@@ -4,7 +4,7 @@ from attrs import frozen
 
 from storyd.analysis.schema import param
 from storyd.toolsets.declare import Command, Context, Printed
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 @frozen

@@ -13,7 +13,7 @@ from storyd.services.stories.service import StoriesService
 from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.stories.refs import StoryRef, find_story
 from storyd.workspace.cache import cache_folder
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 _WIDTH, _HEIGHT = 1024, 768
 _WIDTHS = {"minimum": 100, "maximum": 4000}

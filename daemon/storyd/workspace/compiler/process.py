@@ -12,9 +12,9 @@ from typing import Any
 import orjson
 
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
-from storyd.workspace.system import Family
-from storyd_client.errors import StorydError
-from storyd_client.framing import Frames, frame
+from storyd.workspace.system import ProcessGroup
+from storyd_shared.errors import StorydError
+from storyd_shared.framing import Frames, frame
 
 _SECONDS = 60
 
@@ -31,7 +31,7 @@ class CompilerProcess:
         self.library = f"{binary.resolve().parent}/"
         command = [str(binary), "--api", "--async", "--cwd", root]
         try:
-            self._family = Family(
+            self._family = ProcessGroup(
                 command, cwd="/", env={"GOGC": "50"}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
             )
         except OSError as error:

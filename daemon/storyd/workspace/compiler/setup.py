@@ -8,7 +8,7 @@ from attrs import frozen
 
 from storyd.workspace import disk
 from storyd.workspace.compiler.evidence import Layout
-from storyd.workspace.facts import Reader
+from storyd.workspace.facts import PathReader
 from storyd.workspace.resolve import bundler_aliases
 from storyd.workspace.snapshot import Snapshot, saved_query
 from storyd.workspace.tsconfig import TsConfig, read_tsconfig, tsconfig_for
@@ -48,7 +48,7 @@ def _read_is_global(path: str) -> bool:
     return not _MODULE_SYNTAX.search(content) and _TYPE_DECLARATION.search(content) is not None
 
 
-_IS_GLOBAL = Reader(_read_is_global, of_content=True)
+_IS_GLOBAL = PathReader(_read_is_global, of_content=True)
 
 
 def setup_for(snapshot: Snapshot, path: str) -> Setup:

@@ -11,7 +11,7 @@ from storyd.workspace.compiler.process import CompilerDied, CompilerProcess
 from storyd.workspace.compiler.supply import VERSION, find_compiler
 from storyd.workspace.idle import IdleTimer
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 

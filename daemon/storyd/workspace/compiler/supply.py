@@ -13,7 +13,7 @@ from pathlib import Path
 from storyd.workspace.cache import cache_folder
 from storyd.workspace.child import last_words, run_child
 from storyd.workspace.snapshot import Caller
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 VERSION = "7.1.2"
 

@@ -3,7 +3,7 @@
 from storyd.analysis.diagnostics import Diagnostic, Position, Span
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 @query

@@ -21,7 +21,7 @@ kill -KILL 0
 """
 
 
-class Family:
+class ProcessGroup:
     """A child and its descendants, in a process group that ends when this process does.
 
     A watchdog leads the group. It is reaped last, so the group's id cannot have passed to a stranger.
@@ -56,7 +56,7 @@ class Family:
         self._send(signal.SIGKILL)
 
     def close(self) -> None:
-        """Kills what is left of the family, and waits for the child."""
+        """Kills what is left of the group, and waits for the child."""
         with self._watchdog:
             self.kill()
             self.process.kill()

@@ -23,7 +23,7 @@ class _Limits(ctypes.Structure):
     _fields_ = (("times", ctypes.c_int64 * 2), ("flags", ctypes.c_uint32), ("rest", ctypes.c_byte * 124))
 
 
-class Family:
+class ProcessGroup:
     """A child and its descendants, in a job that Windows ends when this process does."""
 
     def __init__(self, command: list[str], **options: Any) -> None:
@@ -50,7 +50,7 @@ class Family:
             _KERNEL.TerminateJobObject(self._job, 1)
 
     def close(self) -> None:
-        """Kills what is left of the family, and waits for the child."""
+        """Kills what is left of the group, and waits for the child."""
         job, self._job = self._job, ctypes.c_void_p()
         if job:
             _KERNEL.CloseHandle(job)

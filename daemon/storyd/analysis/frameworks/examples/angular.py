@@ -5,8 +5,20 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, template_pieces
+from storyd.analysis.evaluation.values import (
+    UNDEFINED,
+    UNKNOWN,
+    Expr,
+    Record,
+    Value,
+    as_string,
+    is_function,
+    is_primitive,
+    literal_code,
+    source_of,
+)
 from storyd.analysis.frameworks.api import Api, Member, Section, pascal_case
-from storyd.analysis.frameworks.evaluate import elements, evaluate, record, string, template_pieces
 from storyd.analysis.frameworks.examples.story import Story, component_name
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
@@ -21,18 +33,6 @@ from storyd.analysis.frameworks.examples.templates import (
     tidied,
 )
 from storyd.analysis.frameworks.examples.writer import IDENTIFIER, Writer, keyed, listed, plain_value
-from storyd.analysis.frameworks.values import (
-    UNDEFINED,
-    UNKNOWN,
-    Expr,
-    Record,
-    Value,
-    as_string,
-    is_function,
-    is_primitive,
-    literal_code,
-    source_of,
-)
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.markup import VOID_ELEMENTS, tags_of

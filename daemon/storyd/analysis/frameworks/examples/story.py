@@ -3,10 +3,8 @@
 from attrs import Factory, frozen
 from tree_sitter import Node
 
-from storyd.analysis.frameworks.api import Api
-from storyd.analysis.frameworks.evaluate import evaluate, member, record
-from storyd.analysis.frameworks.examples.writer import Writer
-from storyd.analysis.frameworks.values import (
+from storyd.analysis.evaluation.evaluate import evaluate, member, record
+from storyd.analysis.evaluation.values import (
     SPREAD,
     UNDEFINED,
     UNKNOWN,
@@ -18,6 +16,8 @@ from storyd.analysis.frameworks.values import (
     is_function,
     is_primitive,
 )
+from storyd.analysis.frameworks.api import Api
+from storyd.analysis.frameworks.examples.writer import Writer
 from storyd.analysis.index.csf import Meta
 from storyd.analysis.js import nodes
 from storyd.analysis.react.snippets import Irreducible

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.evaluate import record, with_parameters
+from storyd.analysis.evaluation.values import UNDEFINED, Expr, File, Record, Value, literal_code
 from storyd.analysis.frameworks.api import Api, camel_case
-from storyd.analysis.frameworks.evaluate import record, with_parameters
 from storyd.analysis.frameworks.examples.story import Story, annotated_story, component_name
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
@@ -19,7 +20,6 @@ from storyd.analysis.frameworks.examples.templates import (
     tidied,
 )
 from storyd.analysis.frameworks.examples.writer import Writer, plain_value
-from storyd.analysis.frameworks.values import UNDEFINED, Expr, File, Record, Value, literal_code
 from storyd.analysis.index.svelte_csf import SvelteStories
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc

@@ -9,10 +9,10 @@ from typing import Literal
 
 from attrs import frozen
 
+from storyd.analysis.evaluation.evaluate import evaluate, member, string
+from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, File, Record, Value, as_string
 from storyd.analysis.frameworks.api import camel_case
-from storyd.analysis.frameworks.evaluate import evaluate, member, string
 from storyd.analysis.frameworks.examples.writer import plain_value
-from storyd.analysis.frameworks.values import UNDEFINED, UNKNOWN, Expr, File, Record, Value, as_string
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.markup import Tag

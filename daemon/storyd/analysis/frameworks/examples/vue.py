@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from storyd.analysis.evaluation.evaluate import evaluate, record
+from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, Record, Value, is_function, literal_code
 from storyd.analysis.frameworks.api import Api, camel_case, pascal_case
-from storyd.analysis.frameworks.evaluate import evaluate, record
 from storyd.analysis.frameworks.examples.story import Story, component_name
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
@@ -18,7 +19,6 @@ from storyd.analysis.frameworks.examples.templates import (
     tidied,
 )
 from storyd.analysis.frameworks.examples.writer import Writer, keyed, listed, plain_value
-from storyd.analysis.frameworks.values import UNDEFINED, UNKNOWN, Expr, Record, Value, is_function, literal_code
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.markup import Tag, tags_of

@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from storyd.analysis.frameworks.evaluate import evaluate, string
+from storyd.analysis.evaluation.evaluate import evaluate, string
+from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, File, Value, as_string, is_primitive
 from storyd.analysis.frameworks.examples.story import Story
 from storyd.analysis.frameworks.examples.templates import element, escaped_template, quoted, tidied
 from storyd.analysis.frameworks.examples.writer import IDENTIFIER, Writer, plain_value
 from storyd.analysis.frameworks.lit import find_property
-from storyd.analysis.frameworks.values import UNDEFINED, UNKNOWN, File, Value, as_string, is_primitive
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import, Module
 from storyd.analysis.js.nodes import field, text

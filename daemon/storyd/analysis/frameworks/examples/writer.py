@@ -6,8 +6,7 @@ import re
 from attrs import evolve
 from tree_sitter import Node
 
-from storyd.analysis.frameworks.api import is_enum_member
-from storyd.analysis.frameworks.evaluate import (
+from storyd.analysis.evaluation.evaluate import (
     body_of,
     callable_behind,
     constants,
@@ -17,7 +16,7 @@ from storyd.analysis.frameworks.evaluate import (
     trail,
     with_parameters,
 )
-from storyd.analysis.frameworks.values import (
+from storyd.analysis.evaluation.values import (
     LOCAL,
     SPREAD,
     UNKNOWN,
@@ -29,6 +28,7 @@ from storyd.analysis.frameworks.values import (
     is_primitive,
     literal_code,
 )
+from storyd.analysis.frameworks.api import is_enum_member
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.js.nodes import field, is_a, text

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.evaluation.evaluate import exported, member
+from storyd.analysis.evaluation.values import UNKNOWN, Expr, Value
 from storyd.analysis.frameworks.angular import metadata, read_directive
 from storyd.analysis.frameworks.api import Api, Place
 from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
-from storyd.analysis.frameworks.evaluate import exported, member
 from storyd.analysis.frameworks.examples.angular import angular_example
 from storyd.analysis.frameworks.examples.story import Story
 from storyd.analysis.frameworks.layout import ANGULAR
-from storyd.analysis.frameworks.values import UNKNOWN, Expr, Value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.react.snippets import Snippet

@@ -3,9 +3,9 @@
 import json
 import os
 
+from storyd.analysis.evaluation.evaluate import exported, member, top_level
+from storyd.analysis.evaluation.values import UNKNOWN, Files, Value
 from storyd.analysis.frameworks.api import pascal_case
-from storyd.analysis.frameworks.evaluate import exported, member, top_level
-from storyd.analysis.frameworks.values import UNKNOWN, Files, Value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Module
 from storyd.analysis.single_file import script_module

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 
 from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.evaluation.evaluate import evaluate
+from storyd.analysis.evaluation.values import Expr, File
 from storyd.analysis.frameworks.api import Api, Place, Question
-from storyd.analysis.frameworks.evaluate import evaluate
 from storyd.analysis.frameworks.examples.story import Story
 from storyd.analysis.frameworks.examples.svelte import csf_example, markup_example, meta_literal, with_annotations
 from storyd.analysis.frameworks.layout import SVELTE
 from storyd.analysis.frameworks.svelte import place_of, read_component, snippet_member
-from storyd.analysis.frameworks.values import Expr, File
 from storyd.analysis.index.csf import Meta
 from storyd.analysis.index.svelte_csf import SvelteStories
 from storyd.analysis.js.jsdoc import Doc

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from attrs import evolve
 
+from storyd.analysis.evaluation.values import literal_code
 from storyd.analysis.frameworks.api import Api, Member, Question, Section
-from storyd.analysis.frameworks.values import literal_code
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.nodes import unescape
 from storyd.analysis.wording import shortened
@@ -19,7 +19,7 @@ from storyd.workspace.compiler.syntax import syntax_errors_in
 from storyd.workspace.compiler.type_text import split_union
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
     from storyd.services.docs.frameworks.reader import Reader

@@ -9,6 +9,8 @@ from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
+from storyd.analysis.evaluation.evaluate import string
+from storyd.analysis.evaluation.values import Expr
 from storyd.analysis.frameworks.api import Api, Place
 from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
 from storyd.analysis.frameworks.custom_elements import (
@@ -19,12 +21,10 @@ from storyd.analysis.frameworks.custom_elements import (
     index_elements,
     read_declaration,
 )
-from storyd.analysis.frameworks.evaluate import string
 from storyd.analysis.frameworks.examples.story import Story
 from storyd.analysis.frameworks.examples.web_components import element_example
 from storyd.analysis.frameworks.layout import WEB_COMPONENTS
 from storyd.analysis.frameworks.lit import MEMBER_TAGS, NAME_TAGS, defined_tags, read_element
-from storyd.analysis.frameworks.values import Expr
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import NAMESPACE, Import

@@ -17,7 +17,7 @@ from storyd.toolsets.host import Host
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.environment import client_environment
 from storyd.workspace.state import path_key, state_folder
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 
 @frozen(eq=False)
@@ -39,7 +39,7 @@ class _Address:
     interrupted: bool = param("Whether tabs may be waiting for the next daemon.", default=False)
 
 
-class Surface:
+class WebServers:
     def __init__(self, host: Host, on_activity: Callable[[], object] = lambda: None) -> None:
         self.host = host
         self.secret = ""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from attrs import evolve
 from tree_sitter import Node
 
-from storyd.analysis.frameworks.values import (
+from storyd.analysis.evaluation.values import (
     LOCAL,
     SPREAD,
     UNDEFINED,

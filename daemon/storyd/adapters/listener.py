@@ -6,7 +6,7 @@ import socket
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-import storyd_client
+import storyd_shared
 
 Accept = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
@@ -18,13 +18,13 @@ _SECONDS_TO_SHOW_SECRET = 60
 def _installation() -> object:
     """An installer replaces every file, also when the version number stays, as with a git URL."""
     try:
-        status = os.stat(storyd_client.__file__)
+        status = os.stat(storyd_shared.__file__)
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-class Door:
+class ClientListener:
     def __init__(
         self, listener: socket.socket, secrets: dict[str, Any] | None, accept: Accept, on_upgrade: Callable[[], None]
     ) -> None:
@@ -69,7 +69,7 @@ class Door:
 async def _exchange_secrets(
     secrets: dict[str, Any], reader: asyncio.StreamReader, stream: asyncio.StreamWriter
 ) -> bool:
-    from storyd_client import loopback
+    from storyd_shared import loopback
 
     try:
         stream.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

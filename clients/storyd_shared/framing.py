@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 # A connection whose first line starts with this speaks MCP. The rest of the line is its options, as JSON.

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 
-from storyd_client.errors import StorydError
+from storyd_shared.errors import StorydError
 
 assert sys.platform != "win32"
 

@@ -1,0 +1,1 @@
+"""The values of JavaScript expressions, found without running them."""
