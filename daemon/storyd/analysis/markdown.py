@@ -1,13 +1,15 @@
 """Puts users' text into Markdown so that it cannot change the meaning of what follows it."""
 
 import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _SHORTEST_FENCE = 3
 _BACKTICKS = re.compile(r"`+")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-# CommonMark lets a fence be indented by up to three spaces. A backtick fence's info string holds no backtick.
-_FENCE_LINE = re.compile(r" {0,3}(?P<fence>`{3,}(?=[^`]*$)|~{3,})(?P<info>.*)")
-_LIST_ITEM = re.compile(r" {0,3}(?:[-+*]|\d{1,9}[.)]) {1,4}(?=\S)")
 
 
 def fenced(code: str, language: str = "") -> str:
@@ -30,21 +32,17 @@ def inline_code(text: str) -> str:
 
 def closed_fences(markdown: str) -> str:
     """Gives users' own Markdown with a closing fence added, if it leaves a code block open."""
-    opened = ""
-    item_indent = 0
-    for line in _LINE_BREAK.split(markdown):
-        if line[:item_indent].strip():
-            # The list item has ended, and with it any code block inside it.
-            opened, item_indent = "", 0
-        if not opened and (item := _LIST_ITEM.match(line, item_indent)):
-            item_indent = item.end()
-        found = _FENCE_LINE.match(line, item_indent)
-        if found is None:
-            continue
-        if not opened:
-            opened = found["fence"]
-        elif found["fence"].startswith(opened) and not found["info"].strip():
-            opened = ""
-    if not opened:
+    if "```" not in markdown and "~~~" not in markdown:
         return markdown
-    return f"{markdown}\n{' ' * item_indent}{opened}"
+    last = _block_parser().parse(f"{markdown}\n\n# What follows")[-1]
+    if last.type != "fence":
+        return markdown
+    return f"{markdown}\n{last.markup}"
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    # Most texts have no fence, so most daemons never pay for this import.
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(["inline", "text_join"])
