@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import Future, wait
+from http import HTTPStatus
 from typing import Any
 
 import orjson
@@ -19,6 +20,9 @@ _FIRST_SECONDS = 3.0
 MAX_MANIFEST_BYTES = 64 * 1024 * 1024
 
 _AT_ONCE = 12
+_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+# A bucket that may not be listed, as on S3, refuses a missing file in place of saying that it is missing.
+_MAY_MEAN_MISSING = (*_REFUSALS, HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 
 
 class SourceUnavailable(StorydError):
@@ -54,8 +58,11 @@ class Fetcher:
         with self._lock:
             known = self._addresses.get(url)
             if known is None or known.attempt.done():
-                fresh: dict[str, Any] = {"attempt": Future(), "started_at": time.monotonic()}
-                known = self._addresses[url] = evolve(known, **fresh) if known else _Address(**fresh)
+                if known is None:
+                    known = _Address(Future(), time.monotonic())
+                else:
+                    known = evolve(known, attempt=Future(), started_at=time.monotonic())
+                self._addresses[url] = known
                 slots = self._slots.setdefault("/".join(url.split("/")[:3]), threading.Semaphore(_AT_ONCE))
                 threading.Thread(target=self._attempt, args=(url, known, slots), daemon=True).start()
 
@@ -91,30 +98,27 @@ class Fetcher:
 
 
 def _download(url: str, last: Fetched | None) -> Fetched:
-    import http.client
-    import urllib.error
-    import urllib.request
+    # Imported here so that a project which composes nothing never loads an HTTP client.
+    from storyd.workspace.download import DownloadFailed, download
 
-    headers = {"Accept": "application/json"} | ({"If-None-Match": last.etag} if last and last.etag else {})
+    headers = {"Accept": "application/json"}
+    if last is not None and last.etag:
+        headers["If-None-Match"] = last.etag
     try:
-        with urllib.request.urlopen(urllib.request.Request(url, headers=headers), timeout=TIMEOUT_SECONDS) as response:
-            body, etag = response.read(MAX_MANIFEST_BYTES + 1), response.headers.get("ETag")
-    except urllib.error.HTTPError as error:
-        if error.code == http.HTTPStatus.NOT_MODIFIED and last is not None:
-            return Fetched(last.data, last.etag)
-        hint = (
-            " storyd sends no credentials: save its manifests to a folder, and name that."
-            if error.code in (401, 403)
-            else ""
-        )
-        raise SourceUnavailable(
-            f"{url} answered {error.code} {error.reason}.{hint}", is_missing=error.code == 404
-        ) from None
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise SourceUnavailable(f"{url} cannot be reached: {getattr(error, 'reason', error)}.") from None
-    if len(body) > MAX_MANIFEST_BYTES:
-        raise SourceUnavailable(f"{url} is larger than the limit of 64 MiB.")
-    return Fetched(parse_manifest(url, body), etag)
+        answer = download(url, headers, most_bytes=MAX_MANIFEST_BYTES, seconds=TIMEOUT_SECONDS)
+    except DownloadFailed as error:
+        raise SourceUnavailable(error.message) from None
+    if answer.status == HTTPStatus.NOT_MODIFIED and last is not None:
+        return Fetched(last.data, last.etag)
+    if answer.status >= HTTPStatus.MULTIPLE_CHOICES:
+        message = f"{url} answered {answer.status} {answer.reason}."
+        if answer.status in _REFUSALS:
+            message += (
+                " The file is missing, or needs a login."
+                " storyd sends no credentials: save a private Storybook's manifests to a folder, and name that."
+            )
+        raise SourceUnavailable(message, is_missing=answer.status in _MAY_MEAN_MISSING)
+    return Fetched(parse_manifest(url, answer.body), answer.etag)
 
 
 def parse_manifest(where: str, body: bytes) -> Any:

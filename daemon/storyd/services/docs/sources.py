@@ -47,8 +47,10 @@ def composed_refs(snapshot: Snapshot) -> tuple[Ref, ...]:
     for id, ref in storybook_config(snapshot).refs.items():
         url, title = ref if isinstance(ref, str) else lookup(ref, "url"), lookup(ref, "title")
         if isinstance(url, str) and not lookup(ref, "disable"):
-            found[id] = Ref(id, title if isinstance(title, str) else id, url)
-    found |= {id: Ref(id, ref.title or id, ref.url) for id, ref in settings(snapshot).refs.items()}
+            # Storybook lower-cases the key.
+            found[id.lower()] = Ref(id.lower(), title if isinstance(title, str) else id, url)
+    for id, own in settings(snapshot).refs.items():
+        found[id.lower()] = Ref(id, own.title or id, own.url)
     return tuple(found.values())
 
 
@@ -62,6 +64,8 @@ class Source(ABC):
     is_searched_in_part = False
     # Seconds since the server last confirmed what was read from it, if it did not just now.
     age: float | None = None
+    # Why its docs pages could not be read, although its components could.
+    docs_problem: str | None = None
 
     def prefetch(self) -> None:  # noqa: B027 - optional
         """Starts reading the listing, so that several sources load side by side."""
@@ -206,9 +210,9 @@ class ComposedSource(Source):
         try:
             return self._versioned(_DOCS, manifests.DOC_LIST)
         except SourceUnavailable as error:
-            if error.is_missing:
-                return None
-            raise
+            if not error.is_missing:
+                self.docs_problem = f"Its docs pages are left out. {error.message}"
+            return None
 
     def _versioned(self, path: str, shape: object) -> Manifest:
         data = self._read(path)
