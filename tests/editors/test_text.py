@@ -11,7 +11,7 @@ from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.layout import add_entries, remove_member
 from storyd.analysis.editing.moves import follow_line
 from storyd.analysis.editing.outline import outline
-from storyd.analysis.editing.scanner import Memory, scan
+from storyd.analysis.editing.scanner import ScanCache, scan
 from storyd.analysis.json_text import places
 from storyd_shared.buffers import Buffer
 
@@ -77,7 +77,7 @@ def test_remembering_earlier_versions_changes_no_result(nodes, insertions, rando
     def everything(value):
         return value.path, value.extent, value.is_closed, repr(value.data), [everything(item) for item in value.members]
 
-    text, memory = json.dumps({"pages": [{"tree": [[node, {"a": node}] for node in nodes]}]}), Memory()
+    text, memory = json.dumps({"pages": [{"tree": [[node, {"a": node}] for node in nodes]}]}), ScanCache()
     for inserted in ["", *insertions]:
         start = random.randrange(len(text))
         text = text[:start] + inserted + text[start + random.randrange(2) * bool(inserted) :]

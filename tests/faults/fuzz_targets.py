@@ -9,7 +9,7 @@ from index.forms import MDX
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.outline import outline
-from storyd.analysis.editing.scanner import Memory, scan
+from storyd.analysis.editing.scanner import ScanCache, scan
 from storyd.analysis.evaluation.evaluate import exported
 from storyd.analysis.evaluation.values import Files
 from storyd.analysis.frameworks import svelte, vue
@@ -65,7 +65,7 @@ def everything(value):
 
 def check_draft(data):
     """A NUL byte parts one version of a half-typed spec from the next."""
-    memory = Memory()
+    memory = ScanCache()
     for text in decode(data).split("\0")[:3]:
         assert everything(scan(text, memory)) == everything(scan(text))
         draft = Draft(text)

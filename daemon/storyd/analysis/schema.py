@@ -26,6 +26,7 @@ _JSON_TYPES: dict[Any, str] = {
     dict: "object",
     type(None): "null",
 }
+_LONGEST_QUOTE = 60
 
 
 def param(description: str, *, default: Any = attrs.NOTHING, **keywords: Any) -> Any:
@@ -57,33 +58,47 @@ def structure(data: object, declaration: type[T]) -> T:
 
 
 def json_schema(declaration: Any) -> dict[str, Any]:
+    """Gives the JSON Schema of a type."""
     origin, arguments = get_origin(declaration), get_args(declaration)
     if declaration is Any:
-        return {}
-    if attrs.has(declaration):
-        fields = attrs.fields(declaration)
-        required = [camel_case(field.name) for field in fields if field.default is attrs.NOTHING]
-        return {
-            "type": "object",
-            "properties": {camel_case(field.name): _field_schema(field) for field in fields},
-            **({"required": required} if required else {}),
-            "additionalProperties": False,
-        }
-    if origin is Literal:
-        return {"type": _JSON_TYPES[type(arguments[0])], "enum": list(arguments)}
+        # An empty schema would say the same, but some MCP clients refuse a tool that has one.
+        return {"description": "Any JSON value."}
     if _is_union(declaration):
         options = [json_schema(member) for member in arguments if member is not type(None)]
         return options[0] if len(options) == 1 else {"anyOf": options}
-    if origin is list:
-        return {"type": "array", "items": json_schema(arguments[0])}
-    if origin is dict:
-        keys = {} if arguments[0] is str else {"propertyNames": json_schema(arguments[0])}
-        values = {} if arguments[1] is Any else {"additionalProperties": json_schema(arguments[1])}
-        return {"type": "object", **keys, **values}
-    return {"type": _JSON_TYPES[declaration]}
+    schema: dict[str, object] = {"type": _json_type(declaration)}
+    if attrs.has(declaration):
+        schema |= _record_keywords(declaration)
+    elif origin is Literal:
+        schema["enum"] = list(arguments)
+    elif origin is list:
+        schema["items"] = json_schema(arguments[0])
+    elif origin is dict:
+        key_type, value_type = arguments
+        if key_type is not str:
+            schema["propertyNames"] = json_schema(key_type)
+        if value_type is not Any:
+            schema["additionalProperties"] = json_schema(value_type)
+    return schema
 
 
-def _field_schema(field: "attrs.Attribute[Any]") -> dict[str, Any]:
+def _json_type(declaration: Any) -> str:
+    if attrs.has(declaration):
+        return "object"
+    if _is_literal(declaration):
+        return _JSON_TYPES[type(get_args(declaration)[0])]
+    return _JSON_TYPES[get_origin(declaration) or declaration]
+
+
+def _record_keywords(declaration: Any) -> dict[str, object]:
+    fields = attrs.fields(declaration)
+    keywords: dict[str, object] = {"properties": {camel_case(field.name): _field_schema(field) for field in fields}}
+    if required := [camel_case(field.name) for field in fields if field.default is attrs.NOTHING]:
+        keywords["required"] = required
+    return keywords | {"additionalProperties": False}
+
+
+def _field_schema(field: "attrs.Attribute[Any]") -> dict[str, object]:
     default = {"default": field.default} if isinstance(field.default, str | int | float) else {}
     return {**json_schema(field.type), **field.metadata, **default}
 
@@ -105,7 +120,7 @@ def _is_collection(declaration: Any) -> bool:
 def _has_json_type(value: object, declaration: Any) -> bool:
     if declaration is Any:
         return True
-    expected = _JSON_TYPES.get(declaration) or json_schema(declaration)["type"]
+    expected = _JSON_TYPES.get(declaration) or _json_type(declaration)
     actual = _JSON_TYPES.get(type(value))
     return actual == expected or (actual, expected) == ("integer", "number")
 
@@ -114,8 +129,10 @@ def _require_type(value: object, *options: Any) -> Any:
     for option in options:
         if _has_json_type(value, option):
             return option
-    expected = " or ".join(json_schema(option)["type"] for option in options if option is not type(None))
-    raise ValueError(f"Expected {expected}, got {json.dumps(value, default=repr, ensure_ascii=False)[:60]}.")
+    expected = " or ".join(_json_type(option) for option in options if option is not type(None))
+    raise ValueError(
+        f"Expected {expected}, got {json.dumps(value, default=repr, ensure_ascii=False)[:_LONGEST_QUOTE]}."
+    )
 
 
 def _check_bounds(value: Any, bounds: Any) -> None:

@@ -14,7 +14,7 @@ from storyd.toolsets.declare import Command, Context, Printed
 from storyd.toolsets.reports import INVALID
 from storyd_shared.errors import StorydError
 
-Record = dict[str, Any]
+UsageRecord = dict[str, Any]
 
 NEW_CLIENT_EVENT = "session:initialized"
 
@@ -27,7 +27,7 @@ class StatsInput:
     records: bool = param("Print every record as JSON Lines, oldest first.", default=False)
 
 
-def _numbers(calls: list[Record], key: str) -> list[float]:
+def _numbers(calls: list[UsageRecord], key: str) -> list[float]:
     return sorted(call[key] for call in calls if isinstance(call.get(key), int | float))
 
 
@@ -35,7 +35,7 @@ def _percentile(ordered: list[float], share: float) -> float | None:
     return ordered[math.ceil(share * len(ordered)) - 1] if ordered else None
 
 
-def _figures(calls: list[Record]) -> dict[str, Any]:
+def _figures(calls: list[UsageRecord]) -> dict[str, Any]:
     durations = _numbers(calls, "duration")
     return {
         "calls": len(calls),
@@ -46,17 +46,22 @@ def _figures(calls: list[Record]) -> dict[str, Any]:
     }
 
 
-def _client(call: Record) -> str:
+def _client(call: UsageRecord) -> str:
     info = call.get("clientInfo")
     return f"mcp: {info.get('name')}" if isinstance(info, dict) else str(call.get("client", "mcp"))
 
 
-def summarise(records: list[Record]) -> dict[str, Any]:
-    calls = [record for record in records if "success" in record and record.get("interceptReason") != "help"]
-    by_tool: dict[str, list[Record]] = {}
+def _figures_by_tool(calls: list[UsageRecord]) -> list[dict[str, Any]]:
+    by_tool: dict[str, list[UsageRecord]] = {}
     for call in calls:
         name = " ".join(str(call[key]) for key in ("toolset", "tool") if key in call)
         by_tool.setdefault(name or INVALID, []).append(call)
+    most_called_first = sorted(by_tool, key=lambda name: -len(by_tool[name]))
+    return [{"tool": name, **_figures(by_tool[name])} for name in most_called_first]
+
+
+def summarise(records: list[UsageRecord]) -> dict[str, Any]:
+    calls = [record for record in records if "success" in record and record.get("interceptReason") != "help"]
     asked = (call.get("storyId") or call.get("componentId") for call in calls if call.get("found") is False)
     misses = Counter(id for id in asked if isinstance(id, str) and id != INVALID)
     return {
@@ -64,9 +69,7 @@ def summarise(records: list[Record]) -> dict[str, Any]:
         **_figures(calls),
         "mcpSessions": sum(record.get("event") == NEW_CLIENT_EVENT for record in records),
         "clients": dict(Counter(map(_client, calls)).most_common()),
-        "tools": [
-            {"tool": name, **_figures(own)} for name, own in sorted(by_tool.items(), key=lambda item: -len(item[1]))
-        ],
+        "tools": _figures_by_tool(calls),
         "notFound": [{"id": id, "count": count} for id, count in misses.most_common()],
     }
 
@@ -85,7 +88,8 @@ def _describe(summary: dict[str, Any]) -> str:
     blocks += [f"{counted(summary['calls'], 'call')} since {summary['since']}, from {clients}.", _table(summary)]
     if misses := summary["notFound"]:
         lines = [f"{miss['count']:>5}  {miss['id']}" for miss in misses[:_MOST_MISSES_SHOWN]]
-        lines += [f"and {len(misses) - len(lines)} more; --json lists them"] if len(misses) > len(lines) else []
+        if len(misses) > len(lines):
+            lines.append(f"and {len(misses) - len(lines)} more; --json lists them")
         blocks.append("\n".join(["Asked for and not found:", *lines]))
     return "\n\n".join([*blocks, f"The records are in {summary['file']}."])
 

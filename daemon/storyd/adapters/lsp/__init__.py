@@ -7,7 +7,7 @@ from storyd.toolsets.host import Host
 
 
 def bind_lsp(connection: Connection, host: Host) -> None:
-    """Most clients never initialise, so an editor's features are imported and set up only when one does."""
+    """Lets a connection be an editor. Most never initialise, so the features are imported only when one does."""
 
     def initialize(params: types.InitializeParams) -> None:
         from storyd.adapters.lsp.features import bind_features

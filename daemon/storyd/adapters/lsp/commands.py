@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 
 from storyd.adapters.faults import in_worker
-from storyd.adapters.lsp.session import Session
+from storyd.adapters.lsp.session import EditorSession
 from storyd.adapters.lsp.view import View
 from storyd.analysis.editing.required import complete_node
 from storyd.toolsets.declare import Client
@@ -18,7 +18,7 @@ RESOLVE_NOTE = "storyd.resolveNote"
 SHOW_LOCATIONS = "storyd.showLocations"
 
 
-def bind_commands(session: Session) -> None:
+def bind_commands(session: EditorSession) -> None:
     commands = {ADD_REQUIRED_PROPS: _add_required_props, RESOLVE_NOTE: _resolve_note, SHOW_LOCATIONS: _show_locations}
 
     async def execute(params: types.ExecuteCommandParams) -> None:
@@ -35,14 +35,14 @@ def bind_commands(session: Session) -> None:
         session.connection.protocol.fm.commands.update(commands)
 
 
-async def _add_required_props(session: Session, given: dict[str, Any]) -> None:
+async def _add_required_props(session: EditorSession, given: dict[str, Any]) -> None:
     uri, node = str(given["uri"]), tuple(given["node"])
 
     def edit(view: View) -> types.WorkspaceEdit | None:
         if (path := view.spec_path(uri)) is None:
             return None
-        draft = view.desk.draft(path)
-        _, edits = complete_node(draft, view.desk.guide(), draft.root.nearest(node))
+        draft = view.files.draft(path)
+        _, edits = complete_node(draft, view.files.finder(), draft.root.nearest(node))
         return session.workspace_edit(view, {path: edits}) if edits else None
 
     # A first compile takes a moment, in which the user may have typed on.
@@ -53,13 +53,13 @@ async def _add_required_props(session: Session, given: dict[str, Any]) -> None:
         await session.connection.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(found))
 
 
-async def _resolve_note(session: Session, note: dict[str, Any]) -> None:
+async def _resolve_note(session: EditorSession, note: dict[str, Any]) -> None:
     caller = Caller(trusted=session.connection.trusted)
     given = {"mockup": note["mockup"], "id": note["id"]}
     await in_worker(partial(session.host.call, "mockup.resolveAnnotation", given, Client("sdk", caller=caller)), caller)
 
 
-async def _show_locations(session: Session, given: dict[str, Any]) -> None:
+async def _show_locations(session: EditorSession, given: dict[str, Any]) -> None:
     connection = session.connection
     choices = {f"{number}. {target['label']}": target["location"] for number, target in enumerate(given["targets"], 1)}
     title = next(iter(choices), None)

@@ -6,14 +6,14 @@ from storyd.adapters.lsp.commands import bind_commands
 from storyd.adapters.lsp.completion import bind_completion
 from storyd.adapters.lsp.project_features import bind_project_features, follow_project
 from storyd.adapters.lsp.publisher import Publisher
-from storyd.adapters.lsp.session import Session
+from storyd.adapters.lsp.session import EditorSession
 from storyd.adapters.lsp.spec_features import bind_spec_features
 from storyd.adapters.rpc import Connection
 from storyd.toolsets.host import Host
 
 
 def bind_features(connection: Connection, host: Host, params: types.InitializeParams) -> None:
-    session = Session(connection, host, params)
+    session = EditorSession(connection, host, params)
     publisher = Publisher(session)
 
     async def opened(params: types.DidOpenTextDocumentParams) -> None:

@@ -8,12 +8,12 @@ from typing import Any
 from lsprotocol import types
 
 from storyd.adapters.lsp.commands import SHOW_LOCATIONS
-from storyd.adapters.lsp.session import Session
-from storyd.adapters.lsp.view import Terms, View
-from storyd.services.editing.desk import Spot, has_mockups
+from storyd.adapters.lsp.session import EditorSession
+from storyd.adapters.lsp.view import EditorConventions, View
+from storyd.services.editing.files import Spot, has_mockups
 from storyd.services.editing.lenses import Lens, lenses_by_file
 from storyd.services.editing.notes import notes_state, open_notes
-from storyd.services.editing.symbols import Subject, find_symbols, story_spot, subjects
+from storyd.services.editing.symbols import IndexedComponent, find_symbols, story_spot, subjects
 from storyd.services.mockup.files import file_path, mockup_names
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
@@ -26,13 +26,13 @@ _SECONDS_TO_REPEAT = 1.0
 _SYMBOL_KINDS = {"component": types.SymbolKind.Class, "story": types.SymbolKind.Constant}
 
 
-def bind_project_features(session: Session) -> None:
+def bind_project_features(session: EditorSession) -> None:
     session.answer(types.TEXT_DOCUMENT_CODE_LENS, _code_lenses)
     session.answer(types.WORKSPACE_SYMBOL, _workspace_symbols)
     session.answer(OVERVIEW, lambda view, params: _overview(view))
 
 
-def follow_project(session: Session) -> None:
+def follow_project(session: EditorSession) -> None:
     """Tells the editor when something that it shows has changed on disk."""
     connection = session.connection
 
@@ -95,8 +95,8 @@ def _overview(view: View) -> dict[str, Any]:
 
 
 def _components(view: View) -> list[dict[str, Any]]:
-    """An open side bar asks every few seconds, so only the components in open files are made anew."""
-    rows = list(_saved_components(view.snapshot, view.terms))
+    """Gives the overview's components. A side bar asks often, so only those in open files are made anew."""
+    rows = list(_saved_components(view.snapshot, view.conventions))
     by_file, listed = _positions_by_file(view.snapshot), subjects(view.snapshot)
     for position in {item for document in view.documents.values() for item in by_file.get(document.path, ())}:
         rows[position] = _component(view, listed[position])
@@ -104,14 +104,14 @@ def _components(view: View) -> list[dict[str, Any]]:
 
 
 @query
-def _saved_components(snapshot: Snapshot, terms: Terms) -> list[dict[str, Any]]:
-    view = View(snapshot, {}, terms)
+def _saved_components(snapshot: Snapshot, conventions: EditorConventions) -> list[dict[str, Any]]:
+    view = View(snapshot, {}, conventions)
     return [_component(view, subject) for subject in subjects(snapshot)]
 
 
 @query
 def _positions_by_file(snapshot: Snapshot) -> dict[str, list[int]]:
-    """Among the subjects, by the real path of each file that one has a place in."""
+    """Gives the positions in `subjects` of the components that each file has a part of, by its real path."""
     found: dict[str, list[int]] = {}
     for position, subject in enumerate(subjects(snapshot)):
         for path in {subject.spot.path, *(story.path for story in subject.stories)}:
@@ -119,7 +119,7 @@ def _positions_by_file(snapshot: Snapshot) -> dict[str, list[int]]:
     return found
 
 
-def _component(view: View, subject: Subject) -> dict[str, Any]:
+def _component(view: View, subject: IndexedComponent) -> dict[str, Any]:
     stories = [
         {"id": story.id, "name": story.name, "location": view.json_location(story_spot(story))}
         for story in subject.stories
@@ -137,6 +137,6 @@ def _mockup(view: View, name: str) -> dict[str, Any]:
             "orphaned": note.extent is None,
             "location": view.json_location(Spot(top.path, note.extent) if note.extent else top),
         }
-        for note in open_notes(view.desk, top.path)
+        for note in open_notes(view.files, top.path)
     ]
     return {"name": name, "location": view.json_location(top), "notes": notes}

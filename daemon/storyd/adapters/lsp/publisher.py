@@ -9,9 +9,9 @@ from attrs import frozen
 from lsprotocol import types
 
 from storyd.adapters.changes import Follower
-from storyd.adapters.lsp.session import Session
-from storyd.adapters.lsp.view import Document, View
-from storyd.services.editing.desk import is_spec
+from storyd.adapters.lsp.session import EditorSession
+from storyd.adapters.lsp.view import OpenDocument, View
+from storyd.services.editing.files import is_spec
 from storyd.services.editing.problems import Problem, project_problems, spec_problems
 from storyd.services.mockup.files import SPEC_FILE
 from storyd_shared.errors import StorydError
@@ -29,13 +29,13 @@ _LONGEST_PAUSE_SECONDS = 0.05
 
 @frozen
 class _Report:
-    """`version` is None for a report on the saved file."""
+    """A file's diagnostics. `version` is None for those of the saved file."""
 
     version: int | None
     diagnostics: list[types.Diagnostic]
 
 
-def to_diagnostic(session: Session, view: View, problem: Problem) -> types.Diagnostic:
+def to_diagnostic(session: EditorSession, view: View, problem: Problem) -> types.Diagnostic:
     span = view.range(problem.spot.path, problem.spot.place)
     diagnostic = types.Diagnostic(span, problem.message, _SEVERITIES[problem.severity], problem.code, source="storyd")
     if problem.is_deprecation and session.capability("text_document.publish_diagnostics.tag_support"):
@@ -47,11 +47,11 @@ def to_diagnostic(session: Session, view: View, problem: Problem) -> types.Diagn
 
 
 class Publisher:
-    """All its tables are by URI."""
+    """Keeps one editor's diagnostics up to date. All its tables are by URI."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: EditorSession) -> None:
         self._session = session
-        self._followers: dict[str, Follower[tuple[Document | None, _Report | None]]] = {}
+        self._followers: dict[str, Follower[tuple[OpenDocument | None, _Report | None]]] = {}
         self._check_seconds: dict[str, float] = {}
         self._last_change: dict[str, object] = {}
         self._unsaved: dict[str, _Report] = {}
@@ -119,10 +119,10 @@ class Publisher:
         self._unsaved.pop(uri, None)
         self._saved_follower.wake()
 
-    def _check_unsaved(self, uri: str, view: View) -> tuple[Document | None, _Report | None]:
+    def _check_unsaved(self, uri: str, view: View) -> tuple[OpenDocument | None, _Report | None]:
         document, started, report = view.documents.get(uri), time.thread_time(), None
         if document is not None and is_spec(view.snapshot, document.path):
-            problems = spec_problems(view.desk, document.path)
+            problems = spec_problems(view.files, document.path)
             report = _Report(document.version, [to_diagnostic(self._session, view, item) for item in problems])
         self._check_seconds[uri] = time.thread_time() - started
         return document, report

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from pygls import uris
 
 from storyd.adapters.changes import Follower
 from storyd.adapters.faults import in_worker
-from storyd.adapters.lsp.view import Document, Terms, View, to_point
+from storyd.adapters.lsp.view import EditorConventions, OpenDocument, View, to_point
 from storyd.adapters.rpc import Connection
 from storyd.analysis.editing.draft import Edit
 from storyd.analysis.editing.layout import without_blanks
@@ -23,10 +24,11 @@ from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
 
+_CODE_BLOCK = re.compile(r"^(?P<fence>`{3,})[^`\n]*\n(?P<code>.*?)\n(?P=fence)$", re.MULTILINE | re.DOTALL)
 _ASKED_ON_PURPOSE = (types.TEXT_DOCUMENT_RENAME, types.COMPLETION_ITEM_RESOLVE)
 
 
-class Session:
+class EditorSession:
     def __init__(self, connection: Connection, host: Host, params: types.InitializeParams) -> None:
         self.connection = connection
         self.host = host
@@ -35,28 +37,27 @@ class Session:
         encoding = choose_encoding(self.capability("general.position_encodings"))
         named = [*(folder.uri for folder in params.workspace_folders or ()), params.root_uri or ""]
         folders = {os.path.realpath(path): os.path.normpath(path) for path in map(uris.to_fs_path, named) if path}
-        self._terms = Terms(encoding, tuple(folders.items()))
+        self._conventions = EditorConventions(encoding, tuple(folders.items()))
         # By URI. Replaced whole, since worker threads read it.
-        self.documents: dict[str, Document] = {}
+        self.documents: dict[str, OpenDocument] = {}
         self._requests: set[asyncio.Future[Any]] = set()
         connection.trusted = self.options.get("trusted") is not False
 
     def capability(self, name: str) -> Any:
-        """By its dotted name. None if the editor did not give it."""
+        """Gives one of the editor's capabilities, by its dotted name. None if the editor did not give it."""
         return reduce(lambda found, key: getattr(found, key, None), name.split("."), self._capabilities)
 
     def markup(self, markdown: str, formats: str) -> types.MarkupContent:
-        """`formats` names the capability that lists what the editor can show there."""
+        """Gives Markdown, or plain text if the capability named by `formats` does not list Markdown."""
         if types.MarkupKind.Markdown in (self.capability(formats) or ()):
             return types.MarkupContent(types.MarkupKind.Markdown, markdown)
-        lines = (line for line in markdown.split("\n") if not line.startswith("```"))
-        return types.MarkupContent(types.MarkupKind.PlainText, "\n".join(lines))
+        return types.MarkupContent(types.MarkupKind.PlainText, _CODE_BLOCK.sub(r"\g<code>", markdown))
 
     def open(self, item: types.TextDocumentItem) -> str:
         location = uris.to_fs_path(item.uri)
         if location is not None:
-            buffer = Buffer(item.text, self._terms.encoding)
-            document = Document(item.uri, os.path.realpath(location), item.version, buffer)
+            buffer = Buffer(item.text, self._conventions.encoding)
+            document = OpenDocument(item.uri, os.path.realpath(location), item.version, buffer)
             self.documents = self.documents | {item.uri: document}
         return item.uri
 
@@ -85,7 +86,7 @@ class Session:
         documents, caller = self.documents, Caller(trusted=self.connection.trusted)
 
         def ask(snapshot: Snapshot) -> T:
-            return question(View(snapshot, documents, self._terms))
+            return question(View(snapshot, documents, self._conventions))
 
         return await in_worker(partial(self.host.workspace.read, ask, caller), caller)
 
@@ -108,7 +109,7 @@ class Session:
             self.connection.protocol.fm.feature_options[method] = options
 
     def answer_in_specs(self, method: str, handler: Callable[[View, str, Any], Any], options: object = None) -> None:
-        """`handler` also gets the spec's path. For any other document the answer is null."""
+        """Answers a method in specs, whose path `handler` also gets. For any other document the answer is null."""
 
         def if_spec(view: View, params: Any) -> Any:
             path = view.spec_path(params.text_document.uri)
@@ -140,6 +141,6 @@ class Session:
 
     def follower(self, question: Callable[[View], T]) -> Follower[T]:
         def ask(snapshot: Snapshot) -> T:
-            return question(View(snapshot, self.documents, self._terms))
+            return question(View(snapshot, self.documents, self._conventions))
 
         return Follower(self.host.workspace, ask, trusted=self.connection.trusted)

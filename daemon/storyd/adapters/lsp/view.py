@@ -1,4 +1,4 @@
-"""The project as one editor sees it, with places in that editor's terms."""
+"""The project as one editor sees it, with places in that editor's conventions."""
 
 import os
 from functools import cached_property
@@ -11,26 +11,26 @@ from pygls import uris
 from storyd.analysis.diagnostics import Position, Span
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.moves import follow_line
-from storyd.analysis.editing.scanner import Extent, Memory
-from storyd.services.editing.desk import Desk, Spot, is_spec
+from storyd.analysis.editing.scanner import Extent, ScanCache
+from storyd.services.editing.files import EditorFiles, Spot, is_spec
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.buffers import Buffer, Point
 
 
 @frozen(eq=False)
-class Document:
+class OpenDocument:
     """One version of an open file. `path` is real, as the daemon names files."""
 
     uri: str
     path: str
     version: int
     buffer: Buffer
-    memory: Memory = Factory(Memory)
+    scan_cache: ScanCache = Factory(ScanCache)
 
     @cached_property
     def draft(self) -> Draft:
-        return Draft(self.buffer.text, self.memory)
+        return Draft(self.buffer.text, self.scan_cache)
 
 
 def to_point(position: types.Position) -> Point:
@@ -42,7 +42,7 @@ def _saved_buffer(snapshot: Snapshot, path: str, encoding: str) -> Buffer:
     return Buffer(disk.text_or_empty(snapshot, path), encoding)
 
 
-class Terms(NamedTuple):
+class EditorConventions(NamedTuple):
     """How an editor counts characters, and its name for each of its folders, after the real path."""
 
     encoding: str
@@ -50,22 +50,22 @@ class Terms(NamedTuple):
 
 
 class View:
-    def __init__(self, snapshot: Snapshot, documents: dict[str, Document], terms: Terms) -> None:
-        self.terms = terms
-        self._folders = dict(terms.folders)
+    def __init__(self, snapshot: Snapshot, documents: dict[str, OpenDocument], conventions: EditorConventions) -> None:
+        self.conventions = conventions
+        self._folders = dict(conventions.folders)
         self.snapshot = snapshot
         self.documents = documents
         self._by_path = {document.path: document for document in documents.values()}
-        self._encoding = terms.encoding
+        self._encoding = conventions.encoding
         self._moved_lines: dict[tuple[str, int], int] = {}
         # An answer may name thousands of places in a few files.
         self._uris: dict[str, str] = {}
         self._buffers: dict[str, tuple[Buffer, Buffer]] = {}
 
     @property
-    def desk(self) -> Desk:
+    def files(self) -> EditorFiles:
         # Not kept, since that would be a cycle, and hold the snapshot until a full collection.
-        return Desk(self.snapshot, self._unsaved)
+        return EditorFiles(self.snapshot, self._unsaved)
 
     def path(self, uri: str) -> str | None:
         if uri in self.documents:
@@ -77,7 +77,7 @@ class View:
         path = self.path(uri)
         return path if path is not None and is_spec(self.snapshot, path) else None
 
-    def document(self, path: str) -> Document | None:
+    def document(self, path: str) -> OpenDocument | None:
         return self._by_path.get(disk.real_path(self.snapshot, path))
 
     def uri(self, path: str) -> str:
@@ -133,4 +133,4 @@ class View:
                 self._moved_lines[path, line] = follow_line(saved.lines, shown.lines, line)
             line = self._moved_lines[path, line]
         follows_bom = line == 0 and shown.lines[0].startswith("\ufeff")
-        return shown.encode(line, position.column + follows_bom)
+        return shown.encode(line, position.column + 1 if follows_bom else position.column)

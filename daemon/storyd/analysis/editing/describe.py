@@ -1,25 +1,36 @@
 """Blocks and props in Markdown."""
 
 import json
-from typing import Any
+import re
 
+from storyd.analysis.markdown import closed_fences, fenced, inline_code
 from storyd.analysis.spec.props import describe_shapes
 from storyd.analysis.spec.shapes import Block, PropDoc, Shape
-from storyd.analysis.wording import fence_for, shortened
+from storyd.analysis.wording import shortened
 
 _MOST_PROPS = 40
 _MOST_LINES = 30
 _LONGEST_LINE = 200
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_~<\[\]\r\n]|&\S+;")
 
 
-def fenced(language: str, code: str) -> str:
-    lines = [shortened(line, _LONGEST_LINE) for line in code.split("\n")]
-    fence = fence_for(code)
-    return "\n".join([fence + language, *lines, fence])
+def code_block(code: str, language: str) -> str:
+    """Gives a code block in which long lines are cut."""
+    return fenced("\n".join(shortened(line, _LONGEST_LINE) for line in code.split("\n")), language)
+
+
+def as_text(name: str) -> str:
+    """Gives a name or title as it is, or as a code span if Markdown would otherwise act on it."""
+    return inline_code(name) if _MARKDOWN_SYNTAX.search(name) else name
+
+
+def title(name: str) -> str:
+    return f"**{as_text(name.strip())}**"
 
 
 def paragraphs(*texts: str | None) -> str:
-    return "\n\n".join(filter(None, texts))
+    """Joins pieces of Markdown, so that a code block left open in one does not swallow the next."""
+    return "\n\n".join(closed_fences(text) for text in texts if text)
 
 
 def deprecation(reason: str | None) -> str | None:
@@ -32,7 +43,7 @@ def signature(name: str, shapes: list[Shape], doc: PropDoc | None, *, is_require
 
 
 def prop_markdown(name: str, shapes: list[Shape], doc: PropDoc | None, *, is_required: bool) -> str:
-    code = fenced("ts", signature(name, shapes, doc, is_required=is_required))
+    code = code_block(signature(name, shapes, doc, is_required=is_required), "ts")
     return paragraphs(code, deprecation(doc.deprecated), doc.description) if doc else code
 
 
@@ -46,10 +57,10 @@ def block_markdown(block: Block) -> str:
     lines = own[:_MOST_PROPS]
     if others := len(block.prop_names) - len(lines):
         lines.append(f"  // and {others} more")
-    props = fenced("ts", "\n".join(["{", *lines, "}"])) if lines else None
-    return paragraphs(f"**{block.name}**", deprecation(block.deprecated), block.description, props, block.gap)
+    props = code_block("\n".join(["{", *lines, "}"]), "ts") if lines else None
+    return paragraphs(title(block.name), deprecation(block.deprecated), block.description, props, block.gap)
 
 
-def data_markdown(data: Any) -> str:
+def data_markdown(data: object) -> str:
     lines = json.dumps(data, indent=2, ensure_ascii=False).split("\n")
-    return fenced("json", "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "..."]))
+    return code_block("\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "..."]), "json")

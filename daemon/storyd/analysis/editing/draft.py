@@ -7,7 +7,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from storyd.analysis.editing.scanner import MISSING, Extent, Memory, Value, scan, token_at
+from storyd.analysis.editing.scanner import MISSING, Extent, ScanCache, Value, scan, token_at
 
 Role = Literal["spec", "pages", "page", "page-options", "fixtures", "nodes", "node", "options", "other"]
 
@@ -31,16 +31,16 @@ class Edit:
 
 @frozen
 class Cursor:
-    """`member` is the entry that the cursor touches, if any. `extent` is the token there, which may be empty."""
+    """A place in a spec. `member` is the entry that it touches, and `extent` the token there, which may be empty."""
 
     container: Value
     member: Value | None
-    on_key: bool
     extent: Extent
+    on_key: bool = False
 
 
 def role_of(value: Value) -> Role:
-    """All that lies inside a node's options has the role "options"."""
+    """Tells which part of a spec a value is. All that lies inside a node's options has the role "options"."""
     if value.parent is None:
         return "spec"
     outer = role_of(value.parent)
@@ -61,14 +61,16 @@ def name_of(node: Value) -> Value | None:
 
 
 class Draft:
-    def __init__(self, text: str, memory: Memory | None = None) -> None:
-        self._memory = memory
+    """One version of a spec's text, which may be half typed."""
+
+    def __init__(self, text: str, cache: ScanCache | None = None) -> None:
+        self._cache = cache
         # A space in place of a BOM keeps every offset as the editor counts it.
         self.text = f" {text[1:]}" if text.startswith("\ufeff") else text
 
     @cached_property
     def root(self) -> Value:
-        return scan(self.text, self._memory)
+        return scan(self.text, self._cache)
 
     @cached_property
     def newline(self) -> str:
@@ -76,7 +78,7 @@ class Draft:
         return found[0] if found else "\n"
 
     def cursor(self, offset: int) -> Cursor | None:
-        """None where nothing could be written: outside the outermost brackets, or between a key and its value."""
+        """Tells what is at an offset. None outside the outermost brackets, and between a key and its value."""
         if not _is_inside(self.root, offset):
             return None
         container = self.root
@@ -84,15 +86,15 @@ class Draft:
             container = member
         if member is not None:
             if member.key and offset <= member.key[1]:
-                return Cursor(container, member, True, member.key)
+                return Cursor(container, member, member.key, on_key=True)
             if member.data is MISSING:
                 if self._awaits_value(member, offset):
-                    return Cursor(container, member, False, (offset, offset))
+                    return Cursor(container, member, (offset, offset))
             elif offset < member.start:
                 return None
             elif offset <= member.end:
-                return Cursor(container, member, False, member.extent)
-        return Cursor(container, None, isinstance(container.data, dict), (offset, offset))
+                return Cursor(container, member, member.extent)
+        return Cursor(container, None, (offset, offset), on_key=isinstance(container.data, dict))
 
     def word_at(self, offset: int) -> Cursor | None:
         """The cursor, if it is on a key or a scalar."""
@@ -109,7 +111,7 @@ class Draft:
 
 
 def _is_inside(value: Value, offset: int) -> bool:
-    return value.is_container and value.start < offset <= value.end - value.is_closed
+    return value.is_container and value.start < offset <= value.inner_end
 
 
 def _last_before(container: Value, offset: int) -> Value | None:

@@ -1,7 +1,6 @@
 """Edits to JSON that keep its layout: one line or many, tabs or spaces, LF or CRLF."""
 
 import json
-from typing import Any
 
 from storyd.analysis.editing.draft import Draft, Edit
 from storyd.analysis.editing.scanner import Value, token_at
@@ -11,7 +10,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False)
 BLANK_START, BLANK_END = "\x01", "\x02"
 
 
-def one_line(data: Any) -> str:
+def one_line(data: object) -> str:
     """JSON in which each scalar is a blank to fill in."""
     if isinstance(data, dict):
         entries = ", ".join(entry(key, one_line(value)) for key, value in data.items())
@@ -46,7 +45,7 @@ def separator(draft: Draft, member: Value) -> str:
 def add_entries(draft: Draft, owner: Value, entries: list[str], after: Value | None = None) -> Edit:
     if not owner.members:
         padding = " " if isinstance(owner.data, dict) else ""
-        return Edit(owner.start + 1, owner.end - owner.is_closed, f"{padding}{', '.join(entries)}{padding}")
+        return Edit(owner.start + 1, owner.inner_end, f"{padding}{', '.join(entries)}{padding}")
     after = after or owner.members[-1]
     between = separator(draft, after)
     return Edit(after.end, after.end, "".join(between + text for text in entries))

@@ -4,7 +4,7 @@ _MOST_LINES_BACK = 20
 
 
 def follow_line(saved: list[str], unsaved: list[str], line: int) -> int:
-    """A line that was itself edited keeps its distance from the nearest one above it that was not."""
+    """Gives a line's new number. An edited line keeps its distance from the nearest unedited one above it."""
     before, after = [text.strip() for text in saved[: line + 1]], [text.strip() for text in unsaved]
     for distance, text in enumerate(reversed(before[-_MOST_LINES_BACK:])):
         earlier_twins = before[: len(before) - distance - 1].count(text)

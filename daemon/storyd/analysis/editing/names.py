@@ -1,7 +1,7 @@
 """The names that a spec declares: node ids, page ids and fixture keys."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Literal
 
 from attrs import frozen
 
@@ -21,7 +21,7 @@ _PREFIXES: dict[Kind, str] = {"node": "", "page": PAGE, "fixture": FIXTURE}
 
 @frozen
 class Name:
-    """`page` is where it was found, which for a fixture is its whole scope. `extent` is the string that spells it."""
+    """One mention of a name. `extent` is the string that spells it, and `page` the scope of a fixture."""
 
     kind: Kind
     text: str
@@ -35,19 +35,21 @@ def name_at(cursor: Cursor) -> Name | None:
     if member is None or page is None:
         return None
     if cursor.on_key:
-        return Name("fixture", str(member.step), page, cursor.extent, True) if role == "fixtures" else None
+        if role != "fixtures":
+            return None
+        return Name("fixture", str(member.step), page, cursor.extent, is_declaration=True)
     if not isinstance(member.data, str):
         return None
     if member.step == "id" and (role == "node" or role == "page"):
-        return Name(role, member.data, page, cursor.extent, True)
+        return Name(role, member.data, page, cursor.extent, is_declaration=True)
     for kind in referable_kinds(cursor.container):
         if member.data.startswith(_PREFIXES[kind]):
-            return Name(kind, member.data.removeprefix(_PREFIXES[kind]), page, cursor.extent, False)
+            return Name(kind, member.data.removeprefix(_PREFIXES[kind]), page, cursor.extent, is_declaration=False)
     return None
 
 
 def referable_kinds(container: Value) -> tuple[Kind, ...]:
-    """A fixture may link to a page, but not name another fixture."""
+    """Tells what a string there may refer to. A fixture may link to a page, but not name another fixture."""
     if role_of(container) == "options":
         return "fixture", "page"
     return ("page",) if enclosing(container, "fixtures") else ()
@@ -81,7 +83,7 @@ def reference_extents(draft: Draft, name: Name) -> list[Extent]:
     return sorted(draft.root.nearest(path).extent for start, data in holders for path in _find(wanted, data, start))
 
 
-def _find(wanted: str, data: Any, path: JsonPath) -> Iterator[JsonPath]:
+def _find(wanted: str, data: object, path: JsonPath) -> Iterator[JsonPath]:
     if data == wanted:
         yield path
     elif isinstance(data, dict | list):
@@ -97,12 +99,12 @@ def bare_extent(draft: Draft, name: Name) -> Extent:
 
 
 def has_namesake(draft: Draft, name: Name) -> bool:
-    """Renaming one of two equal ids mends the clash, so whatever refers to the name stays with the other."""
+    """True if the name is declared twice. Renaming one mends the clash, so references stay with the other."""
     return name.is_declaration and len(declaration_extents(draft, name)) > 1
 
 
 def rename_edits(draft: Draft, name: Name, new: str) -> list[Edit]:
-    """Raises a SourceError for a name that cannot be used."""
+    """Gives the edits that rename it within the spec. Raises a SourceError for a name that cannot be used."""
     pattern, rule = (envelope.NAME, envelope.NAME_RULE) if name.kind == "page" else (envelope.KEY, envelope.KEY_RULE)
     if not pattern.fullmatch(new):
         raise SourceError("rename-refused", f"A {name.kind}'s name is made of {rule}.")

@@ -1,11 +1,11 @@
 """What to offer at the cursor, other than the project's components and stories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from storyd.analysis.editing.describe import deprecation, paragraphs
 from storyd.analysis.editing.draft import Cursor, Draft, Edit, enclosing, role_of
-from storyd.analysis.editing.guide import Guide, parent_node
+from storyd.analysis.editing.finder import ShapeFinder, parent_node
 from storyd.analysis.editing.layout import BLANK_END, BLANK_START, entry, one_line, quoted
 from storyd.analysis.editing.names import referable_kinds
 from storyd.analysis.editing.required import stand_in
@@ -13,7 +13,7 @@ from storyd.analysis.editing.scanner import MISSING
 from storyd.analysis.spec.options import FIXTURE, PAGE, Options
 from storyd.analysis.spec.outline import pages_of
 from storyd.analysis.spec.props import describe_shapes
-from storyd.analysis.spec.shapes import ANYTHING, Block, PropDoc, Shape
+from storyd.analysis.spec.shapes import ANYTHING, Block, PropDoc, Record, Shape
 
 Kind = Literal["component", "story", "tag", "key", "value", "reference", "template"]
 
@@ -36,7 +36,7 @@ _NEW_SPEC = f"""{{
 
 
 class Offer(NamedTuple):
-    """`text` replaces the cursor's token, and may have blanks. `lacks_props` means that they are still to be added."""
+    """A completion. `text` replaces the cursor's token. `lacks_props` means that those are still to be added."""
 
     label: str
     kind: Kind
@@ -52,24 +52,28 @@ def spec_template() -> Offer:
     return Offer("spec", "template", _NEW_SPEC, detail="A spec with one page")
 
 
-def key_offers(draft: Draft, guide: Guide, cursor: Cursor) -> Iterator[Offer]:
-    container, member = cursor.container, cursor.member
-    owner, records = guide.owner(container), guide.records(container, member)
-    taken = {other.step for other in container.members if other is not member}
-    if role_of(container) == "node" and taken & {"type", "story"}:
-        taken |= {"type", "story"}
-    names = [name for name in {name: 0 for record in records for name in record.fields} if name not in taken]
-    _, refusals = Options({}, (), ()).expand(dict.fromkeys(names))
-    refused = {finding.path[0] for finding in refusals}
-    has_value = member is not None and draft.has_colon(member)
-    for name in names:
+def key_offers(draft: Draft, finder: ShapeFinder, cursor: Cursor) -> Iterator[Offer]:
+    owner, records = finder.owner(cursor.container), finder.records(cursor.container, cursor.member)
+    has_value = cursor.member is not None and draft.has_colon(cursor.member)
+    for name in _free_keys(cursor, records):
         shapes = [shape for record in records if (shape := record.fields.get(name)) and _takes_anything(shape)]
-        if not shapes or name in refused:
+        if not shapes:
             continue
         doc = owner.docs.get(name) if owner else PropDoc()
         is_required = all(name in record.required for record in records) and not shapes[0].gets_no_op
         text = quoted(name) if has_value else entry(name, _blank_value(shapes))
         yield _prop_offer(name, "key", text, shapes, doc, is_required=is_required)
+
+
+def _free_keys(cursor: Cursor, records: Sequence[Record]) -> list[str]:
+    """Gives the keys that the object at the cursor does not have yet, and that a spec may set."""
+    excluded = {other.step for other in cursor.container.members if other is not cursor.member}
+    if role_of(cursor.container) == "node" and excluded & {"type", "story"}:
+        excluded |= {"type", "story"}
+    keys: dict[str, object] = {name: None for record in records for name in record.fields}
+    _, refusals = Options({}, (), ()).expand(keys)
+    excluded.update(refusal.path[0] for refusal in refusals)
+    return [name for name in keys if name not in excluded]
 
 
 def _takes_anything(shape: Shape) -> bool:
@@ -84,28 +88,25 @@ def _blank_value(shapes: list[Shape]) -> str:
 def _prop_offer(
     name: str, kind: Kind, text: str, shapes: list[Shape], doc: PropDoc | None, *, is_required: bool
 ) -> Offer:
-    """`doc` is None for a prop that is inherited from the DOM."""
+    """Offers a prop as a key or as a slot's name. `doc` is None for a prop that is inherited from the DOM."""
     if doc is None:
         return Offer(name, kind, text, REQUIRED if is_required else INHERITED)
-    rank = REQUIRED if is_required else OWN if doc.deprecated is None else DEPRECATED
-    return Offer(
-        name, kind, text, rank, describe_shapes(shapes), paragraphs(deprecation(doc.deprecated), doc.description)
-    )
+    optional_rank = OWN if doc.deprecated is None else DEPRECATED
+    markdown = paragraphs(deprecation(doc.deprecated), doc.description)
+    return Offer(name, kind, text, REQUIRED if is_required else optional_rank, describe_shapes(shapes), markdown)
 
 
-def slot_offers(guide: Guide, cursor: Cursor) -> Iterator[Offer]:
-    block = guide.block_of(parent_node(cursor.container)) or Block("", "tag")
-    for name in block.prop_names:
-        shapes = block.shapes(name)
-        if name != "children" and any(shape.takes_nodes for shape in shapes):
-            yield _prop_offer(
-                name, "value", quoted(name), shapes, block.docs.get(name), is_required=block.requires(name)
-            )
+def slot_offers(finder: ShapeFinder, cursor: Cursor) -> Iterator[Offer]:
+    block = finder.block_of(parent_node(cursor.container)) or Block("", "tag")
+    for name in block.slot_names:
+        if name != "children":
+            shapes, doc = block.shapes(name), block.docs.get(name)
+            yield _prop_offer(name, "value", quoted(name), shapes, doc, is_required=block.requires(name))
 
 
-def value_offers(draft: Draft, guide: Guide, cursor: Cursor) -> Iterator[Offer]:
-    shapes = guide.shapes(cursor.container, cursor.member)
-    for literal in {literal: 0 for shape in shapes for literal in shape.literals}:
+def value_offers(draft: Draft, finder: ShapeFinder, cursor: Cursor) -> Iterator[Offer]:
+    shapes = finder.shapes(cursor.container, cursor.member)
+    for literal in dict.fromkeys(literal for shape in shapes for literal in shape.literals):
         yield Offer(literal if isinstance(literal, str) and literal else quoted(literal), "value", quoted(literal))
     for unit in _UNITS:
         if any(unit in shape.kinds for shape in shapes):
@@ -121,6 +122,6 @@ def _reference_offers(draft: Draft, cursor: Cursor, shapes: list[Shape]) -> Iter
             yield Offer(FIXTURE + key, "reference", quoted(FIXTURE + key), INHERITED)
     if "page" in kinds and any(shape.kinds & _TAKE_LINKS or shape.patterns for shape in shapes):
         for _, other in pages_of(draft.root.data):
-            if isinstance(other.get("id"), str):
-                link = PAGE + other["id"]
+            if isinstance(id := other.get("id"), str):
+                link = PAGE + id
                 yield Offer(link, "reference", quoted(link), INHERITED, str(other.get("title", "")))

@@ -16,7 +16,7 @@ _LONGEST_QUOTE = 40
 
 @frozen
 class Heading:
-    """`name_extent` is the part of `extent` to select."""
+    """An entry of the outline. `name_extent` is the part of `extent` to select."""
 
     kind: Kind
     name: str
@@ -27,7 +27,7 @@ class Heading:
 
 
 def outline(draft: Draft) -> list[Heading]:
-    """It ends where the spec passes its limits."""
+    """Gives a heading for each page. The outline ends where the spec passes its limits."""
     room = iter(range(MAX_NODES))
     return [_page(page, room) for page in _objects(draft.root, "pages")[:MAX_PAGES]]
 
@@ -46,7 +46,7 @@ def _objects(owner: Value, key: str) -> list[Value]:
 
 
 def _label(text: str | None, fallback: str) -> str:
-    """Editors refuse a heading with a blank name."""
+    """Gives the text unless it is blank, since editors refuse a heading with no name."""
     return text if text and text.strip() else fallback
 
 

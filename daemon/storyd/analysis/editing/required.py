@@ -4,17 +4,17 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from storyd.analysis.editing.draft import Draft, Edit, name_of
-from storyd.analysis.editing.guide import Guide
+from storyd.analysis.editing.finder import ShapeFinder
 from storyd.analysis.editing.layout import add_entries, entry, one_line
 from storyd.analysis.editing.scanner import MISSING, Value
-from storyd.analysis.spec.shapes import Block, Record, Shape
+from storyd.analysis.spec.shapes import Array, Block, Record, Shape
 
 # A type may require itself.
 _DEEPEST_STAND_IN = 4
 _TAKE_TEXT = frozenset({"string", "any", "value"})
 
 
-def stand_in(shape: Shape, depth: int = 0) -> Any:
+def stand_in(shape: Shape, depth: int = 0) -> object:
     """The plainest value of a shape, or MISSING if JSON has none."""
     if shape.literals:
         return next(iter(shape.literals))
@@ -24,13 +24,16 @@ def stand_in(shape: Shape, depth: int = 0) -> Any:
         if kind in shape.kinds:
             return value
     if shape.arrays and depth < _DEEPEST_STAND_IN:
-        items = [stand_in(item, depth + 1) for item in shape.arrays[0].elements[: shape.arrays[0].least]]
-        return [item for item in items if item is not MISSING]
+        return _required_items(shape.arrays[0], depth + 1)
     if shape.records and depth < _DEEPEST_STAND_IN:
         return _stand_ins(_lacking(shape.records, ()), depth + 1)
     if shape.kinds & {"style", "object"}:
         return {}
     return None if "null" in shape.kinds or shape.unresolved else MISSING
+
+
+def _required_items(array: Array, depth: int) -> list[object]:
+    return [value for item in array.elements[: array.least] if (value := stand_in(item, depth)) is not MISSING]
 
 
 def _lacking(records: Sequence[Record], given: Collection[str]) -> dict[str, Shape]:
@@ -42,27 +45,27 @@ def _lacking(records: Sequence[Record], given: Collection[str]) -> dict[str, Sha
     return min(each, key=len, default={})
 
 
-def _stand_ins(shapes: dict[str, Shape], depth: int = 0) -> dict[str, Any]:
+def _stand_ins(shapes: dict[str, Shape], depth: int = 0) -> dict[str, object]:
     return {key: value for key, shape in shapes.items() if (value := stand_in(shape, depth)) is not MISSING}
 
 
-def _entries(data: dict[str, Any]) -> list[str]:
+def _entries(data: dict[str, object]) -> list[str]:
     return [entry(key, one_line(value)) for key, value in data.items()]
 
 
-class Required:
+class MissingProps:
     """What a node lacks to be a `block`: options, and children for the props that take only nodes."""
 
-    def __init__(self, guide: Guide, block: Block, node: Any) -> None:
+    def __init__(self, finder: ShapeFinder, block: Block, node: Any) -> None:
         options, children = node.get("options"), node.get("children")
         options = options if isinstance(options, dict) else {}
         slots = {
             str(child.get("slot", "children")) if isinstance(child, dict) else "children"
             for child in (children if isinstance(children, list) else ())
         }
-        lacking = _lacking(guide.narrowed(block.variants, options), {*options, *slots})
-        self.options: dict[str, Any] = {}
-        self.children: list[Any] = []
+        lacking = _lacking(finder.narrowed(block.variants, options), {*options, *slots})
+        self.options: dict[str, object] = {}
+        self.children: list[object] = []
         self.names: list[str] = []
         for key, shape in lacking.items():
             value = stand_in(shape)
@@ -82,7 +85,7 @@ class Required:
         return _entries({key: part for key, part in parts.items() if part and key not in node})
 
     def additions(self, draft: Draft, node: Value) -> list[Edit]:
-        """To the `options` and `children` that the node already has."""
+        """The edits to the `options` and `children` that the node already has."""
         edits = []
         options, children = node.get("options"), node.get("children")
         if self.options and options and isinstance(options.data, dict):
@@ -92,17 +95,17 @@ class Required:
         return edits
 
 
-def complete(draft: Draft, guide: Guide, value: Value) -> tuple[list[str], list[Edit]]:
+def complete(draft: Draft, finder: ShapeFinder, value: Value) -> tuple[list[str], list[Edit]]:
     """The names that an object lacks, and the edits that add them."""
-    lacking = _stand_ins(_lacking(guide.records(value), value.data)) if isinstance(value.data, dict) else {}
+    lacking = _stand_ins(_lacking(finder.records(value), value.data)) if isinstance(value.data, dict) else {}
     return list(lacking), [add_entries(draft, value, _entries(lacking))] if lacking else []
 
 
-def complete_node(draft: Draft, guide: Guide, node: Value) -> tuple[list[str], list[Edit]]:
-    block = guide.block_of(node)
+def complete_node(draft: Draft, finder: ShapeFinder, node: Value) -> tuple[list[str], list[Edit]]:
+    block = finder.block_of(node)
     if block is None:
         return [], []
-    required = Required(guide, block, node.data)
+    required = MissingProps(finder, block, node.data)
     entries = required.new_entries(node.data)
     new = [add_entries(draft, node, entries, after=name_of(node))] if entries else []
     return required.names, [*new, *required.additions(draft, node)]

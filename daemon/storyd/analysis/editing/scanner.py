@@ -37,9 +37,9 @@ _MOST_FAILED_SKIPS = 64
 
 
 class Value:
-    """`step` is its key or index in `parent`. `is_closed` is false if a closing quote or bracket is missing."""
+    """A JSON value and its place. `step` is its key or index. `is_closed` is false if its closer is missing."""
 
-    def __init__(self, scanner: "_Scanner", parent: "Value | None", step: str | int, key: Extent | None) -> None:
+    def __init__(self, scanner: "_JsonScanner", parent: "Value | None", step: str | int, key: Extent | None) -> None:
         self._scanner = scanner
         self.parent = parent
         self.step = step
@@ -51,7 +51,7 @@ class Value:
 
     @cached_property
     def members(self) -> list["Value"]:
-        """In the order of the text. Repeated keys, and keys with no value, are among them."""
+        """Its entries or items, in the order of the text. Repeated keys, and keys with no value, are among them."""
         return self._scanner.enter(self)[0] if self.is_container else []
 
     @cached_property
@@ -65,6 +65,11 @@ class Value:
     @property
     def extent(self) -> Extent:
         return self.start, self.end
+
+    @property
+    def inner_end(self) -> int:
+        """Where its content ends, before any closing bracket."""
+        return self.end - 1 if self.is_closed else self.end
 
     @property
     def entry_start(self) -> int:
@@ -105,17 +110,17 @@ class _Trace:
 
 
 @define
-class Memory:
-    """Shared by the versions of one document. It only saves time: what it recalls is compared with the text."""
+class ScanCache:
+    """What the last scan of a file found. It only saves time: what it recalls is compared with the text."""
 
     last: _Trace = Factory(_Trace)
 
 
-def scan(text: str, memory: Memory | None = None) -> Value:
-    memory = memory or Memory()
-    scanner = _Scanner(text, memory.last)
+def scan(text: str, cache: ScanCache | None = None) -> Value:
+    cache = cache or ScanCache()
+    scanner = _JsonScanner(text, cache.last)
     root = scanner.read(Value(scanner, None, "", None), token_at(text, 0))
-    memory.last = scanner.trace
+    cache.last = scanner.trace
     return root
 
 
@@ -140,7 +145,7 @@ def _is_whole(token: re.Match[str], data: Any) -> bool:
     return token["closed"] is not None or not isinstance(data, str)
 
 
-class _Scanner:
+class _JsonScanner:
     def __init__(self, text: str, earlier: _Trace) -> None:
         self.trace = _Trace(len(text))
         self._text = text
@@ -175,7 +180,8 @@ class _Scanner:
     def _read_container(self, value: Value, opener: str) -> None:
         if value.depth >= _LEVELS_ALWAYS_ENTERED and (skipped := self._skip(value.start)):
             self.trace.skipped[value.start] = skipped
-            value.data, value.end = skipped[1], value.start + len(skipped[0])
+            text, value.data = skipped
+            value.end = value.start + len(text)
             return
         value.data = {} if opener == "{" else []
         value.members, value.end, value.is_closed = self.enter(value)

@@ -18,11 +18,12 @@ _COMPUTED = ("page", "path", "node", "orphaned")
 
 
 def read_notes(text: str) -> list[Note]:
-    """Raises a SourceError unless the file can be read, and written again, with nothing lost."""
+    """Gives a file's notes. Raises a SourceError unless it can be read, and written again, with nothing lost."""
     document = parse_document(text)
     problem = next(((issue.path, issue.message) for issue in document.duplicates), None) or _problem(document.value)
     if problem:
-        raise SourceError("annotations-invalid", problem[1], Locator(text).span(problem[0]))
+        path, message = problem
+        raise SourceError("annotations-invalid", message, Locator(text).span(path))
     notes: list[Note] = document.value["annotations"]
     return notes
 
@@ -48,23 +49,23 @@ def _problem(data: Any) -> tuple[JsonPath, str] | None:
     return None
 
 
-def located(notes: list[Note], spec: Any) -> list[Note]:
+def located(notes: list[Note], spec: object) -> list[Note]:
     """Each note with the `page`, `path` and `node` that its anchor leads to now, or else `orphaned`."""
+    if not notes:
+        return []
     found: dict[tuple[str, str], Note] = {}
-    for path, page in pages_of(spec) if notes else ():
-        if isinstance(page.get("id"), str):
-            found.setdefault(("page", page["id"]), {"page": page["id"], "path": pointer(path)})
-    for path, node, page in nodes_of(spec) if notes else ():
-        if isinstance(node.get("id"), str):
-            found.setdefault(("block", node["id"]), {"page": page.get("id"), "path": path, "node": node})
+    for path, page in pages_of(spec):
+        if isinstance(id := page.get("id"), str):
+            found.setdefault(("page", id), {"page": id, "path": path})
+    for path, node, page in nodes_of(spec):
+        if isinstance(id := node.get("id"), str):
+            found.setdefault(("block", id), {"page": page.get("id"), "path": path, "node": node})
 
     def place(note: Note) -> Note:
         anchor = note["anchor"] if isinstance(note.get("anchor"), dict) else {}
         kind = "block" if "block" in anchor else "page"
         where = found.get((kind, anchor[kind])) if isinstance(anchor.get(kind), str) else None
-        if where is None:
-            return {"orphaned": True}
-        return where | {"path": pointer(where["path"])} if kind == "block" else where
+        return {"orphaned": True} if where is None else where | {"path": pointer(where["path"])}
 
     return [
         {key: value for key, value in note.items() if key not in _COMPUTED}
@@ -75,6 +76,7 @@ def located(notes: list[Note], spec: Any) -> list[Note]:
 
 
 def added(text: str | None, note: Note) -> str:
+    """Gives the file's text with one more note. `text` is None if there is no file yet."""
     data: Any = {"version": 1, "annotations": []} if text is None else parse_json(text)
     return _text(data | {"annotations": [*data["annotations"], note]})
 
@@ -105,7 +107,7 @@ def answered(text: str, id: str, *, reply: str | None, status: Status | None, au
 
 def anchor_offsets(text: str, kind: Literal["block", "page"], id: str) -> list[tuple[int, int]]:
     """The start and end, quotes included, of each string that must change when a node's or page's id does."""
-    holders = [("anchor", kind), *([("context", "page")] if kind == "page" else [])]
+    holders = [("anchor", "page"), ("context", "page")] if kind == "page" else [("anchor", "block")]
     return [
         (place.start, place.end)
         for place in places(text)

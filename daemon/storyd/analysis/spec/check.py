@@ -1,7 +1,6 @@
 """The checker: compiles a spec against the project's blocks, and reports every problem."""
 
 from collections.abc import Hashable
-from typing import Any
 
 import orjson
 from attrs import Factory, define, evolve, frozen
@@ -10,10 +9,10 @@ from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec import envelope
 from storyd.analysis.spec.envelope import KEY, MAX_NODES, MAX_PAGES, NAME, NODE_KEYS, declared_issues, unknown_key
 from storyd.analysis.spec.issues import Issue, quote
-from storyd.analysis.spec.nodes import Node, Page, Slot
+from storyd.analysis.spec.nodes import Node, Page, Slot, SlotConflict
 from storyd.analysis.spec.options import Options, refused_slot
 from storyd.analysis.spec.outline import pages_of
-from storyd.analysis.spec.props import PropsChecker, Written
+from storyd.analysis.spec.props import PropsChecker, WrittenNode
 from storyd.analysis.spec.shapes import ANYTHING, Block, Catalog, Miss, Record
 from storyd.analysis.spec.sketch import css_refusals, html_refusals
 from storyd.analysis.spec.tags import ALLOWED_TAGS
@@ -45,8 +44,8 @@ class Memory:
     style: Record | None = None
 
 
-def check_spec(spec: Any, catalog: Catalog, memory: Memory | None = None) -> Checked:
-    """With `memory`, nodes that have not changed are passed over, and so no pages are given."""
+def check_spec(spec: object, catalog: Catalog, memory: Memory | None = None) -> Checked:
+    """Gives a spec's issues and compiled pages. With `memory`, unchanged nodes are passed over, and no pages given."""
     if not isinstance(spec, dict):
         return Checked((Issue((), "spec-invalid", 'A spec is an object with "version": 1 and a list of "pages".'),))
     if limit := _limit_issue(spec):
@@ -70,8 +69,8 @@ def check_spec(spec: Any, catalog: Catalog, memory: Memory | None = None) -> Che
     return Checked(tuple(checker.issues))
 
 
-def _limit_issue(spec: dict[str, Any]) -> Issue | None:
-    if isinstance(spec.get("pages"), list) and len(spec["pages"]) > MAX_PAGES:
+def _limit_issue(spec: dict[str, object]) -> Issue | None:
+    if isinstance(pages := spec.get("pages"), list) and len(pages) > MAX_PAGES:
         return Issue(("pages",), "limit-exceeded", f"There are more than the limit of {MAX_PAGES} pages.", on_key=True)
     count, pending = 0, [page.get("tree") for _, page in pages_of(spec)]
     while pending and count <= MAX_NODES:
@@ -85,11 +84,15 @@ def _limit_issue(spec: dict[str, Any]) -> Issue | None:
     return None
 
 
-def _object(value: Any) -> dict[str, Any]:
+def _object(value: object) -> dict[str, object]:
     return value if isinstance(value, dict) else {}
 
 
-def _identity(block: Block | None, raw: dict[str, Any], slots: dict[str, Slot]) -> Hashable:
+def _items(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
+
+
+def _identity(block: Block | None, raw: dict[str, object], slots: dict[str, Slot]) -> Hashable:
     """All of a node that its own verdict rests on. None if that also rests on other blocks, or on other nodes."""
     if block is None or block.gap or block.element_props:
         return None
@@ -100,7 +103,7 @@ def _identity(block: Block | None, raw: dict[str, Any], slots: dict[str, Slot]) 
 
 
 class _Checker:
-    def __init__(self, catalog: Catalog, spec: dict[str, Any], memory: Memory | None) -> None:
+    def __init__(self, catalog: Catalog, spec: dict[str, object], memory: Memory | None) -> None:
         self.issues: list[Issue] = []
         self.faultless: dict[Hashable, set[Hashable]] = {}
         self._memory = memory
@@ -111,7 +114,7 @@ class _Checker:
         self._spec = spec
         self._props = PropsChecker(catalog)
         self._sketch_policy = UrlPolicy(catalog.remote_origins, allows_local=False)
-        self._page_ids = [page["id"] for _, page in pages_of(spec) if isinstance(page.get("id"), str)]
+        self._page_ids = [id for _, page in pages_of(spec) if isinstance(id := page.get("id"), str)]
         self._first_uses: dict[tuple[str, str], JsonPath] = {}
         self._blocks: dict[tuple[str, str], Block | Miss] = {}
         self._read_sketches: set[tuple[str, str]] = set()
@@ -122,7 +125,7 @@ class _Checker:
         if not isinstance(self._spec.get("$schema", ""), str):
             self.issues.append(Issue(("$schema",), "spec-invalid", '"$schema" must be a string.'))
         pages = []
-        for index, page in enumerate(spec["pages"]) if isinstance(spec.get("pages"), list) else ():
+        for index, page in enumerate(_items(spec.get("pages"))):
             if isinstance(page, dict):
                 pages.append(self._page(page, ("pages", index)))
             else:
@@ -130,37 +133,50 @@ class _Checker:
                 self.issues.append(Issue(("pages", index), "spec-invalid", message))
         return pages
 
-    def _page(self, page: dict[str, Any], path: JsonPath) -> Page:
+    def _page(self, page: dict[str, object], path: JsonPath) -> Page:
         self.issues += declared_issues(page, envelope.PageEnvelope, path, "A page")
-        if isinstance(page.get("id"), str):
-            self._id("page", page["id"], (*path, "id"))
-        chosen, fixtures = _object(page.get("options")), _object(page.get("fixtures"))
+        if isinstance(id := page.get("id"), str):
+            self._id("page", id, (*path, "id"))
+        chosen = _object(page.get("options"))
         if chosen:
             self.issues += declared_issues(chosen, envelope.PageOptions, (*path, "options"), 'A page\'s "options"')
-        for key in fixtures:
-            if not KEY.fullmatch(key):
-                message = f"A fixture's key is made of {envelope.KEY_RULE}."
-                self.issues.append(Issue((*path, "fixtures", key), "id-invalid", message, on_key=True))
-        options = Options(fixtures, self._page_ids, self._catalog.remote_origins)
-        if self._memory is not None:
-            context = orjson.dumps([fixtures, self._page_ids, self._catalog.remote_origins])
-            self._was_faultless = self._memory.faultless.get(context, set())
-            self._is_faultless = self.faultless.setdefault(context, set())
-        # Decorators pass globals on as they would props.
-        shown = {key: chosen[key] for key in ("theme", "locale", "globals") if chosen.get(key) is not None}
-        _, findings = Options({}, (), self._catalog.remote_origins).expand(shown)
-        self.issues += [Issue((*path, "options", *item.path), item.code, item.message) for item in findings]
-
+        options = self._options_for(_object(page.get("fixtures")), (*path, "fixtures"))
+        page_globals = self._globals(chosen, (*path, "options"))
         slots = self._children(page.get("tree"), (*path, "tree"), options)
         for name, slot in slots.items():
             if name != "children":
                 message = "A node at the top of a page has no parent, and so no slot."
                 self.issues.append(Issue((*slot.path, "slot"), "slot-unknown", message))
-        chosen_globals = {key: value for key, value in shown.items() if key != "globals"}
-        tree = slots["children"].children if "children" in slots else []
-        chosen_globals |= _object(chosen.get("globals"))
-        layout = chosen.get("width"), chosen.get("padding", True)
-        return Page(str(page.get("id")), str(page.get("title")), chosen_globals, tree, path, *layout)
+        width = chosen.get("width")
+        return Page(
+            id=str(id),
+            title=str(page.get("title")),
+            globals=page_globals,
+            tree=slots["children"].children if "children" in slots else [],
+            path=path,
+            width=width if isinstance(width, int) else None,
+            padding=chosen.get("padding") is not False,
+        )
+
+    def _options_for(self, fixtures: dict[str, object], path: JsonPath) -> Options:
+        """Checks a page's fixtures, and gives the reader for the options of its nodes."""
+        for key in fixtures:
+            if not KEY.fullmatch(key):
+                message = f"A fixture's key is made of {envelope.KEY_RULE}."
+                self.issues.append(Issue((*path, key), "id-invalid", message, on_key=True))
+        if self._memory is not None:
+            context = orjson.dumps([fixtures, self._page_ids, self._catalog.remote_origins])
+            self._was_faultless = self._memory.faultless.get(context, set())
+            self._is_faultless = self.faultless.setdefault(context, set())
+        return Options(fixtures, self._page_ids, self._catalog.remote_origins)
+
+    def _globals(self, chosen: dict[str, object], path: JsonPath) -> dict[str, object]:
+        """Gives a page's globals. They are checked as props are, since decorators pass them on."""
+        given = {key: chosen[key] for key in ("theme", "locale", "globals") if chosen.get(key) is not None}
+        _, findings = Options({}, (), self._catalog.remote_origins).expand(given)
+        self.issues += [Issue((*path, *item.path), item.code, item.message) for item in findings]
+        named = _object(given.pop("globals", None))
+        return given | named
 
     def _id(self, kind: str, id: str, path: JsonPath) -> None:
         pattern, rule = (NAME, envelope.NAME_RULE) if kind == "page" else (KEY, envelope.KEY_RULE)
@@ -171,10 +187,11 @@ class _Checker:
             message = f"The {kind} id {quote(id)} is already used at {pointer(first[:-1])}."
             self.issues.append(Issue(path, "id-duplicate", message))
 
-    def _children(self, children: Any, path: JsonPath, options: Options) -> dict[str, Slot]:
+    def _children(self, children: object, path: JsonPath, options: Options) -> dict[str, Slot]:
+        """Checks a list of children, and groups them by the prop that receives them."""
         slots: dict[str, Slot] = {}
         texts: list[str] = []
-        for index, raw in enumerate(children) if isinstance(children, list) else ():
+        for index, raw in enumerate(_items(children)):
             name = raw.get("slot") if isinstance(raw, dict) else None
             name = name if isinstance(name, str) else "children"
             if name not in slots:
@@ -190,7 +207,7 @@ class _Checker:
             slots["children"].children.append("".join(texts))
         return slots
 
-    def _node(self, raw: Any, path: JsonPath, options: Options) -> Node:
+    def _node(self, raw: object, path: JsonPath, options: Options) -> Node:
         if not isinstance(raw, dict):
             hint = " Put a number in quotes." if type(raw) in (int, float) else ""
             self.issues.append(Issue(path, "spec-invalid", _NODE_FORM + hint))
@@ -198,20 +215,20 @@ class _Checker:
         self._node_keys(raw, path)
         key = "type" if "type" in raw else "story"
         is_named = isinstance(raw.get(key), str) and not ("type" in raw and "story" in raw)
-        block = self._block(key, raw, path) if is_named else None
+        block = self._block(key, raw[key], raw, path) if is_named else None
         # The node's own issues go before its children's, though they can be known only afterwards.
         position = len(self.issues)
         slots = self._children(raw["children"], (*path, "children"), options) if "children" in raw else {}
         node = Node(raw[key] if is_named else "", block, path=path, id=raw.get("id"))
         if is_named:
             identity = None if self._memory is None else _identity(block, raw, slots)
-            found = () if identity in self._was_faultless else self._fill(node, Written(path, raw), slots, options)
+            found = () if identity in self._was_faultless else self._fill(node, WrittenNode(path, raw), slots, options)
             self.issues[position:position] = found
             if identity is not None and not found:
                 self._is_faultless.add(identity)
         return node
 
-    def _node_keys(self, raw: dict[str, Any], path: JsonPath) -> None:
+    def _node_keys(self, raw: dict[str, object], path: JsonPath) -> None:
         for key, value in raw.items():
             expected = _NODE_TYPES.get(key)
             if expected is None:
@@ -221,11 +238,10 @@ class _Checker:
                 self.issues.append(Issue((*path, key), "spec-invalid", f'"{key}" must be {_TYPE_NAMES[expected]}.'))
         if ("type" in raw) == ("story" in raw):
             self.issues.append(Issue(path, "spec-invalid", _NODE_FORM))
-        if isinstance(raw.get("id"), str):
-            self._id("node", raw["id"], (*path, "id"))
+        if isinstance(id := raw.get("id"), str):
+            self._id("node", id, (*path, "id"))
 
-    def _block(self, key: str, raw: dict[str, Any], path: JsonPath) -> Block | None:
-        name = raw[key]
+    def _block(self, key: str, name: str, raw: dict[str, object], path: JsonPath) -> Block | None:
         if key == "type" and name == SKETCH.name:
             return SKETCH
         if key == "type" and name in ALLOWED_TAGS:
@@ -240,39 +256,40 @@ class _Checker:
             return None
         return found
 
-    def _fill(self, node: Node, written: Written, slots: dict[str, Slot], options: Options) -> list[Issue]:
+    def _fill(self, node: Node, written: WrittenNode, slots: dict[str, Slot], options: Options) -> list[Issue]:
+        """Gives a node its props, from its options and children, and returns what is wrong with them."""
         given = _object(written.raw.get("options"))
         if node.block is SKETCH:
             return self._sketch(node, given, written, options)
-        issues = []
+        issues: list[Issue] = []
         if given:
             node.props, findings = options.expand(given, node.block.name if node.block else "")
-            for item in findings:
-                issue = written.option_issue(item.path, item.code, item.message, item.suggestion, item.on_key)
-                issues.append(evolve(issue, severity=item.severity))
             if findings:
+                issues += map(written.option_issue, findings)
                 written = evolve(written, refused=frozenset(f.path for f in findings if f.severity == "error"))
         for name, slot in slots.items():
             place = slot.path[:-1] if name == "children" else (*slot.path, "slot")
             if name != "children" and (refusal := refused_slot(name)):
                 issues.append(Issue(place, *refusal))
-            elif reason := node.fill(name, slot):
-                issues.append(Issue(place, "slot-conflict", f"The slot {quote(name)} cannot be filled. {reason}"))
+                continue
+            try:
+                node.fill(name, slot)
+            except SlotConflict as conflict:
+                issues.append(Issue(place, "slot-conflict", f"The slot {quote(name)} cannot be filled. {conflict}"))
         if node.block is not None:
             issues += self._props.check(node, node.block, written)
         return issues
 
-    def _sketch(self, node: Node, given: dict[str, Any], written: Written, options: Options) -> list[Issue]:
+    def _sketch(self, node: Node, given: dict[str, object], written: WrittenNode, options: Options) -> list[Issue]:
         node.props, findings = options.fill_fixtures(given)
-        issues = [written.option_issue(item.path, item.code, item.message, item.suggestion, False) for item in findings]
         declared = list(declared_issues(node.props, envelope.Sketch, (), "A sketch"))
-        issues += [written.option_issue(i.path, i.code, i.message, i.suggestion, i.on_key) for i in declared]
+        issues = [written.option_issue(issue) for issue in (*findings, *declared)]
         for key, refusals in (("html", html_refusals), ("css", css_refusals)):
             text = node.props.get(key)
             is_refused = any(issue.path == (key,) for issue in declared)
             if isinstance(text, str) and not is_refused and (key, text) not in self._read_sketches:
                 found = refusals(text, self._sketch_policy)
-                issues += [written.option_issue((key,), *refusal, None, False) for refusal in found]
+                issues += [written.option_issue(Issue((key,), *refusal)) for refusal in found]
                 # The spec is refused either way, so a fixture that many sketches share is read once.
                 if not found or given[key] is not text:
                     self._read_sketches.add((key, text))

@@ -1,7 +1,7 @@
 """A block in few words, as what to write in JSON."""
 
 import re
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.shapes import Array, Block, Record, Shape
@@ -13,19 +13,34 @@ _MOST_EXAMPLES = 12
 _MOST_FIELDS = 24
 _MOST_COMBINATIONS = 12
 _LONGEST_DOC = 160
+_LONGEST_PARAGRAPH = 1600
 _LONGEST_NESTED = 700
 _MARKUP = re.compile(r"\[([^\]]*)\]\([^)]*\)|</?(?:a|b|br|em|strong)\b[^>]*>|\*\*|^[#> ]+", re.M)
 _KIND_NAMES = {"element": "node", "style": "CSSProperties", "value": "any", "callback": None}
+_MOST_INHERITED = 12
+_TELLING_DOM_PROPS = "className style onClick href src type name value defaultValue placeholder checked disabled"
+
+
+class BlockDescription(TypedDict):
+    """How to use a block. `options` is keyed by name, with a question mark unless it is required."""
+
+    options: dict[str, str]
+    children: str
+    deprecated: NotRequired[str]
+    oneOf: NotRequired[list[str]]
+    alsoTakes: NotRequired[str]
+    needsStory: NotRequired[str]
+    unchecked: NotRequired[str]
 
 
 def first_sentence(text: str) -> str:
-    prose = _MARKUP.sub(lambda found: found[1] or "", text.partition("\n\n")[0][: _LONGEST_DOC * 10])
+    prose = _MARKUP.sub(lambda found: found[1] or "", text.partition("\n\n")[0][:_LONGEST_PARAGRAPH])
     sentence = re.split(r"(?<=[.!?])\s(?=[A-Z])", " ".join(prose.split()), maxsplit=1)[0]
     return shortened(sentence, _LONGEST_DOC)
 
 
 def json_type(shapes: list[Shape], outer: tuple[Shape, ...] = ()) -> str:
-    """Named types are spelt out, since a spec's author cannot look them up."""
+    """Gives a type as text. Named types are spelt out, since a spec's author cannot look them up."""
     members = list(dict.fromkeys(member for shape in shapes for member in _members(shape, outer)))
     if {"true", "false"} <= set(members):
         members = ["boolean" if member == "true" else member for member in members if member != "false"]
@@ -44,7 +59,13 @@ def _members(shape: Shape, outer: tuple[Shape, ...]) -> list[str]:
     if shape.unresolved or shape.patterns or ((shape.records or shape.arrays) and is_too_deep):
         return [shape.text]
     if not shape.takes_json and "function" not in shape.kinds:
-        return [] if shape.text == "undefined" else [shape.text if shape.text == "null" else f"{shape.text} (not JSON)"]
+        if shape.text == "undefined":
+            return []
+        return ["null" if shape.text == "null" else f"{shape.text} (not JSON)"]
+    return _spelt_out(shape, outer)
+
+
+def _spelt_out(shape: Shape, outer: tuple[Shape, ...]) -> list[str]:
     inner = (*outer, shape)
     nested = [*(_array(item, inner) for item in shape.arrays), *(_record(item, inner) for item in shape.records)]
     if outer and sum(map(len, nested)) > _LONGEST_NESTED * (_MAX_DEPTH - len(outer)):
@@ -79,33 +100,39 @@ def _is_needed(record: Record, name: str) -> bool:
     return name in record.required and not record.fields[name].gets_no_op
 
 
-def describe_block(block: Block) -> dict[str, Any]:
-    """`options` is keyed by name, with a question mark unless it is required."""
+def describe_block(block: Block) -> BlockDescription:
     own = [name for name in block.prop_names if name in block.docs or block.requires(name)]
     options = {name + ("" if block.requires(name) else "?"): _prop(block, name) for name in own if name != "children"}
-    children = block.shapes("children")
-    is_open = any(variant.is_open for variant in block.variants)
-    takes = json_type(children) if children else "unknown" if is_open else "none"
-    inherited = [name for name in block.prop_names if name not in own and name != "children"]
-    blocked = [name for name in own if block.requires(name) and not any(s.takes_json for s in block.shapes(name))]
-    optional = {
-        "deprecated": None if block.deprecated is None else first_sentence(block.deprecated) or "yes",
-        "oneOf": _combinations(block, own),
-        "alsoTakes": _inherited(inherited),
-        "needsStory": blocked and f"JSON cannot express {', '.join(blocked)}. Use one of its stories.",
-        "unchecked": block.gap,
-    }
-    return {
-        "options": options,
-        "children": takes + (" (required)" if children and block.requires("children") else ""),
-        **{key: value for key, value in optional.items() if value},
-    }
+    description = BlockDescription(options=options, children=_children(block))
+    if block.deprecated is not None:
+        description["deprecated"] = first_sentence(block.deprecated) or "yes"
+    if combinations := _combinations(block, own):
+        description["oneOf"] = combinations
+    if inherited := _inherited(block, own):
+        description["alsoTakes"] = inherited
+    if beyond_json := _required_beyond_json(block):
+        description["needsStory"] = f"JSON cannot express {', '.join(beyond_json)}. Use one of its stories."
+    if block.gap:
+        description["unchecked"] = block.gap
+    return description
 
 
-def _inherited(names: list[str]) -> str:
-    telling = ("className", "style", "onClick", "href", "src", "type", "name", "value", "defaultValue", "placeholder")
-    shown = [name for name in (*telling, "checked", "disabled") if name in names] if len(names) > 12 else names
-    return ", ".join(shown) + (" and other DOM props" if len(names) > len(shown) else "")
+def _children(block: Block) -> str:
+    if shapes := block.shapes("children"):
+        return json_type(shapes) + (" (required)" if block.requires("children") else "")
+    return "unknown" if any(variant.is_open for variant in block.variants) else "none"
+
+
+def _required_beyond_json(block: Block) -> list[str]:
+    required = filter(block.requires, block.prop_names)
+    return [name for name in required if not any(shape.takes_json for shape in block.shapes(name))]
+
+
+def _inherited(block: Block, own: list[str]) -> str:
+    names = [name for name in block.prop_names if name not in own and name != "children"]
+    if len(names) <= _MOST_INHERITED:
+        return ", ".join(names)
+    return ", ".join(name for name in _TELLING_DOM_PROPS.split() if name in names) + " and other DOM props"
 
 
 def _prop(block: Block, name: str) -> str:

@@ -14,7 +14,9 @@ from storyd.analysis.spec.issues import Issue, quote
 
 MAX_BYTES = 8 * 1024 * 1024
 
-_DEEPEST_MARGIN = b"\n" + b"  " * MAX_DEPTH
+_DIGEST_LENGTH = 16
+_INDENT = b"  "
+_DEEPEST_MARGIN = b"\n" + _INDENT * MAX_DEPTH
 # Indenting can make deep JSON hundreds of times larger, which is harmless only up to this size.
 _SMALL = 64 * 1024
 _NO_NEW_LINE = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"|\[\]|\{\}|[^"\[\]{},]++)++')
@@ -22,14 +24,14 @@ _NO_NEW_LINE = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"|\[\]|\{\}|[^"\[\]{},]++)++'
 
 @frozen
 class Document:
-    """`duplicates` are the keys that were given twice. Only the last of each is in `value`."""
+    """A parsed JSON file. `duplicates` are the keys that were given twice. Only the last of each is in `value`."""
 
     value: Any
     duplicates: tuple[Issue, ...] = ()
 
 
 def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return hashlib.sha256(content).hexdigest()[:_DIGEST_LENGTH]
 
 
 def too_large() -> SourceError:
@@ -37,7 +39,7 @@ def too_large() -> SourceError:
 
 
 def parse_document(text: str) -> Document:
-    """Raises a SourceError for what is not JSON, and for what JSON allows but a browser could not be given."""
+    """Parses a file. Raises a SourceError for what is not JSON, or is JSON that a browser could not be given."""
     if len(text) > MAX_BYTES:
         raise too_large()
     try:
@@ -78,7 +80,7 @@ def _duplicates(text: str) -> tuple[Issue, ...]:
 
 
 def _indented(value: Any) -> bytes:
-    """Raises a SourceError if the value is nested too deep."""
+    """Gives the value as indented JSON. Raises a SourceError if it is nested too deep."""
     try:
         content = orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     except orjson.JSONEncodeError:
@@ -92,8 +94,11 @@ def _check_margins(compact: bytes) -> None:
     """Raises if the margins alone would pass the limit, without making them."""
     depth = size = 0
     for mark in _NO_NEW_LINE.sub(b"", compact):
-        depth += (mark in b"[{") - (mark in b"]}")
-        size += 2 * depth
+        if mark in b"[{":
+            depth += 1
+        elif mark in b"]}":
+            depth -= 1
+        size += len(_INDENT) * depth
         if size > MAX_BYTES:
             raise too_deep() if depth > MAX_DEPTH else too_large()
 

@@ -5,7 +5,7 @@ so that nothing a spec says can be taken for one.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec.envelope import SKETCH_HEIGHT
@@ -21,6 +21,35 @@ _LOCAL_ERRORS = frozenset(
 )
 
 
+class Fill(TypedDict):
+    """What the browser puts `at` a place in the options: a no-op, a handler that goes to a `page`, or `children`."""
+
+    at: list[str | int]
+    noOp: NotRequired[bool]
+    page: NotRequired[str]
+    children: NotRequired[list["DrawnNode | str"]]
+    isList: NotRequired[bool]
+
+
+class DrawnNode(TypedDict):
+    id: NotRequired[str]
+    path: str
+    kind: str
+    name: str
+    options: dict[str, object]
+    fills: list[Fill]
+
+
+class DrawnPage(TypedDict):
+    id: str
+    path: str
+    title: str
+    globals: dict[str, object]
+    width: int | None
+    padding: bool
+    tree: list[DrawnNode | str]
+
+
 def can_be_drawn(issues: Iterable[Issue]) -> bool:
     return all(issue.severity != "error" or issue.code in _LOCAL_ERRORS for issue in issues)
 
@@ -32,36 +61,43 @@ class PageCompiler:
         self._budget = Budget()
 
     def page(self, page: Page) -> dict[str, Any]:
-        """Raises a SourceError if it is too large."""
-        options = {"globals": page.globals, "width": page.width, "padding": page.padding}
-        return {
-            "id": page.id,
-            "path": pointer(page.path),
-            "title": page.title,
-            **options,
-            "tree": list(map(self._child, page.tree)),
-        }
+        return dict(self.compile(page))
 
-    def _child(self, node: Node | str) -> Any:
+    def compile(self, page: Page) -> DrawnPage:
+        """Gives the JSON of a page. Raises a SourceError if it is too large."""
+        return DrawnPage(
+            id=page.id,
+            path=pointer(page.path),
+            title=page.title,
+            globals=page.globals,
+            width=page.width,
+            padding=page.padding,
+            tree=list(map(self._child, page.tree)),
+        )
+
+    def _child(self, node: Node | str) -> DrawnNode | str:
         if isinstance(node, str):
             return node
-        kind, fills = node.block.kind if node.block else "unknown", list[dict[str, Any]]()
+        kind = node.block.kind if node.block else "unknown"
+        fills: list[Fill] = []
         if kind == "component":
             self.component_names.add(node.name)
         options = self._members(node.props, node.variant, (), fills)
         if kind == "sketch":
-            options = {"height": SKETCH_HEIGHT} | options
-        drawn = {"path": pointer(node.path), "kind": kind, "name": node.name, "options": options, "fills": fills}
+            options = {"height": SKETCH_HEIGHT, **options}
+        drawn = DrawnNode(path=pointer(node.path), kind=kind, name=node.name, options=options, fills=fills)
         return drawn if node.id is None else {"id": node.id, **drawn}
 
-    def _members(self, given: dict[str, Any], record: Record | None, at: JsonPath, fills: list[Any]) -> dict[str, Any]:
+    def _members(
+        self, given: dict[str, object], record: Record | None, at: JsonPath, fills: list[Fill]
+    ) -> dict[str, object]:
         record = record or Record()
         fills += [{"at": [*at, key], "noOp": True} for key in record.no_ops(given)]
         return {
             key: self._value(item, record.shape_of(key) or ANYTHING, (*at, key), fills) for key, item in given.items()
         }
 
-    def _value(self, value: Any, shape: Shape, at: JsonPath, fills: list[Any]) -> Any:
+    def _value(self, value: object, shape: Shape, at: JsonPath, fills: list[Fill]) -> object:
         key = at[-1] if isinstance(at[-1], str) else ""
         self._budget.spend(key, value)
         if isinstance(value, Slot):

@@ -70,7 +70,8 @@ def unknown_key(path: JsonPath, what: str, known: list[str], code: str = "key-un
     return Issue(path, code, f"{what} has no key {quote(path[-1])}.{hint}", suggestion=near, on_key=True)
 
 
-def declared_issues(data: dict[str, Any], declaration: type, path: JsonPath, what: str) -> Iterator[Issue]:
+def declared_issues(data: dict[str, object], declaration: type, path: JsonPath, what: str) -> Iterator[Issue]:
+    """Checks `data` against one of the classes above. `what` names it in messages."""
     fields = attrs.fields_dict(declaration)
     is_options = declaration is Sketch
     for key, value in data.items():

@@ -1,7 +1,7 @@
 """Whether a value fits a shape, by TypeScript's rules for a literal."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.nodes import Node, PageLink, Slot
@@ -14,11 +14,14 @@ _UNITS = frozenset({"true", "false", "null"})
 
 
 class Misfit(NamedTuple):
-    """`path` starts at the value checked. `among` are the records of which the last key of the path was asked."""
+    """A part of a value that does not fit.
+
+    `path` starts at the value checked. `among` are the records of which the last key of the path was asked.
+    """
 
     path: JsonPath
     kind: Literal["invalid", "unknown", "missing", "unresolved"]
-    value: Any = None
+    value: object = None
     shape: Shape | None = None
     among: Sequence[Record] = ()
 
@@ -30,8 +33,8 @@ def _badness(misfits: Misfits) -> tuple[int, int]:
     return sum(misfit.kind != "unresolved" for misfit in misfits), len(misfits)
 
 
-def _fits_scalar(value: Any, shape: Shape) -> bool:
-    """Beyond what `_KIND_OF` settles."""
+def _fits_scalar(value: object, shape: Shape) -> bool:
+    """Tells whether a scalar fits, where its Python type does not already settle that."""
     kinds = shape.kinds
     if isinstance(value, str):
         return value in shape.literals or any(item.fullmatch(value) for item in shape.patterns)
@@ -49,13 +52,13 @@ def _is_discriminant(shape: Shape) -> bool:
 
 
 class Fitter:
-    """Serves one check. It remembers lists and objects by identity, so a fixture costs the same however often used."""
+    """Fits values to shapes, for one check. It remembers containers by identity, so a fixture is read only once."""
 
     def __init__(self, style: Callable[[], Record]) -> None:
         self._style = style
         self._known: dict[tuple[int, Shape], tuple[object, Misfits]] = {}
 
-    def misfits(self, value: Any, shape: Shape) -> Misfits:
+    def misfits(self, value: object, shape: Shape) -> Misfits:
         kinds = shape.kinds
         if _KIND_OF.get(type(value)) in kinds or "any" in kinds or ("value" in kinds and value is not None):
             return ()
@@ -70,8 +73,8 @@ class Fitter:
             found = () if _fits_scalar(value, shape) else [Misfit((), "invalid", value, shape)]
         return [Misfit((), "unresolved", value, shape)] if found and shape.unresolved else found
 
-    def fits(self, value: Any, shape: Shape) -> bool:
-        return not _badness(self.misfits(value, shape))[0]
+    def fits(self, value: object, shape: Shape) -> bool:
+        return all(misfit.kind == "unresolved" for misfit in self.misfits(value, shape))
 
     def arranged(self, slot: Slot, shape: Shape) -> Node | str | list[Node | str] | None:
         """The children as the prop takes them: a single one bare, unless only a list will do."""
@@ -79,7 +82,7 @@ class Fitter:
             return slot.children[0]
         return None if self.misfits(slot.children, shape) else slot.children
 
-    def best_array(self, value: list[Any], shape: Shape) -> tuple[Array | None, Misfits]:
+    def best_array(self, value: list[object], shape: Shape) -> tuple[Array | None, Misfits]:
         tried = [
             (array, self._items(value, array))
             for array in shape.arrays
@@ -92,7 +95,7 @@ class Fitter:
     def records(self, shape: Shape) -> Sequence[Record]:
         return (*shape.records, self._style()) if "style" in shape.kinds else shape.records
 
-    def best_record(self, value: dict[str, Any], records: Sequence[Record]) -> tuple[Record, Misfits]:
+    def best_record(self, value: dict[str, object], records: Sequence[Record]) -> tuple[Record, Misfits]:
         """The member of a union that the value comes closest to."""
         if len(records) == 1:
             return records[0], self._fields(value, records[0], records, records)
@@ -106,7 +109,7 @@ class Fitter:
             tried.append((record, found))
         return min(tried, key=lambda pair: _badness(pair[1]))
 
-    def _container(self, value: list[Any] | dict[str, Any], shape: Shape) -> Misfits:
+    def _container(self, value: list[object] | dict[str, object], shape: Shape) -> Misfits:
         if "object" in shape.kinds:
             return ()
         if (id(value), shape) not in self._known:
@@ -119,7 +122,7 @@ class Fitter:
             self._known[id(value), shape] = value, found[:_MOST_MISFITS]
         return self._known[id(value), shape][1]
 
-    def _items(self, value: list[Any], array: Array) -> Misfits:
+    def _items(self, value: list[object], array: Array) -> Misfits:
         found: list[Misfit] = []
         for index, item in enumerate(value):
             shape = array.item(index)
@@ -129,7 +132,7 @@ class Fitter:
         # Errors first, so that none is lost to the limit.
         return sorted(found, key=lambda misfit: misfit.kind == "unresolved")
 
-    def _discriminated(self, value: dict[str, Any], records: Sequence[Record]) -> Sequence[Record]:
+    def _discriminated(self, value: dict[str, object], records: Sequence[Record]) -> Sequence[Record]:
         for key, item in value.items():
             shapes = {record.fields[key] for record in records if key in record.fields}
             if len(shapes) > 1 and any(map(_is_discriminant, shapes)):
@@ -139,7 +142,7 @@ class Fitter:
         return records
 
     def _fields(
-        self, value: dict[str, Any], record: Record, candidates: Sequence[Record], union: Sequence[Record]
+        self, value: dict[str, object], record: Record, candidates: Sequence[Record], union: Sequence[Record]
     ) -> Misfits:
         found: list[Misfit] = []
         for key, item in value.items():
@@ -155,5 +158,5 @@ class Fitter:
                 found.append(misfit._replace(path=(key, *misfit.path), among=misfit.among if misfit.path else union))
         for key in record.required:
             if key not in value and not record.fields[key].gets_no_op:
-                found.append(Misfit((key,), "missing", None, record.fields[key], union))
+                found.append(Misfit((key,), "missing", shape=record.fields[key], among=union))
         return sorted(found, key=lambda misfit: misfit.kind == "unresolved") if len(found) > 1 else found

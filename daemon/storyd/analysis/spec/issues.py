@@ -1,7 +1,6 @@
 """What the checker reports."""
 
 import json
-from typing import Any
 
 from attrs import frozen
 
@@ -31,7 +30,7 @@ class Issue:
     # Where an editor marks it, if `path` is a whole node.
     marked: JsonPath | None = None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, str]:
         suggestion = {} if self.suggestion is None else {"suggestion": self.suggestion}
         return {"path": pointer(self.path), "code": self.code, "message": self.message, **suggestion}
 

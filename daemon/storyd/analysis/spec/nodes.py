@@ -10,11 +10,16 @@ from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.shapes import Block, Record
 
 _MOST_STEPS = 12
+_PUNCTUATION_PER_VALUE = 4
 _INDEX = re.compile(r"0|[1-9][0-9]{0,8}")
 
 
 def is_index_of(holder: Any, step: str) -> bool:
     return isinstance(holder, list) and _INDEX.fullmatch(step) is not None and int(step) < len(holder)
+
+
+class SlotConflict(Exception):
+    """Children cannot go where their `slot` says."""
 
 
 @frozen
@@ -34,49 +39,51 @@ class Slot:
 
 @define(eq=False)
 class Node:
-    """`props` holds JSON, PageLinks and Slots. `variant` is the set of props that they fit."""
+    """A use of a block. `props` holds JSON, PageLinks and Slots. `variant` is the set of props that they fit."""
 
     name: str
     block: Block | None
-    props: dict[str, Any] = Factory(dict)
+    props: dict[str, object] = Factory(dict)
     variant: Record | None = None
     path: JsonPath = ()
     id: str | None = None
     # For each path that leads to a Slot or towards one: the whole path, and the Slot.
     slots: dict[JsonPath, tuple[JsonPath, Slot]] = Factory(dict)
 
-    def fill(self, name: str, slot: Slot) -> str | None:
-        """Puts children into a prop, or with a name such as "tabs.0.content" into a part of one. Says why it cannot."""
+    def fill(self, name: str, slot: Slot) -> None:
+        """Puts children into a prop, or with a name such as "tabs.0.content" into a part. Raises a SlotConflict."""
         holder: Any = self.props
         path: list[str | int] = []
         steps = name.split(".")
         if len(steps) > _MOST_STEPS:
-            return f"It has more than {_MOST_STEPS} parts."
+            raise SlotConflict(f"It has more than {_MOST_STEPS} parts.")
         for step in steps[:-1]:
-            is_index = is_index_of(holder, step)
-            key = int(step) if is_index else step
-            inner = holder[key] if is_index else holder.get(key, {}) if isinstance(holder, dict) else None
+            key = int(step) if is_index_of(holder, step) else step
+            inner = None
+            if isinstance(holder, dict):
+                inner = holder.get(key, {})
+            elif isinstance(key, int):
+                inner = holder[key]
             if not isinstance(inner, dict | list):
-                return f'The options have no object or list at "{".".join(map(str, [*path, step]))}".'
+                raise SlotConflict(f'The options have no object or list at "{".".join(map(str, [*path, step]))}".')
             path.append(key)
             # A copy the first time, since it may belong to a fixture that other nodes share.
             holder[key] = holder = inner if tuple(path) in self.slots else inner.copy()
         if not isinstance(holder, dict):
-            return "A slot is a key of an object, and not an item of a list."
+            raise SlotConflict("A slot is a key of an object, and not an item of a list.")
         if steps[-1] in holder:
-            return "It is given both as an option and as children. Keep one."
+            raise SlotConflict("It is given both as an option and as children. Keep one.")
         holder[steps[-1]] = slot
         whole = (*path, steps[-1])
         for length in range(1, len(whole) + 1):
             self.slots.setdefault(whole[:length], (whole, slot))
-        return None
 
 
 @frozen
 class Page:
     id: str
     title: str
-    globals: dict[str, Any]
+    globals: dict[str, object]
     tree: list[Node | str]
     path: JsonPath = ()
     width: int | None = None
@@ -85,11 +92,11 @@ class Page:
 
 @define
 class Budget:
-    """A fixture is written out at each use, so a small spec can stand for a very large page."""
+    """Limits a page's size as it is written out. A small spec can stand for a large page, by reusing a fixture."""
 
     characters: int = 16 * 1024 * 1024
 
     def spend(self, key: str, value: object) -> None:
-        self.characters -= len(key) + (len(value) if isinstance(value, str) else 0) + 4
+        self.characters -= len(key) + (len(value) if isinstance(value, str) else 0) + _PUNCTUATION_PER_VALUE
         if self.characters < 0:
             raise SourceError("limit-exceeded", "With its fixtures written out, the page passes the limit of 16 MiB.")

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from storyd.analysis.diagnostics import Severity
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.ranking import words
-from storyd.analysis.spec.issues import quote
+from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import PageLink
 from storyd.analysis.spec.shapes import ELEMENT_KEYS
 from storyd.analysis.spec.sketch import html_refusals
@@ -44,6 +43,8 @@ _NOT_ELEMENT_KEYS = ("slot", "tags")
 
 
 class _Role(NamedTuple):
+    """How a component is likely to use the strings under a key."""
+
     is_prose: bool = False
     loads: bool = False
     is_style: bool = False
@@ -53,32 +54,27 @@ class _Role(NamedTuple):
     is_media_block: bool = False
 
 
-class Finding(NamedTuple):
-    path: JsonPath
-    code: str
-    message: str
-    suggestion: str | None = None
-    on_key: bool = False
-    severity: Severity = "error"
-
-
 @lru_cache(maxsize=4096)
 def _role(key: str, outer: _Role) -> _Role:
-    """`outer` is the role of the key around this one, as `image` is around `url`."""
+    """Tells a key's role from its words. `outer` is that of the key around it, as `image` is around `url`."""
     parts = words(key) or [""]
     is_style = outer.is_style or parts[-1] in _STYLE_WORDS
     is_prose = not is_style and "class" not in parts and (parts[0] == "aria" or parts[-1] in _PROSE_WORDS)
-    is_link = parts[-1] in _LINK_WORDS and parts[0] != "xlink"
-    is_media = outer.loads or not _MEDIA_WORDS.isdisjoint(parts) or (outer.is_media_block and key in ("url", "uri"))
-    is_element = parts[-1] in _ELEMENT_WORDS and key not in _NOT_ELEMENT_KEYS
+    is_element = outer.names_element or (parts[-1] in _ELEMENT_WORDS and key not in _NOT_ELEMENT_KEYS)
     return _Role(
-        is_prose,
-        not (is_prose or is_link) and is_media,
-        is_style,
-        key in ELEMENT_KEYS or (not is_prose and (is_element or outer.names_element)),
-        parts[-1] == "html",
-        "srcset" in key.lower(),
+        is_prose=is_prose,
+        loads=not is_prose and _names_media(key, parts, outer),
+        is_style=is_style,
+        names_element=key in ELEMENT_KEYS or (is_element and not is_prose),
+        is_html=parts[-1] == "html",
+        is_source_set="srcset" in key.lower(),
     )
+
+
+def _names_media(key: str, parts: list[str], outer: _Role) -> bool:
+    if parts[-1] in _LINK_WORDS and parts[0] != "xlink":
+        return False
+    return outer.loads or not _MEDIA_WORDS.isdisjoint(parts) or (outer.is_media_block and key in ("url", "uri"))
 
 
 @lru_cache(maxsize=1024)
@@ -87,7 +83,7 @@ def _block_role(name: str) -> _Role:
 
 
 def _may_be_css(text: str, role: _Role) -> bool:
-    """CSS also reaches the page through SVG attributes, Tailwind classes and props that a component puts in a style."""
+    # CSS also reaches the page through SVG attributes, Tailwind classes and props that a component puts in a style.
     is_escaped_call = "\\" in text and "(" in text
     return role.is_style or (not role.is_prose and (is_escaped_call or _CSS_CALL.search(text) is not None))
 
@@ -104,28 +100,28 @@ def refused_slot(name: str) -> Refusal | None:
 
 
 class Options:
-    """Reads the options of one page's nodes."""
+    """Reads the options of one page's nodes. The path of each issue that it gives starts at the options."""
 
-    def __init__(self, fixtures: dict[str, Any], page_ids: Iterable[str], remote_origins: Iterable[str]) -> None:
+    def __init__(self, fixtures: dict[str, object], page_ids: Iterable[str], remote_origins: Iterable[str]) -> None:
         self._fixtures = fixtures
         self._page_ids = dict.fromkeys(page_ids)
         self._policy = UrlPolicy(remote_origins, allows_local=True)
-        self._expanded: dict[tuple[str, _Role], Any] = {}
-        self._findings: list[Finding] = []
+        self._expanded: dict[tuple[str, _Role], object] = {}
+        self._findings: list[Issue] = []
         self._is_in_fixture = False
         self._dangling_count = 0
 
-    def expand(self, options: dict[str, Any], block: str = "") -> tuple[dict[str, Any], list[Finding]]:
+    def expand(self, options: dict[str, object], block: str = "") -> tuple[dict[str, object], list[Issue]]:
         """The options with each reference resolved. One that is refused, or leads nowhere, stays as it was."""
         self._findings = [
-            Finding((key,), "unsafe-option", f'"{key}" belongs to React, and cannot be set by a spec.', on_key=True)
+            Issue((key,), "unsafe-option", f'"{key}" belongs to React, and cannot be set by a spec.', on_key=True)
             for key in _REFUSED_OPTIONS
             if key in options
         ]
-        return self._value(options, (), _block_role(block)), self._findings
+        return self._members(options, (), _block_role(block)), self._findings
 
-    def fill_fixtures(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
-        """For a sketch, whose options have checks of their own."""
+    def fill_fixtures(self, options: dict[str, object]) -> tuple[dict[str, object], list[Issue]]:
+        """Resolves only the fixtures, as for a sketch, whose options have checks of their own."""
         self._findings, filled = [], dict(options)
         for key, value in options.items():
             if isinstance(value, str) and value.startswith(FIXTURE):
@@ -136,14 +132,15 @@ class Options:
                 filled[key] = value[1:]
         return filled, self._findings
 
-    def _value(self, value: Any, path: JsonPath, role: _Role) -> Any:
+    def _value(self, value: object, path: JsonPath, role: _Role) -> object:
         if isinstance(value, str):
             is_plain = not (role.loads or role.names_element or role.is_html or _PUNCTUATION.search(value))
             return value if is_plain else self._string(value, path, role)
         if isinstance(value, list):
             return [self._value(item, (*path, index), role) for index, item in enumerate(value)]
-        if not isinstance(value, dict):
-            return value
+        return self._members(value, path, role) if isinstance(value, dict) else value
+
+    def _members(self, value: dict[str, object], path: JsonPath, role: _Role) -> dict[str, object]:
         expanded = {}
         for key, item in value.items():
             expanded[key] = item = self._value(item, (*path, key), _role(key, role))
@@ -151,12 +148,12 @@ class Options:
             is_handler = "is" in value and isinstance(item, str) and _HANDLER_ATTRIBUTE.fullmatch(key)
             if is_handler or key.lower() in _REFUSED_KEYS:
                 message = f"{quote(key)} is not allowed, since it can turn text into code. For free HTML, use a sketch."
-                self._findings.append(Finding((*path, key), "unsafe-option", message, on_key=True))
+                self._findings.append(Issue((*path, key), "unsafe-option", message, on_key=True))
             elif role.is_style and ("(" in key or key.startswith("@")):
-                self._findings += [Finding((*path, key), *found, on_key=True) for found in self._policy.css(key)]
+                self._findings += [Issue((*path, key), *found, on_key=True) for found in self._policy.css(key)]
         return expanded
 
-    def _string(self, text: str, path: JsonPath, role: _Role) -> Any:
+    def _string(self, text: str, path: JsonPath, role: _Role) -> object:
         if text.startswith(PAGE):
             if text[len(PAGE) :] in self._page_ids:
                 return PageLink(text[len(PAGE) :])
@@ -165,15 +162,15 @@ class Options:
             return self._fixture(text, path, role)
         elif _ESCAPED.match(text):
             text = text[1:]
-        self._findings += [Finding(path, *refusal) for refusal in dict.fromkeys(self._refusals(text, role))]
+        self._findings += [Issue(path, *refusal) for refusal in dict.fromkeys(self._refusals(text, role))]
         return text
 
-    def _fixture(self, text: str, path: JsonPath, role: _Role) -> Any:
+    def _fixture(self, text: str, path: JsonPath, role: _Role) -> object:
         key = text[len(FIXTURE) :]
         if self._is_in_fixture:
             message = f"{quote(text)} stays text, since a fixture cannot refer to another."
-            self._findings.append(Finding(path, "fixture-nested", message, severity="warning"))
-            self._findings += [Finding(path, *refusal) for refusal in self._refusals(text, role)]
+            self._findings.append(Issue(path, "fixture-nested", message, severity="warning"))
+            self._findings += [Issue(path, *refusal) for refusal in self._refusals(text, role)]
             return text
         if key not in self._fixtures:
             self._dangling(text, path, FIXTURE, self._fixtures)
@@ -190,7 +187,7 @@ class Options:
         suggestion = near and prefix + near
         hint = did_you_mean(suggestion) or " To write this as text, put a backslash before it."
         code, owner = _DANGLING[prefix]
-        self._findings.append(Finding(path, code, f"{owner} {quote(text[len(prefix) :])}.{hint}", suggestion))
+        self._findings.append(Issue(path, code, f"{owner} {quote(text[len(prefix) :])}.{hint}", suggestion=suggestion))
 
     def _refusals(self, text: str, role: _Role) -> Iterator[Refusal]:
         # A title such as "JavaScript: the basics" is no URL.

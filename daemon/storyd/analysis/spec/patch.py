@@ -13,10 +13,12 @@ from storyd.analysis.spec.nodes import is_index_of
 
 _MEMBERS = {"add": "value", "replace": "value", "test": "value", "move": "from", "copy": "from", "remove": "path"}
 _MOST_KEYS_LISTED = 30
+_LONGEST_REASON = 500
+_LONGEST_PATH = 200
 
 
 class Unresolvable(Exception):
-    pass
+    """A pointer leads nowhere, or an operation cannot be applied."""
 
 
 def _steps(path: object) -> list[str]:
@@ -47,7 +49,7 @@ def _holds(value: Any) -> str:
 
 
 def resolve(value: Any, path: str) -> Any:
-    """Raises Unresolvable, which lists what there is instead."""
+    """Gives the value at a pointer. Raises Unresolvable, which lists what there is instead."""
     return _follow(value, _steps(path))
 
 
@@ -71,7 +73,7 @@ def _source(spec: Any, operation: Any) -> Any:
 
 
 def apply_patch(spec: Any, operations: list[Any]) -> Any:
-    """Changes `spec` itself, so it must be a copy. Raises Unresolvable, or a SourceError for a limit."""
+    """Applies the operations to `spec` itself, so give it a copy. Raises Unresolvable, or a SourceError for a limit."""
     copied = 0
     for index, operation in enumerate(operations):
         source = None
@@ -87,11 +89,11 @@ def apply_patch(spec: Any, operations: list[Any]) -> Any:
         except jsonpatch.JsonPatchTestFailed:
             raise _failure(index, operation, f"The value there differs: it is {quote(source)}.") from None
         except (Unresolvable, jsonpatch.JsonPatchException, JsonPointerException) as error:
-            raise _failure(index, operation, str(error)[:500].rstrip(".") + ".") from None
+            raise _failure(index, operation, str(error)[:_LONGEST_REASON].rstrip(".") + ".") from None
     return spec
 
 
 def _failure(index: int, operation: Any, reason: str) -> Unresolvable:
     words = [operation.get(key) for key in ("op", "path")] if isinstance(operation, dict) else []
-    named = " ".join(word[:200] for word in words if isinstance(word, str))
+    named = " ".join(word[:_LONGEST_PATH] for word in words if isinstance(word, str))
     return Unresolvable(f"Operation {index} ({named or 'malformed'}) cannot be applied, so none was. {reason}")

@@ -16,26 +16,30 @@ from storyd.analysis.spec.tags import ALLOWED_TAGS, VOID_TAGS
 from storyd.analysis.suggest import closest, did_you_mean
 
 _MOST_LISTED = 30
+_REACT_NAMES = {"class": "className", "for": "htmlFor"}
 _USE_A_STORY = " JSON cannot express that: use a story that sets it."
 
 _closest = lru_cache(maxsize=1024)(closest)
 
 
 @define
-class Written:
+class WrittenNode:
     """A node as the spec has it. `refused` are the places in its options that already have an error."""
 
     path: JsonPath
-    raw: dict[str, Any]
+    raw: dict[str, object]
     refused: frozenset[JsonPath] = frozenset()
 
     def issue(self, code: str, message: str) -> Issue:
         """An issue of the node as a whole."""
         key = "type" if "type" in self.raw else "story"
-        return Issue(self.path, code, message, block=self.raw[key], marked=(*self.path, key))
+        return Issue(self.path, code, message, block=str(self.raw[key]), marked=(*self.path, key))
 
     def has_option(self, inner: JsonPath) -> bool:
-        """False for what only a slot made. What lies within a fixture counts as there."""
+        """Tells whether the options hold a path, which they do not if only a slot made it.
+
+        What lies within a fixture counts as there.
+        """
         value: Any = self.raw["options"] if isinstance(self.raw.get("options"), dict) else {}
         for step in inner:
             if isinstance(value, dict) and step not in value:
@@ -43,9 +47,11 @@ class Written:
             value = value[step] if type(value) in (dict, list) else value
         return True
 
-    def option_issue(self, inner: JsonPath, code: str, message: str, suggestion: str | None, on_key: bool) -> Issue:
-        """For a place in the expanded options. One inside a fixture is reported where the fixture is named."""
-        issue = evolve(self.issue(code, message), prop=str(inner[0]) if inner else None)
+    def option_issue(self, found: Issue) -> Issue:
+        """Moves an issue from the expanded options to the spec. One inside a fixture goes where that is named."""
+        inner, suggestion, on_key = found.path, found.suggestion, found.on_key
+        prop = str(inner[0]) if inner else None
+        issue = evolve(self.issue(found.code, found.message), prop=prop, severity=found.severity)
         value: Any = self.raw.get("options")
         if not isinstance(value, dict):
             return issue
@@ -53,18 +59,33 @@ class Written:
             inner, suggestion, on_key = inner[:-1], None, False
         for depth in range(len(inner) + 1):
             if isinstance(value, str) and value.startswith(FIXTURE) and (depth < len(inner) or not on_key):
-                if code != "fixture-unknown":
-                    place = pointer((*self.path[:2], "fixtures", value[len(FIXTURE) :], *inner[depth:]))
-                    issue, suggestion = evolve(issue, message=f"{message} The value is at {place}."), None
+                if found.code != "fixture-unknown":
+                    page_path = self.path[:2]
+                    place = pointer((*page_path, "fixtures", value.removeprefix(FIXTURE), *inner[depth:]))
+                    issue, suggestion = evolve(issue, message=f"{found.message} The value is at {place}."), None
                 inner, on_key = inner[:depth], False
                 break
             value = value[inner[depth]] if depth < len(inner) else None
         marked = None if inner else issue.marked
         return evolve(issue, path=(*self.path, "options", *inner), suggestion=suggestion, on_key=on_key, marked=marked)
 
+    def prop_issue(self, node: Node, found: Issue) -> Issue:
+        """Moves an issue from a node's props to the option or the child that gave the prop."""
+        path, suggestion = found.path, found.suggestion
+        inner, slot = node.slots.get(path, ((), None))
+        if slot is None or (inner != path and self.has_option(path)):
+            return self.option_issue(found)
+        if suggestion is not None:
+            suggestion = ".".join(map(str, (*path[:-1], suggestion, *inner[len(path) :])))
+        issue = evolve(self.issue(found.code, found.message), severity=found.severity, suggestion=suggestion)
+        issue = evolve(issue, prop=str(path[0]), marked=None)
+        if inner == ("children",):
+            return evolve(issue, path=slot.path[:-1], on_key=True)
+        return evolve(issue, path=(*slot.path, "slot"))
+
 
 def describe_shapes(shapes: list[Shape]) -> str:
-    """A union's literals are spelt out, since its name would not tell what to write."""
+    """Gives a prop's type as text. A union's literals are spelt out, since its name would not tell what to write."""
     members: list[str] = []
     for shape in shapes:
         if not shape.literals or shape.patterns or shape.arrays or shape.records or shape.unresolved:
@@ -86,7 +107,7 @@ def _slot_hint(path: JsonPath) -> str:
     return f' To pass a node, make it a child with "slot": {quote(".".join(map(str, path)))}.'
 
 
-def _given(value: Any) -> str:
+def _given(value: object) -> str:
     if isinstance(value, Slot):
         if len(value.children) > 1:
             return f"{len(value.children)} children"
@@ -108,41 +129,34 @@ class PropsChecker:
         self._fitter = Fitter(catalog.style)
         self._blocks_with_gaps: set[Block] = set()
 
-    def check(self, node: Node, block: Block, written: Written) -> Iterator[Issue]:
+    def check(self, node: Node, block: Block, written: WrittenNode) -> Iterator[Issue]:
+        """Gives the issues of a node's props, and notes on the node which variant they fit best."""
         variants = self._as_told(node, block) if block.element_props else block.variants
         node.variant, misfits = self._fitter.best_record(node.props, variants)
         if block.gap or block.deprecated is not None:
             yield from self._block_warnings(block, written)
-        for key, value in node.props.items():
-            if written.refused and (key,) in written.refused:
-                continue
-            if isinstance(value, str) and value not in ALLOWED_TAGS and _names_element(key, value, block):
-                yield written.option_issue((key,), *refused_tag(value), None, False)
-            elif node.variant.is_open and not block.gap and "-" not in key and not block.shapes(key):
-                yield from self._beyond_generic(node, key, block, written)
-            elif key in block.docs and (reason := block.docs[key].deprecated) is not None:
-                message = f"{quote(key)} of {block.name} is deprecated. {reason}".rstrip()
-                yield evolve(
-                    self._placed(node, (key,), "deprecated", message, written, on_key=True), severity="warning"
-                )
+        yield from _key_issues(node, node.variant, block, written)
         for misfit in misfits:
-            is_reported = any(misfit.path[: end + 1] in written.refused for end in range(len(misfit.path)))
-            if not is_reported and (issue := self._explain(node, block, misfit, written)):
-                yield issue
+            if any(misfit.path[: end + 1] in written.refused for end in range(len(misfit.path))):
+                continue
+            if misfit.kind == "missing":
+                yield evolve(written.option_issue(_missing(block, misfit)), prop=str(misfit.path[0]))
+            elif issue := self._explain(block, misfit, written):
+                yield written.prop_issue(node, issue)
         if block.kind == "tag" and block.name in VOID_TAGS and "children" in node.props:
             issue = written.issue("children-invalid", f"{block.name} cannot be drawn with children.")
             yield evolve(issue, severity="warning")
 
     def _as_told(self, node: Node, block: Block) -> tuple[Record, ...]:
-        """A polymorphic component takes the props of the element that it is told to be."""
-        tag = next((node.props[key] for key in block.element_props if isinstance(node.props.get(key), str)), None)
+        """Gives a polymorphic component's variants, with the props of the element that it is told to be."""
+        tag = next((value for key in block.element_props if isinstance(value := node.props.get(key), str)), None)
         element = self._catalog.tag(tag) if tag in ALLOWED_TAGS else None
         is_known = block.has_defaults if tag is None else element is not None and not element.gap
         if not is_known:
             return block.variants
         return tuple(_as_element(variant, block, element) for variant in block.variants)
 
-    def _block_warnings(self, block: Block, written: Written) -> Iterator[Issue]:
+    def _block_warnings(self, block: Block, written: WrittenNode) -> Iterator[Issue]:
         found = []
         if block.deprecated is not None:
             found.append(written.issue("deprecated", f"{block.name} is deprecated. {block.deprecated}".rstrip()))
@@ -152,102 +166,114 @@ class PropsChecker:
             found.append(written.issue(code, f"{block.name} is not fully checked. {block.gap}"))
         return (evolve(issue, path=issue.marked or issue.path, severity="warning") for issue in found)
 
-    def _beyond_generic(self, node: Node, key: str, block: Block, written: Written) -> Iterator[Issue]:
-        near = _closest(key, block.prop_names)
-        reason = f"{quote(key)} is not checked, since the props of {block.name} are not all known."
-        issue = self._placed(node, (key,), "option-unresolved", reason + did_you_mean(near), written, near, on_key=True)
-        yield evolve(issue, severity="warning")
-
-    def _placed(
-        self,
-        node: Node,
-        path: JsonPath,
-        code: str,
-        message: str,
-        written: Written,
-        suggestion: str | None = None,
-        *,
-        on_key: bool = False,
-    ) -> Issue:
-        inner, slot = node.slots.get(path, ((), None))
-        if slot is None or (inner != path and written.has_option(path)):
-            return written.option_issue(path, code, message, suggestion, on_key)
-        if suggestion is not None:
-            suggestion = ".".join(map(str, (*path[:-1], suggestion, *inner[len(path) :])))
-        issue = evolve(written.issue(code, message), suggestion=suggestion, prop=str(path[0]), marked=None)
-        if inner == ("children",):
-            return evolve(issue, path=slot.path[:-1], on_key=True)
-        return evolve(issue, path=(*slot.path, "slot"))
-
-    def _explain(self, node: Node, block: Block, misfit: Misfit, written: Written) -> Issue | None:
-        path, key = misfit.path, misfit.path[-1]
-        subject = f"{_label(path)} of {block.name}"
+    def _explain(self, block: Block, misfit: Misfit, written: WrittenNode) -> Issue | None:
+        """Puts into words why a given prop does not fit. The issue's path starts at the props."""
         if misfit.kind == "unknown":
-            return self._unknown(node, block, misfit, written)
+            return _unknown(block, misfit, written)
         assert misfit.shape is not None
+        subject = f"{_label(misfit.path)} of {block.name}"
         if misfit.kind == "unresolved":
             message = f"{subject} is not checked, since {misfit.shape.unresolved}."
-            return evolve(self._placed(node, path, "option-unresolved", message, written), severity="warning")
-        shapes = [shape for record in misfit.among if (shape := record.shape_of(str(key)))] or [misfit.shape]
-        if misfit.kind == "missing":
-            is_always = all(key in record.required for record in misfit.among)
-            expected = describe_shapes(shapes if is_always else [misfit.shape])
-            condition = "" if is_always else ", given its other options"
-            message = f"{block.name} needs {_label(path)} ({expected}){condition}."
-            if path != ("children",) and misfit.shape.takes_nodes:
-                message += _slot_hint(path)
-            message += "" if misfit.shape.takes_json else _USE_A_STORY
-            return evolve(written.option_issue(path[:-1], "option-missing", message, None, False), prop=str(path[0]))
-        return self._invalid(node, subject, misfit, shapes, written)
-
-    def _invalid(self, node: Node, subject: str, misfit: Misfit, shapes: list[Shape], written: Written) -> Issue:
-        assert misfit.shape is not None
-        value, condition = misfit.value, ""
+            return Issue(misfit.path, "option-unresolved", message, "warning")
+        value, shapes, condition = misfit.value, _shapes_in_union(misfit), ""
         if len(shapes) > 1 and any(self._fitter.fits(value, shape) for shape in shapes):
             shapes, condition = [misfit.shape], " with the other options given"
         expected = describe_shapes(shapes)
         choices = tuple(item for shape in shapes for item in shape.literals if isinstance(item, str))
         near = _closest(value, choices) if isinstance(value, str) else None
-        message = f"{subject} must be {expected}{condition}, and not {_given(value)}.{did_you_mean(near)}"
         if expected == "undefined":
             message = f"{subject} cannot be set{condition}."
-        elif any("function" in shape.kinds for shape in shapes) and not any(shape.takes_json for shape in shapes):
-            message += ' Leave a callback out, or give "page:<id>" to go to a page.'
-        elif not any(shape.takes_json for shape in shapes):
-            message += _USE_A_STORY
-        elif isinstance(value, dict) and any(shape.takes_nodes for shape in shapes):
-            message += _slot_hint(misfit.path)
+        else:
+            message = f"{subject} must be {expected}{condition}, and not {_given(value)}."
+            message += did_you_mean(near) + _remedy(misfit, shapes)
         code = "children-invalid" if isinstance(value, Slot) else "option-invalid"
-        return self._placed(node, misfit.path, code, message, written, near)
+        return Issue(misfit.path, code, message, suggestion=near)
 
-    def _unknown(self, node: Node, block: Block, misfit: Misfit, written: Written) -> Issue | None:
-        path, key = misfit.path, str(misfit.path[-1])
-        is_prop = len(path) == 1
-        is_slot = is_prop and isinstance(misfit.value, Slot)
-        if is_prop and not is_slot and key.startswith(("aria-", "data-")):
-            return None
-        if any(record.shape_of(key) for record in misfit.among):
-            message = f"{_label(path)} of {block.name} does not go with the other options given."
-            return self._placed(node, path, "option-invalid", message, written, on_key=True)
-        if is_slot:
-            slots = [name for name in block.prop_names if any(shape.takes_nodes for shape in block.shapes(name))]
-            listed = f" Its slots are: {', '.join(slots)}." if slots else ""
-            if key == "children":
-                return self._placed(node, path, "children-invalid", f"{block.name} takes no children.{listed}", written)
-            near = closest(key, slots)
-            message = f"{block.name} has no slot {quote(key)}.{did_you_mean(near) or listed}"
-            return self._placed(node, path, "slot-unknown", message, written, near)
-        known = block.prop_names if is_prop else tuple({name: 0 for item in misfit.among for name in item.fields})
-        near = {"class": "className", "for": "htmlFor"}.get(key)
-        near = near if near in known else _closest(key, known)
-        own = list(block.docs) if is_prop else known
-        listed = f" It takes: {', '.join(own)}." if 0 < len(own) <= _MOST_LISTED else ""
-        owner = f"{block.name} has no prop" if is_prop else f"{_label(path[:-1])} of {block.name} has no key"
-        message = f"{owner} {quote(key)}.{did_you_mean(near) or listed}"
-        code = "option-unknown" if written.has_option(path) else "slot-unknown"
-        issue = self._placed(node, path, code, message, written, near, on_key=True)
-        # JSX lets any name with a hyphen pass.
-        return evolve(issue, severity="warning") if is_prop and "-" in key else issue
+
+def _key_issues(node: Node, variant: Record, block: Block, written: WrittenNode) -> Iterator[Issue]:
+    """Gives what is wrong with props that may well fit: a refused element, no known type, or a deprecation."""
+    for key, value in node.props.items():
+        if written.refused and (key,) in written.refused:
+            continue
+        if isinstance(value, str) and value not in ALLOWED_TAGS and _names_element(key, value, block):
+            yield written.option_issue(Issue((key,), *refused_tag(value)))
+        elif variant.is_open and not block.gap and "-" not in key and not block.shapes(key):
+            near = _closest(key, block.prop_names)
+            message = f"{quote(key)} is not checked, since the props of {block.name} are not all known."
+            message += did_you_mean(near)
+            issue = Issue((key,), "option-unresolved", message, "warning", suggestion=near, on_key=True)
+            yield written.prop_issue(node, issue)
+        elif key in block.docs and (reason := block.docs[key].deprecated) is not None:
+            message = f"{quote(key)} of {block.name} is deprecated. {reason}".rstrip()
+            yield written.prop_issue(node, Issue((key,), "deprecated", message, "warning", on_key=True))
+
+
+def _shapes_in_union(misfit: Misfit) -> list[Shape]:
+    """Gives the shape that the misfit's key has in each member of the union."""
+    assert misfit.shape is not None
+    return [shape for record in misfit.among if (shape := record.shape_of(str(misfit.path[-1])))] or [misfit.shape]
+
+
+def _remedy(misfit: Misfit, shapes: list[Shape]) -> str:
+    if any(shape.takes_json for shape in shapes):
+        is_meant_as_node = isinstance(misfit.value, dict) and any(shape.takes_nodes for shape in shapes)
+        return _slot_hint(misfit.path) if is_meant_as_node else ""
+    if any("function" in shape.kinds for shape in shapes):
+        return ' Leave a callback out, or give "page:<id>" to go to a page.'
+    return _USE_A_STORY
+
+
+def _missing(block: Block, misfit: Misfit) -> Issue:
+    assert misfit.shape is not None
+    path = misfit.path
+    if all(path[-1] in record.required for record in misfit.among):
+        message = f"{block.name} needs {_label(path)} ({describe_shapes(_shapes_in_union(misfit))})."
+    else:
+        message = f"{block.name} needs {_label(path)} ({describe_shapes([misfit.shape])}), given its other options."
+    if path != ("children",) and misfit.shape.takes_nodes:
+        message += _slot_hint(path)
+    if not misfit.shape.takes_json:
+        message += _USE_A_STORY
+    return Issue(path[:-1], "option-missing", message)
+
+
+def _unknown(block: Block, misfit: Misfit, written: WrittenNode) -> Issue | None:
+    path, key = misfit.path, str(misfit.path[-1])
+    is_prop = len(path) == 1
+    is_slot = is_prop and isinstance(misfit.value, Slot)
+    if is_prop and not is_slot and key.startswith(("aria-", "data-")):
+        return None
+    if any(record.shape_of(key) for record in misfit.among):
+        message = f"{_label(path)} of {block.name} does not go with the other options given."
+        return Issue(path, "option-invalid", message, on_key=True)
+    if is_slot:
+        return _unknown_slot(block, key)
+    code = "option-unknown" if written.has_option(path) else "slot-unknown"
+    if not is_prop:
+        known = tuple(dict.fromkeys(name for record in misfit.among for name in record.fields))
+        return _unknown_key(path, code, f"{_label(path[:-1])} of {block.name} has no key", known, listed=known)
+    issue = _unknown_key(path, code, f"{block.name} has no prop", block.prop_names, listed=tuple(block.docs))
+    # JSX lets any name with a hyphen pass.
+    return evolve(issue, severity="warning") if "-" in key else issue
+
+
+def _unknown_slot(block: Block, key: str) -> Issue:
+    slots = block.slot_names
+    listed = f" Its slots are: {', '.join(slots)}." if slots else ""
+    if key == "children":
+        return Issue((key,), "children-invalid", f"{block.name} takes no children.{listed}")
+    near = closest(key, slots)
+    message = f"{block.name} has no slot {quote(key)}.{did_you_mean(near) or listed}"
+    return Issue((key,), "slot-unknown", message, suggestion=near)
+
+
+def _unknown_key(path: JsonPath, code: str, opening: str, known: tuple[str, ...], *, listed: tuple[str, ...]) -> Issue:
+    key = str(path[-1])
+    near = _REACT_NAMES[key] if _REACT_NAMES.get(key) in known else _closest(key, known)
+    hint = did_you_mean(near)
+    if not hint and 0 < len(listed) <= _MOST_LISTED:
+        hint = f" It takes: {', '.join(listed)}."
+    return Issue(path, code, f"{opening} {quote(key)}.{hint}", suggestion=near, on_key=True)
 
 
 @lru_cache(maxsize=256)

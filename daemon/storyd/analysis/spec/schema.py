@@ -1,14 +1,13 @@
 """The JSON Schema of spec.json for a set of blocks. It accepts all that the checker does, and a little more."""
 
 import json
-from typing import Any
 
 from storyd.analysis.schema import json_schema
 from storyd.analysis.spec import envelope
 from storyd.analysis.spec.shapes import Array, Block, Record, Shape
 from storyd.analysis.spec.tags import ALLOWED_TAGS
 
-Schema = dict[str, Any]
+Schema = dict[str, object]
 
 _NOT_OPTIONS = ("key", "ref", "dangerouslySetInnerHTML", "srcDoc")
 _KINDS: dict[str, Schema] = {
@@ -30,7 +29,7 @@ def _when(condition: Schema, key: str, then: Schema) -> Schema:
 
 
 def _may_be_left_out(shape: Shape, depth: int = 0) -> bool:
-    """It gets a no-op, or children can fill it: the whole of it, or each part that it requires."""
+    """True if a required prop gets a no-op, or children can fill it: all of it, or each part that it requires."""
     if shape.gets_no_op or shape.takes_nodes or shape.unresolved or shape.kinds & {"any", "value", "object"}:
         return True
     return depth < _MOST_SLOT_DEPTH and any(
@@ -41,7 +40,7 @@ def _may_be_left_out(shape: Shape, depth: int = 0) -> bool:
 
 
 def build_schema(components: list[tuple[list[str], Block]], story_ids: list[str], style: Record) -> Schema:
-    """Each component comes with every `type` that names it."""
+    """Gives the schema of a project's specs. Each component comes with every `type` that names it."""
     builder = _Builder(style)
     branches = [_when({"enum": names}, "type", builder.component(block)) for names, block in components]
     sketch = json_schema(envelope.Sketch)
@@ -50,10 +49,10 @@ def build_schema(components: list[tuple[list[str], Block]], story_ids: list[str]
     styled = {"options": {"properties": {"style": builder.shape(Shape(kinds=frozenset({"style"})))}}}
     branches.append(_when({"enum": sorted(ALLOWED_TAGS)}, "type", {"properties": styled}))
 
-    nodes = {"type": "array", "items": _ref("node")}
+    nodes: Schema = {"type": "array", "items": _ref("node")}
     types = [*(name for names, _ in components for name in names), *sorted(ALLOWED_TAGS), "sketch"]
-    key = {"type": "string", "pattern": f"^{envelope.KEY.pattern}$"}
-    members: Schema = {
+    key: Schema = {"type": "string", "pattern": f"^{envelope.KEY.pattern}$"}
+    members: dict[str, Schema] = {
         "type": {"enum": types},
         "story": {"enum": story_ids} if story_ids else {"not": {}},
         "options": {"type": "object", "propertyNames": {"not": {"enum": list(_NOT_OPTIONS)}}},
@@ -85,7 +84,7 @@ def build_schema(components: list[tuple[list[str], Block]], story_ids: list[str]
 
 
 class _Builder:
-    """Equal definitions are shared, which keeps the DOM's props from being repeated for every component."""
+    """Turns shapes into schemas. Equal definitions are shared, so the DOM's props are not repeated."""
 
     def __init__(self, style: Record) -> None:
         self.definitions: dict[str, Schema] = {}
@@ -93,15 +92,20 @@ class _Builder:
         self._names: dict[object, str] = {}
 
     def component(self, block: Block) -> Schema:
-        names = [name for name in block.prop_names if name not in _NOT_OPTIONS]
-        options: Schema = {"anyOf": [self._variant(variant, block) for variant in block.variants]}
-        options = options["anyOf"][0] if len(block.variants) == 1 else options
+        variants = [self._variant(variant, block) for variant in block.variants]
+        options: Schema = variants[0] if len(variants) == 1 else {"anyOf": variants}
         if not any(variant.is_open or variant.signatures for variant in block.variants):
-            lists = [name for name in names if name in block.docs], [name for name in names if name not in block.docs]
-            allowed = [self._shared({"enum": sorted(listed)}) for listed in lists if listed]
-            options = options | {"propertyNames": {"anyOf": [*allowed, {"pattern": "-"}]}}
-        needs_options = all(self._required_options(variant) for variant in block.variants)
-        return {"properties": {"options": options}, **({"required": ["options"]} if needs_options else {})}
+            options["propertyNames"] = self._prop_names(block)
+        schema: Schema = {"properties": {"options": options}}
+        if all(map(self._required_options, block.variants)):
+            schema["required"] = ["options"]
+        return schema
+
+    def _prop_names(self, block: Block) -> Schema:
+        names = set(block.prop_names).difference(_NOT_OPTIONS)
+        own, inherited = names.intersection(block.docs), names.difference(block.docs)
+        allowed = [self._shared({"enum": sorted(listed)}) for listed in (own, inherited) if listed]
+        return {"anyOf": [*allowed, {"pattern": "-"}]}
 
     def shape(self, shape: Shape) -> Schema:
         if shape not in self._names:

@@ -1,7 +1,7 @@
 """The values that a prop admits, and the blocks that a spec is built from."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cached_property
 from typing import Any, Literal
 
@@ -19,7 +19,7 @@ _HANDLER_NAME = re.compile(r"on[A-Z]")
 
 @frozen
 class EnumMember:
-    """`code` is such as `Size.Small`, and `file` declares the enum."""
+    """A member of a TypeScript enum. `code` is such as `Size.Small`, and `file` declares the enum."""
 
     file: str
     code: str
@@ -61,6 +61,7 @@ class Shape:
 
     @property
     def gets_no_op(self) -> bool:
+        """True for a callback, which a spec may leave out even where it is required."""
         return "function" in self.kinds and not self.takes_json
 
     def calls_link(self, key: str) -> bool:
@@ -79,7 +80,7 @@ ANYTHING = Shape("any", frozenset({"any"}))
 
 @frozen(eq=False)
 class Array:
-    """A tuple has `elements`. `rest` is None if nothing may follow them."""
+    """A list type. A tuple has `elements`, of which it needs `least`. `rest` is None if nothing may follow them."""
 
     elements: tuple[Shape, ...]
     least: int
@@ -103,13 +104,13 @@ class Record:
             return self.fields[key]
         return next((shape for pattern, shape in self.signatures if pattern.fullmatch(key)), None)
 
-    def no_ops(self, given: dict[str, Any]) -> list[str]:
+    def no_ops(self, given: Container[str]) -> list[str]:
         """The required callbacks that `given` lacks."""
         return [key for key in self.required if key not in given and self.fields[key].gets_no_op]
 
 
 def load_variants(tables: dict[str, Any]) -> tuple[Record, ...]:
-    """From the tables that workspace/compiler/shapes.py makes."""
+    """Builds a block's variants from the tables that workspace/compiler/shapes.py makes."""
     shapes = [Shape(row["text"], frozenset(row.get("kinds", ()))) for row in tables["shapes"]]
     records = [
         Record(
@@ -139,7 +140,7 @@ def load_variants(tables: dict[str, Any]) -> tuple[Record, ...]:
 
 @frozen
 class Location:
-    """`path` is absolute."""
+    """Where something is declared. `path` is absolute."""
 
     path: str
     span: Span
@@ -147,7 +148,7 @@ class Location:
 
 @frozen
 class PropDoc:
-    """`default` is code. `deprecated` is the tag's text, which may be empty."""
+    """What the source says of a prop. `default` is code. `deprecated` is the tag's text, which may be empty."""
 
     description: str = ""
     default: str | None = None
@@ -177,20 +178,25 @@ class Block:
 
     @cached_property
     def prop_names(self) -> tuple[str, ...]:
-        """Its own first."""
+        """The props of all its variants, its own first."""
         every = dict.fromkeys(name for variant in self.variants for name in variant.fields)
         return tuple(sorted((name for name in every if name not in ("key", "ref")), key=lambda n: n not in self.docs))
 
     @cached_property
+    def slot_names(self) -> tuple[str, ...]:
+        """The props that take nodes."""
+        return tuple(name for name in self.prop_names if any(shape.takes_nodes for shape in self.shapes(name)))
+
+    @cached_property
     def tag_props(self) -> frozenset[str]:
-        """Those whose type says that they name an element."""
+        """The props whose type says that they name an element."""
         return frozenset(
             name for variant in self.variants for name, shape in variant.fields.items() if shape.takes_tags
         )
 
     @cached_property
     def element_props(self) -> tuple[str, ...]:
-        """For a polymorphic component, those that decide which other props it takes."""
+        """For a polymorphic component, the props that decide which other props it takes."""
         is_generic = not self.gap and any(variant.is_open for variant in self.variants)
         return tuple(key for key in (*ELEMENT_KEYS, "component") if is_generic and self.shapes(key))
 

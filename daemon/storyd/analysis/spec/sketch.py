@@ -18,8 +18,8 @@ _URL_SCHEMES = {"blob", "data", "file", "ftp", "http", "https", "javascript", "v
 _TEXT_ATTRIBUTES = frozenset({"alt", "title", "value", "placeholder", "label", "pattern", "class", "id", "name"})
 
 
-class _Scanner(HTMLParser):
-    """Gets names in lower case and values with their character references decoded."""
+class _HtmlChecker(HTMLParser):
+    """Collects refusals. The parser gives it names in lower case, and values with character references decoded."""
 
     def __init__(self, policy: UrlPolicy) -> None:
         super().__init__()
@@ -93,9 +93,9 @@ class _Scanner(HTMLParser):
 
 def html_refusals(html: str, policy: UrlPolicy) -> list[Refusal]:
     """Checks the text as it is written, and then the tree that an HTML5 parser builds from it."""
-    scanner = _Scanner(policy)
-    scanner.scan(html)
-    if not scanner.refusals:
+    checker = _HtmlChecker(policy)
+    checker.scan(html)
+    if not checker.refusals:
         # Set to keep everything, nh3 only rewrites the text into the plain form of what a browser would see.
         rebuilt = nh3.clean(
             html,
@@ -105,8 +105,8 @@ def html_refusals(html: str, policy: UrlPolicy) -> list[Refusal]:
             url_schemes=_URL_SCHEMES,
             link_rel=None,
         )
-        scanner.scan(rebuilt)
-    return list(scanner.refusals)
+        checker.scan(rebuilt)
+    return list(checker.refusals)
 
 
 def css_refusals(css: str, policy: UrlPolicy) -> list[Refusal]:

@@ -14,6 +14,7 @@ from storyd.analysis.spec.shapes import ANYTHING, EnumMember, Record, Shape
 NAVIGATE = "onNavigate"
 
 _WIDTH = 80
+_WIDTH_OF_VALUE = 60
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _ATTRIBUTE_NAME = re.compile(r"[A-Za-z_$][A-Za-z0-9_$-]*")
 
@@ -38,7 +39,7 @@ def _is_plain(text: str, special: str) -> bool:
 def _group(opening: str, items: list[str], closing: str) -> str:
     margin = " " if opening == "{" and items else ""
     one_line = f"{opening}{margin}{', '.join(items)}{margin}{closing}"
-    if len(one_line) <= _WIDTH - 20 and "\n" not in one_line:
+    if len(one_line) <= _WIDTH_OF_VALUE and "\n" not in one_line:
         return one_line
     return indent("\n".join([opening, *(f"{item}," for item in items)])) + f"\n{closing}"
 
@@ -58,7 +59,7 @@ def _tag(name: str, attributes: list[str], children: list[str]) -> str:
 
 
 class TsxWriter:
-    """`tag_of` names a node's component in this file, and `enum_code` a member; each sees to the import it needs."""
+    """Writes one file. `tag_of` names a node's component and `enum_code` a member; each sees to its own import."""
 
     def __init__(
         self, fitter: Fitter, tag_of: Callable[[Node], str], enum_code: Callable[[EnumMember], str | None]
@@ -90,15 +91,18 @@ class TsxWriter:
             items = [self.value(item, (array and array.item(n)) or ANYTHING) for n, item in enumerate(value)]
             return _group("[", items, "]")
         if isinstance(value, dict):
-            records = self._fitter.records(shape)
-            members = self._members(value, self._fitter.best_record(value, records)[0] if records else None)
-            pairs = [f"{name if is_identifier(name) else string(name)}: {code}" for name, code in members.items()]
-            return _group("{", pairs, "}")
+            return self._object(value, shape)
         code = string(value) if isinstance(value, str) else json.dumps(value)
         member = None if isinstance(value, bool) else shape.literals.get(value)
         return code if member is None else self._enum_code(member) or f"{code} as never"
 
-    def _members(self, given: dict[str, Any], record: Record | None) -> dict[str, str]:
+    def _object(self, value: dict[str, object], shape: Shape) -> str:
+        records = self._fitter.records(shape)
+        members = self._members(value, self._fitter.best_record(value, records)[0] if records else None)
+        pairs = [f"{name if is_identifier(name) else string(name)}: {code}" for name, code in members.items()]
+        return _group("{", pairs, "}")
+
+    def _members(self, given: dict[str, object], record: Record | None) -> dict[str, str]:
         """Each value's code, and a no-op for each required callback."""
         record = record or Record()
         members = {key: self.value(item, record.shape_of(key) or ANYTHING, key) for key, item in given.items()}
@@ -133,9 +137,11 @@ class TsxWriter:
         if node.block is not None and node.block.kind == "sketch":
             return self._sketch(node.props)
         props, children = dict(node.props), []
-        slot = props.pop("children") if isinstance(props.get("children"), Slot) else None
+        slot = props.get("children")
+        if isinstance(slot, Slot):
+            del props["children"]
         members = self._members(props, node.variant)
-        if slot is not None:
+        if isinstance(slot, Slot):
             members.pop("children", None)
             shape = (node.variant and node.variant.shape_of("children")) or ANYTHING
             # JSX would pass a single child bare.
@@ -155,7 +161,7 @@ class TsxWriter:
             return f'{key}="{text}"'
         return f"{key}={{\n  {indent(code)}\n}}" if code[0] == "<" and "\n" in code else f"{key}={{{code}}}"
 
-    def _sketch(self, options: dict[str, Any]) -> str:
+    def _sketch(self, options: dict[str, object]) -> str:
         document = (f"<style>{options['css']}</style>" if options.get("css") else "") + str(options.get("html", ""))
         props = {
             "title": options.get("caption") or "Sketch",

@@ -12,7 +12,9 @@ from storyd.analysis.spec.issues import quote
 _IGNORED = re.compile(r"[\t\n\r]|^[\x00-\x20]+")
 _SCRIPT = re.compile(r"javascript:|vbscript:|data:\s*(?:text|application)/[\w+.-]*(?:html|xml|script)", re.I)
 # A browser finds a host after these schemes with any number of slashes, and takes a backslash for a slash.
-_REMOTE = re.compile(r"(?:(https?|wss?|ftp|file):/*|([a-z][a-z0-9+.-]*):/{2,}|/{2,})(.*)", re.I | re.S)
+_REMOTE = re.compile(
+    r"(?:(?P<web>https?|wss?|ftp|file):/*|(?P<other>[a-z][a-z0-9+.-]*):/{2,}|/{2,})(?P<rest>.*)", re.I | re.S
+)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _AT_RULES = frozenset(
     {"container", "font-face", "keyframes", "-webkit-keyframes", "layer", "media", "property", "scope", "supports"}
@@ -36,13 +38,13 @@ def is_script(url: str) -> bool:
 
 
 def remote_origin(url: str) -> str | None:
-    """None for a URL that stays on the page's own server, or needs none."""
+    """Gives the origin that a URL loads from. None if it stays on the page's own server, or needs none."""
     found = _REMOTE.match(_cleaned(url))
     if found is None:
         return None
-    scheme = (found[1] or found[2] or "http").lower()
+    scheme = (found["web"] or found["other"] or "http").lower()
     try:
-        parts = urlsplit(f"//{found[3].strip()}")
+        parts = urlsplit(f"//{found['rest'].strip()}")
         port = "" if parts.port in (None, _DEFAULT_PORTS.get(scheme)) else f":{parts.port}"
     except ValueError:
         return f"{scheme}://"
@@ -51,19 +53,26 @@ def remote_origin(url: str) -> str | None:
 
 
 def source_set(value: str) -> list[str]:
-    """More than the URLs of a srcset, and never less."""
+    """Splits a srcset into words, among which are all its URLs."""
     return [word for word in re.split(r"[\s,]+", value) if word]
 
 
+def _call_refusals(name: str, outer_function: str | None) -> Iterator[Refusal]:
+    if name == "expression":
+        yield "unsafe-css", "expression() is not allowed in CSS."
+    elif outer_function in _URL_FUNCTIONS and (name in _SUBSTITUTIONS or name.startswith("--")):
+        yield "unsafe-css", f"{outer_function}() must name its URL directly, and not through {name}()."
+
+
 class UrlPolicy:
-    """Each method gives the code and the reason of what it refuses."""
+    """Decides which URLs a mockup may load. Each method gives the code and the reason of what it refuses."""
 
     def __init__(self, remote_origins: Iterable[str], *, allows_local: bool) -> None:
         self._origins = {remote_origin(origin) for origin in remote_origins}
         self._allows_local = allows_local
 
     def loading(self, url: str) -> Iterator[Refusal]:
-        """For a URL that the browser would fetch unasked."""
+        """Checks a URL that the browser would fetch unasked."""
         origin = remote_origin(url)
         if is_script(url):
             yield "unsafe-url", f"{quote(url)} would run as code."
@@ -74,7 +83,7 @@ class UrlPolicy:
             yield "unsafe-url", f"{quote(url)} is not allowed in a sketch. Use #anchor or a data:image/ URL."
 
     def css(self, text: str) -> Iterator[Refusal]:
-        """For a stylesheet, declarations or one value. The tokenizer decodes escapes."""
+        """Checks a stylesheet, declarations or one value. The tokenizer decodes escapes."""
         pending: list[tuple[Any, str | None]] = [(token, None) for token in tinycss2.parse_component_value_list(text)]
         pending.reverse()
         while pending:
@@ -86,11 +95,7 @@ class UrlPolicy:
             elif token.type == "error" and token.kind == "bad-url":
                 yield "unsafe-css", "A url() is malformed. Put the URL in quotes."
             elif token.type == "function":
-                name = token.lower_name
-                if name == "expression":
-                    yield "unsafe-css", "expression() is not allowed in CSS."
-                elif function in _URL_FUNCTIONS and (name in _SUBSTITUTIONS or name.startswith("--")):
-                    yield "unsafe-css", f"{function}() must name its URL directly, and not through {name}()."
-                pending += [(inner, name) for inner in reversed(token.arguments)]
+                yield from _call_refusals(token.lower_name, function)
+                pending += [(inner, token.lower_name) for inner in reversed(token.arguments)]
             elif token.type.endswith("block"):
                 pending += [(inner, function) for inner in reversed(token.content)]

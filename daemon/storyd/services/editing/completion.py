@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from storyd.analysis.editing.draft import Cursor, Draft, Edit, role_of
-from storyd.analysis.editing.guide import Guide
+from storyd.analysis.editing.finder import ShapeFinder
 from storyd.analysis.editing.layout import lacks_comma, quoted, separator
 from storyd.analysis.editing.offers import (
     DEPRECATED,
@@ -17,12 +17,12 @@ from storyd.analysis.editing.offers import (
     spec_template,
     value_offers,
 )
-from storyd.analysis.editing.required import Required
+from storyd.analysis.editing.required import MissingProps
 from storyd.analysis.editing.scanner import Extent, token_at
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.check import SKETCH
 from storyd.analysis.spec.tags import ALLOWED_TAGS
-from storyd.services.editing.desk import Desk
+from storyd.services.editing.files import EditorFiles
 from storyd.services.index.service import story_index
 from storyd.services.mockup.names import component_names
 from storyd.workspace.snapshot import Snapshot, query
@@ -44,8 +44,8 @@ class Completions:
     node: JsonPath = ()
 
 
-def completions(desk: Desk, path: str, offset: int) -> Completions | None:
-    draft = desk.draft(path)
+def completions(files: EditorFiles, path: str, offset: int) -> Completions | None:
+    draft = files.draft(path)
     if not draft.text.strip():
         return Completions((offset, offset), [spec_template()])
     cursor = draft.cursor(offset)
@@ -58,28 +58,28 @@ def completions(desk: Desk, path: str, offset: int) -> Completions | None:
         comma = (Edit(earlier[-1].end, earlier[-1].end, ","),)
     suffix = "," if lacks_comma(draft, cursor.extent[1]) else ""
     node = container.path if role_of(container) == "node" else (*container.path, _index(cursor, len(earlier)))
-    return Completions(cursor.extent, list(_offers(desk, draft, cursor, offset)), suffix, comma, node)
+    return Completions(cursor.extent, list(_offers(files, draft, cursor, offset)), suffix, comma, node)
 
 
 def _index(cursor: Cursor, members_before: int) -> str | int:
     return cursor.member.step if cursor.member else members_before
 
 
-def _offers(desk: Desk, draft: Draft, cursor: Cursor, offset: int) -> Iterator[Offer]:
-    guide, role, key = desk.guide(), role_of(cursor.container), cursor.member and cursor.member.step
+def _offers(files: EditorFiles, draft: Draft, cursor: Cursor, offset: int) -> Iterator[Offer]:
+    finder, role, key = files.finder(), role_of(cursor.container), cursor.member and cursor.member.step
     typed = draft.text[cursor.extent[0] : offset]
     if cursor.on_key:
-        yield from key_offers(draft, guide, cursor)
+        yield from key_offers(draft, finder, cursor)
     elif role == "node" and key == "type":
-        yield from _type_offers(desk.snapshot, guide, draft, cursor, typed.strip('"'))
+        yield from _type_offers(files.snapshot, finder, draft, cursor, typed.strip('"'))
     elif role == "node" and key == "story":
-        yield from _story_offers(desk.snapshot)
+        yield from _story_offers(files.snapshot)
     elif role == "node" and key == "slot":
-        yield from slot_offers(guide, cursor)
+        yield from slot_offers(finder, cursor)
     elif role != "nodes":
-        yield from value_offers(draft, guide, cursor)
+        yield from value_offers(draft, finder, cursor)
     elif not typed.startswith('"'):
-        for offer in _type_offers(desk.snapshot, guide, draft, cursor, typed):
+        for offer in _type_offers(files.snapshot, finder, draft, cursor, typed):
             yield offer._replace(text=f'{{ "type": {offer.text} }}')
 
 
@@ -101,19 +101,23 @@ def _bare_type_offers(snapshot: Snapshot) -> tuple[Offer, ...]:
     return (*components, sketch, *(Offer(name, "tag", quoted(name), INHERITED) for name in sorted(ALLOWED_TAGS)))
 
 
-def _type_offers(snapshot: Snapshot, guide: Guide, draft: Draft, cursor: Cursor, typed: str) -> Iterator[Offer]:
+def _type_offers(snapshot: Snapshot, finder: ShapeFinder, draft: Draft, cursor: Cursor, typed: str) -> Iterator[Offer]:
     names = component_names(snapshot)
     likely = [name for name in names if name.casefold().startswith(typed.casefold())]
-    ready = {SKETCH.name, *(names if len(names) <= _SMALL_PROJECT else likely if len(likely) <= _FEW_NAMES else ())}
+    ready = {SKETCH.name}
+    if len(names) <= _SMALL_PROJECT:
+        ready.update(names)
+    elif len(likely) <= _FEW_NAMES:
+        ready.update(likely)
     node = cursor.container if role_of(cursor.container) == "node" else None
     given = node.data if node else {}
     between = separator(draft, cursor.member) if node and cursor.member else ", "
     for offer in _bare_type_offers(snapshot):
-        block = guide.block("type", offer.label) if offer.label in ready else None
+        block = finder.block("type", offer.label) if offer.label in ready else None
         if block is None:
             yield offer
         else:
-            required = Required(guide, block, given)
+            required = MissingProps(finder, block, given)
             text = between.join([offer.text, *required.new_entries(given)])
             additions = required.additions(draft, node) if node else []
             yield offer._replace(text=text, more_edits=tuple(additions), lacks_props=False)

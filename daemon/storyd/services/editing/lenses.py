@@ -4,7 +4,7 @@ from attrs import frozen
 
 from storyd.analysis.diagnostics import Lines
 from storyd.analysis.wording import counted
-from storyd.services.editing.desk import Spot, has_mockups, saved_draft
+from storyd.services.editing.files import Spot, has_mockups, saved_draft
 from storyd.services.editing.symbols import declared_at, story_spot, subjects
 from storyd.services.mockup.blocks import story_entry
 from storyd.services.mockup.files import file_path, mockup_names
@@ -39,7 +39,7 @@ def _first_uses(snapshot: Snapshot, mockup: str) -> dict[Spot, Spot]:
 
 @query
 def lenses_by_file(snapshot: Snapshot) -> dict[str, list[Lens]]:
-    """By real path."""
+    """Gives the code lenses of every file, by its real path."""
     stories: dict[Spot, Targets] = {}
     for subject in subjects(snapshot):
         if declaration := declared_at(snapshot, subject.target):

@@ -2,19 +2,27 @@
 
 from attrs import frozen
 
-from storyd.analysis.editing.describe import block_markdown, data_markdown, fenced, paragraphs, prop_markdown
+from storyd.analysis.editing.describe import (
+    as_text,
+    block_markdown,
+    code_block,
+    data_markdown,
+    paragraphs,
+    prop_markdown,
+    title,
+)
 from storyd.analysis.editing.draft import Cursor, role_of
-from storyd.analysis.editing.guide import Guide, parent_node
+from storyd.analysis.editing.finder import ShapeFinder, parent_node
 from storyd.analysis.editing.names import Name, declaration_extents, declarations, name_at
 from storyd.analysis.editing.scanner import MISSING, Value
 from storyd.analysis.spec.shapes import Block, Location
 from storyd.services.docs.examples import example
-from storyd.services.editing.desk import Desk, Spot
+from storyd.services.editing.files import EditorFiles, Spot
 from storyd.services.mockup.blocks import story_entry
 
 
 @frozen
-class Meaning:
+class Explanation:
     markdown: str
     declaration: Spot | None = None
 
@@ -23,57 +31,60 @@ def spot_of(location: Location | None) -> Spot | None:
     return Spot(location.path, location.span) if location else None
 
 
-def meaning_at(desk: Desk, path: str, cursor: Cursor) -> Meaning | None:
+def meaning_at(files: EditorFiles, path: str, cursor: Cursor) -> Explanation | None:
     container, member = cursor.container, cursor.member
     assert member is not None
     if name := name_at(cursor):
-        return _declared_here(desk, path, name)
+        return _declared_here(files, path, name)
     if cursor.on_key or role_of(container) == "options":
-        return _key(desk.guide(), container, member)
+        return _key(files.finder(), container, member)
     if role_of(container) != "node" or not isinstance(member.data, str):
         return None
     if member.step == "slot":
-        return _slot(desk.guide().block_of(parent_node(container)), member.data)
-    return block_meaning(desk, str(member.step), member.data) if member.step in ("type", "story") else None
+        return _slot(files.finder().block_of(parent_node(container)), member.data)
+    return block_meaning(files, str(member.step), member.data) if member.step in ("type", "story") else None
 
 
-def block_meaning(desk: Desk, key: str, name: str) -> Meaning | None:
-    block = desk.guide().block(key, name)
+def block_meaning(files: EditorFiles, key: str, name: str) -> Explanation | None:
+    block = files.finder().block(key, name)
     if block is None:
         return None
-    story = story_entry(desk.snapshot, name) if key == "story" else None
+    story = story_entry(files.snapshot, name) if key == "story" else None
     if story is None:
-        return Meaning(block_markdown(block), spot_of(block.location))
-    shown = example(desk.snapshot, story.path, story.export_name or "")
-    code = shown.code and fenced("tsx", shown.code)
-    return Meaning(paragraphs(f"**{story.title}: {story.name}**", shown.doc.description, code), spot_of(block.location))
+        return Explanation(block_markdown(block), spot_of(block.location))
+    shown = example(files.snapshot, story.path, story.export_name or "")
+    code = shown.code and code_block(shown.code, "tsx")
+    return Explanation(
+        paragraphs(title(f"{story.title}: {story.name}"), shown.doc.description, code), spot_of(block.location)
+    )
 
 
-def _declared_here(desk: Desk, path: str, name: Name) -> Meaning | None:
-    draft = desk.draft(path)
+def _declared_here(files: EditorFiles, path: str, name: Name) -> Explanation | None:
+    draft = files.draft(path)
     found = declarations(draft, name.kind, name.text, name.page)
     if not found or found[0].data is MISSING or name.kind == "node":
         return None
-    markdown = (
-        data_markdown(found[0].data) if name.kind == "fixture" else f"Page: {found[0].string('title') or name.text}"
-    )
-    return Meaning(markdown, Spot(path, declaration_extents(draft, name)[0]))
+    if name.kind == "fixture":
+        markdown = data_markdown(found[0].data)
+    else:
+        markdown = f"Page: {as_text(found[0].string('title') or name.text)}"
+    return Explanation(markdown, Spot(path, declaration_extents(draft, name)[0]))
 
 
-def _key(guide: Guide, container: Value, member: Value) -> Meaning | None:
-    shapes, key = guide.shapes(container, member), member.step
+def _key(finder: ShapeFinder, container: Value, member: Value) -> Explanation | None:
+    shapes, key = finder.shapes(container, member), member.step
     if not shapes or not isinstance(key, str):
         return None
-    owner = guide.owner(container)
+    owner = finder.owner(container)
     doc = owner.docs.get(key) if owner else None
-    is_required = all(key in record.required for record in guide.records(container, member))
-    return Meaning(prop_markdown(key, shapes, doc, is_required=is_required), _prop_declaration(guide, member))
+    is_required = all(key in record.required for record in finder.records(container, member))
+    return Explanation(prop_markdown(key, shapes, doc, is_required=is_required), _prop_declaration(finder, member))
 
 
-def _prop_declaration(guide: Guide, member: Value) -> Spot | None:
-    """For a key inside an option, that of the option. For a prop of the DOM, that of the component."""
+def _prop_declaration(finder: ShapeFinder, member: Value) -> Spot | None:
+    """Finds where a key is declared. A key inside an option leads to the option, and a DOM prop to the component."""
     for value in member.ancestors():
-        if value.parent and (owner := guide.owner(value.parent)):
+        if value.parent and (owner := finder.owner(value.parent)):
             return prop_spot(owner, str(value.step))
     return None
 
@@ -83,8 +94,8 @@ def prop_spot(block: Block, prop: str) -> Spot | None:
     return spot_of((doc and doc.location) or block.location)
 
 
-def _slot(block: Block | None, name: str) -> Meaning | None:
+def _slot(block: Block | None, name: str) -> Explanation | None:
     if block is None or not block.shapes(name):
         return None
     markdown = prop_markdown(name, block.shapes(name), block.docs.get(name), is_required=block.requires(name))
-    return Meaning(markdown, prop_spot(block, name))
+    return Explanation(markdown, prop_spot(block, name))

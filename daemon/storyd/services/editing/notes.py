@@ -8,14 +8,14 @@ from attrs import frozen
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.editing.scanner import Extent
 from storyd.analysis.spec.annotations import Note, located, read_notes
-from storyd.services.editing.desk import Desk, mockup_name
+from storyd.services.editing.files import EditorFiles, mockup_name
 from storyd.services.mockup.files import ANNOTATIONS_FILE, mockup_names, saved_notes
 from storyd.workspace.snapshot import Snapshot
 
 
 @frozen
 class OpenNote:
-    """`extent` is the id that it is anchored to, or None if that is gone."""
+    """A note that is not resolved. `extent` is the id that it is anchored to, or None if that is gone."""
 
     id: str
     text: str
@@ -31,11 +31,11 @@ def annotations_path(spec_path: str) -> str:
     return f"{os.path.dirname(spec_path)}/{ANNOTATIONS_FILE}"
 
 
-def open_notes(desk: Desk, spec_path: str) -> list[OpenNote]:
-    notes = _notes(desk, spec_path)
+def open_notes(files: EditorFiles, spec_path: str) -> list[OpenNote]:
+    notes = _notes(files, spec_path)
     if not notes:
         return []
-    root = desk.draft(spec_path).root
+    root = files.draft(spec_path).root
 
     def anchor_extent(note: Note) -> Extent | None:
         if note.get("orphaned"):
@@ -50,9 +50,9 @@ def open_notes(desk: Desk, spec_path: str) -> list[OpenNote]:
     ]
 
 
-def _notes(desk: Desk, spec_path: str) -> list[Note]:
+def _notes(files: EditorFiles, spec_path: str) -> list[Note]:
     """The saved notes, since the editor's copy may be old, but with the anchors of a rename that is not saved yet."""
-    saved, unsaved = saved_notes(desk.snapshot, mockup_name(spec_path)), desk.unsaved(annotations_path(spec_path))
+    saved, unsaved = saved_notes(files.snapshot, mockup_name(spec_path)), files.unsaved(annotations_path(spec_path))
     if isinstance(saved, SourceError):
         return []
     anchors = {}

@@ -15,7 +15,7 @@ from storyd.analysis.spec.document import parse_document
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.spec.shapes import Block
 from storyd.analysis.spec.tags import ALLOWED_TAGS
-from storyd.services.editing.desk import Desk, Spot, has_mockups
+from storyd.services.editing.files import EditorFiles, Spot, has_mockups
 from storyd.services.editing.meaning import prop_spot
 from storyd.services.editing.notes import open_notes
 from storyd.services.mockup.blocks import catalog, component_block, story_block, story_entry
@@ -32,11 +32,14 @@ NOTE_OPEN = "note-open"
 _MOST_ISSUES = 1000
 # Above the nodes, a missing bracket is most often just the end of the file that is yet to be typed.
 _DEPTH_OF_NODES = 4
+# An unclosed node may have swallowed keys that now seem to be its options.
+_LEVELS_AFFECTED = 3
+_FIRST_CHARACTER = (0, 1)
 
 
 @frozen
 class Problem:
-    """`related` is a declaration to link to, with its caption. A spec's problem has the `issue` or `note` behind it."""
+    """A mark in an editor. `related` is a caption and a declaration. In a spec it comes of an `issue` or `note`."""
 
     spot: Spot
     code: str
@@ -51,8 +54,8 @@ class Problem:
         return self.code == "deprecated"
 
 
-def spec_problems(desk: Desk, path: str) -> list[Problem]:
-    draft, problems = desk.draft(path), []
+def spec_problems(files: EditorFiles, path: str) -> list[Problem]:
+    draft, problems = files.draft(path), []
     try:
         document = parse_document(draft.text)
         data, issues = document.value, list(document.duplicates)
@@ -65,27 +68,29 @@ def spec_problems(desk: Desk, path: str) -> list[Problem]:
         data, issues = draft.root.data, []
     is_half_typed = bool(problems)
     try:
-        issues += check_spec(data, catalog(desk.snapshot)).issues
+        issues += check_spec(data, catalog(files.snapshot)).issues
     except StorydError as error:
-        problems.append(Problem(Spot(path, (0, 1)), error.code, f"The spec cannot be checked. {error.message}"))
+        problems.append(
+            Problem(Spot(path, _FIRST_CHARACTER), error.code, f"The spec cannot be checked. {error.message}")
+        )
         return problems
     if is_half_typed:
         issues = [issue for issue in issues if _is_well_founded(draft.root.nearest(issue.path))]
     if len(issues) > _MOST_ISSUES:
         message = f"Only {_MOST_ISSUES} of {len(issues)} problems are shown. `storyd check` lists them all."
-        problems.append(Problem(Spot(path, (0, 1)), "limit-exceeded", message, "warning"))
+        problems.append(Problem(Spot(path, _FIRST_CHARACTER), "limit-exceeded", message, "warning"))
         issues = sorted(issues, key=lambda issue: issue.severity != "error")[:_MOST_ISSUES]
-    problems += [_placed(desk.snapshot, draft, path, issue) for issue in issues]
-    for note in open_notes(desk, path):
+    problems += [_placed(files.snapshot, draft, path, issue) for issue in issues]
+    for note in open_notes(files, path):
         if note.extent:
             problems.append(Problem(Spot(path, note.extent), NOTE_OPEN, note.message, "hint", note=note.id))
     return problems
 
 
 def _is_well_founded(value: Value) -> bool:
-    """What the checker says of an unfinished value, or of what lies close inside one, is a guess."""
+    """False for an unfinished value and what lies close inside one, of which the checker can only guess."""
     is_unfinished = not all(member.is_closed and member.start < member.end for member in value.members)
-    around = islice(value.ancestors(), 3)
+    around = islice(value.ancestors(), _LEVELS_AFFECTED)
     return (
         not is_unfinished and value.is_closed and all(item.is_closed or item.depth < _DEPTH_OF_NODES for item in around)
     )

@@ -9,7 +9,7 @@ from storyd.analysis.index.model import Entry
 from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.storyless import storyless_components
-from storyd.services.editing.desk import Spot
+from storyd.services.editing.files import Spot
 from storyd.services.index.service import story_index
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.settings import shown_path
@@ -19,7 +19,7 @@ _MOST_SYMBOLS = 500
 
 
 @frozen
-class Subject:
+class IndexedComponent:
     """A component as the index knows it. `spot` is its declaration, or else its first story."""
 
     id: str
@@ -43,13 +43,13 @@ def story_spot(story: Entry) -> Spot:
 
 
 def declared_at(snapshot: Snapshot, target: Target | None) -> Spot | None:
-    """None for a component from a dependency."""
+    """Finds a component's declaration. None for one from a dependency."""
     found = declaration(snapshot, target) if target else None
     return Spot(found.path, found.span) if found and found.path else None
 
 
 @query
-def subjects(snapshot: Snapshot) -> tuple[Subject, ...]:
+def subjects(snapshot: Snapshot) -> tuple[IndexedComponent, ...]:
     grouped: dict[str, list[Entry]] = {}
     for entry in story_index(snapshot).entries.values():
         if entry.is_story:
@@ -60,7 +60,7 @@ def subjects(snapshot: Snapshot) -> tuple[Subject, ...]:
         named = file_meta(snapshot, first.path).component
         name, target = (named.name, named.target) if named else (first.title.rpartition("/")[2], None)
         spot = declared_at(snapshot, target) or story_spot(first)
-        found.append(Subject(id, name, first.title, spot, target, tuple(stories)))
+        found.append(IndexedComponent(id, name, first.title, spot, target, tuple(stories)))
     return tuple(found)
 
 
@@ -88,7 +88,7 @@ def _has_in_order(text: str, letters: str) -> bool:
 
 
 def find_symbols(snapshot: Snapshot, wanted: str) -> list[Symbol]:
-    """Matches loosely, as LSP asks, since the editor does the ranking. Close matches are the last to be cut."""
+    """Finds the symbols that match loosely, since the editor does the ranking. Close matches are cut last."""
     wanted = "".join(wanted.casefold().split())
     found = [symbol for symbol in _symbols(snapshot) if _has_in_order(symbol.name.casefold(), wanted)]
     return sorted(found, key=lambda symbol: wanted not in symbol.name.casefold())[:_MOST_SYMBOLS]

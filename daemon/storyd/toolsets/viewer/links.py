@@ -14,7 +14,7 @@ class OpenInput:
 
 
 def link_to(ctx: Context, path: str) -> str | None:
-    """None for a caller that is not trusted, since the viewer runs the project's code, and under --no-attach."""
+    """Gives a link into the viewer. None under --no-attach, and for an untrusted caller, as it runs project code."""
     return ctx.host.web.link(path) if ctx.host.web and ctx.client.caller.trusted else None
 
 

@@ -7,6 +7,7 @@ from urllib.parse import quote as url_quote
 
 from attrs import Factory, frozen
 
+from storyd.analysis.markdown import closed_fences
 from storyd.analysis.schema import param
 from storyd.services.screenshots import ScreenshotService, Shot
 from storyd.services.stories.service import StoriesService
@@ -19,6 +20,7 @@ _WIDTH, _HEIGHT = 1024, 768
 _WIDTHS = {"minimum": 100, "maximum": 4000}
 _GLOBALS = "Storybook globals, such as a theme."
 _MOST_KEPT = 50
+_NAME_LENGTH = 16
 
 
 @frozen
@@ -48,7 +50,7 @@ def _take(ctx: Context, story_id: str, job: dict[str, Any], width: int) -> Shot:
 
 def _saved(png: bytes, chosen: str | None) -> str:
     folder = cache_folder() / "screenshots"
-    path = chosen or str(folder / f"{hashlib.sha256(png).hexdigest()[:16]}.png")
+    path = chosen or str(folder / f"{hashlib.sha256(png).hexdigest()[:_NAME_LENGTH]}.png")
     try:
         os.makedirs(os.path.dirname(path), 0o777 if chosen else 0o700, exist_ok=True)
         with open(path, "wb") as file:
@@ -67,9 +69,9 @@ def _outcome(ctx: Context, what: str, shot: Shot, data: dict[str, Any], problems
         data["path"] = _saved(shot.png, ctx.client.output)
         lines.append(f"Saved as {data['path']}")
     data["notes"] = shot.notes
-    lines += [*shot.notes, *problems]
-    lines += ["Console errors:" if shot.console_errors else "No console errors."]
-    lines += ["- " + error.replace("\n", "\n  ") for error in shot.console_errors]
+    lines += map(closed_fences, [*shot.notes, *problems])
+    lines.append("Console errors:" if shot.console_errors else "No console errors.")
+    lines += ["- " + "\n  ".join(error.splitlines()) for error in shot.console_errors]
     return Outcome(True, data, "\n".join(lines), {"consoleErrorCount": len(shot.console_errors)}, image=shot.png)
 
 

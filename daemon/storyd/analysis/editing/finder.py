@@ -1,7 +1,6 @@
 """What may be written at each place of a spec. It only reads shapes; the checker alone judges what was written."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from attrs import evolve
 
@@ -20,49 +19,42 @@ _SHAPES = {
     "string": _STRING,
     "integer": Shape("number", frozenset({"number"})),
     "boolean": Shape("boolean", frozenset({"true", "false"})),
-    "array": Shape("list", arrays=(Array((), 0, ANYTHING),)),
+    "array": Shape("list", arrays=(Array(elements=(), least=0, rest=ANYTHING),)),
     "object": Shape("object", records=(Record(is_open=True),)),
 }
 
 
-def _declared(name: str, declaration: type, **more: dict[str, Any]) -> Block:
+def _declared(name: str, declaration: type) -> Block:
+    """Describes a part of the format as a block, so that its keys are completed as props are."""
     schema = json_schema(declaration)
-    return _described(name, schema["properties"] | more, tuple(schema.get("required", ())))
-
-
-def _described(name: str, properties: dict[str, Any], required: tuple[str, ...] = ()) -> Block:
+    properties = schema["properties"] | (_SCHEMA_KEY if declaration is envelope.Envelope else {})
     fields = {
         key: Shape(item["type"], literals=dict.fromkeys(item["enum"])) if "enum" in item else _SHAPES[item["type"]]
         for key, item in properties.items()
     }
     docs = {key: PropDoc(item["description"]) for key, item in properties.items()}
-    return Block(name, "sketch", (Record(fields, required),), docs)
+    return Block(name, "sketch", (Record(fields, tuple(schema.get("required", ()))),), docs)
 
 
-_NODE_TYPES = {"options": "object", "children": "array"}
 _SCHEMA_KEY = {"$schema": {"type": "string", "description": "Where other tools find the output of `storyd schema`."}}
+_NODE_FIELDS = dict.fromkeys(envelope.NODE_KEYS, _STRING) | {"options": _SHAPES["object"], "children": _SHAPES["array"]}
+_NODE_DOCS = {key: PropDoc(text) for key, text in envelope.NODE_KEYS.items()}
 _SKETCH = evolve(_declared(SKETCH.name, envelope.Sketch), description=SKETCH.description)
 _ENVELOPE: dict[Role, Block] = {
-    "spec": _declared("spec", envelope.Envelope, **_SCHEMA_KEY),
+    "spec": _declared("spec", envelope.Envelope),
     "page": _declared("page", envelope.PageEnvelope),
     "page-options": _declared("page options", envelope.PageOptions),
-    "node": _described(
-        "node",
-        {
-            key: {"type": _NODE_TYPES.get(key, "string"), "description": text}
-            for key, text in envelope.NODE_KEYS.items()
-        },
-    ),
+    "node": Block("node", "sketch", (Record(_NODE_FIELDS),), _NODE_DOCS),
 }
 
 
-class Guide:
+class ShapeFinder:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._fitter = Fitter(catalog.style)
 
     def block(self, key: str, name: str) -> Block | None:
-        """`key` is "type" or "story"."""
+        """Finds the block that a node's "type" or "story" names."""
         if key == "type" and name == _SKETCH.name:
             return _SKETCH
         if key == "type" and name in ALLOWED_TAGS:
@@ -93,7 +85,7 @@ class Guide:
         given = {key: value for key, value in container.data.items() if ignoring is None or key != ignoring.step}
         return self.narrowed(records, given)
 
-    def narrowed(self, records: Sequence[Record], given: dict[str, Any]) -> Sequence[Record]:
+    def narrowed(self, records: Sequence[Record], given: dict[str, object]) -> Sequence[Record]:
         for key, value in given.items() if len(records) > 1 else ():
             records = [record for record in records if self._admits(record.shape_of(key), value)] or records
         return records
@@ -110,7 +102,7 @@ class Guide:
     def _own_shapes(self, value: Value) -> list[Shape]:
         return self.shapes(value.parent, value) if value.parent and role_of(value.parent) == "options" else []
 
-    def _admits(self, shape: Shape | None, value: Any) -> bool:
+    def _admits(self, shape: Shape | None, value: object) -> bool:
         is_reference = isinstance(value, str) and value.startswith((FIXTURE, PAGE))
         return shape is not None and (is_reference or isinstance(value, dict | list) or self._fitter.fits(value, shape))
 

@@ -1,4 +1,4 @@
-"""What one editor has before it: the project on disk, and its own text of specs and annotations."""
+"""The files that an editor works on: the project on disk, and its own text of specs and annotations."""
 
 import os
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from attrs import frozen
 
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.editing.draft import Draft
-from storyd.analysis.editing.guide import Guide
+from storyd.analysis.editing.finder import ShapeFinder
 from storyd.analysis.editing.scanner import Extent
 from storyd.analysis.settings import Settings
 from storyd.services.mockup.blocks import catalog
@@ -19,15 +19,15 @@ from storyd.workspace.snapshot import Snapshot, query
 
 @frozen
 class Spot:
-    """An extent is in the text that the editor sees. A span is in the saved file."""
+    """A part of a file. An extent is in the text that the editor sees. A span is in the saved file."""
 
     path: str
     place: Extent | Span
 
 
 @frozen
-class Desk:
-    """`unsaved` gives a file's text if the editor has it open."""
+class EditorFiles:
+    """The project's files as one editor has them. `unsaved` gives a file's text if the editor has it open."""
 
     snapshot: Snapshot
     unsaved: Callable[[str], Draft | None]
@@ -35,8 +35,8 @@ class Desk:
     def draft(self, path: str) -> Draft:
         return self.unsaved(path) or saved_draft(self.snapshot, path)
 
-    def guide(self) -> Guide:
-        return Guide(catalog(self.snapshot))
+    def finder(self) -> ShapeFinder:
+        return ShapeFinder(catalog(self.snapshot))
 
 
 @query
@@ -45,7 +45,7 @@ def saved_draft(snapshot: Snapshot, path: str) -> Draft:
 
 
 def _settings_or_defaults(snapshot: Snapshot) -> Settings:
-    """While storyd.json is broken, a spec in the usual place should still have its syntax checked."""
+    # While storyd.json is broken, a spec in the usual place should still have its syntax checked.
     try:
         return settings(snapshot)
     except DiagnosedError:
@@ -57,7 +57,7 @@ def has_mockups(snapshot: Snapshot) -> bool:
 
 
 def is_spec(snapshot: Snapshot, path: str) -> bool:
-    """`path` is real, and need not exist yet."""
+    """Tells whether a real path, which need not exist yet, is that of a mockup's spec."""
     if os.path.basename(path) != SPEC_FILE or not has_mockups(snapshot):
         return False
     folder = disk.resolved(snapshot.root, _settings_or_defaults(snapshot).mockups_dir)
