@@ -36,22 +36,22 @@ def first_node(text):
 @pytest.mark.parametrize(
     ("node", "some", "none_of"),
     [
-        ('{ "type": "‸" }', ["Button", "CardHeader", "Dialog.Footer", "Spinner", "div", "sketch"], ["script"]),
-        ('{ "type": "Bu‸', ["Button"], []),
-        ('{ "type": ‸ }', ["Button"], []),
-        ('{ "story": "‸" }', ["actions-button--primary", "shop-plans--monthly"], ["Button"]),
-        ('{ "type": "Button", "options": { "size": "sm", "‸" } }', ["variant", "loading", "disabled"], ["size", "ref"]),
-        ('{ "options": { va‸ }, "type": "Button" }', ["variant"], ["dangerouslySetInnerHTML"]),
-        ('{ "story": "actions-button--primary", "options": { ‸ } }', ["variant"], []),
-        ('{ "type": "div", "options": { ‸ } }', ["style", "className"], []),
-        ('{ "type": "sketch", "options": { ‸ } }', ["html", "css", "height", "caption"], []),
-        ('{ "type": "Media", "options": { "kind": "video", ‸ } }', ["loop"], ["alt"]),
-        ('{ "type": "Plans", "options": { "link": "‸" } }', ["page:help", "fixture:motto"], []),
-        ('{ "type": "Plans", "options": { "onPick": "page:‸" } }', ["page:home", "page:help"], []),
-        ('{ "type": "Plans", "options": { "plans": "fixture:‸" } }', ["fixture:offers"], ["page:help"]),
-        ('{ "type": "Unheard", "options": { "a": [{ "b": "‸" }] } }', ["fixture:offers", "page:help"], []),
+        pytest.param('{ "type": "‸" }', ["Button", "CardHeader", "Dialog.Footer", "Spinner", "div", "sketch"], ["script"], id="types"),
+        pytest.param('{ "type": "Bu‸', ["Button"], [], id="types in an open string"),
+        pytest.param('{ "type": ‸ }', ["Button"], [], id="types with no quotes"),
+        pytest.param('{ "story": "‸" }', ["actions-button--primary", "shop-plans--monthly"], ["Button"], id="stories"),
+        pytest.param('{ "type": "Button", "options": { "size": "sm", "‸" } }', ["variant", "loading", "disabled"], ["size", "ref"], id="props not yet given"),
+        pytest.param('{ "options": { va‸ }, "type": "Button" }', ["variant"], ["dangerouslySetInnerHTML"], id="props before the type"),
+        pytest.param('{ "story": "actions-button--primary", "options": { ‸ } }', ["variant"], [], id="props of a story"),
+        pytest.param('{ "type": "div", "options": { ‸ } }', ["style", "className"], [], id="props of a tag"),
+        pytest.param('{ "type": "sketch", "options": { ‸ } }', ["html", "css", "height", "caption"], [], id="options of a sketch"),
+        pytest.param('{ "type": "Media", "options": { "kind": "video", ‸ } }', ["loop"], ["alt"], id="props of one variant"),
+        pytest.param('{ "type": "Plans", "options": { "link": "‸" } }', ["page:help", "fixture:motto"], [], id="links for a string"),
+        pytest.param('{ "type": "Plans", "options": { "onPick": "page:‸" } }', ["page:home", "page:help"], [], id="links for a callback"),
+        pytest.param('{ "type": "Plans", "options": { "plans": "fixture:‸" } }', ["fixture:offers"], ["page:help"], id="fixtures for a list"),
+        pytest.param('{ "type": "Unheard", "options": { "a": [{ "b": "‸" }] } }', ["fixture:offers", "page:help"], [], id="references in an unknown type"),
     ],
-)
+)  # fmt: skip
 async def test_what_is_offered(editor, node, some, none_of):
     _, items = await offers(editor, spec_with('{ "type": "Card" }', node, '{ "type": "Card" }'))
     assert set(some) <= items.keys()
@@ -61,18 +61,18 @@ async def test_what_is_offered(editor, node, some, none_of):
 @pytest.mark.parametrize(
     ("node", "wanted"),
     [
-        ('{ "type": "Button", "options": { "size": "‸" } }', {"sm", "md", "lg", "null"}),
-        ('{ "type": "Avatar", "options": { "size": ‸ } }', {"24", "32", "48"}),
-        ('{ "type": "Plans", "options": { "compact": t‸ } }', {"true", "false"}),
-        ('{ "type": "Plans", "options": { "plans": [{ ‸ }] } }', {"name", "period"}),
-        ('{ "type": "Plans", "options": { "plans": [{ "period": "‸" }] } }', {"month", "year"}),
-        ('{ "type": "Media", "options": { "kind": "‸image" } }', {"image", "video"}),
-        ('{ "type": "Plans", "children": [{ "type": "Badge", "slot": "‸" }] }', {"footer"}),
-        ('{ "type": "Card", ‸ }', {"id", "slot", "options", "children"}),
-        ('{ "type": "Card", "children": ["Some ‸text"] }', set()),
-        ('{ "type": "Card", "id": "‸" }', set()),
+        pytest.param('{ "type": "Button", "options": { "size": "‸" } }', {"sm", "md", "lg", "null"}, id="union of strings"),
+        pytest.param('{ "type": "Avatar", "options": { "size": ‸ } }', {"24", "32", "48"}, id="union of numbers"),
+        pytest.param('{ "type": "Plans", "options": { "compact": t‸ } }', {"true", "false"}, id="boolean"),
+        pytest.param('{ "type": "Plans", "options": { "plans": [{ ‸ }] } }', {"name", "period"}, id="keys of a list item"),
+        pytest.param('{ "type": "Plans", "options": { "plans": [{ "period": "‸" }] } }', {"month", "year"}, id="value in a list item"),
+        pytest.param('{ "type": "Media", "options": { "kind": "‸image" } }', {"image", "video"}, id="discriminant"),
+        pytest.param('{ "type": "Plans", "children": [{ "type": "Badge", "slot": "‸" }] }', {"footer"}, id="slots"),
+        pytest.param('{ "type": "Card", ‸ }', {"id", "slot", "options", "children"}, id="keys of a node"),
+        pytest.param('{ "type": "Card", "children": ["Some ‸text"] }', set(), id="nothing in a text"),
+        pytest.param('{ "type": "Card", "id": "‸" }', set(), id="nothing for an id"),
     ],
-)
+)  # fmt: skip
 async def test_exactly_what_is_offered(editor, node, wanted):
     _, items = await offers(editor, spec_with(node))
     assert {label for label in items if not label.startswith(("fixture:", "page:"))} == wanted
@@ -81,13 +81,13 @@ async def test_exactly_what_is_offered(editor, node, wanted):
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [
-        ('{ "version": 1, ‸ }', {"$schema", "title", "pages"}),
-        ('{ "version": ‸ }', {"1"}),
-        ('{ "pages": [{ "id": "a", "‸', {"title", "options", "fixtures", "tree"}),
-        ('{ "pages": [{ "options": { ‸ } }] }', {"globals", "theme", "locale", "width", "padding"}),
-        ('{ "pages": [{ "options": { "padding": ‸ } }] }', {"true", "false"}),
+        pytest.param('{ "version": 1, ‸ }', {"$schema", "title", "pages"}, id="keys of a spec"),
+        pytest.param('{ "version": ‸ }', {"1"}, id="version"),
+        pytest.param('{ "pages": [{ "id": "a", "‸', {"title", "options", "fixtures", "tree"}, id="keys of a page"),
+        pytest.param('{ "pages": [{ "options": { ‸ } }] }', {"globals", "theme", "locale", "width", "padding"}, id="page options"),
+        pytest.param('{ "pages": [{ "options": { "padding": ‸ } }] }', {"true", "false"}, id="a page option's value"),
     ],
-)
+)  # fmt: skip
 async def test_the_envelope(editor, text, wanted):
     assert (await offers(editor, text))[1].keys() == wanted
 
@@ -110,26 +110,22 @@ PLANS = {"plans": [], "columns": 2, "heading": ""}
 @pytest.mark.parametrize(
     ("node", "label", "wanted"),
     [
-        ('{ "type": "‸" }', "Plans", {"type": "Plans", "options": PLANS}),
-        ('{ "type": Pl‸ "id": "😀" }', "Plans", {"type": "Plans", "options": PLANS, "id": "😀"}),
-        ('{ "type": "Pl‸, "id": "a" }', "Plans", {"type": "Plans", "options": PLANS, "id": "a"}),
-        (
-            '{ "options": { "columns": 3 }, "type": "C‸ard" }',
-            "Plans",
-            {"type": "Plans", "options": PLANS | {"columns": 3}},
-        ),
-        ('{ "type": "‸", "options": {} }', "Plans", {"type": "Plans", "options": PLANS}),
-        ('{ "type": "‸" }', "Button", {"type": "Button"}),
-        ('{ "type": "‸" }', "Badge", {"type": "Badge", "children": [""]}),
-        ('{ "type": "‸" }', "Media", {"type": "Media", "options": {"kind": "image", "alt": ""}}),
-        ("‸", "Input", {"type": "Input", "options": {"label": ""}}),
-        ('{ "story": "‸" }', "shop-plans--monthly", {"story": "shop-plans--monthly"}),
-        ('{ "type": "Card" ‸ }', "children", {"type": "Card", "children": []}),
-        ('{ "‸" "type": "Card" }', "id", {"type": "Card", "id": ""}),
-        ('{ "type": "Input", "options": { "la‸": "A" } }', "label", {"type": "Input", "options": {"label": "A"}}),
-        ('{ "type": "Avatar", "options": { "size": "‸" } }', "24", {"type": "Avatar", "options": {"size": 24}}),
+        pytest.param('{ "type": "‸" }', "Plans", {"type": "Plans", "options": PLANS}, id="required props"),
+        pytest.param('{ "type": Pl‸ "id": "😀" }', "Plans", {"type": "Plans", "options": PLANS, "id": "😀"}, id="no quotes and no comma"),
+        pytest.param('{ "type": "Pl‸, "id": "a" }', "Plans", {"type": "Plans", "options": PLANS, "id": "a"}, id="an open string"),
+        pytest.param('{ "options": { "columns": 3 }, "type": "C‸ard" }', "Plans", {"type": "Plans", "options": PLANS | {"columns": 3}}, id="keeps given options"),
+        pytest.param('{ "type": "‸", "options": {} }', "Plans", {"type": "Plans", "options": PLANS}, id="fills empty options"),
+        pytest.param('{ "type": "‸" }', "Button", {"type": "Button"}, id="nothing required"),
+        pytest.param('{ "type": "‸" }', "Badge", {"type": "Badge", "children": [""]}, id="required children"),
+        pytest.param('{ "type": "‸" }', "Media", {"type": "Media", "options": {"kind": "image", "alt": ""}}, id="the first variant"),
+        pytest.param("‸", "Input", {"type": "Input", "options": {"label": ""}}, id="a whole node"),
+        pytest.param('{ "story": "‸" }', "shop-plans--monthly", {"story": "shop-plans--monthly"}, id="a story"),
+        pytest.param('{ "type": "Card" ‸ }', "children", {"type": "Card", "children": []}, id="adds a comma before"),
+        pytest.param('{ "‸" "type": "Card" }', "id", {"type": "Card", "id": ""}, id="adds a comma after"),
+        pytest.param('{ "type": "Input", "options": { "la‸": "A" } }', "label", {"type": "Input", "options": {"label": "A"}}, id="a key keeps its value"),
+        pytest.param('{ "type": "Avatar", "options": { "size": "‸" } }', "24", {"type": "Avatar", "options": {"size": 24}}, id="a number drops the quotes"),
     ],
-)
+)  # fmt: skip
 async def test_picking_leaves_valid_json_with_the_required_props(editor, node, label, wanted):
     assert (
         first_node(await pick(editor, spec_with(node, '{ "type": "Card" }') if node != "‸" else spec_with(node), label))

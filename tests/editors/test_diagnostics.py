@@ -154,8 +154,11 @@ async def test_index_problems_show_in_story_files_until_they_are_fixed(own_shop,
 
 @pytest.mark.parametrize(
     ("settings", "also_marked"),
-    [({"mockupDir": 1}, "storyd.json"), ({"configDir": "nowhere"}, "mockups/the-last/spec.json")],
-)
+    [
+        pytest.param({"mockupDir": 1}, "storyd.json", id="broken settings"),
+        pytest.param({"configDir": "nowhere"}, "mockups/the-last/spec.json", id="no config folder"),
+    ],
+)  # fmt: skip
 async def test_a_failure_of_the_whole_project_hides_no_other_problem(own_shop, capabilities, settings, also_marked):
     own_shop.write({"storyd.json": settings, "mockups/the-last/spec.json": "{ // soon\n}"})
     async with editor_on(own_shop, capabilities) as editor:

@@ -19,51 +19,19 @@ async def fixes(editor, diagnostic):
 @pytest.mark.parametrize(
     ("node", "title", "fixed"),
     [
-        ('{ "children": ["😀"], "type": "Buton" }', 'Change to "Button"', '{ "children": ["😀"], "type": "Button" }'),
-        ('{ "story": "shop-plans--montly" }', 'Change to "shop-plans--monthly"', '{ "story": "shop-plans--monthly" }'),
-        ('{ "type": "Card", "childern": [] }', 'Change to "children"', '{ "type": "Card", "children": [] }'),
-        (
-            '{ "type": "Button", "options": { "varient": "ghost" } }',
-            'Change to "variant"',
-            '{ "type": "Button", "options": { "variant": "ghost" } }',
-        ),
-        (
-            '{ "type": "Button", "options": { "variant": "gost" } }',
-            'Change to "ghost"',
-            '{ "type": "Button", "options": { "variant": "ghost" } }',
-        ),
-        (
-            '{ "type": "Input", "options": { "label": "fixture:moto" } }',
-            'Change to "fixture:motto"',
-            '{ "type": "Input", "options": { "label": "fixture:motto" } }',
-        ),
-        (
-            '{ "type": "Button", "options": { "size": "sm", "zzz": { "a": 1 } } }',
-            'Remove "zzz"',
-            '{ "type": "Button", "options": { "size": "sm" } }',
-        ),
-        (
-            '{ "type": "Plans", "id": "a" }',
-            "Add the missing props: plans, columns, heading",
-            '{ "type": "Plans", "options": { "plans": [], "columns": 2, "heading": "" }, "id": "a" }',
-        ),
-        (
-            '{ "type": "Plans", "options": {\n\t"plans": [],\n\t"columns": 3\n} }',
-            "Add the missing prop: heading",
-            '{ "type": "Plans", "options": {\n\t"plans": [],\n\t"columns": 3,\n\t"heading": ""\n} }',
-        ),
-        (
-            '{ "type": "Plans", "options": { "plans": [{}], "columns": 2, "heading": "A" } }',
-            "Add the missing prop: name",
-            '{ "type": "Plans", "options": { "plans": [{ "name": "" }], "columns": 2, "heading": "A" } }',
-        ),
-        (
-            '{ "type": "Media", "options": { "kind": "video" } }',
-            "Add the missing prop: loop",
-            '{ "type": "Media", "options": { "kind": "video", "loop": true } }',
-        ),
+        pytest.param('{ "children": ["😀"], "type": "Buton" }', 'Change to "Button"', '{ "children": ["😀"], "type": "Button" }', id="type after an emoji"),
+        pytest.param('{ "story": "shop-plans--montly" }', 'Change to "shop-plans--monthly"', '{ "story": "shop-plans--monthly" }', id="story"),
+        pytest.param('{ "type": "Card", "childern": [] }', 'Change to "children"', '{ "type": "Card", "children": [] }', id="key of a node"),
+        pytest.param('{ "type": "Button", "options": { "varient": "ghost" } }', 'Change to "variant"', '{ "type": "Button", "options": { "variant": "ghost" } }', id="prop"),
+        pytest.param('{ "type": "Button", "options": { "variant": "gost" } }', 'Change to "ghost"', '{ "type": "Button", "options": { "variant": "ghost" } }', id="value"),
+        pytest.param('{ "type": "Input", "options": { "label": "fixture:moto" } }', 'Change to "fixture:motto"', '{ "type": "Input", "options": { "label": "fixture:motto" } }', id="fixture"),
+        pytest.param('{ "type": "Button", "options": { "size": "sm", "zzz": { "a": 1 } } }', 'Remove "zzz"', '{ "type": "Button", "options": { "size": "sm" } }', id="unknown prop"),
+        pytest.param('{ "type": "Plans", "id": "a" }', "Add the missing props: plans, columns, heading", '{ "type": "Plans", "options": { "plans": [], "columns": 2, "heading": "" }, "id": "a" }', id="no options yet"),
+        pytest.param('{ "type": "Plans", "options": {\n\t"plans": [],\n\t"columns": 3\n} }', "Add the missing prop: heading", '{ "type": "Plans", "options": {\n\t"plans": [],\n\t"columns": 3,\n\t"heading": ""\n} }', id="keeps tabs and lines"),
+        pytest.param('{ "type": "Plans", "options": { "plans": [{}], "columns": 2, "heading": "A" } }', "Add the missing prop: name", '{ "type": "Plans", "options": { "plans": [{ "name": "" }], "columns": 2, "heading": "A" } }', id="key of a list item"),
+        pytest.param('{ "type": "Media", "options": { "kind": "video" } }', "Add the missing prop: loop", '{ "type": "Media", "options": { "kind": "video", "loop": true } }', id="prop of one variant"),
     ],
-)
+)  # fmt: skip
 async def test_a_quick_fix_leaves_a_clean_spec(editor, node, title, fixed):
     text = spec_with(node).replace("\n", "\r\n")
     action = (await fixes(editor, (await problems(editor, text))[0]))[title]
@@ -147,12 +115,12 @@ async def test_renaming_one_of_two_equal_ids_changes_just_that_one(editor):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("home", "help", "already"),
-        ("home", "Home", "lower-case"),
-        ("motto", "offers", "already"),
-        ("offer", 'a"b', "letters"),
+        pytest.param("home", "help", "already", id="taken page"),
+        pytest.param("home", "Home", "lower-case", id="capital in a page"),
+        pytest.param("motto", "offers", "already", id="taken fixture"),
+        pytest.param("offer", 'a"b', "letters", id="quote in a node id"),
     ],
-)
+)  # fmt: skip
 async def test_a_name_that_is_taken_or_malformed_is_refused(editor, old, new, reason):
     with pytest.raises(JsonRpcException, match=reason):
         await rename(editor, spec_with(USES).replace(f'"{old}"', f'"{old}‸"', 1), new)

@@ -12,18 +12,18 @@ PLANS = "src/components/Plans.tsx"
 @pytest.mark.parametrize(
     ("node", "word", "wanted"),
     [
-        ('{ "type": "But‸ton" }', '"Button"', ["Starts an action.", "loading?: boolean"]),
-        ('{ "type": "‸Rule"', '"Rule"', ["A thin line.", "Use a border."]),
-        ('{ "type": "Button", "options": { "load‸ing": ', '"loading"', ["boolean", "Shows a spinner", "false"]),
-        ('{ "type": "Button", "options": { "prim‸ary": true } }', '"primary"', ["Deprecated", 'variant="primary"']),
-        ('{ "type": "Plans", "options": { "plans": [{ "na‸me": "A" }] } }', '"name"', ["name: string"]),
-        ('{ "story": "shop-plans--mon‸thly" }', '"shop-plans--monthly"', ["Two plans, billed monthly.", "<Plans"]),
-        ('{ "type": "Plans", "children": [{ "type": "b", "slot": "foo‸ter" }] }', '"footer"', ["Small print."]),
-        ('{ "type": "Plans", "options": { "plans": "fixture:of‸fers" } }', '"fixture:offers"', ['"Basic"']),
-        ('{ "type": "Plans", "options": { "link": "page:he‸lp" } }', '"page:help"', ["Help"]),
-        ('{ "type": "Card", "chil‸dren": [] }', '"children"', ["Nodes and texts."]),
+        pytest.param('{ "type": "But‸ton" }', '"Button"', ["Starts an action.", "loading?: boolean"], id="component"),
+        pytest.param('{ "type": "‸Rule"', '"Rule"', ["A thin line.", "Use a border."], id="deprecated component in an open node"),
+        pytest.param('{ "type": "Button", "options": { "load‸ing": ', '"loading"', ["boolean", "Shows a spinner", "false"], id="prop with no value"),
+        pytest.param('{ "type": "Button", "options": { "prim‸ary": true } }', '"primary"', ["Deprecated", 'variant="primary"'], id="deprecated prop"),
+        pytest.param('{ "type": "Plans", "options": { "plans": [{ "na‸me": "A" }] } }', '"name"', ["name: string"], id="key of a list item"),
+        pytest.param('{ "story": "shop-plans--mon‸thly" }', '"shop-plans--monthly"', ["Two plans, billed monthly.", "<Plans"], id="story"),
+        pytest.param('{ "type": "Plans", "children": [{ "type": "b", "slot": "foo‸ter" }] }', '"footer"', ["Small print."], id="slot"),
+        pytest.param('{ "type": "Plans", "options": { "plans": "fixture:of‸fers" } }', '"fixture:offers"', ['"Basic"'], id="fixture"),
+        pytest.param('{ "type": "Plans", "options": { "link": "page:he‸lp" } }', '"page:help"', ["Help"], id="page"),
+        pytest.param('{ "type": "Card", "chil‸dren": [] }', '"children"', ["Nodes and texts."], id="key of a node"),
     ],
-)
+)  # fmt: skip
 async def test_hover(editor, node, word, wanted):
     text, place = show(editor, spec_with(node))
     hover = await editor.client.text_document_hover_async(types.HoverParams(**place))
@@ -41,16 +41,16 @@ async def test_nothing_is_made_up(editor, node):
 @pytest.mark.parametrize(
     ("node", "path", "word"),
     [
-        ('{ "type": "But‸ton" }', BUTTON, "Button"),
-        ('{ "type": "Card‸Header"', "src/components/Card/Card.tsx", "CardHeader"),
-        ('{ "type": "Button", "options": { "load‸ing": true } }', BUTTON, "loading"),
-        ('{ "story": "shop-plans--monthly", "options": { "col‸umns": 3 } }', PLANS, "columns"),
-        ('{ "type": "Plans", "children": [{ "type": "b", "slot": "foo‸ter" }] }', PLANS, "footer"),
-        ('{ "story": "shop-plans--mon‸thly" }', "src/components/Plans.stories.tsx", "Monthly"),
-        ('{ "type": "Plans", "options": { "plans": "fixture:of‸fers" } }', SPEC, "offers"),
-        ('{ "type": "Plans", "options": { "link": "page:he‸lp" } }', SPEC, "help"),
+        pytest.param('{ "type": "But‸ton" }', BUTTON, "Button", id="component"),
+        pytest.param('{ "type": "Card‸Header"', "src/components/Card/Card.tsx", "CardHeader", id="subcomponent in an open node"),
+        pytest.param('{ "type": "Button", "options": { "load‸ing": true } }', BUTTON, "loading", id="prop"),
+        pytest.param('{ "story": "shop-plans--monthly", "options": { "col‸umns": 3 } }', PLANS, "columns", id="prop of a story"),
+        pytest.param('{ "type": "Plans", "children": [{ "type": "b", "slot": "foo‸ter" }] }', PLANS, "footer", id="slot"),
+        pytest.param('{ "story": "shop-plans--mon‸thly" }', "src/components/Plans.stories.tsx", "Monthly", id="story"),
+        pytest.param('{ "type": "Plans", "options": { "plans": "fixture:of‸fers" } }', SPEC, "offers", id="fixture"),
+        pytest.param('{ "type": "Plans", "options": { "link": "page:he‸lp" } }', SPEC, "help", id="page"),
     ],
-)
+)  # fmt: skip
 async def test_go_to_definition(editor, node, path, word):
     text, place = show(editor, spec_with(node))
     found = await editor.client.text_document_definition_async(types.DefinitionParams(**place))

@@ -87,20 +87,20 @@ def test_remembering_earlier_versions_changes_no_result(nodes, insertions, rando
 @pytest.mark.parametrize(
     ("broken", "meant"),
     [
-        ('{"type": "A" "id": "a"}', {"type": "A", "id": "a"}),
-        ('{"type": "A, "id": "a"}', {"type": "A", "id": "a"}),
-        ('{"type": "A\n}', {"type": "A"}),
-        ('{"type": A}', {"type": "A"}),
-        ('{"type": , "id": "a",}', {"id": "a"}),
-        ('{"type":\n"id": "a"}', {"id": "a"}),
-        ('{"ty "id": "a"}', {"id": "a"}),
-        ('{"type": "A", /* { */ "id": "a" // ]\n}', {"type": "A", "id": "a"}),
-        ('{"type": "A"', {"type": "A"}),
-        ('{"type": "A", "options": {"x": 1', {"type": "A", "options": {"x": 1}}),
-        ('{"children": ["x"}', {"children": ["x"]}),
-        ('{"children": ["x", "id": "a"}', {"children": ["x"], "id": "a"}),
+        pytest.param('{"type": "A" "id": "a"}', {"type": "A", "id": "a"}, id="no comma"),
+        pytest.param('{"type": "A, "id": "a"}', {"type": "A", "id": "a"}, id="open string"),
+        pytest.param('{"type": "A\n}', {"type": "A"}, id="open string at a line's end"),
+        pytest.param('{"type": A}', {"type": "A"}, id="no quotes"),
+        pytest.param('{"type": , "id": "a",}', {"id": "a"}, id="no value"),
+        pytest.param('{"type":\n"id": "a"}', {"id": "a"}, id="no value at a line's end"),
+        pytest.param('{"ty "id": "a"}', {"id": "a"}, id="open key"),
+        pytest.param('{"type": "A", /* { */ "id": "a" // ]\n}', {"type": "A", "id": "a"}, id="brackets in comments"),
+        pytest.param('{"type": "A"', {"type": "A"}, id="open node"),
+        pytest.param('{"type": "A", "options": {"x": 1', {"type": "A", "options": {"x": 1}}, id="open options"),
+        pytest.param('{"children": ["x"}', {"children": ["x"]}, id="open list"),
+        pytest.param('{"children": ["x", "id": "a"}', {"children": ["x"], "id": "a"}, id="open list before a key"),
     ],
-)
+)  # fmt: skip
 def test_damage_stays_inside_its_node(broken, meant):
     root = scan(f'{{"pages": [{{"tree": [{{"type": "Before"}}, {broken},\n{{"type": "After"}}], "id": "p"}}]}}')
     assert root.data == {"pages": [{"tree": [{"type": "Before"}, meant, {"type": "After"}], "id": "p"}]}

@@ -98,9 +98,11 @@ def ending(processes):
                 process.kill()
 
 
-def until(condition):
-    """For a state that no event tells of. The test's own time limit ends the wait."""
+def until(condition, *, seconds=120):
+    """Gives the condition's first true value. It is for a state that no event tells of."""
+    deadline = time.monotonic() + seconds
     while not (found := condition()):
+        assert time.monotonic() < deadline, f"the condition did not hold within {seconds} seconds"
         time.sleep(0.01)
     return found
 

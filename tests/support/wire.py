@@ -2,9 +2,13 @@
 
 import json
 import subprocess
+import threading
+import time
 
 from storyd_shared.framing import Frames, frame
 from support.project import STORYD
+
+DEADLINE_SECONDS = 120
 
 
 class Wire:
@@ -33,8 +37,10 @@ class Wire:
         return self._received.pop(0)
 
     def until(self, wanted):
+        deadline = time.monotonic() + DEADLINE_SECONDS
         while not wanted(message := self.receive()):
             assert message is not None, "the connection closed"
+            assert time.monotonic() < deadline, "the wanted message did not come"
         return message
 
     def reply(self):
@@ -114,10 +120,20 @@ class LspPipe(McpPipe):
 
     def until(self, wanted):
         """The first message that is wanted. Those before it are kept for a later call."""
-        while not (found := next(filter(wanted, self._unclaimed), None)):
-            length = int(self.process.stdout.readline().partition(b":")[2])
-            while self.process.stdout.readline().strip():
-                pass
-            self._unclaimed.append(json.loads(self.process.stdout.read(length)))
+        # A read from a pipe has no time limit, so ending the bridge is what ends the wait.
+        deadline = threading.Timer(DEADLINE_SECONDS, self.process.kill)
+        deadline.start()
+        try:
+            while not (found := next(filter(wanted, self._unclaimed), None)):
+                self._unclaimed.append(self._receive())
+        finally:
+            deadline.cancel()
         self._unclaimed.remove(found)
         return found
+
+    def _receive(self):
+        header = self.process.stdout.readline()
+        assert header, f"the bridge ended, or the wanted message took over {DEADLINE_SECONDS} seconds"
+        while self.process.stdout.readline().strip():
+            pass
+        return json.loads(self.process.stdout.read(int(header.partition(b":")[2])))
