@@ -1,20 +1,14 @@
-"""The system's Chromium."""
+"""A Chromium that reaches only this machine."""
 
 import contextlib
-import os
-import shutil
 
 from playwright.sync_api import sync_playwright
+
+from support.programs import chromium_path
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 # Nothing but this machine can be reached, whatever a page asks for.
 _OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-
-
-def chromium_path():
-    path = os.environ.get("CHROMIUM_PATH") or shutil.which("chromium")
-    assert path, "Install Chromium, or name it in CHROMIUM_PATH."
-    return path
 
 
 @contextlib.contextmanager

@@ -3,16 +3,14 @@
 import shutil
 from pathlib import Path
 
-from support.packages import STORE, built_once, run_tool
+from support.packages import built_once, run_tool
+from support.programs import editors
 
 SOURCES = Path(__file__).parents[2] / "editors"
-EDITORS = STORE / "editors"
 
 
 def installed(relative):
-    path = EDITORS / relative
-    assert path.exists(), f"{path} is missing. Install micromamba, then: uv run .ci/editors.sh"
-    return path
+    return editors() / relative
 
 
 def packaged_extension():

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -14,7 +13,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
-from editors.programs import EDITORS, installed, packaged_extension
+from editors.programs import installed, packaged_extension
+from support.programs import chromium_path
 
 PATIENCE_MS = 90_000
 
@@ -88,7 +88,7 @@ def code_server(home, settings=None, *, asks_for_trust=False):
     (home / "config.yaml").write_text("auth: none\n")
     command = [installed("bin/code-server"), "--config", home / "config.yaml", "--user-data-dir", home / "data"]
     command += ["--extensions-dir", home / "extensions"]
-    env = os.environ | {"EXTENSIONS_GALLERY": "{}", "PATH": f"{EDITORS / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    env = os.environ | {"EXTENSIONS_GALLERY": "{}", "PATH": f"{installed('bin')}{os.pathsep}{os.environ['PATH']}"}
     # Unless it was started from a command line, VS Code takes PATH from a login shell.
     env |= {"XDG_DATA_HOME": str(home), "XDG_CONFIG_HOME": str(home), "VSCODE_CLI": "1"}
     subprocess.run([*command, "--install-extension", packaged_extension()], env=env, check=True, capture_output=True)
@@ -119,10 +119,8 @@ def _load_folders(page):
 @contextlib.contextmanager
 def window_on(address, path, **page_options):
     """`path` is a folder or a .code-workspace file."""
-    chromium = shutil.which("chromium")
-    assert chromium, "Install Chromium, such as with: apt-get install chromium"
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium_path()) as browser:
         page = browser.new_page(**{"viewport": {"width": 1280, "height": 800}} | page_options)
         page.set_default_timeout(PATIENCE_MS)
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())

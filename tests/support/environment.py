@@ -9,6 +9,7 @@ from pathlib import Path
 from storyd.workspace.compiler.supply import find_compiler
 from storyd.workspace.snapshot import Caller
 from support.packages import STORE, TOOL_ENV
+from support.programs import chromium_path
 
 
 def fresh_cache(folder):
@@ -27,6 +28,7 @@ def isolated():
     os.environ.update(TOOL_ENV, STORYD_CACHE_DIR=str(STORE / "compiler"))
     find_compiler(home, Caller())
     os.environ.update(
+        CHROMIUM_PATH=chromium_path(),
         XDG_RUNTIME_DIR=home,
         XDG_STATE_HOME=f"{home}/state",
         STORYD_CACHE_DIR=fresh_cache(f"{home}/cache"),
