@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from typing import Any, Literal
+from typing import Literal
 
 from attrs import frozen
 
@@ -11,7 +11,7 @@ Severity = Literal["error", "warning"]
 
 @frozen(order=True)
 class Position:
-    """Zero-based; `column` counts code points."""
+    """A place in a text, counted from zero; `column` counts code points."""
 
     line: int = 0
     column: int = 0
@@ -37,7 +37,7 @@ class Diagnostic:
     def describe(self, shown_path: str) -> str:
         return f"{self.place(shown_path)}: {self.severity}: {self.message} [{self.code}]"
 
-    def as_json(self, shown_path: str) -> dict[str, Any]:
+    def as_json(self, shown_path: str) -> dict[str, str | int]:
         return {
             "file": shown_path,
             "line": self.span.start.line + 1,

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
 
 # Storybook drops every other string from a URL, so that a link cannot inject markup.
 _PLAIN = re.compile(r"[a-zA-Z0-9 _-]*")
@@ -17,13 +16,13 @@ class _CannotCarry(Exception):
     pass
 
 
-def encode_args(values: dict[str, Any]) -> tuple[str, dict[str, str]]:
+def encode_args(values: dict[str, object]) -> tuple[str, dict[str, str]]:
     """The text after `args=` or `globals=`, and for each key that had to be left out, the reason."""
     pairs: list[str] = []
     omitted = {}
     for key, value in values.items():
         try:
-            pairs += list(_pairs(_key(key), value, 0))
+            pairs += list(_pairs(_key(key), value, depth=0))
         except _CannotCarry as reason:
             omitted[key] = str(reason)
     return ";".join(pairs), omitted
@@ -35,7 +34,7 @@ def _key(key: str) -> str:
     return key.replace(" ", "+")
 
 
-def _pairs(path: str, value: Any, depth: int) -> Iterator[str]:
+def _pairs(path: str, value: object, depth: int) -> Iterator[str]:
     if not isinstance(value, dict | list):
         yield f"{path}:{_scalar(value)}"
     elif not value or depth == _DEEPEST:
@@ -46,7 +45,7 @@ def _pairs(path: str, value: Any, depth: int) -> Iterator[str]:
         yield from (pair for key, item in value.items() for pair in _pairs(f"{path}.{_key(key)}", item, depth + 1))
 
 
-def _scalar(value: Any) -> str:
+def _scalar(value: object) -> str:
     if value is None or isinstance(value, bool):
         return {None: "!null", True: "!true", False: "!false"}[value]
     text = value if isinstance(value, str) else format(Decimal(str(value)), "f").removesuffix(".0")
