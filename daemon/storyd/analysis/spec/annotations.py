@@ -115,10 +115,3 @@ def anchor_offsets(text: str, kind: Literal["block", "page"], id: str) -> list[t
         and place.path[2:] in holders
         and json.loads(text[place.start : place.end]) == id
     ]
-
-
-def renamed(text: str, kind: Literal["block", "page"], old: str, new: str) -> str:
-    """The text of a readable annotations.json after a rename. Nothing else in it changes."""
-    for start, end in reversed(anchor_offsets(text, kind, old)):
-        text = text[:start] + json.dumps(new) + text[end:]
-    return text

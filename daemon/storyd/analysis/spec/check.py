@@ -70,14 +70,13 @@ def check_spec(spec: object, catalog: Catalog, memory: Memory | None = None) -> 
 
 
 def _limit_issue(spec: dict[str, object]) -> Issue | None:
-    if isinstance(pages := spec.get("pages"), list) and len(pages) > MAX_PAGES:
+    if len(_items(spec.get("pages"))) > MAX_PAGES:
         return Issue(("pages",), "limit-exceeded", f"There are more than the limit of {MAX_PAGES} pages.", on_key=True)
     count, pending = 0, [page.get("tree") for _, page in pages_of(spec)]
     while pending and count <= MAX_NODES:
-        children = pending.pop()
-        if isinstance(children, list):
-            count += len(children)
-            pending += [node["children"] for node in children if isinstance(node, dict) and "children" in node]
+        children = _items(pending.pop())
+        count += len(children)
+        pending += [node["children"] for node in children if isinstance(node, dict) and "children" in node]
     if count > MAX_NODES:
         message = f"There are more than the limit of {MAX_NODES:,} nodes, texts included. Split the mockup."
         return Issue(("pages",), "limit-exceeded", message, on_key=True)
@@ -245,8 +244,7 @@ class _Checker:
         if key == "type" and name == SKETCH.name:
             return SKETCH
         if key == "type" and name in ALLOWED_TAGS:
-            children = raw.get("children")
-            has_slots = isinstance(children, list) and any(isinstance(n, dict) and "slot" in n for n in children)
+            has_slots = any(isinstance(child, dict) and "slot" in child for child in _items(raw.get("children")))
             return self._catalog.tag(name) if raw.get("options") or has_slots else _BARE_TAGS[name]
         if (key, name) not in self._blocks:
             self._blocks[key, name] = self._catalog.component(name) if key == "type" else self._catalog.story(name)

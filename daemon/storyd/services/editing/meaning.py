@@ -54,9 +54,8 @@ def block_meaning(files: EditorFiles, key: str, name: str) -> Explanation | None
         return Explanation(block_markdown(block), spot_of(block.location))
     shown = example(files.snapshot, story.path, story.export_name or "")
     code = shown.code and code_block(shown.code, "tsx")
-    return Explanation(
-        paragraphs(title(f"{story.title}: {story.name}"), shown.doc.description, code), spot_of(block.location)
-    )
+    markdown = paragraphs(title(f"{story.title}: {story.name}"), shown.doc.description, code)
+    return Explanation(markdown, spot_of(block.location))
 
 
 def _declared_here(files: EditorFiles, path: str, name: Name) -> Explanation | None:

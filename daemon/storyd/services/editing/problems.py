@@ -70,10 +70,8 @@ def spec_problems(files: EditorFiles, path: str) -> list[Problem]:
     try:
         issues += check_spec(data, catalog(files.snapshot)).issues
     except StorydError as error:
-        problems.append(
-            Problem(Spot(path, _FIRST_CHARACTER), error.code, f"The spec cannot be checked. {error.message}")
-        )
-        return problems
+        message = f"The spec cannot be checked. {error.message}"
+        return [*problems, Problem(Spot(path, _FIRST_CHARACTER), error.code, message)]
     if is_half_typed:
         issues = [issue for issue in issues if _is_well_founded(draft.root.nearest(issue.path))]
     if len(issues) > _MOST_ISSUES:
