@@ -4,7 +4,7 @@ import logging
 import time
 from typing import Any
 
-from storyd.analysis.js.values import Computed, lookup
+from storyd.analysis.evaluation.data import Computed, lookup
 from storyd.services.index.config import static_main
 from storyd.workspace.journal import Journal
 from storyd.workspace.resolve import config_file

@@ -1,1 +1,4 @@
-"""The values of JavaScript expressions, found without running them."""
+"""The value of JavaScript code, where it can be known without running anything.
+
+`evaluate` is the way in, and `data` turns what it finds into plain data. The other modules are its parts.
+"""

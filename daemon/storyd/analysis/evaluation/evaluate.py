@@ -1,12 +1,33 @@
-"""Follows constants, imports, spreads and plain helper functions to the value behind an expression."""
+"""Follows constants, imports, spreads and plain helper functions to the value behind an expression.
+
+Evaluation is lazy: the members of an object and the items of a list stay expressions until someone asks.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.evaluation import operators
+from storyd.analysis.evaluation.bodies import body_of as body_of
+from storyd.analysis.evaluation.bodies import is_written, static_member
+from storyd.analysis.evaluation.builtins import builtin_call, list_method, string_method
+from storyd.analysis.evaluation.exports import (
+    Declared,
+    Destination,
+    Required,
+    commonjs_exports,
+    export_names,
+    follow_export,
+    follow_import,
+)
+from storyd.analysis.evaluation.factories import ANNOTATION_VIEWS, factory_call, is_factory_made
+from storyd.analysis.evaluation.invocation import Invocation
+from storyd.analysis.evaluation.node_builtins import node_constant
+from storyd.analysis.evaluation.origins import Origin, trace_origin
 from storyd.analysis.evaluation.values import (
     LOCAL,
+    LONGEST_VALUE,
     SPREAD,
     UNDEFINED,
     UNKNOWN,
@@ -17,54 +38,56 @@ from storyd.analysis.evaluation.values import (
     as_string,
     is_function,
     is_primitive,
+    truth_of,
 )
-from storyd.analysis.index.csf import is_factory_call
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.analysis.js.module import Binding, Import, member_assignment
 from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.js.scopes import declared_names
 from storyd.analysis.js.writes import written_keys
 from storyd.analysis.single_file import EXTENSIONS
 
-_CONSTANTS: dict[str, Value] = {"true": True, "false": False, "null": None, "undefined": UNDEFINED}
-_IDENTITIES = ("defineComponent", "defineNuxtComponent", "markRaw", "freeze", "dedupeMixin", "dedupingMixin")
-_FACTORY_VIEWS = ("input", "composed")
-_HOLDS_STATEMENTS = ("_statement", "statement_block", "_clause", "switch_body", "switch_case", "switch_default")
-_MOST_LINKS = 32
-_MAX_DEPTH = 40
-_LONGEST_VALUE = 200_000
+_MOST_LINKS = 64
+_VARIABLES = ("lexical_declaration", "variable_declaration")
 
 
-def evaluate(value: Value, depth: int = 0) -> Value:
+def evaluate(value: Value) -> Value:
     """What a value comes to. An expression that cannot be followed any further is its own result."""
-    return list(trail(value, depth))[-1]
+    return list(trail(value))[-1] if isinstance(value, Expr) else value
 
 
-def trail(value: Value, depth: int = 0) -> Iterator[Value]:
+def trail(value: Value) -> Iterator[Value]:
     """The value, and each one that it leads to."""
     yield value
     for _ in range(_MOST_LINKS):
-        if not isinstance(value, Expr) or (value := step(value, depth)) is UNKNOWN:
+        if not isinstance(value, Expr) or (value := step(value)) is UNKNOWN:
             return
         yield value
 
 
-def step(expr: Expr, depth: int = 0) -> Value:
+def step(expr: Expr) -> Value:
     """The next thing that an expression stands for, or UNKNOWN."""
-    expr.file.files.steps -= 1
-    if depth > _MAX_DEPTH or expr.file.files.steps < 0:
+    files, rule = expr.file.files, _RULES.get(expr.node.type)
+    if rule is None:
         return UNKNOWN
-    inner = nodes.unwrap(expr.node)
-    if inner != expr.node:
-        return expr.at(inner)
-    if expr.node.type in _CONSTANTS:
-        return _CONSTANTS[expr.node.type]
-    rule = _RULES.get(expr.node.type)
-    return rule(expr, depth + 1) if rule else UNKNOWN
-
-
-def record(value: Value) -> Record:
-    """An object's members. Anything else that is defined counts as one spread that cannot be followed."""
-    return _spread(value, 0)
+    files.steps -= 1
+    if files.depth > files.MOST_DEPTH or files.steps < 0:
+        files.cutoffs += 1
+        return UNKNOWN
+    known, key = expr.file.evaluated, (expr.node, id(expr.scope) if expr.scope else 0)
+    if key in known:
+        return known[key][1]
+    known[key] = expr, UNKNOWN  # What a circular definition sees.
+    cutoffs = files.cutoffs
+    files.depth += 1
+    try:
+        found = rule(expr)
+    finally:
+        files.depth -= 1
+        del known[key]
+    if files.cutoffs == cutoffs:
+        known[key] = expr, found
+    return found
 
 
 def string(value: Value) -> str | None:
@@ -74,195 +97,291 @@ def string(value: Value) -> str | None:
 
 def elements(value: Value) -> list[Value] | None:
     found = evaluate(value)
-    return found if isinstance(found, list) else [] if found is UNDEFINED else None
+    if found is UNDEFINED:
+        return []
+    return found if isinstance(found, list) else None
 
 
-def truth(value: Value, depth: int = 0) -> bool | None:
-    found = evaluate(value, depth)
-    if is_primitive(found):
-        return found is not UNDEFINED and bool(found)
-    return True if isinstance(found, Record | list) or is_function(found) else None
+def truth(value: Value) -> bool | None:
+    return truth_of(evaluate(value))
 
 
-def member(owner: Value, key: str, depth: int = 0) -> Value:
-    found = evaluate(owner, depth)
+def record(value: Value) -> Record:
+    """An object's members. Anything else that is defined counts as one spread that cannot be followed."""
+    found = evaluate(value)
+    if isinstance(found, Record):
+        return found
     if isinstance(found, File):
-        return exported(found, key, depth)
-    if isinstance(found, list | str) and key == "length":
-        return len(found)
-    if isinstance(found, list) and key.isdecimal():
-        return found[int(key)] if int(key) < len(found) else UNDEFINED
-    if not isinstance(found, Record):
-        return UNDEFINED if found is UNDEFINED or found is None else UNKNOWN
-    for name in reversed(found.members):
-        if name == key or name.startswith(SPREAD):
-            return found.members[name] if name == key else UNKNOWN
-    return found if key in _FACTORY_VIEWS and found.origin and is_factory_call(found.origin.node) else UNDEFINED
+        return _namespace(found)
+    if is_primitive(found):
+        return Record()
+    label = text(value.node) if isinstance(value, Expr) else ""
+    return Record({SPREAD + label: value})
 
 
-def exported(file: File, name: str, depth: int = 0, seen: frozenset[tuple[str, str]] = frozenset()) -> Value:
-    if name == NAMESPACE:
-        return file
-    file.files.steps -= 1
-    if (file.path, name) in seen or len(seen) > _MOST_LINKS or file.files.steps < 0:
-        return UNKNOWN
-    seen |= {(file.path, name)}
-    export = file.module.exports.get(name)
-    if export is None and name == "default":
-        # A single-file component is its own default export.
-        return Expr(file, file.module.root) if file.path.endswith(EXTENSIONS) else UNKNOWN
-    if export is None:
-        others = filter(None, map(file.imported, file.module.star_exports))
-        return next(
-            (found for other in others if (found := exported(other, name, depth, seen)) is not UNKNOWN), UNKNOWN
-        )
-    if origin := export.origin or file.module.imports.get(export.local or ""):
-        return _imported(file, origin, depth, seen)
-    return top_level(file, export.local, depth) if export.local else file.at(export.value)
+def member(owner: Value, *keys: str) -> Value:
+    """The value under a path of keys: UNDEFINED if it is surely absent, and UNKNOWN if that cannot be told."""
+    for key in keys:
+        owner = _member(evaluate(owner), key)
+    return owner
 
 
-def _imported(file: File, origin: Import, depth: int, seen: frozenset[tuple[str, str]] = frozenset()) -> Value:
-    other = file.imported(origin.specifier)
-    return exported(other, origin.name, depth, seen) if other else UNKNOWN
+def _member(owner: Value, key: str) -> Value:
+    if isinstance(owner, Record):
+        is_view = key in ANNOTATION_VIEWS and key not in owner.members and is_factory_made(owner)
+        return owner if is_view else owner.known(key)
+    if isinstance(owner, File):
+        return exported(owner, key)
+    if isinstance(owner, list | str) and key == "length":
+        return len(owner)
+    if isinstance(owner, list) and key.isdecimal():
+        return owner[int(key)] if int(key) < len(owner) else UNDEFINED
+    if isinstance(owner, Expr) and owner.node.type in nodes.CLASSES:
+        static = static_member(owner.node, key)
+        return UNKNOWN if static is None else owner.at(static)
+    return UNDEFINED if owner is UNDEFINED or owner is None else UNKNOWN
 
 
-def top_level(file: File, name: str, depth: int = 0) -> Value:
+def origin_of(value: Value) -> Origin | None:
+    """The package or the global that a value comes from, under whatever name. None if the project makes it."""
+    return trace_origin(value, evaluate)
+
+
+def is_enum_member(value: Value) -> bool:
+    if not isinstance(value, Expr) or value.node.type != "member_expression":
+        return False
+    owner = evaluate(value.field("object"))
+    return isinstance(owner, Record) and owner.origin is not None and owner.origin.node.type == "enum_declaration"
+
+
+# Top-level names
+
+
+def exported(file: File, name: str) -> Value:
+    return _value_at(follow_export(file, name))
+
+
+def _value_at(destination: Destination) -> Value:
+    if isinstance(destination, Declared):
+        return top_level(destination.file, destination.name)
+    if isinstance(destination, Required):
+        return member(destination.exports, destination.name)
+    return UNKNOWN if isinstance(destination, Import) else destination
+
+
+def _namespace(file: File) -> Record:
+    if exports := commonjs_exports(file):
+        found = evaluate(exports)
+        return found if isinstance(found, Record) else Record({SPREAD: UNKNOWN})
+    names, is_complete = export_names(file)
+    unread: dict[str, Value] = {} if is_complete else {SPREAD: UNKNOWN}
+    return Record(unread | {name: exported(file, name) for name in names})
+
+
+def top_level(file: File, name: str) -> Value:
+    """The value of a name outside any function, once the whole file has run."""
     module = file.module
     binding = module.bindings.get(name)
     if binding is None:
-        return _imported(file, module.imports[name], depth) if name in module.imports else UNKNOWN
-    value: Value = UNKNOWN if binding.value is None else Expr(file, binding.value)
-    if is_a(binding.value, *nodes.CLASSES):
+        imported = module.imports.get(name)
+        return _value_at(follow_import(file, imported)) if imported else node_constant(name, file)
+    value = _initial_value(file, name, binding)
+    writes = module.writes(name)
+    if not writes or is_a(binding.value, *nodes.CLASSES):
         return value
-    assignments = module.assignments.get(name, ())
-    is_variable = text(binding.declaration.parent).startswith("let") and binding.declaration != binding.value
-    if is_variable or len(module.modifications.get(name, ())) > len(assignments):
+    if not isinstance(value, Expr):
         return UNKNOWN
-    if not assignments or not isinstance(value, Expr):
-        return value
-    base = evaluate(value, depth + 1) if is_a(nodes.unwrap(value.node), "object", "call_expression") else value
-    assigned = Record({item.key: file.at(item.value) for item in assignments}, value)
-    return base.merged(assigned) if isinstance(base, Record) else assigned
+    assignments = module.assignments.get(name, [])
+    changed = _with_members(value, {item.key: file.at(item.value) for item in assignments})
+    targets = {nodes.first_part(item.statement) for item in assignments}
+    for mention in writes:
+        if mention.parent is not None and mention.parent.parent in targets:
+            continue
+        keys = written_keys(mention)
+        if not keys or not keys[0] or not isinstance(evaluate(value), Record):
+            return UNKNOWN
+        changed.members[keys[0]] = UNKNOWN
+    return changed
 
 
-def bind(pattern: Node | None, value: Value, place: Expr, depth: int = 0) -> dict[str, Value]:
+def _initial_value(file: File, name: str, binding: Binding) -> Value:
+    declaration = binding.declaration
+    if declaration.type != "variable_declarator":
+        return file.at(binding.value)
+    # A single-file component's markup may change a variable too.
+    if file.path.endswith(EXTENSIONS) and not text(declaration.parent).startswith("const"):
+        return UNKNOWN
+    given = field(declaration, "value")
+    if given is None:
+        return UNKNOWN
+    place = Expr(file, given)
+    return place if binding.value else bind(field(declaration, "name"), place, place).get(name, UNKNOWN)
+
+
+def _with_members(value: Expr | Record, members: dict[str, Value]) -> Record:
+    base = evaluate(value)
+    start = record(value)
+    if isinstance(value, Expr) and not isinstance(base, Record):
+        start = Record({} if is_function(base) else start.members, value)
+    return start.merged(Record(members))
+
+
+# Functions
+
+
+def bind(pattern: Node | None, value: Value, place: Expr) -> dict[str, Value]:
     """The names that a parameter or a declaration gives to a value and its parts."""
     if is_a(pattern, "identifier", "shorthand_property_identifier_pattern"):
         return {text(pattern): value}
     if is_a(pattern, "required_parameter", "optional_parameter", "assignment_pattern", "object_assignment_pattern"):
         fallback = field(pattern, "value") or field(pattern, "right")
-        given = place.at(fallback) if fallback and evaluate(value, depth) is UNDEFINED else value
-        return bind(field(pattern, "pattern") or field(pattern, "left"), given, place, depth)
+        given = place.at(fallback) if fallback and evaluate(value) is UNDEFINED else value
+        return bind(field(pattern, "pattern") or field(pattern, "left"), given, place)
     bound: dict[str, Value] = dict.fromkeys(map(text, nodes.pattern_names(pattern)), UNKNOWN)
-    whole = evaluate(value, depth)
-    if is_a(pattern, "array_pattern") and isinstance(whole, list) and ",," not in text(pattern).replace(" ", ""):
-        for index, part in enumerate(parts(pattern)):
-            bound |= bind(part, member(whole, str(index)), place, depth)
-    if not is_a(pattern, "object_pattern") or not isinstance(whole, Record):
-        return bound
+    whole = evaluate(value)
+    if is_a(pattern, "array_pattern") and isinstance(whole, list):
+        return bound | _bind_items(pattern, whole, place)
+    if is_a(pattern, "object_pattern") and isinstance(whole, Record | File):
+        return bound | _bind_members(pattern, record(whole), place)
+    return bound
+
+
+def _bind_items(pattern: Node | None, items: list[Value], place: Expr) -> dict[str, Value]:
+    bound: dict[str, Value] = {}
+    index = 0
+    for part in pattern.children if pattern else ():
+        if part.type == ",":
+            index += 1
+        elif part.type == "rest_pattern":
+            bound |= bind(nodes.first_part(part), items[index:], place)
+        elif part.is_named:
+            bound |= bind(part, _member(items, str(index)), place)
+    return bound
+
+
+def _bind_members(pattern: Node | None, whole: Record, place: Expr) -> dict[str, Value]:
+    bound: dict[str, Value] = {}
     rest = dict(whole.members)
     for part in parts(pattern):
         if part.type == "rest_pattern":
             return bound | {text(nodes.first_part(part)): Record(rest)}
-        key = nodes.key_name(field(part, "key") or field(part, "left") or part) or ""
+        key = nodes.key_name(field(part, "key") or field(part, "left") or part)
+        if key is None:
+            break
         rest.pop(key, None)
         inside = evolve(place, scope={**place.scope, **bound})
-        bound |= bind(field(part, "value") or part, member(whole, key, depth), inside, depth)
+        bound |= bind(field(part, "value") or part, _member(whole, key), inside)
     return bound
 
 
-def with_parameters(function: Expr, arguments: list[Value], depth: int = 0) -> dict[str, Value]:
+def with_parameters(function: Expr, arguments: list[Value]) -> dict[str, Value]:
     """The scope at the start of a function's body."""
     scope = dict(function.scope)
     single = field(function.node, "parameter")
-    for index, pattern in enumerate([single] if single else parts(field(function.node, "parameters"))):
-        given = arguments[index] if index < len(arguments) else UNDEFINED
-        scope |= bind(pattern, given, evolve(function, scope=scope), depth)
+    for index, parameter in enumerate([single] if single else parts(field(function.node, "parameters"))):
+        pattern = field(parameter, "pattern")
+        place = evolve(function, scope=dict(scope))
+        if is_a(pattern, "rest_pattern"):
+            scope |= bind(nodes.first_part(pattern), arguments[index:], place)
+        else:
+            scope |= bind(parameter, arguments[index] if index < len(arguments) else UNDEFINED, place)
     return scope
 
 
-def body_of(function: Node) -> tuple[list[Node], Node | None]:
-    """A function's statements, and the expression that it ends by returning. None if it may return earlier."""
-    body = field(function, "body")
-    if body is None or body.type != "statement_block":
-        return [], body
-    *statements, last = [part for part in parts(body) if part.type != "empty_statement"] or [body]
-    if last.type != "return_statement" or any(
-        _may_return(item) for item in statements if item.type.endswith("_statement")
-    ):
-        return parts(body), None
-    return statements, nodes.first_part(last)
-
-
-def _may_return(statement: Node) -> bool:
-    pending = [statement]
-    while pending:
-        node = pending.pop()
-        if node.type == "return_statement":
-            return True
-        pending += [part for part in node.named_children if part.type.endswith(_HOLDS_STATEMENTS)]
-    return False
-
-
-def is_written(name: str, body: Node) -> bool:
-    mentions = (node for node in nodes.descendants(body) if node.type == "identifier" and text(node) == name)
-    return any(written_keys(mention) is not None for mention in mentions)
-
-
-def constants(statement: Node, place: Expr, depth: int = 0) -> Mapping[str, Value]:
-    """What a statement in a function declares. A name that the function goes on to change is UNKNOWN."""
+def _declared(statement: Node, place: Expr) -> dict[str, Value]:
     if statement.type.endswith("_declaration") and (name := field(statement, "name")) is not None:
         return {text(name): place.at(statement)}
     found: dict[str, Value] = {}
-    for item in parts(statement) if is_a(statement, "lexical_declaration", "variable_declaration") else ():
-        found |= bind(field(item, "name"), place.at(field(item, "value")), place, depth)
+    for item in parts(statement) if statement.type in _VARIABLES else ():
+        found |= bind(field(item, "name"), place.at(field(item, "value")), place)
+    return found
+
+
+def constants(statement: Node, place: Expr) -> Mapping[str, Value]:
+    """What a statement in a function declares. A name that the function goes on to change is UNKNOWN."""
     body = statement.parent or statement
-    return {name: UNKNOWN if is_written(name, body) else value for name, value in found.items()}
+    return {name: UNKNOWN if is_written(name, body) else value for name, value in _declared(statement, place).items()}
 
 
-def callable_behind(value: Value, depth: int = 0) -> Expr | None:
+def expression_at(file: File, node: Node) -> Expr:
+    """An expression at any depth of a file. The constants around it are known there, and parameters are not."""
+    ancestors = []
+    ancestor = node.parent
+    while ancestor is not None:
+        ancestors.append(ancestor)
+        ancestor = ancestor.parent
+    scope: dict[str, Value] = {}
+    for ancestor in reversed(ancestors):
+        if names := declared_names(ancestor):
+            scope = {**scope, **dict.fromkeys(names, LOCAL)}
+            for statement in parts(ancestor) if ancestor.type == "statement_block" else ():
+                scope |= constants(statement, Expr(file, statement, scope))
+    return Expr(file, node, scope)
+
+
+def callable_behind(value: Value) -> Expr | None:
     """A function, even one that has been given members, as a story is given its args."""
-    found = evaluate(value, depth)
-    if isinstance(found, Record) and found.origin is not None:
-        found = evaluate(found.origin, depth + 1)
+    found = evaluate(value)
+    for _ in range(_MOST_LINKS):
+        if not isinstance(found, Record) or found.origin is None or found.origin.node.type == "object":
+            break
+        found = evaluate(found.origin)
     return found if isinstance(found, Expr) and is_function(found) else None
 
 
-def call(function: Value, arguments: list[Value], depth: int = 0) -> Value:
-    """What a function returns, if it only declares constants on the way there."""
-    callee = callable_behind(function, depth)
-    if callee is None or nodes.has_keyword(callee.node, "async"):
+def call(function: Value, arguments: list[Value], *, is_awaited: bool = False) -> Value:
+    """What a function returns, if it only declares constants, gives them members and takes known branches."""
+    callee = callable_behind(function)
+    if callee is None or (nodes.has_keyword(callee.node, "async") and not is_awaited):
         return UNKNOWN
-    statements, returned = body_of(callee.node)
-    if returned is None or not all(statement.type.endswith("_declaration") for statement in statements):
+    body, scope = field(callee.node, "body"), with_parameters(callee, arguments)
+    if body is None:
         return UNKNOWN
-    place = Expr(callee.file, returned, scope := with_parameters(callee, arguments, depth))
-    for statement in statements:
-        scope |= constants(statement, place, depth)
-    return place
+    return _run(callee.file, body, scope) if body.type == "statement_block" else Expr(callee.file, body, scope)
 
 
-def _name(expr: Expr, depth: int) -> Value:
+def _run(file: File, body: Node, scope: dict[str, Value]) -> Value:
+    assignments = {item.statement: item for item in map(member_assignment, parts(body)) if item}
+    pending = parts(body)[::-1]
+    while pending:
+        place = Expr(file, statement := pending.pop(), scope)
+        if statement.type == "return_statement":
+            return place.at(nodes.first_part(statement))
+        if statement.type.endswith("_declaration"):
+            for name, value in _declared(statement, place).items():
+                scope[name] = UNKNOWN if is_written(name, body, assignments) else value
+        elif statement in assignments:
+            assignment = assignments[statement]
+            target = scope.get(assignment.target) if assignment.target in declared_names(body) else None
+            if not isinstance(target, Expr | Record):
+                return UNKNOWN
+            scope[assignment.target] = _with_members(target, {assignment.key: place.at(assignment.value)})
+        elif (taken := _statements_taken(place)) is not None:
+            pending += reversed(taken)
+        else:
+            return UNKNOWN
+    return UNKNOWN
+
+
+def _statements_taken(statement: Expr) -> list[Node] | None:
+    """What a block, or an `if` with a known condition, goes on to run."""
+    if statement.node.type in ("statement_block", "else_clause", "empty_statement"):
+        return parts(statement.node)
+    holds = truth(statement.field("condition")) if statement.node.type == "if_statement" else None
+    if holds is None:
+        return None
+    branch = field(statement.node, "consequence" if holds else "alternative")
+    return [branch] if branch else []
+
+
+# One rule for each kind of expression
+
+
+def _name(expr: Expr) -> Value:
     name = text(expr.node)
     if name in expr.scope:
         return UNKNOWN if expr.scope[name] is LOCAL else expr.scope[name]
-    return top_level(expr.file, name, depth)
-
-
-def _number(expr: Expr, depth: int) -> Value:
-    digits = text(expr.node)
-    if digits.isdecimal() and len(digits) < 16:
-        return int(digits)
-    return float(digits) if digits.replace(".", "", 1).isdecimal() and str(float(digits)) == digits else UNKNOWN
-
-
-def _joined(pieces: list[Value], depth: int, separator: str = "") -> Value:
-    found = []
-    for piece in pieces:
-        if not is_primitive(value := evaluate(piece, depth)):
-            return UNKNOWN
-        found.append(as_string(value))
-    return separator.join(found) if sum(map(len, found)) < _LONGEST_VALUE else UNKNOWN
+    return top_level(expr.file, name)
 
 
 def template_pieces(template: Expr) -> list[Value]:
@@ -273,138 +392,127 @@ def template_pieces(template: Expr) -> list[Value]:
     ]
 
 
-def _array(expr: Expr, depth: int) -> Value:
+def _items(place: Expr, written: list[Node]) -> list[Value] | None:
+    """The items of an array or the arguments of a call. None if one is a spread that cannot be followed."""
     found: list[Value] = []
-    for part in parts(expr.node):
-        spread = evaluate(expr.at(nodes.first_part(part)), depth) if part.type == "spread_element" else [expr.at(part)]
-        if not isinstance(spread, list) or len(found) > _LONGEST_VALUE:
-            return UNKNOWN
+    for part in written:
+        spread = evaluate(place.at(nodes.first_part(part))) if part.type == "spread_element" else [place.at(part)]
+        if not isinstance(spread, list) or len(found) > LONGEST_VALUE:
+            return None
         found += spread
     return found
 
 
-def _spread(value: Value, depth: int) -> Record:
-    found = evaluate(value, depth)
-    if isinstance(found, Record):
-        return found
-    label = text(value.node) if isinstance(value, Expr) else ""
-    return Record() if is_primitive(found) else Record({SPREAD + label: value})
+def _array(expr: Expr) -> Value:
+    items = _items(expr, parts(expr.node))
+    return UNKNOWN if items is None else items
 
 
-def _object(expr: Expr, depth: int) -> Value:
+def _object(expr: Expr) -> Value:
     found = Record({}, expr)
     for key, node in nodes.members(expr.node):
         if key is not None:
+            if found.members.get(key) is not None and found.unread:
+                del found.members[key]
             found.members[key] = expr.at(node)
         elif node.type == "spread_element":
-            found = found.merged(_spread(expr.at(nodes.first_part(node)), depth))
-        elif is_primitive(name := evaluate(expr.at(nodes.first_part(field(node, "key")) or node), depth)):
+            found = found.merged(record(expr.at(nodes.first_part(node))))
+        elif is_primitive(name := evaluate(expr.at(nodes.first_part(field(node, "key")) or node))):
             found.members[as_string(name)] = expr.at(field(node, "value"))
         else:
-            return UNKNOWN
+            found.members[SPREAD + text(node)] = expr.at(node)
     return found
 
 
-def _enum(expr: Expr, depth: int) -> Value:
+def _enum(expr: Expr) -> Value:
     found: dict[str, Value] = {}
-    for position, part in enumerate(parts(field(expr.node, "body"))):
-        is_counted = all(isinstance(value, int) for value in found.values())
-        given = expr.at(field(part, "value")) if part.type == "enum_assignment" else position if is_counted else UNKNOWN
+    following: Value = 0
+    for part in parts(field(expr.node, "body")):
+        given = expr.at(field(part, "value")) if part.type == "enum_assignment" else following
         found[nodes.key_name(field(part, "name") or part) or ""] = given
+        number = evaluate(given)
+        following = number + 1 if isinstance(number, int) else UNKNOWN
     return Record(found, expr)
 
 
-def _access(expr: Expr, depth: int) -> Value:
+def _access(expr: Expr) -> Value:
+    if is_a(field(expr.node, "object"), "meta_property"):
+        return node_constant(text(expr.node), expr.file)
     index = field(expr.node, "index")
-    key = text(field(expr.node, "property")) if index is None else evaluate(expr.at(index), depth)
-    return member(expr.field("object"), as_string(key), depth) if is_primitive(key) else UNKNOWN
+    key = text(field(expr.node, "property")) if index is None else evaluate(expr.at(index))
+    return member(expr.field("object"), as_string(key)) if is_primitive(key) else UNKNOWN
 
 
-def _ternary(expr: Expr, depth: int) -> Value:
-    holds = truth(expr.field("condition"), depth)
+def _ternary(expr: Expr) -> Value:
+    holds = truth(expr.field("condition"))
     return UNKNOWN if holds is None else expr.field("consequence" if holds else "alternative")
 
 
-def _unary(expr: Expr, depth: int) -> Value:
-    operator, operand = text(field(expr.node, "operator")), evaluate(expr.field("argument"), depth)
-    if operator == "!" and (holds := truth(operand, depth)) is not None:
-        return not holds
-    return -operand if operator == "-" and isinstance(operand, int | float) else UNKNOWN
-
-
-def _binary(expr: Expr, depth: int) -> Value:
-    operator, left = text(field(expr.node, "operator")), evaluate(expr.field("left"), depth)
-    holds = truth(left, depth)
-    if holds is None:
+def _binary(expr: Expr) -> Value:
+    symbol, left = text(field(expr.node, "operator")), evaluate(expr.field("left"))
+    if truth_of(left) is None:
         return UNKNOWN
-    takes_right = {"&&": holds, "||": not holds, "??": left is None or left is UNDEFINED}
-    if operator in takes_right:
-        return expr.field("right" if takes_right[operator] else "left")
-    right = evaluate(expr.field("right"), depth)
-    if not (is_primitive(left) and is_primitive(right)):
+    takes_right = operators.takes_right(symbol, left)
+    if takes_right is not None:
+        return expr.field("right" if takes_right else "left")
+    return operators.binary(symbol, left, evaluate(expr.field("right")))
+
+
+def _awaited(expr: Expr) -> Value:
+    operand = expr.at(nodes.first_part(expr.node))
+    found = evaluate(operand)
+    if isinstance(found, Expr) and found.node.type == "call_expression":
+        return _call(found, is_awaited=True)
+    return UNKNOWN if truth_of(found) is None else operand
+
+
+def _call(expr: Expr, *, is_awaited: bool = False) -> Value:
+    arguments = _items(expr, nodes.arguments(expr.node))
+    if arguments is None or not is_a(field(expr.node, "arguments"), "arguments"):
         return UNKNOWN
-    if operator in ("===", "!=="):
-        is_same = left == right and isinstance(left, bool) == isinstance(right, bool)
-        return is_same == (operator == "===")
-    return _joined([left, right], depth) if operator == "+" and str in (type(left), type(right)) else UNKNOWN
+    invocation = Invocation(expr, arguments, evaluate, record, call)
+    callee = expr.field("constructor" if expr.node.type == "new_expression" else "function")
+    if (receiver := nodes.receiver(expr.node)) is not None:
+        found = _method_call(evaluate(expr.at(receiver)), nodes.called_name(expr.node) or "", invocation)
+        if found is not UNKNOWN:
+            return found
+    if origin := origin_of(callee):
+        return builtin_call(origin, invocation)
+    return call(callee, arguments, is_awaited=is_awaited) if expr.node.type == "call_expression" else UNKNOWN
 
 
-def _call(expr: Expr, depth: int) -> Value:
-    name, given, receiver = nodes.called_name(expr.node), expr.arguments, nodes.receiver(expr.node)
-    if not is_a(field(expr.node, "arguments"), "arguments") or any(
-        argument.type == "spread_element" for argument in nodes.arguments(expr.node)
-    ):
-        return UNKNOWN
-    if given and (name in _IDENTITIES or (text(receiver), name) == ("Vue", "extend")):
-        return given[-1] if len(given) == 1 else UNKNOWN
-    if name == "story" and is_factory_call(expr.node):
-        return Record(_spread(given[0], depth).members if given else {}, expr)
-    if text(receiver) == "Object" and given:
-        return _object_function(name, [_spread(argument, depth) for argument in given])
-    owner = evaluate(expr.at(receiver), depth)
-    if isinstance(owner, list | str):
-        return _method(owner, name, given, depth)
-    bound = callable_behind(owner, depth) if name == "bind" else None
-    return bound or call(expr.field("function"), given, depth)
-
-
-def _object_function(name: str | None, objects: list[Record]) -> Value:
-    first = objects[0]
-    if name == "assign":
-        for later in objects[1:]:
-            first = first.merged(later)
-        return first
-    views: dict[str | None, Value] = {
-        "keys": [*first.members],
-        "values": [*first.members.values()],
-        "entries": [[key, value] for key, value in first.members.items()],
-    }
-    return UNKNOWN if first.unread else views.get(name, UNKNOWN)
-
-
-def _method(owner: list[Value] | str, name: str | None, given: list[Value], depth: int) -> Value:
+def _method_call(owner: Value, name: str, invocation: Invocation) -> Value:
     if isinstance(owner, str):
-        return owner.strip() if name == "trim" else UNKNOWN
-    if name == "map" and given:
-        mapped = [call(given[0], [item, index], depth) for index, item in enumerate(owner)]
-        return UNKNOWN if any(item is UNKNOWN for item in mapped) else mapped
-    separator = evaluate(given[0], depth) if given else ","
-    return _joined(owner, depth, separator) if name == "join" and isinstance(separator, str) else UNKNOWN
+        return string_method(owner, name, invocation)
+    if isinstance(owner, list):
+        return list_method(owner, name, invocation)
+    if name == "bind" and len(invocation.arguments) <= 1:
+        return callable_behind(owner) or UNKNOWN
+    return factory_call(owner, invocation)
 
 
-_RULES: dict[str, Callable[[Expr, int], Value]] = {
+_RULES: dict[str, Callable[[Expr], Value]] = {
+    **dict.fromkeys(nodes.WRAPPERS, lambda expr: expr.at(nodes.unwrap(expr.node))),
+    "true": lambda expr: True,
+    "false": lambda expr: False,
+    "null": lambda expr: None,
+    "undefined": lambda expr: UNDEFINED,
     "identifier": _name,
     "shorthand_property_identifier": _name,
-    "string": lambda expr, depth: nodes.string_value(expr.node),
-    "number": _number,
-    "template_string": lambda expr, depth: _joined(template_pieces(expr), depth),
+    "string": lambda expr: nodes.string_value(expr.node),
+    "number": lambda expr: operators.number_literal(text(expr.node)),
+    "template_string": lambda expr: operators.joined(map(evaluate, template_pieces(expr))),
     "array": _array,
     "object": _object,
     "enum_declaration": _enum,
     "member_expression": _access,
     "subscript_expression": _access,
     "ternary_expression": _ternary,
-    "unary_expression": _unary,
+    "unary_expression": lambda expr: operators.unary(
+        text(field(expr.node, "operator")), evaluate(expr.field("argument"))
+    ),
     "binary_expression": _binary,
+    "await_expression": _awaited,
     "call_expression": _call,
+    "new_expression": _call,
 }

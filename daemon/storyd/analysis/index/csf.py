@@ -10,12 +10,13 @@ from attrs import frozen
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Diagnostic, SourceError
+from storyd.analysis.evaluation.factories import is_factory_call
 from storyd.analysis.index.ids import name_from_export
 from storyd.analysis.index.model import Story, StoryFile
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Export, Module
 from storyd.analysis.js.nodes import field, identifier, is_a, properties, string_value, text
-from storyd.analysis.js.values import compile_js_regex
+from storyd.analysis.js.regex import compile_js_regex
 
 CSF_FILE = re.compile(r"(stories|story)\.(m?js|ts)x?$")
 
@@ -72,13 +73,6 @@ def find_meta(module: Module) -> Meta:
         message = "The default export must be an object literal, or a constant in this file that holds one."
         raise SourceError("meta-missing", message, module.span(export.node))
     return Meta(literal, binding.statement if binding else export.statement, is_factory=False)
-
-
-def is_factory_call(node: Node | None) -> bool:
-    if nodes.called_name(node) not in ("story", "extend"):
-        return False
-    owner = nodes.receiver(node)
-    return identifier(nodes.receiver(owner) if nodes.called_name(owner) == "type" else owner) is not None
 
 
 def _inside_cast(node: Node | None) -> Node | None:

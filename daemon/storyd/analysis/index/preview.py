@@ -3,9 +3,10 @@
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
+from storyd.analysis.evaluation.data import plain_data
+from storyd.analysis.evaluation.values import File
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
-from storyd.analysis.js.values import Evaluator
 
 
 def preview_tags(module: Module) -> tuple[list[str], Span | None]:
@@ -23,7 +24,7 @@ def preview_tags(module: Module) -> tuple[list[str], Span | None]:
     written = nodes.properties(config).get("tags") or exported("tags")
     if written is None:
         return [], None
-    tags = Evaluator("", module, lambda importer, specifier: None, "/").evaluate(written)
+    tags = plain_data(File.alone(module).at(written))
     if isinstance(tags, list) and all(isinstance(tag, str) for tag in tags):
-        return tags, None
+        return list(map(str, tags)), None
     return [], module.span(written)

@@ -13,6 +13,7 @@ from storyd.analysis.diagnostics import Diagnostic, Position, Span
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.parser import parse
+from storyd.analysis.js.scopes import declaring_scope
 from storyd.analysis.js.writes import written_keys
 
 SCRIPT_EXTENSIONS = (".js", ".ts", ".jsx", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
@@ -58,8 +59,9 @@ class Export:
 
 @frozen
 class Assignment:
-    """A top-level `target.key = value`."""
+    """A statement `target.key = value`."""
 
+    target: str
     key: str
     value: Node
     statement: Node
@@ -70,6 +72,7 @@ class Module:
         self.source = source.encode()
         self.root, self._error = parse(self.source, jsx=jsx)
         self._import_statements: list[Node] = []
+        self._writes: dict[str, list[Node]] = {}
         self.bindings: dict[str, Binding] = {}
         self.types: dict[str, Binding] = {}
         self.exports: dict[str, Export] = {}
@@ -148,10 +151,22 @@ class Module:
 
     def mentions(self, name: str) -> Iterator[Node]:
         """Every identifier spelt `name`, whatever its scope."""
-        for match in re.finditer(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()), self.source):
-            node = self.root.descendant_for_byte_range(*match.span())
+        spelt = name.encode()
+        start = self.source.find(spelt) if spelt else -1
+        while start >= 0:
+            end = start + len(spelt)
+            is_in_word = self.source[end : end + 1].isalnum() or self.source[start - 1 : start].isalnum()
+            node = None if is_in_word else self.root.descendant_for_byte_range(start, end)
             if node is not None and nodes.identifier(node) == name:
                 yield node
+            start = self.source.find(spelt, end)
+
+    def writes(self, name: str) -> list[Node]:
+        """Each mention of a top-level name through which it is changed, in any function."""
+        if name not in self._writes:
+            written = (mention for mention in self.mentions(name) if written_keys(mention) is not None)
+            self._writes[name] = [mention for mention in written if declaring_scope(mention) is None]
+        return self._writes[name]
 
     def _position(self, offset: int, point: tuple[int, int]) -> Position:
         return Position(point[0], len(self.source[offset - point[1] : offset].decode(errors="replace")))
@@ -168,27 +183,27 @@ class Module:
         elif value is not None:
             self.exports["default"] = Export(value, statement, value=value)
         elif is_a(clause, "export_clause"):
-            for item in parts(clause):
-                name = nodes.key_name(field(item, "name")) or ""
-                self.exports[nodes.key_name(field(item, "alias")) or name] = Export(
-                    item,
-                    statement,
-                    local=name if specifier is None else None,
-                    origin=None if specifier is None else Import(specifier, name),
-                    type_only=nodes.has_keyword(statement, "type") or nodes.has_keyword(item, "type"),
-                )
+            self._read_export_list(statement, specifier)
         elif specifier is not None and clause is not None and clause.type == "namespace_export":
             name = nodes.key_name(nodes.first_part(clause)) or "default"
             self.exports[name] = Export(clause, statement, origin=Import(specifier, NAMESPACE))
         elif specifier is not None:
             self.star_exports.append(specifier)
 
+    def _read_export_list(self, statement: Node, specifier: str | None) -> None:
+        for item in parts(nodes.first_part(statement)):
+            name = nodes.key_name(field(item, "name")) or ""
+            self.exports[nodes.key_name(field(item, "alias")) or name] = Export(
+                item,
+                statement,
+                local=name if specifier is None else None,
+                origin=None if specifier is None else Import(specifier, name),
+                type_only=nodes.has_keyword(statement, "type") or nodes.has_keyword(item, "type"),
+            )
+
     def _read_assignment(self, statement: Node) -> None:
-        expression = nodes.first_part(statement)
-        value = field(expression, "right") if is_a(expression, "assignment_expression") else None
-        target = nodes.dotted_name(field(expression, "left")) if value is not None else ()
-        if value is not None and len(target) == 2:
-            self.assignments.setdefault(target[0], []).append(Assignment(target[1], value, statement))
+        if assignment := member_assignment(statement):
+            self.assignments.setdefault(assignment.target, []).append(assignment)
 
     def _declare(self, declaration: Node, statement: Node) -> list[tuple[str, Node]]:
         kind = declaration.type
@@ -213,6 +228,15 @@ class Module:
             earlier = self.bindings.get(text(name))
             self.bindings[text(name)] = Binding(declaration, earlier.statement if earlier else statement, declaration)
         return [(text(name), name)]
+
+
+def member_assignment(statement: Node) -> Assignment | None:
+    expression = nodes.first_part(statement) if statement.type == "expression_statement" else None
+    value = field(expression, "right") if is_a(expression, "assignment_expression") else None
+    match nodes.dotted_name(field(expression, "left")):
+        case (target, key) if value is not None:
+            return Assignment(target, key, value, statement)
+    return None
 
 
 def _is_deferred(node: Node, statement: Node) -> bool:

@@ -8,8 +8,10 @@ from tree_sitter import Node
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "function_declaration", "method_definition"})
 CLASSES = frozenset({"class", "class_declaration", "abstract_class_declaration"})
 JSX_ELEMENTS = frozenset({"jsx_element", "jsx_self_closing_element"})
+WRAPPERS = frozenset(
+    {"as_expression", "satisfies_expression", "parenthesized_expression", "non_null_expression", "type_assertion"}
+)
 
-_WRAPPERS = frozenset({"as_expression", "satisfies_expression", "parenthesized_expression", "non_null_expression"})
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,6})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([\s\S]))")
 _SIMPLE_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 
@@ -44,7 +46,7 @@ def has_keyword(node: Node, keyword: str) -> bool:
 
 def unwrap(node: Node | None) -> Node | None:
     """The expression inside parentheses and type casts."""
-    while node is not None and (node.type in _WRAPPERS or node.type == "type_assertion"):
+    while node is not None and node.type in WRAPPERS:
         node = parts(node)[-1] if node.type == "type_assertion" else first_part(node)
     return node
 

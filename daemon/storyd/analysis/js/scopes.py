@@ -40,11 +40,7 @@ def declared_names(node: Node) -> frozenset[str]:
     kind = node.type
     found: list[Node | None] = []
     if kind in _BLOCKS:
-        for statement in parts(node):
-            if statement.type in ("lexical_declaration", "variable_declaration"):
-                found += [name for item in parts(statement) for name in nodes.pattern_names(field(item, "name"))]
-            elif statement.type.endswith("_declaration"):
-                found.append(field(statement, "name"))
+        found += [name for statement in parts(node) for name in _declared_by(statement)]
     elif kind == "for_in_statement":
         found += nodes.pattern_names(field(node, "left"))
     elif kind == "index_signature":
@@ -56,3 +52,17 @@ def declared_names(node: Node) -> frozenset[str]:
         found += [field(parameter, "name") for parameter in parts(field(node, "type_parameters"))]
         found += [field(node, "name")] if kind in _NAMED_EXPRESSIONS else []
     return frozenset(text(name) for name in found if name is not None)
+
+
+def _declared_by(statement: Node) -> list[Node | None]:
+    if statement.type in ("lexical_declaration", "variable_declaration"):
+        return [name for item in parts(statement) for name in nodes.pattern_names(field(item, "name"))]
+    return [field(statement, "name")] if statement.type.endswith("_declaration") else []
+
+
+def declaring_scope(mention: Node) -> Node | None:
+    """The function, block or loop that declares a name. None for a top-level name or a global."""
+    name, scope = text(mention), mention.parent
+    while scope is not None and name not in declared_names(scope):
+        scope = scope.parent
+    return scope

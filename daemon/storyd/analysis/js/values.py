@@ -1,18 +1,18 @@
 """The value of a config expression, where it can be known without running anything."""
 
 import posixpath
-import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from attrs import frozen
 from tree_sitter import Node
 
-from storyd.analysis.diagnostics import Span
+from storyd.analysis.evaluation.data import UNKNOWN_KEYS, Computed
+from storyd.analysis.evaluation.data import lookup as lookup
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import, Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.js.regex import compile_js_regex as compile_js_regex
 from storyd.analysis.js.writes import written_keys
 
 # Given the importing file and a specifier, the imported file and its module.
@@ -22,40 +22,6 @@ _PASS_THROUGH = frozenset(
     {"defineMain", "definePreview", "__definePreview", "defineConfig", "getAbsolutePath", "wrapForPnp", "freeze"}
 )
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
-_JS_NAMED_GROUP = re.compile(r"\(\?<(?![=!])")
-
-# The key under which an object records a spread that could not be read.
-UNKNOWN_KEYS = "\0"
-
-
-@frozen
-class Computed:
-    """A value that only running the code would tell."""
-
-    path: str
-    span: Span
-
-
-def lookup(value: Any, *keys: str) -> Any:
-    """A nested member: None if it is surely absent, Computed if it cannot be known."""
-    for key in keys:
-        if isinstance(value, Computed):
-            return value
-        if not isinstance(value, dict):
-            return None
-        value = value.get(key, value.get(UNKNOWN_KEYS))
-    return value
-
-
-def find_computed(value: Any) -> Computed | None:
-    if isinstance(value, Computed):
-        return value
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return next(filter(None, map(find_computed, children)), None)
-
-
-def compile_js_regex(source: str, flags: str = "") -> re.Pattern[str]:
-    return re.compile(_JS_NAMED_GROUP.sub("(?P<", source), re.ASCII | (re.IGNORECASE if "i" in flags else 0))
 
 
 class Evaluator:

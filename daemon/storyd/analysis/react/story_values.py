@@ -3,7 +3,7 @@
 from attrs import Factory, frozen
 from tree_sitter import Node
 
-from storyd.analysis.index.csf import is_factory_call
+from storyd.analysis.evaluation.factories import is_factory_call
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field, is_a

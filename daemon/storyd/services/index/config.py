@@ -1,19 +1,20 @@
 """Storybook's config: read statically, and run only for the parts that are computed."""
 
 import re
-from typing import Any
 
 from attrs import Factory, frozen
 
 from storyd.analysis.diagnostics import Diagnostic, Severity, SourceError, Span
+from storyd.analysis.evaluation.data import UNKNOWN_KEYS, Computed, Data, config_data, find_computed, lookup
+from storyd.analysis.evaluation.values import Files
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.index.entries import DEFAULT_TAGS, IndexRules
 from storyd.analysis.index.preview import preview_tags
 from storyd.analysis.index.specifiers import Specifier, read_specifier
-from storyd.analysis.js.values import UNKNOWN_KEYS, Computed, compile_js_regex, find_computed, lookup
+from storyd.analysis.js.regex import compile_js_regex
 from storyd.workspace import disk
 from storyd.workspace.project_code import ask_storybook
-from storyd.workspace.resolve import config_file, evaluate_config, is_installed, is_relative, resolve_import
+from storyd.workspace.resolve import config_file, is_installed, is_relative, resolve_import
 from storyd.workspace.settings import DiagnosedError, config_dir, settings
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.errors import StorydError
@@ -21,6 +22,8 @@ from storyd_shared.project import SETTINGS_FILE
 
 _FRAMEWORK = re.compile(r"@storybook/(?:(?!builder)[\w-]+-(?:vite|webpack5)|angular|nextjs|sveltekit)\b")
 _VARIABLE = re.compile(r"""process\.env(?:\??\.|\[["'])(\w+)""")
+_WRAPPED_NAME = re.compile(r"""[\w$.]+\(\s*["']([@\w./-]+)["']\s*,?\s*\)""")
+_PACKAGE_LOOKUP = re.compile(r"\b(?:require|meta)\.resolve\(")
 _DOCS_ADDON = re.compile(r"addon-(docs|essentials)")
 
 
@@ -32,7 +35,7 @@ class StorybookConfig:
     framework: str | None = None
     addons: tuple[str, ...] = ()
     has_indexers: bool = False
-    refs: dict[str, Any] = Factory(dict)
+    refs: dict[str, Data] = Factory(dict)
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
@@ -40,6 +43,22 @@ class StorybookConfig:
 class Indexer:
     test: re.Pattern[str]
     is_csf: bool
+
+
+@frozen
+class Indexers:
+    """The indexers that the config lists, or why they are not known."""
+
+    all: tuple[Indexer, ...] = ()
+    failure: str | None = None
+
+
+@frozen
+class EvaluatedMain:
+    """The config as Node computes it, or why it cannot."""
+
+    settings: Data = None
+    failure: str | None = None
 
 
 @query
@@ -53,22 +72,26 @@ def main_file(snapshot: Snapshot) -> str:
 
 
 @query
-def static_main(snapshot: Snapshot) -> Any:
+def static_main(snapshot: Snapshot) -> Data:
+    """The config, as far as it can be read without running it."""
     path = main_file(snapshot)
     try:
         disk.read_bytes(snapshot, path)
     except SourceError as error:
         raise DiagnosedError("config-invalid", snapshot, (error.diagnostic(path),)) from None
-    return evaluate_config(snapshot, path)
+    files = Files(
+        lambda importer, specifier: resolve_import(snapshot, importer, specifier) if is_relative(specifier) else None,
+        lambda script: disk.module_at(snapshot, script),
+        lambda script: disk.text_or_empty(snapshot, script),
+        working_dir=snapshot.root,
+    )
+    return config_data(files.open(path))
 
 
-def ask_config(snapshot: Snapshot, request: dict[str, Any]) -> dict[str, Any] | StorydError:
-    main = main_file(snapshot)
-    variables = _environment_variables(snapshot)
-    try:
-        return ask_storybook(snapshot, {"main": main, "csfPattern": CSF_FILE.pattern, **request}, variables)
-    except StorydError as error:
-        return error
+def ask_config(snapshot: Snapshot, **request: Data) -> Data:
+    """Has Node load the config. Raises StorydError if it cannot."""
+    question = {"main": main_file(snapshot), "csfPattern": CSF_FILE.pattern, **request}
+    return ask_storybook(snapshot, question, _environment_variables(snapshot))
 
 
 @query
@@ -90,25 +113,32 @@ def _track_imports(snapshot: Snapshot, path: str, seen: set[str]) -> None:
 
 
 @query
-def evaluated_main(snapshot: Snapshot) -> dict[str, Any] | str:
-    """The config as Node computes it, or the reason why it cannot."""
-    reply = ask_config(snapshot, {})
-    if isinstance(reply, StorydError):
-        return reply.message
-    return {key: reply.get(key) for key in ("stories", "docs", "refs", "indexers")}
+def evaluated_main(snapshot: Snapshot) -> EvaluatedMain:
+    try:
+        reply = ask_config(snapshot)
+    except StorydError as error:
+        return EvaluatedMain(failure=error.message)
+    return EvaluatedMain({key: lookup(reply, key) for key in ("stories", "docs", "refs", "indexers")})
 
 
 @query
-def project_indexers(snapshot: Snapshot) -> tuple[Indexer, ...] | str:
+def declared_indexers(snapshot: Snapshot) -> Indexers:
     evaluated = evaluated_main(snapshot)
-    if isinstance(evaluated, str):
-        return evaluated
+    rows = lookup(evaluated.settings, "indexers")
     try:
-        return tuple(
-            Indexer(compile_js_regex(row["source"], row["flags"]), row["isCsf"]) for row in evaluated["indexers"]
-        )
+        return Indexers(tuple(map(_indexer, rows)) if isinstance(rows, list) else (), evaluated.failure)
     except re.error as error:
-        return f"The pattern of an indexer cannot be read: {error}."
+        return Indexers(failure=f"The pattern of an indexer cannot be read: {error}.")
+
+
+def project_indexers(snapshot: Snapshot) -> tuple[Indexer, ...] | str:
+    found = declared_indexers(snapshot)
+    return found.failure or found.all
+
+
+def _indexer(row: Data) -> Indexer:
+    pattern = compile_js_regex(str(lookup(row, "source")), str(lookup(row, "flags")))
+    return Indexer(pattern, is_csf=bool(lookup(row, "isCsf")))
 
 
 @query
@@ -119,61 +149,97 @@ def storybook_config(snapshot: Snapshot) -> StorybookConfig:
     main, static = main_file(snapshot), static_main(snapshot)
     suspicion = disk.module_at(snapshot, main).syntax_error(main)
     diagnostics = [suspicion] if suspicion else []
+    stories = _setting(snapshot, ("stories",), diagnostics)
+    docs_name = _setting(snapshot, ("docs", "defaultName"), diagnostics)
+    refs = _setting(snapshot, ("refs",), diagnostics)
+    specifiers = _specifiers(snapshot, stories, diagnostics)
+    if not specifiers and not refs and not any(item.severity == "error" for item in diagnostics):
+        diagnostics.append(Diagnostic(main, Span(), "config-invalid", "The config needs a list of `stories`."))
+    rules = IndexRules(
+        snapshot.root,
+        (*DEFAULT_TAGS, *_preview_tags(snapshot, diagnostics)),
+        docs_name if isinstance(docs_name, str) else "Docs",
+        autodocs=_may_have_autodocs(static),
+    )
+    return StorybookConfig(
+        main,
+        specifiers,
+        rules,
+        framework=_package_name(lookup(static, "framework")) or _mentioned_framework(snapshot, main),
+        addons=tuple(filter(None, _addon_names(static))),
+        has_indexers=lookup(static, "experimental_indexers") is not None,
+        refs=_known_members(refs),
+        diagnostics=tuple(diagnostics),
+    )
 
-    def value(key: str, *inner: str) -> Any:
-        found = lookup(static, key, *inner)
-        computed = find_computed(found)
-        if computed is None:
-            return found
-        evaluated = evaluated_main(snapshot)
-        if not isinstance(evaluated, str):
-            if key == "stories" and (variables := _environment_variables(snapshot)):
-                message = f"`stories` may depend on {', '.join(variables)}, as set when the daemon started."
-                remedy = "After changing that, run `storyd stop`."
-                diagnostics.append(
-                    Diagnostic(computed.path, computed.span, "config-computed", f"{message} {remedy}", "warning")
-                )
-            return lookup(evaluated, key, *inner)
-        message = f"`{'.'.join((key, *inner))}` is computed, and what it adds is missing. {evaluated}"
-        severity: Severity = "error" if key == "stories" else "warning"
-        diagnostics.append(Diagnostic(computed.path, computed.span, "config-computed", message, severity))
+
+def _setting(snapshot: Snapshot, keys: tuple[str, ...], diagnostics: list[Diagnostic]) -> Data:
+    """A value of the config. Node is asked for one that is computed, and failing that its known part is given."""
+    found, is_stories = lookup(static_main(snapshot), *keys), keys == ("stories",)
+    computed = find_computed(found)
+    if is_stories and computed is None and _lies_in_a_package(snapshot, found):
+        computed = Computed()
+    if computed is None:
+        return found
+    path = computed.path or main_file(snapshot)
+    evaluated = evaluated_main(snapshot)
+    if evaluated.failure is not None:
+        message = f"`{'.'.join(keys)}` is computed, and what it adds is missing. {evaluated.failure}"
+        severity: Severity = "error" if is_stories else "warning"
+        diagnostics.append(Diagnostic(path, computed.span, "config-computed", message, severity))
         return [item for item in found if not find_computed(item)] if isinstance(found, list) else None
+    if is_stories and (variables := _environment_variables(snapshot)):
+        message = f"`stories` may depend on {', '.join(variables)}, as set when the daemon started."
+        remedy = "After changing that, run `storyd stop`."
+        diagnostics.append(Diagnostic(path, computed.span, "config-computed", f"{message} {remedy}", "warning"))
+    return lookup(evaluated.settings, *keys)
 
-    stories, docs_name, refs = value("stories"), value("docs", "defaultName"), value("refs")
+
+def _lies_in_a_package(snapshot: Snapshot, stories: Data) -> bool:
+    """Whether `require.resolve` may have found a folder of stories. Read statically, it gives only a package's name."""
+    entries = stories if isinstance(stories, list) else []
+    paths = (lookup(entry, "directory") or entry for entry in entries)
+    if not any(isinstance(path, str) and not path.startswith((".", "/")) for path in paths):
+        return False
+    return _PACKAGE_LOOKUP.search(disk.text_or_empty(snapshot, main_file(snapshot))) is not None
+
+
+def _specifiers(snapshot: Snapshot, stories: Data, diagnostics: list[Diagnostic]) -> tuple[Specifier, ...]:
     specifiers = []
     for entry in stories if isinstance(stories, list) else ():
         specifier = read_specifier(entry, config_dir(snapshot), lambda path: disk.kind(snapshot, path) == "folder")
         if specifier is None:
             message = f"An entry of `stories` is neither a glob nor an object with a `directory`: {entry!r}."
-            diagnostics.append(Diagnostic(main, Span(), "config-invalid", message))
+            diagnostics.append(Diagnostic(main_file(snapshot), Span(), "config-invalid", message))
         else:
             specifiers.append(specifier)
-    if not specifiers and not refs and not any(item.severity == "error" for item in diagnostics):
-        diagnostics.append(Diagnostic(main, Span(), "config-invalid", "The config needs a list of `stories`."))
+    return tuple(specifiers)
 
+
+def _known_members(data: Data) -> dict[str, Data]:
+    return {key: value for key, value in data.items() if key != UNKNOWN_KEYS} if isinstance(data, dict) else {}
+
+
+def _addon_names(static: Data) -> list[str | None]:
+    """None stands for an addon whose name is computed."""
     listed = lookup(static, "addons")
-    addons = [_package_name(addon) for addon in listed] if isinstance(listed, list) else []
+    if isinstance(listed, Computed):
+        return [None]
+    return [_package_name(addon) for addon in listed] if isinstance(listed, list) else []
+
+
+def _may_have_autodocs(static: Data) -> bool:
     # An addon whose name is computed is far more often addon-docs than autodocs are tagged without it.
-    may_have_docs = isinstance(listed, Computed) or any(not name or _DOCS_ADDON.search(name) for name in addons)
-    return StorybookConfig(
-        main,
-        tuple(specifiers),
-        IndexRules(
-            snapshot.root,
-            (*DEFAULT_TAGS, *_preview_tags(snapshot, diagnostics)),
-            docs_name if isinstance(docs_name, str) else "Docs",
-            autodocs=may_have_docs or lookup(static, "docs") is not None,
-        ),
-        framework=_package_name(lookup(static, "framework")) or _mentioned_framework(snapshot, main),
-        addons=tuple(filter(None, addons)),
-        has_indexers=lookup(static, "experimental_indexers") is not None,
-        refs={key: ref for key, ref in refs.items() if key != UNKNOWN_KEYS} if isinstance(refs, dict) else {},
-        diagnostics=tuple(diagnostics),
-    )
+    has_addon = any(name is None or _DOCS_ADDON.search(name) for name in _addon_names(static))
+    return has_addon or lookup(static, "docs") is not None
 
 
-def _package_name(entry: Any) -> str | None:
+def _package_name(entry: Data) -> str | None:
+    """The package of a framework or an addon. A helper that only finds its folder need not be understood."""
     name = lookup(entry, "name") if isinstance(entry, dict) else entry
+    if isinstance(name, Computed):
+        wrapped = _WRAPPED_NAME.fullmatch(name.code)
+        return wrapped[1] if wrapped and "storybook" in wrapped[1] else None
     return name if isinstance(name, str) else None
 
 

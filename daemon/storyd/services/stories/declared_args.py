@@ -7,9 +7,9 @@ so the page has types only for what the story itself declares.
 import re
 
 from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.evaluation.data import lookup
 from storyd.analysis.index.csf import CSF_FILE, find_meta
 from storyd.analysis.index.model import Entry
-from storyd.analysis.js.values import lookup
 from storyd.analysis.react.story_values import Fields, StoryValues
 from storyd.services.index.config import static_main
 from storyd.services.stories.conventions import conventions

@@ -6,12 +6,11 @@ import re
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.bodies import body_of, is_written
 from storyd.analysis.evaluation.evaluate import (
-    body_of,
     callable_behind,
     constants,
     evaluate,
-    is_written,
     step,
     trail,
     with_parameters,
