@@ -3,12 +3,7 @@
 import os
 
 from storyd_shared.errors import StorydError
-
-_VALUED = {"--cwd": "cwd", "-c": "config", "--config-dir": "config", "-o": "output", "--output": "output"}
-# Storybook's CLI takes a port to pick a dev server. storyd finds its daemon by project.
-_VALUED |= {"-p": "port", "--port": "port"}
-_SWITCHES = {"--json": "json", "-h": "help", "--help": "help", "--version": "version"}
-_SWITCHES |= {"--attach": "attach", "--no-attach": "no-attach"}
+from storyd_shared.usage import GLOBAL_SWITCHES, GLOBAL_VALUED_FLAGS
 
 
 class Arguments:
@@ -25,16 +20,22 @@ class Arguments:
             if word == "--":
                 self.words += [word, *reversed(pending)]
                 break
-            if word in _SWITCHES:
-                self.switches.add(_SWITCHES[word])
-            elif flag not in _VALUED:
+            if word in GLOBAL_SWITCHES:
+                self.switches.add(GLOBAL_SWITCHES[word])
+            elif flag not in GLOBAL_VALUED_FLAGS:
                 self.words.append(word)
-            elif equals or pending:
-                self.values[_VALUED[flag]] = inline if equals else pending.pop()
+            elif equals or (pending and not pending[-1].startswith("--")):
+                self.values[GLOBAL_VALUED_FLAGS[flag]] = inline if equals else pending.pop()
             else:
                 self.mistake = StorydError("usage", f"{flag} needs a value.")
         if {"attach", "no-attach"} <= self.switches:
             self.mistake = StorydError("usage", "Give either --attach or --no-attach, not both.")
+
+    @property
+    def asks_for_version(self) -> bool:
+        """Beside a tool's name, `--version` is that tool's input, as in `mockup restore NAME --version 1`."""
+        others = [word for word in self.words if word not in ("--version", "tools")]
+        return "--version" in self.words and len(others) <= 1
 
     @property
     def mode(self) -> str:

@@ -18,12 +18,13 @@ _INTERRUPTED = 130
 
 
 def main() -> int:
+    arguments = Arguments(sys.argv[1:])
     try:
         try:
-            return 0 if _run(Arguments(sys.argv[1:])) else 1
+            return 0 if _run(arguments) else 1
         except StorydError as error:
             _report("")
-            if "--json" in sys.argv:
+            if "json" in arguments.switches:
                 _print(json.dumps({"error": error.as_json()}, indent=2, ensure_ascii=False))
             else:
                 print(f"storyd: {error.message} [{error.code}]", file=sys.stderr)
@@ -36,8 +37,14 @@ def main() -> int:
         return _INTERRUPTED
 
 
+def _as_lines(text: str) -> bytes:
+    if text and not text.endswith("\n"):
+        text += "\n"
+    return text.encode(errors="replace")
+
+
 def _print(text: str) -> None:
-    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n" * (text[-1:] not in ("", "\n")))
+    sys.stdout.buffer.write(_as_lines(text))
     sys.stdout.buffer.flush()
 
 
@@ -59,7 +66,7 @@ def _run(arguments: Arguments) -> bool:
         arguments.switches.add("help")
         del arguments.words[0]
     command = arguments.words[0] if arguments.words else None
-    if "version" in arguments.switches:
+    if arguments.asks_for_version:
         _show(arguments, {"version": __version__}, f"storyd {__version__}")
     elif "help" in arguments.switches or command is None or arguments.words == ["tools"]:
         _help(arguments)
@@ -129,18 +136,15 @@ def _forward(arguments: Arguments) -> bool:
         print(reply["stderr"], file=sys.stderr)
     if output is None or reply["wroteOutput"]:
         _print(reply["stdout"])
+    elif reply["ok"]:
+        from storyd_shared.output import write_output
+
+        write_output(output, _as_lines(reply["stdout"]))
     else:
-        _write(output, reply["stdout"])
+        print(f"{reply['stdout']}\nstoryd: The call failed, so {output} was not written.", file=sys.stderr)
+        if "json" in arguments.switches:
+            _print(reply["stdout"])
     return bool(reply["ok"])
-
-
-def _write(path: str, text: str) -> None:
-    try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "w", encoding="utf-8", errors="replace") as file:
-            print(text, file=file)
-    except OSError as error:
-        raise StorydError("write-failed", f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _run_locally(command: str, arguments: Arguments) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 from collections.abc import Callable
 
 from storyd_client.arguments import Arguments
@@ -16,19 +17,35 @@ from storyd_shared.notices import STOPPING
 
 Show = Callable[[object, str], None]
 
+_HIGHEST_PORT = 65535
+
+
+def _port(given: str | None) -> int | None:
+    if given is None:
+        return None
+    if not re.fullmatch(r"[0-9]{1,5}", given) or int(given) > _HIGHEST_PORT:
+        raise StorydError("usage", f'--port takes a number up to {_HIGHEST_PORT}, and not "{given}".')
+    return int(given)
+
+
+def _serve_params(arguments: Arguments) -> dict[str, object]:
+    mcp_on, mcp_off, safe = arguments.take("--mcp"), arguments.take("--no-mcp"), arguments.take("--safe")
+    arguments.expect_nothing_more()
+    if mcp_on and mcp_off:
+        raise StorydError("usage", "Give either --mcp or --no-mcp, not both.")
+    return {
+        "port": _port(arguments.values.get("port")),
+        "mcp": mcp_on if mcp_on or mcp_off else None,
+        "safe": safe,
+        # The daemon may have started in another environment.
+        "token": os.environ.get("STORYD_MCP_TOKEN"),
+        "isTracked": is_tracked(),
+    }
+
 
 def serve(runtime: Runtime, arguments: Arguments, show: Show) -> None:
-    """Returns when the daemon is stopped on purpose. One that dies is replaced, on the same port."""
-    on, off, safe = arguments.take("--mcp"), arguments.take("--no-mcp"), arguments.take("--safe")
-    arguments.expect_nothing_more()
-    port = arguments.values.get("port")
-    if on and off:
-        raise StorydError("usage", "Give either --mcp or --no-mcp, not both.")
-    if port is not None and not (port.isascii() and port.isdigit() and len(port) <= 5 and int(port) <= 65535):
-        raise StorydError("usage", f'--port takes a number up to 65535, and not "{port}".')
-    params: dict[str, object] = {"port": port and int(port), "mcp": on if on or off else None, "safe": safe}
-    # The daemon may have started in another environment.
-    params |= {"token": os.environ.get("STORYD_MCP_TOKEN"), "isTracked": is_tracked()}
+    """Serves until the daemon is stopped on purpose. One that dies is replaced, on the same port."""
+    params = _serve_params(arguments)
     shown, failures = None, 0
     while failures < MOST_ATTEMPTS:
         failures += 1

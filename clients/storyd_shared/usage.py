@@ -1,11 +1,24 @@
-"""Help for the commands that the client carries out itself."""
+"""The flags that every command takes, and help for the commands that the client carries out itself."""
+
+# Each maps a flag to the name under which the client keeps it. No tool may have an input that one of these would hide.
+GLOBAL_SWITCHES = {"--json": "json", "-h": "help", "--help": "help", "--attach": "attach", "--no-attach": "no-attach"}
+GLOBAL_VALUED_FLAGS = {
+    "--cwd": "cwd",
+    "-c": "config",
+    "--config-dir": "config",
+    "-o": "output",
+    "--output": "output",
+    # Storybook's CLI takes a port to pick a dev server. storyd finds its daemon by project.
+    "-p": "port",
+    "--port": "port",
+}
 
 LOCAL_COMMANDS = {
     "mcp": """Usage: storyd mcp [--safe] [--toolsets A,B]
 
 Serves the tools over MCP on standard input and output.
 
-  --safe          Leave out every tool that runs the project's code.
+  --safe          Change no source file and run no test. A preview may still start Storybook.
   --toolsets A,B  Serve only these toolsets. `dev` stands for stories and review.""",
     "lsp": """Usage: storyd lsp
 
@@ -17,7 +30,7 @@ Serves the viewer, its HTTP API and MCP over HTTP on 127.0.0.1, until you press 
 
   --port N          The port. Without it, the last one that this project used, or a free one.
   --mcp, --no-mcp   Turn MCP over HTTP on or off for this run, whatever the settings say.
-  --safe            Keep MCP clients from every tool that runs the project's code.""",
+  --safe            Let MCP clients change no source file and run no test. They may still start Storybook.""",
     "open": """Usage: storyd open [MOCKUP | --review] [--print]
 
 Opens the viewer in your browser: the list of mockups, one mockup, or the review.
@@ -75,7 +88,8 @@ Flags for every command:
   -c, --config-dir DIR     Storybook's config folder (default: .storybook)
   --json                   Print JSON, errors included
   --input JSON             Give a tool's whole input as one object
-  -o, --output FILE        Write the result to a file
+  -o, --output FILE        Write the result to a file; a failed call leaves the file alone
   --attach, --no-attach    Fail if no daemon is running; or work without one
   -h, --help               Describe a command
-  --version                Print the version"""
+
+`storyd --version` prints the version."""

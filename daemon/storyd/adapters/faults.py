@@ -8,7 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from storyd.workspace.snapshot import Caller, Cancelled
+from storyd.toolsets.budget import fit_error
+from storyd.workspace.caller import Caller, Cancelled
 from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
@@ -21,10 +22,11 @@ _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 def contain(work: Callable[[], T]) -> T:
+    """Runs `work`, and turns any failure into a StorydError that is short enough for a model to read."""
     try:
         return work()
-    except StorydError:
-        raise
+    except StorydError as error:
+        raise fit_error(error) from None
     except Exception as error:
         log.exception("A request failed")
         if isinstance(error, OSError) and error.errno in _CANNOT_WRITE:
@@ -32,7 +34,7 @@ def contain(work: Callable[[], T]) -> T:
                 "write-failed", f"{error.filename or 'A file'} cannot be written: {error.strerror}."
             ) from error
         fault = f"storyd, or one of its plug-ins, hit a fault ({type(error).__name__}: {error})."
-        raise StorydError("internal", f"{fault} `storyd status` names the log.") from error
+        raise fit_error(StorydError("internal", f"{fault} `storyd status` names the log.")) from error
 
 
 async def in_worker(work: Callable[[], T], caller: Caller) -> T:

@@ -3,6 +3,7 @@
 import json
 import re
 import textwrap
+from collections import deque
 from typing import Any
 
 from storyd.analysis.schema import camel_case
@@ -36,59 +37,90 @@ def _value(word: str, schema: dict[str, Any]) -> Any:
 
 
 def parse_flags(words: list[str], schema: dict[str, Any], positional: str | None, command: str) -> dict[str, Any]:
-    known: dict[str, Any] = schema["properties"]
-    base: Any = {}
-    given: dict[str, Any] = {}
+    """Gives the input that the words spell. Flags win over `--input`."""
+    return _FlagParser(words, schema["properties"], command).parse(positional)
 
-    def assign(key: str, word: str) -> None:
-        value = _value(word, known[key])
-        if _types(known[key]) == {"array"}:
-            given.setdefault(key, []).extend(value if isinstance(value, list) else [_value(word, known[key]["items"])])
+
+class _FlagParser:
+    def __init__(self, words: list[str], fields: dict[str, Any], command: str) -> None:
+        self._pending = deque(words)
+        self._fields = fields
+        self._command = command
+        self._whole_input: object = {}
+        self._given: dict[str, Any] = {}
+
+    def parse(self, positional: str | None) -> dict[str, Any]:
+        bare: list[str] = []
+        while self._pending:
+            word = self._pending.popleft()
+            if word == "--":
+                bare += self._pending
+                break
+            if word.startswith("--"):
+                flag, equals, inline = word.removeprefix("--").partition("=")
+                self._read_flag(flag, inline if equals else None)
+            else:
+                bare.append(word)
+        if not isinstance(self._whole_input, dict):
+            raise StorydError("usage", "--input needs a JSON object.")
+        if bare:
+            self._assign_bare(bare, positional)
+        return self._whole_input | self._given
+
+    def _read_flag(self, flag: str, inline: str | None) -> None:
+        key, negated = camel_case(flag), camel_case(flag.removeprefix("no-"))
+        if key in self._fields:
+            if inline is None and self._stands_alone(key):
+                self._given[key] = True
+            else:
+                self._assign(key, self._take_value(flag, inline))
+        elif key == "input":
+            self._whole_input = _value(self._take_value(flag, inline), {"type": "object"})
+        elif "boolean" in _types(self._fields.get(negated, {})):
+            self._given[negated] = False
         else:
-            given[key] = value
+            near = closest(kebab_case(key), map(kebab_case, self._fields))
+            hint = f"Did you mean --{near}?" if near else f"See `{self._command} --help`."
+            raise StorydError("usage", f"`{self._command}` has no flag --{flag}. {hint}")
 
-    bare: list[str] = []
-    pending = words[::-1]
-    while pending:
-        word = pending.pop()
-        if word == "--":
-            bare += reversed(pending)
-            break
-        if not word.startswith("--"):
-            bare.append(word)
-            continue
-        flag, equals, inline = word[2:].partition("=")
-        key = camel_case(flag)
-        follows = pending[-1] if pending and not pending[-1].startswith("--") else None
-        if key not in known and key != "input":
-            if flag.startswith("no-") and "boolean" in _types(known.get(camel_case(flag[3:]), {})):
-                given[camel_case(flag[3:])] = False
-                continue
-            near = closest(kebab_case(key), map(kebab_case, known))
-            hint = f"Did you mean --{near}?" if near else f"See `{command} --help`."
-            raise StorydError("usage", f"`{command}` has no flag --{flag}. {hint}")
-        types = _types(known.get(key, {}))
-        if (
-            not equals
-            and "boolean" in types
-            and (follows is None or (types == {"boolean"} and follows not in ("true", "false")))
-        ):
-            given[key] = True
-        elif not equals and follows is None:
+    def _has_value_next(self) -> bool:
+        return bool(self._pending) and not self._pending[0].startswith("--")
+
+    def _stands_alone(self, key: str) -> bool:
+        """Whether the flag is a switch here, so that the next word is not its value."""
+        types = _types(self._fields[key])
+        if not self._has_value_next():
+            return "boolean" in types
+        return types == {"boolean"} and self._pending[0] not in ("true", "false")
+
+    def _take_value(self, flag: str, inline: str | None) -> str:
+        if inline is not None:
+            return inline
+        if not self._has_value_next():
             raise StorydError("usage", f"--{flag} needs a value.")
-        elif key in known:
-            assign(key, inline if equals else pending.pop())
+        return self._pending.popleft()
+
+    def _is_list(self, key: str) -> bool:
+        return _types(self._fields[key]) == {"array"}
+
+    def _assign(self, key: str, word: str) -> None:
+        value = _value(word, self._fields[key])
+        if not self._is_list(key):
+            self._given[key] = value
+        elif isinstance(value, list):
+            self._given.setdefault(key, []).extend(value)
         else:
-            base = _value(inline if equals else pending.pop(), {"type": "object"})
-    if not isinstance(base, dict):
-        raise StorydError("usage", "--input needs a JSON object.")
-    if bare:
-        is_list = positional is not None and _types(known[positional]) == {"array"}
-        if positional is None or (positional in given and not is_list):
-            raise StorydError("usage", f'`{command}` did not expect "{bare[0]}". See `{command} --help`.')
-        for word in bare if is_list else [" ".join(bare)]:
-            assign(positional, word)
-    return base | given
+            self._given.setdefault(key, []).append(_value(word, self._fields[key]["items"]))
+
+    def _assign_bare(self, words: list[str], positional: str | None) -> None:
+        if positional is not None and self._is_list(positional):
+            for word in words:
+                self._assign(positional, word)
+        elif positional is not None and positional not in self._given:
+            self._assign(positional, " ".join(words))
+        else:
+            message = f'`{self._command}` did not expect "{words[0]}". See `{self._command} --help`.'
+            raise StorydError("usage", message)
 
 
 def _wrapped(text: str, indent: int) -> str:

@@ -18,7 +18,8 @@ Each tool is one declaration, reached from the command line, [MCP](mcp.md) and t
 On the command line an input is a flag, in camelCase or kebab-case. Over MCP every tool also takes `json`.
 
 A `read` tool changes nothing. A `builder` tool writes only mockups and reviews. A `project` tool runs the project's
-tests, and safe mode leaves it out."""
+tests or changes its source, and safe mode leaves it out. Previews and screenshots are `read`,
+and may start Storybook."""
 
 
 def _type(schema: dict[str, Any]) -> str:

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 # A client that lets this much pile up unread is dropped, rather than held in memory.
 MAX_UNREAD_BYTES = 64 * 1024 * 1024
+_CHUNK_BYTES = 256 * 1024
 
 _Codes = types.ErrorCodes
 _RPC_CODES = {"params-invalid": _Codes.InvalidParams, "internal": _Codes.InternalError}
@@ -85,29 +86,34 @@ class _Protocol(LanguageServerProtocol):
             return self.refuse(None, _Codes.ParseError, "The message is not valid JSON.")
         if not isinstance(data, dict):
             return self.refuse(None, _Codes.InvalidRequest, "A message must be one JSON object; batches are not taken.")
-        msg_id, method = data.get("id"), data.get("method")
-        is_response = method is None and ("result" in data or "error" in data)
-        has_valid_id = "id" not in data or type(msg_id) in (int, str)
-        if not is_response and not (data.get("jsonrpc") == self.VERSION and isinstance(method, str) and has_valid_id):
+        if data.get("method") is None and ("result" in data or "error" in data):
+            self._receive_standard(data, is_request=False)
+        else:
+            self._receive_call(data)
+        self._request_futures = {key: future for key, future in self._request_futures.items() if not future.done()}
+        return None
+
+    def _receive_call(self, data: dict[str, Any]) -> None:
+        """Takes a request or a notification."""
+        msg_id, method, is_request = data.get("id"), data.get("method"), "id" in data
+        has_valid_id = not is_request or type(msg_id) in (int, str)
+        if data.get("jsonrpc") != self.VERSION or not isinstance(method, str) or not has_valid_id:
             message = 'A request needs `jsonrpc: "2.0"`, a `method`, and an `id` that is a string or an integer.'
-            return self.refuse(msg_id if has_valid_id else None, _Codes.InvalidRequest, message)
-        is_request = "id" in data and not is_response
-        if is_request and self._shutdown:
-            return self.refuse(msg_id, _Codes.InvalidRequest, "This connection was shut down.")
-        if method is not None and self.get_message_type(method) is None:
+            self.refuse(msg_id if has_valid_id else None, _Codes.InvalidRequest, message)
+        elif is_request and self._shutdown:
+            self.refuse(msg_id, _Codes.InvalidRequest, "This connection was shut down.")
+        elif self.get_message_type(method) is None:
             # Custom methods validate their own params.
             if msg_id is not None:
                 self._handle_request(msg_id, method, data.get("params"))
         elif is_request and method in self._NOTIFICATIONS:
             self.refuse(msg_id, _Codes.InvalidRequest, f"{method} is a notification, and takes no id.")
         else:
-            self._receive_standard(data, is_request)
-        self._request_futures = {key: future for key, future in self._request_futures.items() if not future.done()}
-        return None
+            self._receive_standard(data, is_request=is_request)
 
     _NOTIFICATIONS = frozenset(method for method, kinds in types.METHOD_TO_TYPES.items() if kinds[1] is None)
 
-    def _receive_standard(self, data: dict[str, Any], is_request: bool) -> None:
+    def _receive_standard(self, data: dict[str, Any], *, is_request: bool) -> None:
         try:
             message = self.structure_message(data)
         except JsonRpcException:
@@ -156,7 +162,7 @@ class Connection(LanguageServer):
             while chunk:
                 for body in frames.feed(chunk):
                     self.protocol.receive(body)
-                chunk = await reader.read(1 << 18)
+                chunk = await reader.read(_CHUNK_BYTES)
         except StorydError as error:
             # Once the framing is lost, there is no telling where the next message starts.
             self.protocol.refuse(None, _Codes.InvalidRequest, error.message, {"code": error.code})

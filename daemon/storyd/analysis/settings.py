@@ -34,7 +34,7 @@ class Settings:
     storybook_url: str | None = param("The address of this project's running Storybook.", default=None)
     remote_origins: list[str] = param("Origins that a mockup may load from.", default=Factory(list))
     toolsets: dict[str, bool] = param("Turns a toolset off, by id. `dev` is stories and review.", default=Factory(dict))
-    access: Access = param("`safe` hides every tool that runs the project's code.", default="full")
+    access: Access = param("`safe` changes no source and runs no test. It may start Storybook.", default="full")
     mcp: bool | McpSettings = param("MCP over HTTP.", default=False)
     telemetry: bool = param("Keeps local usage records.", default=True)
 

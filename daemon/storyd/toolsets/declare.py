@@ -1,17 +1,17 @@
 """How a tool is declared. CLI flags, help, MCP schemas and the reference all derive from this."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from attrs import Factory, frozen
 
+from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.schema import camel_case, json_schema
 from storyd.services.service import Service
+from storyd.services.telemetry import Telemetry
 from storyd.toolsets.reports import Report
 from storyd.workspace.snapshot import Caller, Snapshot
-
-if TYPE_CHECKING:
-    from storyd.toolsets.host import Host
+from storyd.workspace.workspace import Workspace
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Service)
@@ -48,12 +48,19 @@ class Client:
     safe: bool = False
     toolsets: frozenset[str] | None = None
     cwd: str | None = None
-    # The file that -o names, for a tool whose result is an image.
+    # The absolute path that -o names. A tool writes only an image there; the client writes any other answer.
     output: str | None = None
+    # Whether `format` is JSON only because the tool has no other form for this caller.
+    is_json_unasked: bool = False
     # The names under which the caller knows some tools, by their usual ones.
     tool_names: Mapping[str, str] = Factory(dict)
     # Called before a tool with effects starts, so that a lost reply does not make the client send it again.
     before_effect: Callable[[], None] = lambda: None
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether the answer in `format` must stay under 40 kB: it is not for a file, and JSON was not asked for."""
+        return self.output is None and (self.format == "markdown" or self.is_json_unasked)
 
     def spell(self, toolset: str, tool: str, mcp_separator: str = "-") -> str:
         """A tool's name as this caller would call it."""
@@ -61,9 +68,46 @@ class Client:
         return self.tool_names.get(name, name)
 
 
+class Web(Protocol):
+    """The web servers, which the adapter that makes a host gives it."""
+
+    def link(self, path: str) -> str | None:
+        """A page of the viewer, with the secret. None if this process ends before the link could be opened."""
+
+    def frame_origin(self) -> str:
+        """Where the project's Storybook is served with storyd's script in it."""
+
+    def close(self) -> None: ...
+
+
+class Registered(Protocol):
+    """The toolsets that there are, and for each that is absent the reason, both by id."""
+
+    toolsets: dict[str, "Toolset"]
+    absent: dict[str, str]
+
+
+class ToolHost(Protocol):
+    """What a handler may ask of the Host that runs it."""
+
+    workspace: Workspace
+    telemetry: Telemetry
+    web: Web | None
+
+    def registry(self, caller: Caller) -> Registered: ...
+
+    def service(self, kind: type[S]) -> S: ...
+
+    def tools(self, client: Client) -> list[tuple["Toolset", "Tool"]]: ...
+
+    def call(self, name: str, arguments: object, client: Client) -> Outcome: ...
+
+    def diagnostics(self, snapshot: Snapshot) -> list[Diagnostic]: ...
+
+
 @frozen
 class Context:
-    host: "Host"
+    host: ToolHost
     client: Client
     origin: str | None = None
 
@@ -74,6 +118,10 @@ class Context:
     @property
     def consumer(self) -> Consumer:
         return self.client.consumer
+
+    @property
+    def is_limited(self) -> bool:
+        return self.client.is_limited
 
     def spell(self, toolset: str, tool: str, mcp_separator: str = "-") -> str:
         return self.client.spell(toolset, tool, mcp_separator)
@@ -96,6 +144,10 @@ class Tool:
     input: type
     handler: Callable[[Any, Context], Outcome]
     positional: str | None = None
+    # For an answer over the size limit: a sentence on how to ask for less, and the keys of `data` that are of use
+    # only whole. Those are left out rather than cut, so that nobody saves a part in place of all.
+    narrowing: str = ""
+    uncuttable: tuple[str, ...] = ()
 
     @property
     def schema(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from attrs import evolve, frozen
 
@@ -13,9 +13,9 @@ from storyd.analysis.settings import Settings
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.service import Service
 from storyd.services.telemetry import Telemetry
-from storyd.toolsets.budget import fit
+from storyd.toolsets.budget import fit, fit_data
 from storyd.toolsets.builtin import BUILT_IN_TOOLSETS, register_builtins
-from storyd.toolsets.declare import Client, Context, Outcome, Tool, Toolset
+from storyd.toolsets.declare import Client, Context, Outcome, Tool, Toolset, Web
 from storyd.toolsets.plugins import apply_plugins
 from storyd.toolsets.registry import Registry
 from storyd.toolsets.reports import complete_report
@@ -27,6 +27,8 @@ from storyd_shared.errors import StorydError
 from storyd_shared.project import SETTINGS_FILE
 
 S = TypeVar("S", bound=Service)
+
+_ASKING_FOR_ALL = {"cli": "--json", "mcp": "`json: true`", "sdk": "the JSON format"}
 
 
 def build_registry(chosen: Settings, snapshot: Snapshot | None = None, focus: str | None = None) -> Registry:
@@ -43,34 +45,31 @@ def _registry(snapshot: Snapshot, focus: str | None = None) -> Registry:
     return build_registry(settings(snapshot), snapshot, focus)
 
 
+def _within_limit(outcome: Outcome, tool: Tool, client: Client) -> Outcome:
+    """Cuts what a model will read. An answer for a file stays whole, as does JSON that was asked for."""
+    if client.output is not None:
+        return outcome
+    remedy = f"{tool.narrowing} Ask again with {_ASKING_FOR_ALL[client.consumer]} for all of it.".lstrip()
+    data = fit_data(outcome.data, remedy, tool.uncuttable) if client.is_json_unasked else outcome.data
+    return evolve(outcome, data=data, markdown=fit(outcome.markdown, remedy))
+
+
 def _refusal(registry: Registry, client: Client, toolset: Toolset, tool: Tool) -> str | None:
     if client.toolsets is not None and toolset.id not in client.toolsets:
         return "This connection was opened without its toolset."
     if tool.effect == "project" and (client.safe or registry.settings.access == "safe"):
-        return "It runs the project's code, which safe mode does not allow."
+        return "Safe mode changes no source file and runs no test."
     return None
 
 
 @frozen
-class Found:
+class ChosenTool:
     """A tool that a client may call, under the name that it used."""
 
     name: str
     toolset: Toolset
     tool: Tool
     settings: Settings
-
-
-class Web(Protocol):
-    """The web surface, which the adapter that makes a Host gives it."""
-
-    def link(self, path: str) -> str | None:
-        """A page of the viewer, with the secret. None if this process ends before the link could be opened."""
-
-    def frame_origin(self) -> str:
-        """Where the project's Storybook is served with storyd's script in it."""
-
-    def close(self) -> None: ...
 
 
 class Host:
@@ -119,7 +118,7 @@ class Host:
     def call(self, name: str, arguments: object, client: Client) -> Outcome:
         return self.run(self.find(name, client), arguments, client)
 
-    def find(self, name: str, client: Client) -> Found:
+    def find(self, name: str, client: Client) -> ChosenTool:
         """`name` is spelt as the client's kind of consumer spells it."""
         registry = self.registry(client.caller, re.split(r"[-_. ]", name.removeprefix("storyd "))[0])
         if name not in registry.named(client.consumer):
@@ -133,23 +132,19 @@ class Host:
         toolset, tool = named[name]
         if refusal := _refusal(registry, client, toolset, tool):
             raise StorydError("tool-refused", f"{name} is not available. {refusal}")
-        return Found(name, toolset, tool, registry.settings)
+        return ChosenTool(name, toolset, tool, registry.settings)
 
-    def run(self, found: Found, arguments: object, client: Client) -> Outcome:
-        tool = found.tool
+    def run(self, chosen: ChosenTool, arguments: object, client: Client) -> Outcome:
+        tool = chosen.tool
         try:
             given: object = structure(arguments, tool.input)
         except InvalidData as invalid:
-            raise StorydError("input-invalid", f"Invalid arguments for {found.name}. {invalid}") from None
+            raise StorydError("input-invalid", f"Invalid arguments for {chosen.name}. {invalid}") from None
         if tool.effect != "read":
             client.before_effect()
-        outcome = tool.handler(given, Context(self, client, found.settings.storybook_url))
-        how = {"cli": "--json", "mcp": "`json: true`", "sdk": "the JSON format"}[client.consumer]
-        return evolve(
-            outcome,
-            markdown=fit(outcome.markdown, f"Ask again with {how} for all of it."),
-            report=complete_report(found.toolset.id, tool.name, outcome.telemetry),
-        )
+        outcome = tool.handler(given, Context(self, client, chosen.settings.storybook_url))
+        report = complete_report(chosen.toolset.id, tool.name, outcome.telemetry)
+        return _within_limit(evolve(outcome, report=report), tool, client)
 
     def diagnostics(self, snapshot: Snapshot) -> list[Diagnostic]:
         found: set[Diagnostic] = set()

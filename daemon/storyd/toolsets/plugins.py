@@ -8,13 +8,15 @@ import re
 import sys
 import threading
 from collections import Counter
+from collections.abc import Iterable
 
+from storyd.analysis.schema import camel_case, json_schema
 from storyd.toolsets.declare import Toolset
 from storyd.toolsets.registry import Registry
 from storyd.workspace import disk
 from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot
-from storyd_shared.usage import LOCAL_COMMANDS
+from storyd_shared.usage import GLOBAL_SWITCHES, GLOBAL_VALUED_FLAGS, LOCAL_COMMANDS
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +25,9 @@ PLUGIN_GROUP = "storyd.services"
 _NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
 _RESERVED_IDS = {*LOCAL_COMMANDS, "tools", "help", "dev", "index", "check", "stats", "init"}
 # The flags that every command takes would hide inputs of these names.
-_RESERVED_INPUTS = {"json", "input", "cwd", "configDir", "output", "port", "help", "version", "attach"}
+_RESERVED_INPUTS = {"input"} | {
+    camel_case(flag.removeprefix("--")) for flag in (*GLOBAL_SWITCHES, *GLOBAL_VALUED_FLAGS) if flag.startswith("--")
+}
 # `invalidate_caches` fails if two threads are in it.
 _IMPORT_CACHES = threading.Lock()
 
@@ -62,6 +66,8 @@ def apply_plugins(registry: Registry) -> None:
             registry.apply(plugin.load())
             for id in registry.toolsets.keys() - toolsets.keys():
                 _check(registry.toolsets[id], registry)
+            for name in registry.commands.keys() - commands.keys():
+                _check_inputs(name, json_schema(registry.commands[name].input)["properties"])
         except (Exception, SystemExit) as error:
             log.info("The plug-in %s failed to load", plugin.name, exc_info=True)
             registry.services, registry.toolsets, registry.commands = services, toolsets, commands
@@ -86,5 +92,9 @@ def _check(toolset: Toolset, registry: Registry) -> None:
             raise ValueError(f'The effect of "{tool.name}" must be "read", "builder" or "project"')
         if tool.positional not in (None, *inputs):
             raise ValueError(f'"{tool.name}" has no input "{tool.positional}" to take as its positional')
-        if taken := sorted(_RESERVED_INPUTS & inputs.keys()):
-            raise ValueError(f'"{tool.name}" cannot have the input "{taken[0]}", which is a flag of every command')
+        _check_inputs(tool.name, inputs)
+
+
+def _check_inputs(owner: str, inputs: Iterable[str]) -> None:
+    if taken := sorted(_RESERVED_INPUTS.intersection(inputs)):
+        raise ValueError(f'"{owner}" cannot have the input "{taken[0]}", which is a flag of every command')

@@ -5,8 +5,8 @@ import subprocess
 import time
 from typing import Any
 
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.environment import users_environment
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.system import ProcessGroup
 from storyd_shared.errors import StorydError
 

@@ -20,6 +20,8 @@ _FOR_SERVERS_AND_BROWSERS = re.compile(
 )
 # Bundlers hand these to the project's source, and test tools take their settings from them.
 _FOR_THE_PROJECT = ("STORYBOOK_", "VITE_", "VITEST_", "PLAYWRIGHT_", "PUBLIC_", "NEXT_PUBLIC_", "REACT_APP_")
+# Not GIT_DIR, GIT_INDEX_FILE and their like, which a hook sets, and which would point git at other files than ours.
+_GIT_SETTINGS = re.compile(r"GIT_(CONFIG_\w+|ATTR_NOSYSTEM|EXEC_PATH|LFS_\w+)|SUDO_UID")
 _CONFIG_FILE = re.compile(r"(.+\.(config|workspace|setup)|main|preview|manager|middleware)\.[cm]?[jt]sx?|\.env.*")
 _WORD = re.compile(r"[A-Za-z]\w+", re.ASCII)
 _QUIET = {"STORYBOOK_DISABLE_TELEMETRY": "1", "NO_COLOR": "1"}
@@ -38,6 +40,15 @@ def _search_path() -> dict[str, str]:
 def project_environment() -> dict[str, str]:
     """For a child whose result is kept for every client. Only the search for programs depends on who asks."""
     return _matching(_FOR_NODE, os.environ) | _search_path() | _QUIET
+
+
+def daemons_git_settings() -> dict[str, str]:
+    return _matching(_GIT_SETTINGS, os.environ)
+
+
+def git_settings() -> dict[str, str]:
+    """Gives the variables that configure git: the client's if it has any, or else the daemon's."""
+    return _matching(_GIT_SETTINGS, client_environment.get()) or daemons_git_settings()
 
 
 def users_environment() -> dict[str, str]:

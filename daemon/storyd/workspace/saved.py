@@ -11,16 +11,12 @@ import threading
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache as memoised
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple
 
 from attrs import fields, has
 
 from storyd.workspace import cache
 from storyd.workspace.facts import FOREIGN, FOREVER, STAMP, UNSETTLED, Fact, Key, Leaf, PathReader, facts_behind
-
-if TYPE_CHECKING:
-    from storyd.workspace.workspace import Workspace
 
 _KIND = "parsed"
 _MOST_RESULTS = 100_000
@@ -101,14 +97,6 @@ class SavedResults:
                 body = cache.load_bytes(_KIND, self._name(function))
                 self._tables[function] = {} if body is None else pickle.loads(body)
             return self._tables[function]
-
-
-_OF_WORKSPACES: "WeakKeyDictionary[Workspace, SavedResults]" = WeakKeyDictionary()
-
-
-def saved_results(workspace: "Workspace") -> SavedResults:
-    found = _OF_WORKSPACES.get(workspace)
-    return found or _OF_WORKSPACES.setdefault(workspace, SavedResults(workspace.root, workspace.config_dir_override))
 
 
 def _summary(value: Any) -> Any:

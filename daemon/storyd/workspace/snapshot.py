@@ -6,50 +6,35 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define
 
-from storyd.workspace.facts import FOREVER, Fact, Key, Leaf, PathReader, Revision, facts_behind, is_same
-from storyd.workspace.saved import saved_results
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS as CANCEL_CHECK_SECONDS
+from storyd.workspace.caller import Caller as Caller
+from storyd.workspace.caller import Cancelled as Cancelled
+from storyd.workspace.facts import FOREVER, Fact, FactStore, Key, Leaf, PathReader, Revision, facts_behind, is_same
+from storyd.workspace.saved import SavedResults
 from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
-    from storyd.workspace.workspace import Workspace
+    from storyd.workspace.compiler.supervisor import Compiler
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-CANCEL_CHECK_SECONDS = 0.05
-
 _SAVED_QUERIES: set[Callable[..., Any]] = set()
 
 
-class Cancelled(BaseException):
-    """No `Exception`, so that nothing which turns a failure into a diagnostic can swallow it."""
+class Readable(Protocol):
+    """What a snapshot needs of the Workspace that makes it."""
 
-
-@frozen
-class Caller:
-    """Who is asking. An untrusted caller never causes the project's code to run."""
-
-    trusted: bool = True
-    cancelled: threading.Event = Factory(threading.Event)
-    report: Callable[[str], None] = lambda message: None
-
-    def check(self) -> None:
-        if self.cancelled.is_set():
-            raise Cancelled
-
-    @contextmanager
-    def holding(self, lock: threading.Lock) -> Iterator[None]:
-        """Takes a lock, but stops waiting for it if the request is cancelled."""
-        while not lock.acquire(timeout=CANCEL_CHECK_SECONDS):
-            self.check()
-        try:
-            yield
-        finally:
-            lock.release()
+    root: str
+    config_dir_override: str | None
+    started_at_ns: int
+    store: FactStore
+    saved: SavedResults
+    compiler: "Compiler"
 
 
 @define
@@ -66,7 +51,7 @@ class ForeignRead:
 class Snapshot:
     """Belongs to one thread. The facts behind it are shared with every other snapshot for which they hold."""
 
-    def __init__(self, workspace: "Workspace", revision: Revision, caller: Caller) -> None:
+    def __init__(self, workspace: Readable, revision: Revision, caller: Caller) -> None:
         self.workspace = workspace
         self.root = workspace.root
         self.caller = caller
@@ -148,7 +133,7 @@ class Snapshot:
             if (inputs := self._equal_inputs(earlier)) is not None:
                 return self._store.record(key, earlier.value, inputs, is_tracked=True)
 
-        saved = saved_results(self.workspace) if key[0] in _SAVED_QUERIES else None
+        saved = self.workspace.saved if key[0] in _SAVED_QUERIES else None
         if saved is not None and (restored := saved.restore(key, self._fact)) is not None:
             return self._record(key, earlier, *restored)
 

@@ -4,14 +4,9 @@ A watcher vouches for a path only if every later write to it is sure to be repor
 Whatever it does not vouch for is checked by stat before each answer, so a gap here costs time, never truth.
 """
 
-import logging
-import os
-import sys
 from collections.abc import Callable
 
 from attrs import Factory, define
-
-log = logging.getLogger(__name__)
 
 
 @define
@@ -69,18 +64,3 @@ class HintWatcher(Watcher):
 
     def close(self) -> None:
         self._observer.stop()
-
-
-def start_watcher(root: str, on_activity: Callable[[], None]) -> Watcher:
-    """`on_activity` is called, from any thread, when something may have changed."""
-    try:
-        if sys.platform == "linux" and os.environ.get("STORYD_WATCHER") != "stat":
-            from storyd.workspace.inotify import InotifyWatcher
-
-            return InotifyWatcher(root, on_activity)
-        return HintWatcher(root, on_activity)
-    except OSError as error:
-        log.warning("Cannot watch for changes (%s). Every answer will be checked by stat.", error)
-        watcher = Watcher()
-        watcher.note = f"cannot watch ({error.strerror or error}); everything is checked by stat"
-        return watcher

@@ -1,18 +1,37 @@
 """One project on disk, and the way to read it."""
 
+import logging
 import os
+import sys
 import time
 from collections.abc import Callable
 from typing import TypeVar
 
 from storyd.workspace.compiler.supervisor import Compiler
 from storyd.workspace.facts import FactStore
-from storyd.workspace.saved import saved_results
+from storyd.workspace.saved import SavedResults
 from storyd.workspace.snapshot import Caller, Snapshot
-from storyd.workspace.watcher import Watcher, start_watcher
+from storyd.workspace.watcher import HintWatcher, Watcher
 from storyd_shared.errors import StorydError
 
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+def _start_watcher(root: str, on_activity: Callable[[], None]) -> Watcher:
+    """`on_activity` is called, from any thread, when something may have changed."""
+    try:
+        if sys.platform == "linux" and os.environ.get("STORYD_WATCHER") != "stat":
+            from storyd.workspace.inotify import InotifyWatcher
+
+            return InotifyWatcher(root, on_activity)
+        return HintWatcher(root, on_activity)
+    except OSError as error:
+        log.warning("Cannot watch for changes (%s). Every answer will be checked by stat.", error)
+        watcher = Watcher()
+        watcher.note = f"cannot watch ({error.strerror or error}); everything is checked by stat"
+        return watcher
 
 
 class Workspace:
@@ -21,11 +40,13 @@ class Workspace:
         self.config_dir_override = config_dir
         # False where the workspace ends with the one command that it serves, as with --no-attach.
         self.is_lasting = watch
+        self.started_at_ns = time.time_ns()
         self.compiler = Compiler(root)
+        self.saved = SavedResults(root, config_dir)
         self._listeners: list[Callable[[], None]] = []
         self.store = FactStore(Watcher(), self._announce)
         if watch:
-            self.store.watcher = start_watcher(root, self._on_activity)
+            self.store.watcher = _start_watcher(root, self._on_activity)
 
     def read(self, question: Callable[[Snapshot], T], caller: Caller) -> T:
         """Answers from one snapshot that holds every write which finished before this call.
@@ -56,7 +77,7 @@ class Workspace:
     def close(self) -> None:
         self.store.watcher.close()
         self.compiler.stop()
-        saved_results(self).write()
+        self.saved.write()
 
     def _on_activity(self) -> None:
         before = self.store.revision

@@ -44,13 +44,14 @@ def call_tool(
 
     def answer() -> types.CallToolResult:
         nonlocal is_structured
-        found = host.find(name, client)
-        is_structured = found.toolset.is_structured
+        chosen = host.find(name, client)
+        is_structured = chosen.toolset.is_structured
         if not isinstance(wants_json, bool):
             raise StorydError("input-invalid", f"Invalid arguments for {name}. json: Expected boolean.")
         as_json = wants_json or is_structured
-        asking = with_listed_names(evolve(client, format="json" if as_json else "markdown"), found.settings)
-        outcome = host.run(evolve(found, name=asking.tool_names.get(name, name)), arguments, asking)
+        asking = evolve(client, format="json" if as_json else "markdown", is_json_unasked=as_json and not wants_json)
+        asking = with_listed_names(asking, chosen.settings)
+        outcome = host.run(evolve(chosen, name=asking.tool_names.get(name, name)), arguments, asking)
         text = orjson.dumps(outcome.data).decode() if as_json else outcome.markdown
         if outcome.report is not None and caller_fields is not None:
             event = {"event": FORMER_EVENTS.get(name, outcome.report.event)}
@@ -65,6 +66,9 @@ def call_tool(
     try:
         return contain(answer)
     except StorydError as error:
+        if error.code == "tool-unknown":
+            # The specification has a protocol error for this, and a result only for a tool that ran and failed.
+            raise
         data = {"error": error.as_json()}
         if wants_json is True or is_structured:
             return _result(orjson.dumps(data).decode(), ok=False, data=data if is_structured else None)

@@ -14,7 +14,7 @@ from storyd.workspace.settings import settings
 from storyd_shared.errors import StorydError
 
 _JSON_INPUT = {"json": {"type": "boolean", "description": "Answer in JSON."}}
-_NEEDLESS_JSON_INPUT = {"json": {"type": "boolean", "description": "Always."}}
+_UNCUT_INPUT = {"json": {"type": "boolean", "description": "No size limit."}}
 # Every client pays for the list in tokens, so it leaves out what goes without saying.
 _UNLISTED_VALUES = {
     "default": (False, ""),
@@ -81,6 +81,6 @@ def _declaration(name: str, toolset: Toolset, tool: Tool) -> types.Tool:
         name=name,
         title=tool.title,
         description=tool.description,
-        input_schema=schema | {"properties": inputs | (_NEEDLESS_JSON_INPUT if toolset.is_structured else _JSON_INPUT)},
+        input_schema=schema | {"properties": inputs | (_UNCUT_INPUT if toolset.is_structured else _JSON_INPUT)},
         annotations=_ANNOTATIONS[tool.effect],
     )

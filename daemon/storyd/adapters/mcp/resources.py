@@ -6,19 +6,22 @@ from urllib.parse import quote, unquote
 
 import mcp_types as types
 import orjson
-from attrs import frozen
+from attrs import evolve, frozen
 
 from storyd.adapters.mcp.offer import Offer
 from storyd.services.docs.catalog import docs_pages, groups
 from storyd.services.index.service import story_index
 from storyd.services.mockup import files
 from storyd.services.mockup.schema import spec_schema
+from storyd.toolsets.budget import LEFT_OUT, MAX_MARKDOWN_BYTES, fit_data
 from storyd.toolsets.declare import Context
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.errors import StorydError
 
 _VARIABLE = "{id}"
+# Added to a URI, it asks for JSON as a tool's `json` input does, and so lifts the size limit.
+_UNCUT = "?json=true"
 _JSON, _MARKDOWN = "application/json", "text/markdown"
 
 # The errors that mean that there is nothing at a URI.
@@ -36,6 +39,8 @@ class _Kind:
     toolset: str | None
     read: Callable[[Context, str], str]
     members: Callable[[Snapshot], dict[str, str]] | None = None
+    # False where a part would be mistaken for all.
+    may_be_cut: bool = True
 
     def id_in(self, uri: str) -> str | None:
         head, variable, tail = self.uri.partition(_VARIABLE)
@@ -59,7 +64,7 @@ def _docs(ctx: Context, id: str) -> str:
     outcome = ctx.host.call("docs-show", {"id": id}, ctx.client)
     if not outcome.ok:
         raise StorydError("resource-unknown", outcome.markdown)
-    return outcome.markdown
+    return orjson.dumps(outcome.data).decode() if ctx.format == "json" else outcome.markdown
 
 
 def _spec(ctx: Context, name: str) -> str:
@@ -105,8 +110,18 @@ _KINDS = (
         "application/schema+json",
         "mockup",
         lambda ctx, _: ctx.read(_schema_text),
+        may_be_cut=False,
     ),
-    _Kind("storyd://mockups/{id}/spec", "spec", "A mockup's spec, as it is on disk.", _JSON, "mockup", _spec, _mockups),
+    _Kind(
+        "storyd://mockups/{id}/spec",
+        "spec",
+        "A mockup's spec, as it is on disk.",
+        _JSON,
+        "mockup",
+        _spec,
+        _mockups,
+        may_be_cut=False,
+    ),
     _Kind(
         "storyd://mockups/{id}/annotations",
         "annotations",
@@ -163,8 +178,32 @@ def completions(offer: Offer, template: str, typed: str) -> list[str]:
     return [id for id in ids if typed.casefold() in id.casefold()]
 
 
-def read(offer: Offer, uri: str) -> types.TextResourceContents:
+def _locate(offer: Offer, uri: str) -> tuple[_Kind, str]:
     for kind in _offered(offer):
-        if (id := kind.id_in(uri)) is not None:
-            return types.TextResourceContents(uri=uri, mime_type=kind.mime_type, text=kind.read(offer.ctx, id))
+        if (id := kind.id_in(uri.removesuffix(_UNCUT))) is not None:
+            return kind, id
     raise StorydError("resource-unknown", f"There is no resource {uri}. `resources/list` gives those that there are.")
+
+
+def whole_text(offer: Offer, uri: str) -> str:
+    """Gives a resource with no size limit."""
+    kind, id = _locate(offer, uri)
+    return kind.read(evolve(offer.ctx, client=evolve(offer.ctx.client, format="json")), id)
+
+
+def read(offer: Offer, uri: str) -> types.TextResourceContents:
+    kind, id = _locate(offer, uri)
+    if uri.endswith(_UNCUT):
+        mime_type = _JSON if kind.mime_type == _MARKDOWN else kind.mime_type
+        return types.TextResourceContents(uri=uri, mime_type=mime_type, text=whole_text(offer, uri))
+    text = kind.read(offer.ctx, id) if kind.mime_type == _MARKDOWN else _fitted(whole_text(offer, uri), kind, uri)
+    return types.TextResourceContents(uri=uri, mime_type=kind.mime_type, text=text)
+
+
+def _fitted(text: str, kind: _Kind, uri: str) -> str:
+    if len(text.encode()) < MAX_MARKDOWN_BYTES:
+        return text
+    remedy = f"Read {uri}{_UNCUT} for all of it."
+    if kind.may_be_cut:
+        return orjson.dumps(fit_data(orjson.loads(text), remedy)).decode()
+    return orjson.dumps({LEFT_OUT: f"It is over the limit of 40 kB, and a part would be of no use. {remedy}"}).decode()

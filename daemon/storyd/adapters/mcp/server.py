@@ -23,6 +23,7 @@ from storyd.adapters.mcp import resources
 from storyd.adapters.mcp.calls import RECORD_TYPE, call_tool
 from storyd.adapters.mcp.offer import Offer
 from storyd.adapters.mcp.watch import LIST_EVENTS, Watch
+from storyd.toolsets.budget import fit
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.toolsets.stats import NEW_CLIENT_EVENT
@@ -35,8 +36,9 @@ T = TypeVar("T")
 
 Request = ServerRequestContext[Any]
 
-_LONGEST_CLIENT_NAME = 100
+_LONGEST_NAME = 100
 _MOST_COMPLETIONS = 100
+_ALL_OF_A_PROMPT = "`storyd skills` prints all of it."
 _MOST_CLIENTS_REMEMBERED = 1000
 _RESOURCE_NOT_FOUND_BEFORE_2026 = -32002
 
@@ -63,7 +65,7 @@ def _identity(params: types.InitializeRequestParams | None) -> dict[str, Any]:
     if params is None:
         return {}
     name, version = params.client_info.name, params.client_info.version
-    return {"clientInfo": {"name": name[:_LONGEST_CLIENT_NAME], "version": version[:_LONGEST_CLIENT_NAME]}}
+    return {"clientInfo": {"name": name[:_LONGEST_NAME], "version": version[:_LONGEST_NAME]}}
 
 
 class StorydServer(Server[Any]):
@@ -164,7 +166,12 @@ class StorydServer(Server[Any]):
         client = evolve(peer.client, caller=Caller(report=report))
         identity = _identity(ctx.session.client_params) if peer.is_tracked else None
         call = partial(call_tool, self._host, params.name, params.arguments or {}, client, identity)
-        return await in_worker(call, client.caller)
+        try:
+            return await in_worker(call, client.caller)
+        except StorydError as error:
+            if error.code != "tool-unknown":
+                raise
+            raise MCPError(types.INVALID_PARAMS, error.message, {"code": error.code}) from None
 
     async def _list_resources(self, ctx: Request, params: object) -> types.ListResourcesResult:
         if watch := _connection(ctx).state.get("watch"):
@@ -225,8 +232,9 @@ class StorydServer(Server[Any]):
     async def _get_prompt(self, ctx: Request, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         skills = await self._skills(ctx)
         if params.name not in skills:
-            raise MCPError(types.INVALID_PARAMS, f"There is no prompt {params.name}. There are: {', '.join(skills)}.")
-        text = types.TextContent(type="text", text=skills[params.name]["markdown"])
+            message = f"There is no prompt {params.name[:_LONGEST_NAME]}. There are: {', '.join(skills)}."
+            raise MCPError(types.INVALID_PARAMS, message)
+        text = types.TextContent(type="text", text=fit(skills[params.name]["markdown"], _ALL_OF_A_PROMPT))
         messages = [types.PromptMessage(role="user", content=text)]
         return types.GetPromptResult(description=skills[params.name]["title"], messages=messages)
 

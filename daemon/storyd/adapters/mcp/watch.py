@@ -105,7 +105,7 @@ class Watch:
 
     def _value(self, event: ServerEvent, offer: Offer) -> object:
         if isinstance(event, ResourceUpdated):
-            return resources.read(offer, event.uri).text
+            return resources.whole_text(offer, event.uri)
         if isinstance(event, ResourcesListChanged):
             return resources.contents(offer, with_docs=self._with_docs)
         # Which prompts there are follows from the tools.
