@@ -3,27 +3,22 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from attrs import frozen
+from attrs import Factory, define, frozen
 from tree_sitter import Node
 
 from storyd.analysis.graph.model import Request
 from storyd.analysis.graph.styles import style_requests
 from storyd.analysis.js import nodes
-from storyd.analysis.js.bundler_config import Alias, find_settings, named_alias, read_aliases, strings_of
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.analysis.js.bundler_config import Alias, Setting, find_settings, named_alias, read_aliases, strings_of
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module
 from storyd.analysis.js.nodes import field, parts
 from storyd.analysis.js.values import Evaluator
+from storyd.analysis.specifiers import is_relative, quoted_specifiers
 from storyd.workspace import disk
-from storyd.workspace.resolve import (
-    config_evaluator,
-    config_file,
-    installed_packages,
-    is_installed,
-    is_relative,
-    resolve_file,
-    resolve_import,
-)
+from storyd.workspace.file_lookup import config_file, first_file, resolve_file
+from storyd.workspace.packages import installed_packages, is_installed, package_candidates
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -33,67 +28,135 @@ TOOL_CONFIG = re.compile(
     r"|\.(postcssrc|babelrc|swcrc|browserslistrc)(\.\w+)?|\.env(\.(local|development|test)(\.local)?)?|angular\.json"
 )
 
-_BUNDLER_CONFIGS = ("vite.config", "vitest.config", "webpack.config", "rsbuild.config", "svelte.config", "next.config")
+# Storybook loads the first kind by itself. The others hold for tests or for the app, and perhaps for stories too.
+_STORYBOOK_CONFIGS = ("vite.config", "svelte.config", "rsbuild.config")
+_OTHER_CONFIGS = ("vitest.config", "webpack.config", "next.config")
 _ENTRY_SETTINGS = ("addons", "previewAnnotations", "setupFiles", "globalSetup")
 _STATIC_SETTINGS = ("staticDirs", "publicDir")
-_OTHER_SETTINGS = ("alias", "modules", "loadPaths", "includePaths", "additionalData", "viteConfigPath")
-_SETTINGS = (*_ENTRY_SETTINGS, *_STATIC_SETTINGS, *_OTHER_SETTINGS)
+_FOLDER_SETTINGS = ("modules", "loadPaths", "includePaths")
+_ALIAS_SETTINGS = ("alias", "namespaces")
+_STRING_SETTINGS = (*_FOLDER_SETTINGS, "additionalData", "viteConfigPath", "envDir", "envPrefix")
+_SETTINGS = (*_ENTRY_SETTINGS, *_STATIC_SETTINGS, *_ALIAS_SETTINGS, *_STRING_SETTINGS)
 
 
 @frozen
 class BundlerSettings:
-    """`folders` are searched for bare names. `preludes` join every style sheet, and `entries` every story."""
-
-    files: tuple[str, ...] = ()
-    aliases: tuple[Alias, ...] = ()
-    folders: tuple[str, ...] = ()
-    preludes: tuple[Request, ...] = ()
-    entries: tuple[str, ...] = ()
-    static_folders: tuple[str, ...] = ()
+    # The configs, and the repository's own scripts that they import.
+    files: tuple[str, ...]
+    aliases: tuple[Alias, ...]
+    # Those of configs that Storybook does not load by itself. They often lead to mocks, so packages come first.
+    other_aliases: tuple[Alias, ...]
+    # Bare names are also looked for in these.
+    folders: tuple[str, ...]
+    # These join every style sheet, and `entries` every story.
+    preludes: tuple[Request, ...]
+    entries: tuple[str, ...]
+    static_folders: tuple[str, ...]
+    env_folders: tuple[str, ...]
+    env_prefixes: tuple[str, ...]
+    # The file and the name of each `envDir`, `envPrefix` or `viteConfigPath` that only running the config would tell.
+    unread: tuple[tuple[str, str], ...]
 
 
 @query
 def bundler_settings(snapshot: Snapshot) -> BundlerSettings:
-    known = [config_file(snapshot, snapshot.root, stem) for stem in _BUNDLER_CONFIGS]
-    files = list(filter(None, [config_file(snapshot, config_dir(snapshot), "main"), *known]))
-    aliases: list[Alias] = []
-    folders: list[str] = []
-    preludes: list[Request] = []
-    entries: list[str] = []
-    static_folders = [f"{snapshot.root}/public"]
-    for path in files:
-        module, evaluator = disk.module_at(snapshot, path), config_evaluator(snapshot, path)
-        imported = [origin.specifier for origin in module.imports.values()]
-        imported += re.findall(r"""require\(\s*['"]([^'"]+)""", module.source.decode())
-        found = [resolve_import(snapshot, path, specifier) for specifier in imported if is_relative(specifier)]
-        for name, key, value in find_settings(module, _SETTINGS):
-            if name == "alias":
-                aliases += read_aliases(module, evaluator, key, value)
-            elif name == "additionalData":
-                preludes += style_requests(".scss", "\n".join(strings_of(evaluator, value)))
-            elif name in _ENTRY_SETTINGS:
-                bases = _paths(evaluator, os.path.dirname(path), value)
-                entries += [base + ending for base in bases for ending in ("", "/preset", "/preview")]
-            elif name in _STATIC_SETTINGS:
-                static_folders += _paths(evaluator, os.path.dirname(path), value)
-            elif name == "viteConfigPath":
-                found += [disk.resolved(snapshot.root, item) for item in strings_of(evaluator, value)]
-            else:
-                folders += [disk.resolved(snapshot.root, item) for item in strings_of(evaluator, value)]
-        files += [
-            item for item in dict.fromkeys(found) if item and item.endswith(SCRIPT_EXTENSIONS) and item not in files
-        ]
-    if any(path.startswith(f"{snapshot.root}/svelte.config") for path in files):
-        aliases.append(named_alias("$lib", f"{snapshot.root}/src/lib"))
-    own_folders = (folder for folder in dict.fromkeys(folders) if not folder.endswith("node_modules"))
+    root, configs = snapshot.root, _ConfigReader(snapshot)
+    configs.read(config_file(snapshot, config_dir(snapshot), "main"))
+    for stem in _STORYBOOK_CONFIGS:
+        configs.read(config_file(snapshot, root, stem))
+    if config_file(snapshot, root, "svelte.config"):
+        configs.aliases.append(named_alias("$lib", f"{root}/src/lib"))
+    aliases = tuple(dict.fromkeys(configs.aliases))
+    for stem in _OTHER_CONFIGS:
+        configs.read(config_file(snapshot, root, stem))
+
+    folders = (disk.resolved(root, item) for item in configs.strings_of(*_FOLDER_SETTINGS))
+    entries = (resolve_file(snapshot, base) for base in configs.entries if not is_installed(base))
     return BundlerSettings(
-        tuple(files),
-        tuple(dict.fromkeys(aliases)),
-        tuple(own_folders),
-        tuple(preludes),
-        tuple(filter(None, (resolve_file(snapshot, base) for base in entries if not is_installed(base)))),
-        tuple(static_folders),
+        files=tuple(configs.files),
+        aliases=aliases,
+        other_aliases=tuple(alias for alias in dict.fromkeys(configs.aliases) if alias not in aliases),
+        folders=tuple(folder for folder in dict.fromkeys(folders) if not folder.endswith("node_modules")),
+        preludes=style_requests(".scss", "\n".join(configs.strings_of("additionalData"))),
+        entries=tuple(filter(None, entries)),
+        static_folders=(f"{root}/public", *configs.static_folders),
+        env_folders=tuple(dict.fromkeys(disk.resolved(root, item) for item in (".", *configs.strings_of("envDir")))),
+        env_prefixes=configs.strings_of("envPrefix"),
+        unread=tuple(configs.unread),
     )
+
+
+@define
+class _ConfigReader:
+    """Gathers the settings of configs, and of all that they import."""
+
+    snapshot: Snapshot
+    files: list[str] = Factory(list)
+    aliases: list[Alias] = Factory(list)
+    entries: list[str] = Factory(list)
+    static_folders: list[str] = Factory(list)
+    unread: list[tuple[str, str]] = Factory(list)
+    _strings: dict[str, list[str]] = Factory(dict)
+
+    def strings_of(self, *names: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(item for name in names for item in self._strings.get(name, ())))
+
+    def read(self, config: str | None) -> None:
+        pending = [config]
+        while pending:
+            path = pending.pop(0)
+            if path is None or path in self.files or not path.endswith(SCRIPT_EXTENSIONS):
+                continue
+            self.files.append(path)
+            module, evaluator = disk.module_at(self.snapshot, path), config_evaluator(self.snapshot, path)
+            for setting in find_settings(module, _SETTINGS):
+                self._take(path, module, evaluator, setting)
+            pending += [_own_import(self.snapshot, path, item) for item in quoted_specifiers(module.source.decode())]
+            pending += [disk.resolved(self.snapshot.root, item) for item in self.strings_of("viteConfigPath")]
+
+    def _take(self, path: str, module: Module, evaluator: Evaluator, setting: Setting) -> None:
+        folder, name = os.path.dirname(path), setting.name
+        if name in _ALIAS_SETTINGS:
+            self.aliases += [self._placed(path, name, alias) for alias in read_aliases(module, evaluator, setting)]
+        elif name in _ENTRY_SETTINGS:
+            bases = _paths(evaluator, folder, setting.value)
+            self.entries += [base + ending for base in bases for ending in ("", "/preset", "/preview")]
+        elif name in _STATIC_SETTINGS:
+            self.static_folders += _paths(evaluator, folder, setting.value)
+        elif strings := strings_of(evaluator, setting.value):
+            self._strings.setdefault(name, []).extend(strings)
+        elif name in ("envDir", "envPrefix", "viteConfigPath") and setting.value.type != "false":
+            self.unread.append((path, name))
+
+    def _placed(self, path: str, setting: str, alias: Alias) -> Alias:
+        """SvelteKit's aliases and Twig's namespaces name folders from the root, where others would name packages."""
+        is_namespace = setting == "namespaces"
+        if alias.name is None or not (is_namespace or os.path.basename(path).startswith("svelte.config")):
+            return alias
+        name = f"@{alias.name.removeprefix('@')}" if is_namespace else alias.name
+        return named_alias(name, disk.resolved(self.snapshot.root, alias.replacement))
+
+
+def _own_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
+    """The repository's own file that a config imports. Node loads configs, so no alias applies."""
+    folder = os.path.dirname(importer)
+    if is_relative(specifier):
+        return resolve_file(snapshot, disk.resolved(folder, specifier))
+    found = package_candidates(snapshot, folder, specifier, enters_dependencies=False)
+    return first_file(snapshot, (item.path for item in found if not is_installed(item.path)))
+
+
+def evaluate_config(snapshot: Snapshot, path: str) -> Any:
+    """A config file's value, following its imports of own files. What cannot be read statically is Computed."""
+    return config_evaluator(snapshot, path).config()
+
+
+def config_evaluator(snapshot: Snapshot, path: str) -> Evaluator:
+    def load(importer: str, specifier: str) -> tuple[str, Module] | None:
+        target = _own_import(snapshot, importer, specifier)
+        return (target, disk.module_at(snapshot, target)) if target and target.endswith(SCRIPT_EXTENSIONS) else None
+
+    return Evaluator(path, disk.module_at(snapshot, path), load, snapshot.root)
 
 
 @query

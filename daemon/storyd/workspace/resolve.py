@@ -1,195 +1,144 @@
-"""Which file an import names."""
+"""Which files an import may name.
+
+`candidates` lists them, likeliest first. Docs take the first that exists, and change tracking (`targets.py`) takes all.
+The parts that it is built from, and that features ask for by themselves, can be imported from here too.
+"""
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
-from storyd.analysis.js.bundler_config import find_settings, read_aliases
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module
-from storyd.analysis.js.values import Evaluator
+from storyd.analysis.js.bundler_config import Alias
+from storyd.analysis.specifiers import is_relative, match_pattern, split_package
 from storyd.workspace import disk
-from storyd.workspace.settings import config_dir
+from storyd.workspace.bundler import bundler_settings, config_evaluator, evaluate_config
+from storyd.workspace.file_lookup import config_file, first_file, resolve_file
+from storyd.workspace.packages import (
+    installed_packages,
+    is_installed,
+    module_folders,
+    package_candidates,
+    package_folder,
+)
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.tsconfig import tsconfig_for
+from storyd.workspace.tsconfig import read_tsconfig, tsconfig_for
 
-_WRITTEN_FOR = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
-_INSTALL_MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
-_CONDITIONS = frozenset({"source", "storybook", "browser", "import", "module", "default"})
+__all__ = [
+    "Origin",
+    "alias_paths",
+    "candidates",
+    "config_evaluator",
+    "config_file",
+    "evaluate_config",
+    "installed_packages",
+    "is_installed",
+    "is_relative",
+    "module_folders",
+    "package_folder",
+    "resolve_file",
+    "resolve_import",
+    "resolve_package",
+    "split_package",
+]
+
+
+class Origin(NamedTuple):
+    """All that a bare name's meaning depends on: the folder from which packages are looked for, and the tsconfig."""
+
+    package: str
+    tsconfig: str | None
 
 
 def resolve_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
-    """Resolves as a bundler would: relative paths, tsconfig and Vite aliases, package imports and packages."""
-    specifier = specifier.partition("?")[0]
-    if is_relative(specifier):
-        return resolve_file(snapshot, disk.resolved(os.path.dirname(importer), specifier))
-    for aliases in (tsconfig_for(snapshot, importer).aliases, bundler_aliases(snapshot)):
-        if found := resolve_alias(snapshot, aliases, specifier):
-            return found
-    return resolve_package(snapshot, os.path.dirname(importer), specifier)
-
-
-def is_relative(specifier: str) -> bool:
-    return specifier in (".", "..") or specifier.startswith(("./", "../", "/"))
-
-
-def is_installed(path: str) -> bool:
-    return "/node_modules/" in path
-
-
-def resolve_alias(snapshot: Snapshot, aliases: dict[str, list[str]], specifier: str) -> str | None:
-    targets, star = match_pattern(aliases, specifier)
-    found = (resolve_file(snapshot, os.path.normpath(target.replace("*", star))) for target in targets or ())
-    return next(filter(None, found), None)
-
-
-def match_pattern(patterns: dict[str, Any], specifier: str) -> tuple[Any, str]:
-    """The value of the exact or most specific `prefix*suffix` key, and what the star stood for."""
-    if specifier in patterns:
-        return patterns[specifier], ""
-    for pattern in sorted(patterns, key=lambda key: -key.find("*")):
-        prefix, star, suffix = pattern.partition("*")
-        if star and specifier.startswith(prefix) and specifier[len(prefix) :].endswith(suffix):
-            return patterns[pattern], specifier[len(prefix) : len(specifier) - len(suffix)]
-    return None, ""
+    """The one file that an import most likely names."""
+    specifier, folder = specifier.partition("?")[0], os.path.dirname(importer)
+    if is_relative(specifier) and not specifier.startswith("/"):
+        return resolve_file(snapshot, disk.resolved(folder, specifier))
+    return _first_candidate(snapshot, Origin(folder, tsconfig_for(snapshot, importer).path), specifier)
 
 
 @query
-def resolve_file(snapshot: Snapshot, base: str) -> str | None:
-    """A path that may lack its extension, have the compiled one, or be a folder."""
-    folder, name = os.path.split(base)
-    # One listing answers for every extension. A package's folder is unwatched, so there a stat is cheaper.
-    names = None if is_installed(base) else disk.listing(snapshot, folder).files
-
-    def kind_of(item: str) -> disk.Kind | None:
-        return disk.kind(snapshot, f"{folder}/{item}") if names is None else disk.listed_kind(snapshot, folder, item)
-
-    def first_file(stem: str, extensions: tuple[str, ...]) -> str | None:
-        for extension in extensions:
-            if (names is None or stem + extension in names) and kind_of(stem + extension) == "file":
-                return os.path.join(folder, stem + extension)
-        return None
-
-    if found := first_file(name, ("", *SCRIPT_EXTENSIONS)):
-        return found
-    if kind_of(name) == "folder":
-        has_manifest = names is None or "package.json" in disk.listing(snapshot, base).files
-        manifest = disk.json_object(snapshot, f"{base}/package.json") if has_manifest else {}
-        entries = [entry for key in ("module", "main") if isinstance(entry := manifest.get(key), str)]
-        targets = (disk.resolved(base, entry) for entry in (*entries, "index"))
-        inside = (resolve_file(snapshot, target) for target in targets if target.startswith(base + "/"))
-        if found := next(filter(None, inside), None):
-            return found
-    stem, extension = os.path.splitext(name)
-    return first_file(stem, _WRITTEN_FOR.get(extension, ()))
-
-
-def export_targets(target: Any, conditions: frozenset[str] | None = _CONDITIONS) -> Iterator[str]:
-    """The files that a package's `exports` or `imports` value names, under some conditions or under any."""
-    if isinstance(target, str):
-        yield target
-    elif isinstance(target, list | dict):
-        for key, value in target.items() if isinstance(target, dict) else (("default", item) for item in target):
-            if conditions is None or key in conditions:
-                yield from export_targets(value, conditions)
-
-
-def subpath_exports(manifest: dict[str, Any]) -> dict[str, Any]:
-    exports = manifest.get("exports")
-    if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
-        return exports
-    return {} if exports is None else {".": exports}
-
-
-def split_package(specifier: str) -> tuple[str, str]:
-    """A bare specifier's package name, and its subpath as `exports` writes it."""
-    segments = specifier.split("/")
-    length = 2 if specifier.startswith("@") else 1
-    return "/".join(segments[:length]), "/".join([".", *segments[length:]])
+def _first_candidate(snapshot: Snapshot, origin: Origin, specifier: str) -> str | None:
+    return first_file(snapshot, candidates(snapshot, origin, specifier))
 
 
 @query
 def resolve_package(snapshot: Snapshot, folder: str, specifier: str) -> str | None:
-    def mapped(home: str, patterns: Any, key: str) -> str | None:
-        target, star = match_pattern(patterns if isinstance(patterns, dict) else {}, key)
-        files = (
-            resolve_file(snapshot, disk.resolved(home, item.replace("*", star))) for item in export_targets(target)
+    """The file that a bundler with no aliases finds for a bare name, as things are installed now."""
+    found = package_candidates(snapshot, folder, specifier)
+    return first_file(snapshot, (item.path for item in found if not item.is_fallback))
+
+
+def candidates(
+    snapshot: Snapshot, origin: Origin, specifier: str, *, enters_dependencies: bool = True, is_style: bool = False
+) -> Iterator[str]:
+    """Each path that a bare or absolute name may mean, likeliest first. The options are `package_candidates`'."""
+
+    def in_packages(name: str) -> Iterator[str]:
+        found = package_candidates(
+            snapshot, origin.package, name, enters_dependencies=enters_dependencies, is_style=is_style
         )
-        return next(filter(None, files), None)
+        return (item.path for item in found)
 
-    name, subpath = split_package(specifier)
-    if own := disk.nearest(snapshot, folder, "package.json"):
-        manifest = disk.json_object(snapshot, own)
-        if specifier.startswith("#"):
-            return mapped(os.path.dirname(own), manifest.get("imports"), specifier)
-        if manifest.get("name") == name and (found := mapped(os.path.dirname(own), subpath_exports(manifest), subpath)):
-            return found
-    home = package_folder(snapshot, folder, name)
-    if home is None:
-        return None
-    exports = subpath_exports(disk.json_object(snapshot, f"{home}/package.json"))
-    return mapped(home, exports, subpath) if exports else resolve_file(snapshot, disk.resolved(home, subpath))
+    def aliased(aliases: tuple[Alias, ...]) -> Iterator[str]:
+        for replaced in filter(None, (alias.apply(specifier) for alias in aliases)):
+            if not is_relative(replaced):
+                yield from in_packages(replaced)
+            yield from _from_root(snapshot, replaced)
 
-
-def package_folder(snapshot: Snapshot, folder: str, name: str) -> str | None:
-    """Where a package is installed, with links followed, so that a workspace package is found at its source."""
-    candidates = (f"{modules}/{name}" for modules in module_folders(snapshot, folder))
-    return next((disk.real_path(snapshot, path) for path in candidates if disk.kind(snapshot, path) == "folder"), None)
+    if specifier.startswith("/"):
+        yield from _from_root(snapshot, specifier)
+        return
+    if origin.tsconfig is not None:
+        yield from read_tsconfig(snapshot, origin.tsconfig).aliased(specifier)
+    settings = bundler_settings(snapshot)
+    yield from aliased(settings.aliases)
+    yield from in_packages(specifier)
+    yield from (disk.resolved(folder, specifier) for folder in settings.folders)
+    yield from aliased(settings.other_aliases)
 
 
-@query
-def module_folders(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
-    """Each node_modules that an import from `folder` would search, nearest first."""
-    own, parent = os.path.join(folder, "node_modules"), os.path.dirname(folder)
-    above = module_folders(snapshot, parent) if parent != folder else ()
-    return (own, *above) if disk.kind(snapshot, own) == "folder" else above
-
-
-def evaluate_config(snapshot: Snapshot, path: str) -> Any:
-    """A config file's value, following its relative imports. What cannot be read statically is Computed."""
-    return config_evaluator(snapshot, path).config()
-
-
-def config_evaluator(snapshot: Snapshot, path: str) -> Evaluator:
-    def load(importer: str, specifier: str) -> tuple[str, Module] | None:
-        target = resolve_import(snapshot, importer, specifier) if is_relative(specifier) else None
-        return (target, disk.module_at(snapshot, target)) if target and target.endswith(SCRIPT_EXTENSIONS) else None
-
-    return Evaluator(path, disk.module_at(snapshot, path), load, snapshot.root)
-
-
-def config_file(snapshot: Snapshot, folder: str, stem: str) -> str | None:
-    names = disk.listing(snapshot, folder).files
-    return next((f"{folder}/{stem}{extension}" for extension in SCRIPT_EXTENSIONS if stem + extension in names), None)
+def _from_root(snapshot: Snapshot, path: str) -> list[str]:
+    """Where a path in a config or an import leads. Vite reads "/src" from the project root."""
+    if not path.startswith("/") or path.startswith(f"{snapshot.root}/"):
+        return [disk.resolved(snapshot.root, path)]
+    written, below_root = os.path.normpath(path), os.path.normpath(snapshot.root + path)
+    is_nearby = os.path.commonpath([written, snapshot.root]) != "/"
+    return [written, below_root] if is_nearby else [below_root, written]
 
 
 @query
-def bundler_aliases(snapshot: Snapshot) -> dict[str, list[str]]:
-    """The aliases in the Vite, SvelteKit and Storybook configs that point to files, written as tsconfig `paths`."""
-    configs = (config_file(snapshot, snapshot.root, "vite.config"), config_file(snapshot, config_dir(snapshot), "main"))
-    svelte = config_file(snapshot, snapshot.root, "svelte.config")
-    folders = {"$lib": f"{snapshot.root}/src/lib"} if svelte else {}
-    for path in filter(None, (svelte, *configs)):
-        module, evaluator = disk.module_at(snapshot, path), config_evaluator(snapshot, path)
-        for _, key, value in find_settings(module, ("alias",)):
-            for alias in read_aliases(module, evaluator, key, value):
-                # Only in SvelteKit's config is "src/x" a path and no package.
-                if alias.name and (is_relative(alias.replacement) or path == svelte):
-                    folders[alias.name] = _alias_target(snapshot, alias.replacement)
-    return {name + star: [folder + star] for name, folder in folders.items() for star in ("", "/*")}
+def alias_paths(snapshot: Snapshot, tsconfig: str | None) -> dict[str, tuple[str, ...]]:
+    """Every alias that can be written as tsconfig `paths`, in the order of `candidates`. The compiler is given these."""
+    config = read_tsconfig(snapshot, tsconfig) if tsconfig else None
+    paths = dict(config.paths) if config else {}
+    for pattern, targets in _bundler_paths(snapshot).items():
+        # The compiler tries one pattern only, so the bundler's must not hide a wider one of the tsconfig's.
+        wider, star = match_pattern(config.paths, pattern) if config else (None, "")
+        own = tuple(target.replace("*", star) for target in wider or ())
+        paths[pattern] = tuple(dict.fromkeys((*own, *targets)))
+    folders = (*([config.base_url] if config and config.base_url else ()), *bundler_settings(snapshot).folders)
+    if folders:
+        paths["*"] = (*paths.get("*", ()), *(f"{folder}/*" for folder in folders))
+    return paths
 
 
-def _alias_target(snapshot: Snapshot, written: str) -> str:
-    """Vite reads a path that does not exist, such as "/src", from the project root."""
-    exists = written.startswith("/") and disk.kind(snapshot, os.path.normpath(written)) is not None
-    return os.path.normpath(written if exists else f"{snapshot.root}/{written.removeprefix(snapshot.root)}")
+def _bundler_paths(snapshot: Snapshot) -> dict[str, list[str]]:
+    settings = bundler_settings(snapshot)
+    paths: dict[str, list[str]] = {}
+    for alias in (*settings.aliases, *settings.other_aliases):
+        for pattern, replacement in alias.as_paths:
+            if alias not in settings.aliases and package_folder(snapshot, snapshot.root, split_package(pattern)[0]):
+                continue
+            paths.setdefault(pattern, []).extend(_alias_targets(snapshot, replacement))
+    return {pattern: targets for pattern, targets in paths.items() if targets}
 
 
-@query
-def installed_packages(snapshot: Snapshot) -> tuple[object, ...]:
-    """Changes with any install. For results that rest on packages in ways that cannot be listed file by file."""
-    evidence: list[object] = []
-    for folder in module_folders(snapshot, snapshot.root):
-        found = disk.listing(snapshot, folder)
-        evidence += [name for name in (*found.folders, *found.links) if not name.startswith(".")]
-        evidence += [disk.digest(snapshot, f"{folder}/{marker}") for marker in _INSTALL_MARKERS]
-    return tuple(evidence)
+def _alias_targets(snapshot: Snapshot, replacement: str) -> list[str]:
+    """The places that exist for an alias. One that names a dependency has none, so the types of its own name hold."""
+    paths = _from_root(snapshot, replacement)
+    if is_relative(replacement):
+        existing = [path for path in paths if disk.kind(snapshot, os.path.dirname(path)) == "folder"]
+        return existing or paths[:1]
+    found = package_candidates(snapshot, snapshot.root, replacement, enters_dependencies=False)
+    return [item.path for item in found if not is_installed(item.path)]

@@ -2,28 +2,40 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from storyd.analysis.globs import Glob, split_glob
+from storyd.analysis.globs import split_glob
 from storyd.analysis.graph.model import Request
+from storyd.analysis.graph.requests import escaped_glob
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
-from storyd.workspace import disk, resolve
-from storyd.workspace.bundler import bundler_settings
+from storyd.analysis.package_json import DEPENDENCY_FIELDS
+from storyd.workspace import disk
+from storyd.workspace.file_lookup import resolve_file, with_extension
+from storyd.workspace.packages import glob_matches, is_installed, package_at, package_scopes
+from storyd.workspace.resolve import Origin, candidates
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.tsconfig import read_tsconfig
-from storyd.workspace.walk import walk
 
-DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+__all__ = [
+    "DEPENDENCY_FIELDS",
+    "Origin",
+    "Targets",
+    "configured_targets",
+    "find_targets",
+    "may_have_named",
+    "relative_targets",
+    "spellings_of",
+]
 
+# Stands for a glob's pattern while its folder is resolved, since the names of real folders may look like patterns too.
+_PATTERN_PLACE = "__storyd_glob__"
 _WEB_EXTENSIONS = (".web.tsx", ".web.ts", ".web.jsx", ".web.js")
 _OTHER_EXTENSIONS = (".json", ".vue", ".svelte", ".mdx")
 # A sheet that was compiled next to its source is not what a preprocessor imports.
-_SHEETS_FIRST = sorted(STYLE_EXTENSIONS, key=lambda extension: extension == ".css")
+_SHEETS_FIRST = tuple(sorted(STYLE_EXTENSIONS, key=lambda extension: extension == ".css"))
 _PROVIDED = re.compile(
     r"(?:node|https?|data):|\$(?:app|env)/"
     r"|(?:assert|buffer|child_process|crypto|events|fs|https?|module|os|path|process|stream|url|util)(?:/|$)"
@@ -44,27 +56,22 @@ class Targets:
     is_resolved: bool = True
 
 
-class Origin(NamedTuple):
-    """All that a bare name's meaning depends on. Many files share one."""
-
-    package: str
-    tsconfig: str | None
-
-
 @query
-def _targets_at(snapshot: Snapshot, base: str, kind: str) -> Targets:
-    return _at(snapshot, [base], kind)
+def _targets_at(snapshot: Snapshot, base: str, kind: str, pattern: str) -> Targets:
+    return _at(snapshot, [base], kind, pattern)
 
 
 def _local_targets(snapshot: Snapshot, folder: str, request: Request) -> Targets:
-    return _targets_at(snapshot, disk.resolved(folder, _plain(request)), request.kind)
+    specifier, pattern = _plain(request)
+    return _targets_at(snapshot, disk.resolved(folder, specifier), request.kind, pattern)
 
 
 def relative_targets(snapshot: Snapshot, folder: str, request: Request) -> Targets | None:
     """None for a request whose meaning rests on the project's configs."""
     if request.kind == "computed":
         return Targets(is_resolved=False)
-    return _local_targets(snapshot, folder, request) if _plain(request).startswith(".") else None
+    specifier, _ = _plain(request)
+    return _local_targets(snapshot, folder, request) if specifier.startswith(".") else None
 
 
 def find_targets(snapshot: Snapshot, folder: str, origin: Origin, request: Request) -> Targets:
@@ -78,60 +85,36 @@ def configured_targets(snapshot: Snapshot, folder: str, origin: Origin, request:
         return named
     # In a style sheet or a URL, a bare name is first of all a relative one.
     nearby = _local_targets(snapshot, folder, request)
-    bases = (*nearby.bases, *named.bases)
-    return nearby if nearby.files else Targets(named.files, bases, (), named.is_dependency, named.is_resolved)
+    return nearby if nearby.files else evolve(named, bases=(*nearby.bases, *named.bases))
 
 
 @lru_cache(maxsize=4096)
-def _plain(request: Request) -> str:
-    """The specifier without webpack's loaders, a query or a fragment."""
-    if request.kind == "glob":
-        return request.specifier
-    return re.sub(r"(?<=.)[?#].*", "", request.specifier.rpartition("!")[2]).removeprefix("pkg:")
+def _plain(request: Request) -> tuple[str, str]:
+    """The specifier without webpack's loaders, a query or a fragment; and a glob's pattern, which is taken out."""
+    if request.kind != "glob":
+        return re.sub(r"(?<=.)[?#].*", "", request.specifier.rpartition("!")[2]).removeprefix("pkg:"), ""
+    folder, pattern = split_glob(request.specifier)
+    if not pattern:
+        folder, _, name = re.sub(r"\\(.)", r"\1", request.specifier).rpartition("/")
+        pattern = escaped_glob(name)
+    return f"{folder}/{_PATTERN_PLACE}", pattern
 
 
 @query
 def _named_targets(snapshot: Snapshot, origin: Origin, request: Request) -> Targets:
-    specifier = _plain(request)
-    # In a style sheet, webpack reads a leading tilde as "look among the modules".
-    spellings = [specifier, *([specifier[1:]] if specifier[:1] == "~" and request.kind != "module" else [])]
-    aliased = [item for spelling in spellings for item in _aliased(snapshot, origin, spelling)]
-    bases = [base for item in aliased for base in _from_root(snapshot, item)]
-    is_dependency = False
-    for name in (*spellings, *(item for item in aliased if not resolve.is_relative(item))):
-        in_package = _in_package(snapshot, origin.package, name, request)
-        is_dependency |= in_package is None
-        bases += in_package or ()
-    found = _at(snapshot, bases, request.kind)
-    is_served = _PROVIDED.match(specifier) or (specifier.startswith("/") and request.kind == "asset")
-    if found.files or found.globs or found.is_dependency or is_dependency or is_served:
-        return Targets(found.files, found.bases, found.globs, found.is_dependency or is_dependency)
-    guessed = _at(snapshot, [*bases, *_guesses(snapshot, specifier)], request.kind)
-    return Targets(guessed.files, guessed.bases, guessed.globs, is_resolved=False)
-
-
-def _aliased(snapshot: Snapshot, origin: Origin, specifier: str) -> Iterator[str]:
-    if specifier.startswith("/"):
-        yield specifier
-        return
-    settings = bundler_settings(snapshot)
-    yield from filter(None, (alias.apply(specifier) for alias in settings.aliases))
-    yield from (f"{folder}/{specifier}" for folder in settings.folders)
-    if origin.tsconfig is not None:
-        config = read_tsconfig(snapshot, origin.tsconfig)
-        paths, star = resolve.match_pattern(config.options.get("paths", {}), specifier)
-        yield from (path.replace("*", star) for path in paths or ())
-        if base := config.options.get("baseUrl"):
-            yield f"{base}/{specifier}"
-
-
-def _from_root(snapshot: Snapshot, path: str) -> list[str]:
-    """Vite reads "/src" from the project root."""
-    if not path.startswith("/") or path.startswith(snapshot.root + "/"):
-        return [disk.resolved(snapshot.root, path)]
-    # A pattern that starts nowhere near the project would have the whole disk searched.
-    is_plausible = "*" not in path or os.path.commonpath([path, snapshot.root]) != "/"
-    return [os.path.normpath(snapshot.root + path), *([os.path.normpath(path)] if is_plausible else [])]
+    specifier, pattern = _plain(request)
+    spellings = [specifier]
+    if specifier.startswith("~") and request.kind != "module":
+        # In a style sheet, webpack reads a leading tilde as "look among the modules".
+        spellings.append(specifier[1:])
+    bases: list[str] = []
+    for spelling in spellings:
+        bases += candidates(snapshot, origin, spelling, enters_dependencies=False, is_style=request.kind == "style")
+    found = _at(snapshot, bases, request.kind, pattern)
+    if found.is_resolved or _PROVIDED.match(specifier) or (specifier.startswith("/") and request.kind == "asset"):
+        return evolve(found, is_resolved=True)
+    guessed = _at(snapshot, [*bases, *_guesses(snapshot, specifier)], request.kind, pattern)
+    return evolve(guessed, is_dependency=False, is_resolved=False)
 
 
 def _guesses(snapshot: Snapshot, specifier: str) -> list[str]:
@@ -142,81 +125,53 @@ def _guesses(snapshot: Snapshot, specifier: str) -> list[str]:
     ]
 
 
-def _in_package(snapshot: Snapshot, folder: str, specifier: str, request: Request) -> list[str] | None:
-    """The paths that a name has in the importer's own package or in a workspace package. None for a dependency."""
-    name, subpath = resolve.split_package(specifier)
-    manifest = disk.json_object(snapshot, f"{folder}/package.json")
-    if specifier.startswith("#"):
-        listed = manifest.get("imports")
-        mapped = list(_mapped(listed if isinstance(listed, dict) else {}, specifier))
-        paths = [disk.resolved(folder, item) for item in mapped if item.startswith(".")]
-        return None if mapped and not paths else paths
-    if not name or name[0] in "/~" or name.startswith("@/"):
-        return []
-    home = folder if manifest.get("name") == name else resolve.package_folder(snapshot, folder, name)
-    home = home or _uninstalled_workspaces(snapshot).get(name)
-    if home is None:
-        manifests = (
-            disk.json_object(snapshot, os.path.join(above, "package.json")) for above in disk.ancestors(folder)
-        )
-        lists = (found.get(key) for found in manifests for key in DEPENDENCY_FIELDS)
-        return None if any(isinstance(listed, dict) and name in listed for listed in lists) else []
-    if resolve.is_installed(home):
-        return None
-    manifest = disk.json_object(snapshot, f"{home}/package.json")
-    entries = list(_mapped(resolve.subpath_exports(manifest), subpath))
-    if not entries:
-        fields = ("source", "svelte", "browser", "module", "main", *(("sass", "style") * (request.kind == "style")))
-        named = [entry for key in fields if subpath == "." and isinstance(entry := manifest.get(key), str)]
-        entries = named or [subpath]
-    return [disk.resolved(home, entry) for entry in entries]
+def _at(snapshot: Snapshot, bases: list[str], kind: str, pattern: str) -> Targets:
+    own = [base for base in dict.fromkeys(bases) if not is_installed(base)]
+    globs: tuple[tuple[str, str], ...] = ()
+    if kind == "glob":
+        globs, own = _globs(snapshot, own, pattern), []
+        paths = [path for glob in globs for path in glob_matches(snapshot, *glob)]
+    else:
+        paths = [path for base in own for path in _files_at(snapshot, base, kind)]
+        swapped = _browser_swaps(snapshot, [*own, *paths]) if kind == "module" else []
+        paths += [path for base in swapped for path in _files_at(snapshot, base, kind)]
+        own += swapped
+    real = dict.fromkeys(disk.listed_real_path(snapshot, path) for path in paths)
+    files = tuple(path for path in real if not is_installed(path))
+    is_dependency = any(map(is_installed, (*bases, *real)))
+    return Targets(files, tuple(own), globs, is_dependency, is_resolved=bool(files or globs or is_dependency))
 
 
-def _mapped(patterns: dict[str, object], key: str) -> Iterator[str]:
-    target, star = resolve.match_pattern(patterns, key)
-    paths = (item.replace("*", star) for item in resolve.export_targets(target, None))
-    return (path for path in paths if not re.search(r"\.d\.[cm]?ts$", path))
+def _globs(snapshot: Snapshot, bases: list[str], pattern: str) -> tuple[tuple[str, str], ...]:
+    """The folder and the pattern of each base."""
+    globs = []
+    for base in bases:
+        before, place, after = base.partition(_PATTERN_PLACE)
+        folder, name_start = os.path.split(before)
+        # A pattern that starts nowhere near the project would have the whole disk searched.
+        if place and os.path.commonpath([folder, snapshot.root]) != "/":
+            globs.append((folder, name_start + pattern + after))
+    return tuple(globs)
+
+
+def _browser_swaps(snapshot: Snapshot, paths: list[str]) -> list[str]:
+    """What the `browser` field of their packages puts in the place of these paths."""
+    swapped = []
+    for path in paths:
+        for scope in package_scopes(snapshot, os.path.dirname(path))[:1]:
+            swapped += filter(None, [_browser_map(snapshot, scope).get(path)])
+    return list(dict.fromkeys(swapped))
 
 
 @query
-def _uninstalled_workspaces(snapshot: Snapshot) -> dict[str, str]:
-    """The packages of the enclosing workspace by name, for a checkout that has no links to them yet."""
-    packages = {}
-    for top in disk.ancestors(snapshot.root):
-        listed = disk.json_object(snapshot, os.path.join(top, "package.json")).get("workspaces")
-        listed = listed.get("packages") if isinstance(listed, dict) else listed
-        pnpm = re.findall(
-            r"""^\s*-\s*['"]?([^'"\s#]+)""",
-            disk.text_or_empty(snapshot, os.path.join(top, "pnpm-workspace.yaml")),
-            re.M,
-        )
-        for pattern in (*(listed if isinstance(listed, list) else ()), *pnpm):
-            for path in _matches(snapshot, *split_glob(disk.resolved(top, f"{pattern}/package.json"))):
-                packages[str(disk.json_object(snapshot, path).get("name"))] = os.path.dirname(path)
-    return packages
-
-
-def _at(snapshot: Snapshot, bases: list[str], kind: str) -> Targets:
-    bases = list(dict.fromkeys(bases))
-    own = [base for base in bases if not resolve.is_installed(base)]
-    if kind == "glob":
-        globs = tuple(map(split_glob, own))
-        paths = [path for folder, pattern in globs for path in _matches(snapshot, folder, pattern)]
-    else:
-        globs, paths = (), [path for base in own for path in _files_at(snapshot, base, kind)]
-    real = dict.fromkeys(disk.listed_real_path(snapshot, path) for path in paths)
-    files = tuple(path for path in real if not resolve.is_installed(path))
-    is_dependency = len(own) < len(bases) or len(files) < len(real)
-    return Targets(files, () if globs else tuple(own), globs, is_dependency, bool(files or globs or is_dependency))
-
-
-def _matches(snapshot: Snapshot, folder: str, pattern: str) -> Iterator[str]:
-    if not pattern:
-        yield from [folder] if disk.is_file(snapshot, folder) else []
-        return
-    glob, start = Glob(pattern), len(folder) + 1
-    for below, found in walk(snapshot, folder, lambda path: glob.may_enter(path[start:])):
-        yield from (path for name in found.files if glob.matches((path := f"{below}/{name}")[start:]))
+def _browser_map(snapshot: Snapshot, package: str) -> dict[str, str]:
+    """Each replaced path, as it is written and as the file that it means, with its replacement."""
+    swaps = {}
+    for written, replacement in package_at(snapshot, package).browser.items():
+        base = disk.resolved(package, written)
+        for path in filter(None, (base, resolve_file(snapshot, base))):
+            swaps[path] = disk.resolved(package, replacement)
+    return swaps
 
 
 def _files_at(snapshot: Snapshot, base: str, kind: str) -> list[str]:
@@ -226,20 +181,17 @@ def _files_at(snapshot: Snapshot, base: str, kind: str) -> list[str]:
     if kind == "style":
         stems = [base, f"{folder}/_{name}", f"{base}/_index", f"{base}/index"]
         return _first_file(snapshot, stems, ("", *_SHEETS_FIRST))
-    script = resolve.resolve_file(snapshot, base)
+    script = resolve_file(snapshot, base)
     if script is None:
         return _first_file(snapshot, [base, f"{base}/index"], (*_WEB_EXTENSIONS, *_OTHER_EXTENSIONS))
     # React Native for the web prefers `x.web.tsx` to `x.tsx`.
     return [script, *_first_file(snapshot, [os.path.splitext(script)[0]], _WEB_EXTENSIONS)]
 
 
-def _first_file(snapshot: Snapshot, stems: list[str], extensions: tuple[str, ...]) -> list[str]:
+def _first_file(snapshot: Snapshot, stems: Iterable[str], extensions: tuple[str, ...]) -> list[str]:
     for stem in stems:
-        folder, name = os.path.split(stem)
-        names = disk.listing(snapshot, folder).files
-        for extension in extensions:
-            if name + extension in names and disk.listed_kind(snapshot, folder, name + extension) == "file":
-                return [stem + extension]
+        if path := with_extension(snapshot, stem, extensions):
+            return [path]
     return []
 
 
@@ -248,8 +200,10 @@ def spellings_of(path: str) -> list[str]:
     folder, name = os.path.split(path)
     stem = os.path.splitext(name)[0].removesuffix(".web")
     names = {name, stem, name.removeprefix("_"), stem.removeprefix("_")}
-    names |= {stem + extension for extension in (".js", ".jsx", ".mjs", ".cjs") if re.search(r"\.[cm]?tsx?$", name)}
-    return [f"{folder}/{item}" for item in sorted(names)] + [folder] * (stem in ("index", "_index"))
+    if re.search(r"\.[cm]?tsx?$", name):
+        names |= {stem + extension for extension in (".js", ".jsx", ".mjs", ".cjs")}
+    bases = [f"{folder}/{item}" for item in sorted(names)]
+    return [*bases, folder] if stem in ("index", "_index") else bases
 
 
 def may_have_named(request: Request, found: Targets, deleted: str) -> bool:

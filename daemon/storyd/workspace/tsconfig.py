@@ -1,41 +1,62 @@
 """Which tsconfig governs a file, and what it says."""
 
 import os
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import Factory, frozen
 
+from storyd.analysis.diagnostics import Diagnostic, Lines, SourceError, Span
 from storyd.analysis.globs import Glob
+from storyd.analysis.json_text import parse_jsonc, without_comments
+from storyd.analysis.package_json import json_members, json_strings
+from storyd.analysis.specifiers import is_relative, match_pattern, split_package
 from storyd.workspace import disk
+from storyd.workspace.packages import declared_version, package_at, package_candidates, package_folder
 from storyd.workspace.snapshot import Snapshot, query
 
-_NAMES = ("tsconfig.json", "jsconfig.json")
-_HOME_NAMES = frozenset({*_NAMES, "package.json"})
+TSCONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
+
+_HOME_NAMES = frozenset({*TSCONFIG_NAMES, "package.json"})
 _PATH_OPTIONS = ("baseUrl", "typeRoots", "rootDirs")
+_FILE_LISTS = ("files", "include", "exclude")
 
 
 @frozen
 class TsConfig:
-    """One config merged with all that it extends. Every path in it is absolute."""
+    """One config merged with all that it extends. Every path in it is absolute.
+
+    `chain` is the file and each that it extends. `problems` are those of any of them.
+    """
 
     path: str | None = None
     options: dict[str, Any] = Factory(dict)
+    paths: dict[str, tuple[str, ...]] = Factory(dict)
+    base_url: str | None = None
     files: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
+    chain: tuple[str, ...] = ()
+    problems: tuple[Diagnostic, ...] = ()
 
-    @property
-    def aliases(self) -> dict[str, list[str]]:
-        """`paths`, with `baseUrl` as one more pattern."""
-        aliases: dict[str, list[str]] = dict(self.options.get("paths", {}))
-        if base := self.options.get("baseUrl"):
-            aliases["*"] = [*aliases.get("*", ()), f"{base}/*"]
-        return aliases
+    def aliased(self, specifier: str) -> list[str]:
+        """The paths that `paths` and then `baseUrl` give to a name."""
+        targets, star = match_pattern(self.paths, specifier)
+        found = [os.path.normpath(target.replace("*", star)) for target in targets or ()]
+        return [*found, disk.resolved(self.base_url, specifier)] if self.base_url else found
 
     def lists(self, path: str) -> bool:
         return path in self.files or (_matches(self.include, path) and not _matches(self.exclude, path))
+
+
+class _Layer(NamedTuple):
+    """One file of an `extends` chain."""
+
+    path: str
+    data: dict[str, object]
+    problems: list[Diagnostic]
 
 
 def _matches(patterns: tuple[str, ...], path: str) -> bool:
@@ -43,7 +64,7 @@ def _matches(patterns: tuple[str, ...], path: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _matcher(pattern: str) -> Any:
+def _matcher(pattern: str) -> Callable[[str], bool]:
     wildcard = min((index for index in map(pattern.find, "*?") if index >= 0), default=None)
     if wildcard is None:
         return lambda path: path == pattern or path.startswith(pattern + "/")
@@ -52,73 +73,132 @@ def _matcher(pattern: str) -> Any:
     return lambda path: path.startswith(base) and glob.matches(path[len(base) :])
 
 
-def _strings(value: Any) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+def _extended_paths(snapshot: Snapshot, folder: str, target: str) -> Iterator[str]:
+    if is_relative(target):
+        yield disk.resolved(folder, target)
+        return
+    name, subpath = split_package(target)
+    if home := package_folder(snapshot, folder, name):
+        published = package_at(snapshot, home).published(subpath, ("tsconfig",))
+        yield from (disk.resolved(home, item) for item in (*published, subpath))
+    yield from (item.path for item in package_candidates(snapshot, folder, target))
 
 
 def _extended_file(snapshot: Snapshot, folder: str, target: str) -> str | None:
-    if target.startswith((".", "/")):
-        bases = [disk.resolved(folder, target)]
-    else:
-        bases = [os.path.join(parent, "node_modules", target) for parent in disk.ancestors(folder)]
-    candidates = (base + suffix for base in bases for suffix in ("", ".json", "/tsconfig.json"))
-    found = next((path for path in candidates if disk.is_file(snapshot, path)), None)
-    return found and disk.real_path(snapshot, found)
+    for base in _extended_paths(snapshot, folder, target):
+        for path in (base, f"{base}.json", f"{base}/tsconfig.json"):
+            # A package's main entry may be a script, which is no config.
+            if (is_relative(target) or path.endswith((".json", ".jsonc"))) and disk.is_file(snapshot, path):
+                return disk.real_path(snapshot, path)
+    return None
 
 
-def _layers(snapshot: Snapshot, path: str, seen: frozenset[str]) -> list[tuple[str, dict[str, Any]]]:
-    """The folder and content of each file in the `extends` chain, weakest first."""
-    folder, data = os.path.dirname(path), disk.json_object(snapshot, path)
-    bases = (_extended_file(snapshot, folder, target) for target in _strings(data.get("extends")))
-    below = [layer for base in bases if base and base not in seen for layer in _layers(snapshot, base, seen | {base})]
-    return [*below, (folder, data)]
+def _read_layer(snapshot: Snapshot, path: str) -> _Layer:
+    try:
+        text = disk.read_text(snapshot, path) or ""
+        data = parse_jsonc(text) if without_comments(text).strip() else {}
+    except SourceError as error:
+        return _Layer(path, {}, [error.diagnostic(path)])
+    if not isinstance(data, dict):
+        return _Layer(path, {}, [Diagnostic(path, Span(), "json-syntax", "The file must hold a JSON object.")])
+    return _Layer(path, data, [])
+
+
+def _span_of(snapshot: Snapshot, path: str, written: str) -> Span:
+    text = without_comments(disk.text_or_empty(snapshot, path))
+    start = text.find(f'"{written}"')
+    return Span() if start < 0 else Lines(text).span(start, start + len(f'"{written}"'))
+
+
+def _missing_base(snapshot: Snapshot, path: str, target: str) -> Diagnostic:
+    """Only a warning where the file is right, and an install or a generator has yet to run."""
+    folder, span, name = os.path.dirname(path), _span_of(snapshot, path, target), split_package(target)[0]
+    message = f'`extends` names "{target}", which cannot be found, so its aliases and options are missing.'
+    if declared_version(snapshot, folder, name) and not package_folder(snapshot, folder, name):
+        return Diagnostic(path, span, "tsconfig-missing", f"{message} Install the project's packages.", "warning")
+    if {".svelte-kit", ".nuxt"} & set(target.split("/")):
+        return Diagnostic(path, span, "tsconfig-missing", f"{message} Have the framework generate it.", "warning")
+    return Diagnostic(path, span, "tsconfig-missing", f"{message} Correct the name.")
+
+
+def _layers(snapshot: Snapshot, path: str, above: tuple[str, ...] = ()) -> list[_Layer]:
+    """Each file in the `extends` chain, weakest first."""
+    own = _read_layer(snapshot, path)
+    below: list[_Layer] = []
+    for target in json_strings(own.data.get("extends")):
+        base = _extended_file(snapshot, os.path.dirname(path), target)
+        if base is None:
+            own.problems.append(_missing_base(snapshot, path, target))
+        elif base in (path, *above):
+            message = f'`extends` names "{target}", which leads back to this file. Remove one of the two.'
+            own.problems.append(Diagnostic(path, _span_of(snapshot, path, target), "tsconfig-circular", message))
+        else:
+            below += _layers(snapshot, base, (*above, path))
+    return [*below, own]
+
+
+def _absolute(home: str, folder: str, value: object) -> tuple[str, ...]:
+    """The paths in a setting of a file in `folder`, which the config in `home` is or extends."""
+    return tuple(disk.resolved(folder, item.replace("${configDir}", home)) for item in json_strings(value))
+
+
+def _references(snapshot: Snapshot, layer: _Layer) -> Iterator[str]:
+    """The configs that a file references. Each that is missing is added to its problems."""
+    listed = layer.data.get("references")
+    for item in listed if isinstance(listed, list) else ():
+        for written in json_strings(json_members(item).get("path")):
+            path = disk.resolved(os.path.dirname(layer.path), written)
+            path = path if path.endswith(".json") else f"{path}/tsconfig.json"
+            if disk.is_file(snapshot, path):
+                yield path
+            else:
+                message = f'`references` names "{written}", which cannot be found. Correct or remove it.'
+                span = _span_of(snapshot, layer.path, written)
+                layer.problems.append(Diagnostic(layer.path, span, "tsconfig-missing", message, "warning"))
 
 
 @query
 def read_tsconfig(snapshot: Snapshot, path: str) -> TsConfig:
-    home = os.path.dirname(path)
-
-    def absolute(folder: str, value: Any) -> list[str]:
-        return [disk.resolved(folder, item.replace("${configDir}", home)) for item in _strings(value)]
-
+    home = paths_folder = os.path.dirname(path)
     options: dict[str, Any] = {}
-    lists: dict[str, list[str]] = {}
-    paths_home = home
-    layers = _layers(snapshot, path, frozenset({path}))
-    for folder, data in layers:
-        given = data.get("compilerOptions")
-        given = given if isinstance(given, dict) else {}
-        options |= given | {name: absolute(folder, given[name]) for name in _PATH_OPTIONS if name in given}
-        paths_home = folder if "paths" in given else paths_home
-        lists |= {name: absolute(folder, data[name]) for name in ("files", "include", "exclude") if name in data}
-    options["baseUrl"] = next(iter(options.get("baseUrl", ())), None)
-    paths = options["paths"] if isinstance(options.get("paths"), dict) else {}
-    options["paths"] = {alias: absolute(options["baseUrl"] or paths_home, targets) for alias, targets in paths.items()}
-
-    listed = layers[-1][1].get("references")
-    targets = [item.get("path") for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
+    lists: dict[str, tuple[str, ...]] = {}
+    layers = _layers(snapshot, path)
+    for layer in layers:
+        folder, given = os.path.dirname(layer.path), json_members(layer.data.get("compilerOptions"))
+        options |= given
+        options |= {name: list(_absolute(home, folder, given[name])) for name in _PATH_OPTIONS if name in given}
+        lists |= {name: _absolute(home, folder, layer.data[name]) for name in _FILE_LISTS if name in layer.data}
+        if "paths" in given:
+            paths_folder = folder
+    base_url = next(iter(options.pop("baseUrl", ())), None)
+    paths = json_members(options.pop("paths", None))
+    references = tuple(_references(snapshot, layers[-1]))
     return TsConfig(
-        path,
-        {name: value for name, value in options.items() if value is not None},
-        tuple(lists.get("files", ())),
-        tuple(lists.get("include", () if "files" in lists else (home,))),
-        tuple(lists.get("exclude", ())),
-        tuple(item if item.endswith(".json") else f"{item}/tsconfig.json" for item in absolute(home, targets)),
+        path=path,
+        options=options,
+        paths={alias: _absolute(home, base_url or paths_folder, targets) for alias, targets in paths.items()},
+        base_url=base_url,
+        files=lists.get("files", ()),
+        include=lists.get("include", () if "files" in lists else (home,)),
+        exclude=lists.get("exclude", ()),
+        references=references,
+        chain=tuple(dict.fromkeys(layer.path for layer in reversed(layers))),
+        problems=tuple(problem for layer in layers for problem in layer.problems),
     )
 
 
 @query
-def _candidates(snapshot: Snapshot, folder: str) -> tuple[TsConfig, ...]:
+def tsconfigs_above(snapshot: Snapshot, folder: str) -> tuple[TsConfig, ...]:
     """The configs at and above a folder, nearest first, each followed by those it references."""
     found: dict[str, TsConfig] = {}
-    pending = [path for name in _NAMES if disk.is_file(snapshot, path := os.path.join(folder, name))]
+    pending = [path for name in TSCONFIG_NAMES if disk.is_file(snapshot, path := os.path.join(folder, name))]
     while pending:
         path = pending.pop(0)
         if path not in found:
             found[path] = read_tsconfig(snapshot, path)
             pending += found[path].references
     parent = os.path.dirname(folder)
-    return (*found.values(), *(_candidates(snapshot, parent) if parent != folder else ()))
+    return (*found.values(), *(tsconfigs_above(snapshot, parent) if parent != folder else ()))
 
 
 @query
@@ -131,7 +211,7 @@ def nearest_home(snapshot: Snapshot, folder: str) -> str:
 
 def tsconfig_for(snapshot: Snapshot, path: str) -> TsConfig:
     """The config that lists the file. Stories are often excluded, so failing that, the nearest that would."""
-    candidates = _candidates(snapshot, nearest_home(snapshot, os.path.dirname(path)))
+    candidates = tsconfigs_above(snapshot, nearest_home(snapshot, os.path.dirname(path)))
     if len(candidates) <= 1:
         return candidates[0] if candidates else TsConfig()
     listing = (config for config in candidates if config.lists(path))

@@ -1,8 +1,8 @@
 """The ways in which a script names other files."""
 
+import posixpath
 import re
 from collections.abc import Iterator
-from typing import AnyStr
 
 from tree_sitter import Node
 
@@ -10,106 +10,155 @@ from storyd.analysis.graph.model import Request
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.specifiers import GAP, quoted_specifiers
 
-_GAP = r"\s*+(?:(?:/\*[\s\S]{0,2000}?\*/|//[^\n]{0,2000}\n)\s*+){0,20}+"
-_STRING = rf"""{_GAP}(?:"([^"\n]+)"|'([^'\n]+)')"""
 # Patterns that each start with a plain word are searched many times as fast as one that joins them.
-_QUOTED = [re.compile(word + _STRING) for word in ("from", r"import\(?", r"require\(")]
 _DYNAMIC = [
-    re.compile(pattern.encode()) for pattern in (f"import{_GAP}[(.]", f"require{_GAP}[(.]", "templateUrl", "styleUrls?")
+    re.compile(pattern.encode())
+    for pattern in (f"import{GAP}[(.]", rf"require(?:{GAP}[(.)!]|\s+as\b)", "templateUrl", "styleUrls?")
 ]
 _VERBATIM = re.compile(r"[?&](?:raw|url|source)\b|raw-loader")
+_GLOB_SYNTAX = re.compile(r"[\\*?\[\]{}()!|]")
 _MOST_SHOWN = 80
-
-
-def _matches(patterns: list[re.Pattern[AnyStr]], source: AnyStr) -> list[re.Match[AnyStr]]:
-    return sorted((match for pattern in patterns for match in pattern.finditer(source)), key=re.Match.start)
 
 
 def module_request(specifier: str) -> Request:
     return Request(specifier, "module", _VERBATIM.search(specifier) is not None)
 
 
+def computed_request(code: str) -> Request:
+    return Request(" ".join(code.split())[:_MOST_SHOWN], "computed")
+
+
+def escaped_glob(path: str) -> str:
+    """A pattern that matches just this path."""
+    return _GLOB_SYNTAX.sub(r"\\\g<0>", path)
+
+
 def scan_requests(source: str) -> tuple[Request, ...] | None:
     """Every static import, found without parsing, and so perhaps some in comments. None if the file has other kinds."""
-    if _matches(_DYNAMIC, source.encode()):
+    encoded = source.encode()
+    if any(pattern.search(encoded) for pattern in _DYNAMIC):
         return None
     requests = quoted_requests(source)
     return None if any("\\" in request.specifier for request in requests) else requests
 
 
 def quoted_requests(source: str) -> tuple[Request, ...]:
-    """Whatever looks like the import of a plain string. It needs no tree, so a syntax error hides nothing from it."""
-    specifiers = dict.fromkeys(match[1] or match[2] for match in _matches(_QUOTED, source))
-    return tuple(map(module_request, specifiers))
+    return tuple(map(module_request, quoted_specifiers(source)))
 
 
 def dynamic_requests(module: Module) -> Iterator[tuple[int, Request, bool]]:
     """Each request outside an import statement: its offset, and whether the bundler hoists it to the top."""
-    for match in _matches(_DYNAMIC, module.source):
-        word = module.root.descendant_for_byte_range(match.start(), match.start() + 1)
-        if word is None or word.type not in ("import", "identifier", "property_identifier"):
-            continue
-        if text(word).startswith("import("):
-            # To get past a type that it cannot read, the parser takes each `import("x")` of the file for a name.
-            yield from ((word.start_byte, request, False) for request in quoted_requests(text(word)))
-            continue
-        if is_a(word.parent, "pair"):
-            value = field(word.parent, "value")
-            paths = map(nodes.string_value, parts(value) if is_a(value, "array") else [value])
-            yield from ((word.start_byte, Request(path, "style"), False) for path in paths if path)
-            continue
-        callee = word
-        while callee.parent is not None and is_a(callee.parent, "import", "meta_property", "member_expression"):
-            callee = callee.parent
-        is_hoisted = text(callee).endswith("globEager") or re.search(r"\beager\b", text(callee.parent)) is not None
-        yield from ((word.start_byte, request, is_hoisted) for request in _called(module, callee))
+    for offset in sorted(match.start() for pattern in _DYNAMIC for match in pattern.finditer(module.source)):
+        word = module.root.descendant_for_byte_range(offset, offset + 1)
+        if word is not None and word.type in ("import", "identifier", "property_identifier"):
+            name, callee = _dotted_from(word)
+            is_hoisted = name.endswith("globEager") or _is_eager(name, callee.parent)
+            yield from ((word.start_byte, request, is_hoisted) for request in _requests_at(module, name, callee))
 
 
-def _called(module: Module, callee: Node) -> Iterator[Request]:
-    name, call = "".join(text(callee).split()), callee.parent
-    if name == "import.meta.url" and call is not None and is_a(call.parent, "new_expression"):
-        pattern = _pattern(nodes.first_argument(call.parent))
-        if pattern.strip("*") and not pattern.endswith("/"):
-            yield Request(pattern, "glob" if "*" in pattern else "asset", is_verbatim=True)
-    if is_a(call, "import_require_clause"):
-        yield module_request(nodes.string_value(field(call, "source")) or "")
-    if not is_a(call, "call_expression") or field(call, "function") != callee:
-        return
-    first = module.value_of(nodes.first_argument(call))
-    computed = Request(" ".join(text(call).split())[:_MOST_SHOWN], "computed")
+def _is_eager(name: str, call: Node | None) -> bool:
+    return name.startswith(("import", "require")) and re.search(r"\beager\b", text(call)) is not None
+
+
+def _dotted_from(word: Node) -> tuple[str, Node]:
+    """The dotted name that starts at a word, without its casts, and the whole expression that it is."""
+    node = word.parent if word.parent is not None and is_a(word.parent, "import", "meta_property") else word
+    name = "".join(text(node).split()) if node.type == "meta_property" else text(node)
+    while (parent := node.parent) is not None:
+        if parent.type == "member_expression" and field(parent, "object") == node:
+            name += "." + text(field(parent, "property"))
+        elif nodes.unwrap(parent) != nodes.unwrap(node):
+            break
+        node = parent
+    return name, node
+
+
+def _requests_at(module: Module, name: str, callee: Node) -> list[Request]:
+    around = callee.parent
+    if name.startswith("import("):
+        # To get past a type that it cannot read, the parser takes each `import("x")` of the file for a name.
+        return list(quoted_requests(name))
+    if is_a(around, "pair") and name in ("templateUrl", "styleUrl", "styleUrls"):
+        paths = map(nodes.string_value, _items(module, field(around, "value")))
+        return [Request(path, "style") for path in paths if path]
+    if is_a(around, "import_require_clause"):
+        return [module_request(nodes.string_value(field(around, "source")) or "")]
+    if name == "import.meta.url" and around is not None and is_a(around.parent, "new_expression"):
+        return _url_requests(_pieces(module, nodes.first_argument(around.parent)))
+    if around is not None and around.type == "call_expression" and field(around, "function") == callee:
+        return _call_requests(module, name, around)
+    return []
+
+
+def _url_requests(pieces: list[str | None]) -> list[Request]:
+    written = "".join(filter(None, pieces))
+    if not written or (pieces[-1] or "").endswith("/"):
+        return []
+    if None not in pieces:
+        return [Request(written, "asset", is_verbatim=True)]
+    pattern = "".join("*" if piece is None else escaped_glob(piece) for piece in pieces)
+    return [Request(f"./{pattern}" if pieces[0] is None else pattern, "glob", is_verbatim=True)]
+
+
+def _call_requests(module: Module, name: str, call: Node) -> list[Request]:
+    if name in ("import.meta.glob", "import.meta.globEager"):
+        return list(_glob_requests(module, call))
+    pieces = _pieces(module, nodes.first_argument(call))
     if name in ("import", "require", "require.resolve"):
-        pattern = _pattern(first)
-        if "*" not in pattern:
-            yield module_request(pattern)
-        elif "/" in pattern.partition("*")[0]:
-            # webpack lets the computed part span folders.
-            folder, _, rest = pattern.partition("*")
-            ending = rest.rpartition("*")[2].rpartition("/")[2].partition("?")[0]
-            yield Request(f"{folder.rpartition('/')[0]}/**/*{ending}{{,.*}}", "glob", "?" in rest)
+        return [_import_request(pieces) or computed_request(text(call))]
+    if name not in ("require.context", "import.meta.webpackContext"):
+        return []
+    if None in pieces:
+        return [computed_request(text(call))]
+    return [Request(escaped_glob("".join(filter(None, pieces)).rstrip("/")) + "/**/*", "glob")]
+
+
+def _import_request(pieces: list[str | None]) -> Request | None:
+    if None not in pieces:
+        return module_request("".join(filter(None, pieces)))
+    folder, slash, _ = "".join(filter(None, pieces[: pieces.index(None)])).rpartition("/")
+    if not slash:
+        return None
+    after_last_gap = pieces[len(pieces) - pieces[::-1].index(None) :]
+    ending, query, _ = "".join(filter(None, after_last_gap)).partition("?")
+    # webpack lets the computed part span folders.
+    pattern = f"{escaped_glob(folder)}/**/*{escaped_glob(ending.rpartition('/')[2])}{{,.*}}"
+    return Request(pattern, "glob", is_verbatim=bool(query))
+
+
+def _glob_requests(module: Module, call: Node) -> Iterator[Request]:
+    arguments = nodes.arguments(call)
+    options = nodes.properties(module.value_of(arguments[1])) if len(arguments) > 1 else {}
+    base = _pieces(module, options["base"]) if "base" in options else []
+    for item in _items(module, nodes.first_argument(call)):
+        pieces = _pieces(module, item)
+        pattern = "".join(filter(None, pieces))
+        if None in (*pieces, *base):
+            yield computed_request(text(call))
+        elif not pattern.startswith("!"):
+            if base and pattern.startswith("."):
+                pattern = posixpath.join(escaped_glob("".join(filter(None, base))), pattern)
+            yield Request(pattern, "glob", is_verbatim="query" in options or "as" in options)
+
+
+def _items(module: Module, node: Node | None) -> list[Node | None]:
+    """The items of a list, or else the one value."""
+    value = module.value_of(node)
+    return [module.value_of(item) for item in parts(value)] if is_a(value, "array") else [value]
+
+
+def _pieces(module: Module, expression: Node | None) -> list[str | None]:
+    """The parts of a string expression in order, with None for each that is computed."""
+    pieces: list[str | None] = []
+    pending = [module.value_of(expression)]
+    while pending:
+        node = nodes.unwrap(pending.pop())
+        if is_a(node, "binary_expression") and text(field(node, "operator")) == "+":
+            pending += [field(node, "right"), field(node, "left")]
+        elif is_a(node, "template_string"):
+            pieces += [None if is_a(part, "template_substitution") else nodes.unescape(text(part)) for part in parts(node)]
         else:
-            yield computed
-    elif name in ("import.meta.glob", "import.meta.globEager"):
-        is_verbatim = re.search(r"\b(?:query|as)\s*:", text(call)) is not None
-        for item in parts(first) if is_a(first, "array") else [first]:
-            pattern = _pattern(item)
-            if not is_a(item, "string", "template_string") or re.search(r"\bbase\s*:", text(call)):
-                yield computed
-            elif not pattern.startswith("!"):
-                yield Request(pattern, "glob", is_verbatim)
-    elif name in ("require.context", "import.meta.webpackContext"):
-        folder = _pattern(first)
-        yield computed if "*" in folder else Request(f"{folder.rstrip('/')}/**/*", "glob")
-
-
-def _pattern(node: Node | None) -> str:
-    """A string expression, with a star for each part that is computed."""
-    node = nodes.unwrap(node)
-    if is_a(node, "template_string"):
-        return "".join(
-            "*" if is_a(part, "template_substitution") else nodes.unescape(text(part)) for part in parts(node)
-        )
-    if is_a(node, "binary_expression") and text(field(node, "operator")) == "+":
-        return _pattern(field(node, "left")) + _pattern(field(node, "right"))
-    value = nodes.string_value(node)
-    return "*" if value is None else value
+            pieces.append(nodes.string_value(node))
+    return pieces

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from attrs import frozen
 from tree_sitter import Node
@@ -11,14 +12,27 @@ from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.values import Evaluator, compile_js_regex
 
+_NAME_NODES = ("identifier", "property_identifier", "shorthand_property_identifier", "string_fragment")
+# A regular expression that is a fixed start, and then perhaps a group for all the rest.
+_PLAIN_PATTERN = re.compile(r"\^?((?:\\[^\w]|[\w@~#:/-])+)(\(\.[*+]\))?(\$)?")
+
+
+class Setting(NamedTuple):
+    """One value given to a setting. It has a `key` if it is given as in `alias['@'] = value`."""
+
+    name: str
+    value: Node
+    key: str | None = None
+
 
 @frozen
 class Alias:
-    """`name` is None for an alias that is given as a regular expression."""
+    """`name` is None for a regular expression. `as_paths` says the same as tsconfig's `paths` would, where they can."""
 
     pattern: re.Pattern[str]
     replacement: str
     name: str | None = None
+    as_paths: tuple[tuple[str, str], ...] = ()
 
     def apply(self, specifier: str) -> str | None:
         match = self.pattern.search(specifier)
@@ -29,63 +43,99 @@ class Alias:
         return specifier[: match.start()] + replaced + specifier[match.end() :]
 
 
-def find_settings(module: Module, names: tuple[str, ...]) -> Iterator[tuple[str, str | None, Node]]:
-    """Each value given to a setting, with the key if it is given as in `alias['@'] = value`."""
+def find_settings(module: Module, names: tuple[str, ...]) -> Iterator[Setting]:
     for match in re.finditer(rf"\b(?:{'|'.join(names)})\b".encode(), module.source):
         word, name = module.root.descendant_for_byte_range(*match.span()), match[0].decode()
-        parent = word.parent if word is not None else None
-        if word is None or parent is None:
-            continue
-        values: list[Node | None] = []
-        key, outer = None, parent.parent
-        if word.type == "shorthand_property_identifier":
-            values = [word]
-        elif parent.type in ("pair", "method_definition"):
-            values = [field(parent, "value") or field(parent, "body")]
-        elif outer is not None and field(outer, "left") == parent:
-            values = [field(outer, "right")]
-        elif outer is not None and field(outer.parent, "left") == outer:
-            key = text(field(outer, "property")) or nodes.string_value(field(outer, "index"))
-            values = [field(outer.parent, "right")]
-        elif outer is not None and nodes.called_name(outer.parent) in ("push", "unshift", "assign"):
-            values = list(nodes.arguments(outer.parent))
-        yield from ((name, key, value) for value in values if value is not None)
+        if word is not None and word.type in _NAME_NODES and text(word) == name:
+            yield from _given_values(name, word.parent if word.type == "string_fragment" else word)
+
+
+def _given_values(name: str, word: Node | None) -> list[Setting]:
+    """The values that the code around a mention of a setting gives to it."""
+    if word is None or word.parent is None:
+        return []
+    parent, outer = word.parent, word.parent.parent
+    key = None
+    values: list[Node | None] = []
+    if word.type == "shorthand_property_identifier":
+        values = [word]
+    elif word in (field(parent, "key"), field(parent, "name")) and is_a(parent, "pair", "method_definition"):
+        values = [field(parent, "value") or field(parent, "body")]
+    elif field(outer, "left") == parent:
+        values = [field(outer, "right")]
+    elif outer is not None and field(outer.parent, "left") == outer:
+        key = text(field(outer, "property")) or nodes.string_value(field(outer, "index"))
+        values = [field(outer.parent, "right")]
+    elif outer is not None and nodes.called_name(outer.parent) in ("push", "unshift", "assign"):
+        values = list(nodes.arguments(outer.parent))
+    return [Setting(name, value, key) for value in filter(None, values)]
 
 
 def strings_of(evaluator: Evaluator, node: Node) -> list[str]:
-    value = evaluator.evaluate(node)
+    return _strings(evaluator.evaluate(node))
+
+
+def _strings(value: object) -> list[str]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
 
 def named_alias(name: str, replacement: str) -> Alias:
-    """webpack ends a name with `$` to match it alone, and SvelteKit with `/*` to match what is below it."""
+    """An alias for a name and all below it. webpack ends a name with `$` to match it alone, and SvelteKit with `/*`."""
     name, replacement = name.removesuffix("/*"), replacement.removesuffix("/*")
-    ending = "$" if name.endswith("$") else "" if name.endswith("/") else "(?=/|$)"
-    pattern = re.compile(f"^{re.escape(name.removesuffix('$'))}{ending}")
-    return Alias(pattern, replacement + "/" * name.endswith("/"), name.rstrip("$/"))
+    plain, folder = name.rstrip("$/") or name, replacement.rstrip("/")
+    start = f"^{re.escape(plain)}"
+    exact, below = (plain, replacement), (f"{plain}/*", f"{folder}/*")
+    if name != plain and name.endswith("$"):
+        return Alias(re.compile(f"{start}$"), replacement, plain, (exact,))
+    if name.endswith("/"):
+        return Alias(re.compile(f"{start}/"), f"{folder}/", plain, (below,))
+    return Alias(re.compile(f"{start}(?=/|$)"), replacement, plain, (exact, below))
 
 
-def read_aliases(module: Module, evaluator: Evaluator, key: str | None, node: Node) -> Iterator[Alias]:
-    if key is not None:
-        yield from (named_alias(key, target) for target in strings_of(evaluator, node))
+def _pattern_aliases(source: str, replacements: list[str]) -> list[Alias]:
+    try:
+        pattern = compile_js_regex(source)
+    except re.error:
+        return []
+    return [Alias(pattern, item, as_paths=_pattern_as_paths(source, item)) for item in replacements]
+
+
+def _pattern_as_paths(source: str, replacement: str) -> tuple[tuple[str, str], ...]:
+    plain = _PLAIN_PATTERN.fullmatch(source)
+    if plain is None:
+        return ()
+    escaped, group, end = plain.groups()
+    start = re.sub(r"\\(.)", r"\1", escaped)
+    if group:
+        return ((f"{start}*", replacement.replace("$1", "*")),)
+    return ((start, replacement),) if end else ((f"{start}*", f"{replacement}*"),)
+
+
+def read_aliases(module: Module, evaluator: Evaluator, setting: Setting) -> Iterator[Alias]:
+    if setting.key is not None:
+        yield from (named_alias(setting.key, target) for target in strings_of(evaluator, setting.value))
         return
-    value = evaluator.evaluate(node)
+    value = evaluator.evaluate(setting.value)
     for item in value if isinstance(value, list) else [value]:
-        pairs = [(item["find"], item.get("replacement"))] if isinstance(item, dict) and "find" in item else []
-        for name, targets in pairs or (item.items() if isinstance(item, dict) else ()):
-            for target in targets if isinstance(targets, list) else [targets]:
-                if isinstance(name, str) and isinstance(target, str):
-                    yield named_alias(name, target)
+        yield from _evaluated_aliases(item)
     # A spread that cannot be read hides the members before it from the evaluator, which has no patterns either.
-    literal = module.value_of(node)
+    literal = module.value_of(setting.value)
     for item in parts(literal) if is_a(literal, "array") else [literal]:
-        members = nodes.properties(item)
-        if "find" not in members:
-            for name, given in members.items():
-                yield from read_aliases(module, evaluator, name, given)
-        elif is_a(members["find"], "regex") and "replacement" in members:
-            try:
-                pattern = compile_js_regex(text(field(members["find"], "pattern")))
-            except re.error:
-                continue
-            yield from (Alias(pattern, target) for target in strings_of(evaluator, members["replacement"]))
+        yield from _written_aliases(evaluator, nodes.properties(item))
+
+
+def _evaluated_aliases(item: object) -> Iterator[Alias]:
+    if isinstance(item, dict):
+        pairs = [(item["find"], item.get("replacement"))] if "find" in item else item.items()
+        for name, targets in pairs:
+            if isinstance(name, str):
+                yield from (named_alias(name, target) for target in _strings(targets))
+
+
+def _written_aliases(evaluator: Evaluator, members: dict[str, Node]) -> Iterator[Alias]:
+    if "find" not in members:
+        for name, given in members.items():
+            yield from (named_alias(name, target) for target in strings_of(evaluator, given))
+    elif is_a(members["find"], "regex") and "replacement" in members:
+        source = text(field(members["find"], "pattern"))
+        yield from _pattern_aliases(source, strings_of(evaluator, members["replacement"]))

@@ -11,12 +11,8 @@ from storyd.services.docs.exports import exported_names, find_export, find_impor
 from storyd.services.docs.packages import linked_package, public_entries
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.resolve import (
-    bundler_aliases,
-    is_installed,
-    is_relative,
-    resolve_import,
-)
+from storyd.workspace.packages import package_scopes
+from storyd.workspace.resolve import alias_paths, is_installed, is_relative, resolve_import
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import tsconfig_for
 
@@ -67,10 +63,8 @@ def _offers(snapshot: Snapshot, entry: str, name: str, target: Target) -> bool:
 
 
 def _public_import(snapshot: Snapshot, path: str, target: Target, names: tuple[str, ...]) -> Import | None:
-    manifest = disk.nearest(snapshot, os.path.dirname(path), "package.json")
-    if manifest is None:
-        return None
-    entries = list(public_entries(snapshot, os.path.dirname(manifest), path))
+    scopes = package_scopes(snapshot, os.path.dirname(path))
+    entries = list(public_entries(snapshot, scopes[0], path)) if scopes else []
     likely = [name for name in dict.fromkeys(names) if name not in (NAMESPACE, "default")]
     for specifier, entry in entries:
         if target == Target.exported(entry):
@@ -88,15 +82,13 @@ def _public_import(snapshot: Snapshot, path: str, target: Target, names: tuple[s
 
 def _users_file(snapshot: Snapshot, path: str) -> str:
     """A place to stand in for the user's code. Another package's own aliases mean nothing there."""
-    own, projects = (
-        disk.nearest(snapshot, folder, "package.json") for folder in (os.path.dirname(path), snapshot.root)
-    )
-    return path if own == projects else f"{snapshot.root}/src/index.ts"
+    is_in_package = package_scopes(snapshot, os.path.dirname(path)) == package_scopes(snapshot, snapshot.root)
+    return path if is_in_package and path.startswith(f"{snapshot.root}/") else f"{snapshot.root}/src/index.ts"
 
 
 def _path_specifier(snapshot: Snapshot, user: str, path: str) -> str:
     stem = re.sub(r"(?:/index)?\.[jt]sx?$", "", path)
-    aliases = bundler_aliases(snapshot) | tsconfig_for(snapshot, user).options.get("paths", {})
+    aliases = alias_paths(snapshot, tsconfig_for(snapshot, user).path)
     candidates = []
     for alias, targets in aliases.items():
         for prefix, star, _ in (target.partition("*") for target in targets):

@@ -6,17 +6,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.analysis.package_json import PackageJson, json_members
 from storyd.workspace import disk
-from storyd.workspace.resolve import (
-    export_targets,
-    is_installed,
-    is_relative,
-    match_pattern,
-    package_folder,
-    resolve_file,
-    split_package,
-    subpath_exports,
-)
+from storyd.workspace.packages import package_at
+from storyd.workspace.resolve import is_installed, package_folder, resolve_file, split_package
 from storyd.workspace.snapshot import Snapshot, query
 
 _BUILT_FOLDERS = re.compile(r"(?:(?:dist|build|lib|out|es|esm|cjs|umd|types|module)(?:-\w+)?/)+")
@@ -27,19 +20,13 @@ _ENTRY_FIELDS = ("source", "types", "typings", "svelte", "module", "main")
 
 def linked_package(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
     """The folder of the workspace package that an import names."""
-    if is_relative(specifier):
-        return None
     home = package_folder(snapshot, os.path.dirname(importer), split_package(specifier)[0])
     return None if home is None or is_installed(home) else home
 
 
 def _published(snapshot: Snapshot, home: str, subpath: str) -> list[str]:
     """The files that a package names for a subpath, under any condition."""
-    manifest = disk.json_object(snapshot, f"{home}/package.json")
-    if exports := subpath_exports(manifest):
-        target, star = match_pattern(exports, subpath)
-        return [item.replace("*", star) for item in export_targets(target, None)]
-    return list(export_targets([manifest.get(key) for key in _ENTRY_FIELDS])) if subpath == "." else [subpath]
+    return package_at(snapshot, home).published(subpath, _ENTRY_FIELDS)
 
 
 def typed_source(snapshot: Snapshot, home: str, specifier: str) -> str | None:
@@ -69,8 +56,7 @@ def _angular_entries(snapshot: Snapshot, folder: str) -> list[str]:
     """An Angular library names its entry's source, and leaves `exports` to its build."""
     if not disk.is_file(snapshot, f"{folder}/ng-package.json"):
         return []
-    library = disk.json_object(snapshot, f"{folder}/ng-package.json").get("lib")
-    entry = library.get("entryFile") if isinstance(library, dict) else None
+    entry = json_members(disk.json_object(snapshot, f"{folder}/ng-package.json").get("lib")).get("entryFile")
     return [f"{folder}/{entry if isinstance(entry, str) else 'src/public_api.ts'}"]
 
 
@@ -87,23 +73,25 @@ def entry_source(snapshot: Snapshot, home: str, subpath: str) -> str | None:
 
 def public_entries(snapshot: Snapshot, home: str, path: str) -> Iterator[tuple[str, str]]:
     """Each specifier of a package through which `path` might be reached, with the source file behind it."""
-    manifest = disk.json_object(snapshot, f"{home}/package.json")
-    name, exports = manifest.get("name"), subpath_exports(manifest)
-    if not isinstance(name, str):
+    package = package_at(snapshot, home)
+    if package.name is None:
         return
     folders = takewhile(lambda folder: folder.startswith(f"{home}/"), disk.ancestors(os.path.dirname(path)))
     secondary = [f".{folder.removeprefix(home)}" for folder in folders if _angular_entries(snapshot, folder)]
-    for subpath in (*secondary, *sorted(exports or ["."], key=lambda key: key != ".")):
-        source = "*" not in subpath and (
-            entry_source(snapshot, home, subpath) or _unbuilt(snapshot, home, subpath, path)
-        )
-        if source:
-            yield name + subpath[1:], source
+    fixed = [subpath for subpath in package.exports or ["."] if "*" not in subpath]
+    for subpath in (*secondary, *sorted(fixed, key=lambda key: key != ".")):
+        if source := entry_source(snapshot, home, subpath) or _unbuilt(snapshot, home, subpath, path):
+            yield package.name + subpath[1:], source
     for file in filter(None, (resolve_file(snapshot, os.path.join(os.path.dirname(path), "index")), path)):
-        for subpath, value in exports.items():
-            for built in export_targets(value, None) if "*" in subpath else ():
-                if star := _star_for(built, os.path.relpath(file, home)):
-                    yield name + subpath[1:].replace("*", star), file
+        yield from ((package.name + subpath[1:], file) for subpath in _starred_subpaths(package, file))
+
+
+def _starred_subpaths(package: PackageJson, file: str) -> Iterator[str]:
+    """The subpaths by which the patterns in `exports` lead to what is built from a file."""
+    for subpath, targets in package.exports.items():
+        for built in targets if "*" in subpath else ():
+            if star := _star_for(built.path, os.path.relpath(file, package.folder)):
+                yield subpath.replace("*", star)
 
 
 def _unbuilt(snapshot: Snapshot, home: str, subpath: str, path: str) -> str | None:

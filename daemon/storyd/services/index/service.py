@@ -19,7 +19,8 @@ from storyd.services.index.custom import Match, failed, run_indexers
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.compiler.syntax import syntax_errors
-from storyd.workspace.resolve import is_relative, resolve_alias, resolve_file, resolve_package
+from storyd.workspace.file_lookup import first_file
+from storyd.workspace.resolve import is_relative, resolve_file, resolve_package
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.tsconfig import read_tsconfig
@@ -82,11 +83,14 @@ def _component_path(snapshot: Snapshot, folder: str, specifier: str) -> str:
         found = resolve_file(snapshot, disk.resolved(folder, specifier))
     else:
         tsconfig = disk.nearest(snapshot, snapshot.root, "tsconfig.json")
-        aliases = (
-            {"*": [f"{os.path.dirname(tsconfig)}/*"]} | read_tsconfig(snapshot, tsconfig).aliases if tsconfig else {}
-        )
-        found = resolve_alias(snapshot, aliases, specifier) or resolve_package(snapshot, folder, specifier)
+        aliased = _root_aliased(snapshot, tsconfig, specifier) if tsconfig else []
+        found = first_file(snapshot, aliased) or resolve_package(snapshot, folder, specifier)
     return import_path(disk.real_path(snapshot, found), snapshot.root) if found else specifier
+
+
+def _root_aliased(snapshot: Snapshot, tsconfig: str, specifier: str) -> list[str]:
+    """Storybook takes a tsconfig's own folder for its `baseUrl` if it has none."""
+    return read_tsconfig(snapshot, tsconfig).aliased(specifier) or [disk.resolved(os.path.dirname(tsconfig), specifier)]
 
 
 def _entries(snapshot: Snapshot, path: str, file: StoryFile, title: str, rules: IndexRules) -> FileEntries:

@@ -3,26 +3,24 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
+from storyd.analysis.package_json import PackageJson, mapped_paths
+from storyd.analysis.specifiers import is_relative, match_pattern, quoted_specifiers, split_package
 from storyd.workspace import disk
-from storyd.workspace.resolve import (
-    export_targets,
+from storyd.workspace.packages import (
+    installed_folders,
     installed_packages,
     is_installed,
-    is_relative,
-    match_pattern,
     module_folders,
-    split_package,
+    package_at,
+    package_scopes,
 )
 from storyd.workspace.snapshot import Snapshot, query
 
-# It may also match inside a comment or a string, which only adds a needless dependency.
-_SPECIFIER = re.compile(
-    rb"""(?:\bfrom|\bimport|\brequire|<reference\s+(?:path|types)=)\s*\(?\s*["']([^"'\n]{1,300})["']"""
-)
+_REFERENCE = re.compile(r"""<reference\s+(?:path|types)\s*=\s*["']([^"'\n]+)["']""")
 _EXTENSION = re.compile(r"\.[cm]?[jt]sx?$")
 
 
@@ -55,9 +53,10 @@ def fingerprint(snapshot: Snapshot, files: Iterable[str], importers: Iterable[tu
 
 @query
 def _imports(snapshot: Snapshot, path: str, layout: Layout) -> tuple[object, ...]:
-    folder = os.path.dirname(path)
-    specifiers = dict.fromkeys(_SPECIFIER.findall(disk.bytes_or_empty(snapshot, path)))
-    return tuple(_lookup(snapshot, folder, specifier.decode(errors="replace"), layout) for specifier in specifiers)
+    """What each import of a file could mean. A match inside a comment or a string only adds a needless dependency."""
+    folder, text = os.path.dirname(path), disk.text_or_empty(snapshot, path)
+    specifiers = (*quoted_specifiers(text), *_REFERENCE.findall(text))
+    return tuple(_lookup(snapshot, folder, specifier, layout) for specifier in specifiers)
 
 
 def _lookup(snapshot: Snapshot, folder: str, specifier: str, layout: Layout) -> object:
@@ -68,16 +67,9 @@ def _lookup(snapshot: Snapshot, folder: str, specifier: str, layout: Layout) -> 
         return [_candidates(snapshot, place) for place in (base, *merged)]
     targets, star = match_pattern(dict(layout.aliases), specifier)
     aliased = [_candidates(snapshot, os.path.normpath(target.replace("*", star))) for target in targets or ()]
-    scope = _package_scope(snapshot, folder)
-    return aliased, _package(snapshot, module_folders(snapshot, folder), scope, specifier)
-
-
-@query
-def _package_scope(snapshot: Snapshot, folder: str) -> str | None:
-    if disk.is_file(snapshot, os.path.join(folder, "package.json")):
-        return folder
-    parent = os.path.dirname(folder)
-    return None if parent == folder else _package_scope(snapshot, parent)
+    # Folders that see the same packages share one result.
+    nearest = [*package_scopes(snapshot, folder)[:1], *map(os.path.dirname, module_folders(snapshot, folder)[:1])]
+    return aliased, _package(snapshot, max(nearest, key=len, default=folder), specifier)
 
 
 @query
@@ -95,23 +87,34 @@ def _candidates(snapshot: Snapshot, base: str) -> tuple[str, ...]:
 
 
 @query
-def _package(snapshot: Snapshot, searched: tuple[str, ...], scope: str | None, specifier: str) -> tuple[object, ...]:
+def _package(snapshot: Snapshot, folder: str, specifier: str) -> tuple[object, ...]:
+    """The packages in which the compiler looks for a bare name or a `#name`, and what it would find in each."""
     name, subpath = split_package(specifier)
     types = "@types/" + name.removeprefix("@").replace("/", "__")
-    folders = [f"{modules}/{item}" for modules in searched for item in (name, types)]
-    homes = [disk.real_path(snapshot, folder) for folder in folders if disk.kind(snapshot, folder) == "folder"]
+    homes = [home for item in (name, types) for home in installed_folders(snapshot, folder, item)]
     evidence: list[object] = [*homes]
-    if scope and (specifier.startswith("#") or disk.json_object(snapshot, f"{scope}/package.json").get("name") == name):
-        homes.append(scope)
+    for scope in package_scopes(snapshot, folder)[:1]:
+        own = package_at(snapshot, scope)
+        if specifier.startswith("#"):
+            evidence += [disk.digest(snapshot, f"{scope}/package.json"), *_imported(snapshot, own, specifier)]
+        elif own.name == name:
+            homes.append(scope)
     for home in homes:
         evidence.append(disk.digest(snapshot, f"{home}/package.json"))
         if not is_installed(home):
             # A workspace package's types may be built at any time, with no install.
-            manifest = disk.json_object(snapshot, f"{home}/package.json")
-            entries = [subpath, *(manifest.get(key) for key in ("types", "typings", "main", "exports", "imports"))]
-            for patterns, key in ((manifest.get("exports"), subpath), (manifest.get("imports"), specifier)):
-                target, star = match_pattern(patterns if isinstance(patterns, dict) else {}, key)
-                entries += [item.replace("*", star) for item in export_targets(target, None)]
-            bases = (disk.resolved(home, entry.replace(".d.", ".")) for entry in export_targets(entries, None))
-            evidence += [_candidates(snapshot, base) for base in bases]
+            published = package_at(snapshot, home).published(subpath, ("types", "typings", "main"))
+            evidence += [_entry_candidates(snapshot, home, entry) for entry in (subpath, *published)]
     return tuple(evidence)
+
+
+def _imported(snapshot: Snapshot, package: PackageJson, specifier: str) -> Iterator[object]:
+    for mapped in mapped_paths(package.imports, specifier):
+        if is_relative(mapped.path):
+            yield _entry_candidates(snapshot, package.folder, mapped.path)
+        elif not mapped.path.startswith("#"):
+            yield _package(snapshot, package.folder, mapped.path)
+
+
+def _entry_candidates(snapshot: Snapshot, home: str, entry: str) -> tuple[str, ...]:
+    return _candidates(snapshot, disk.resolved(home, entry.replace(".d.", ".")))

@@ -9,7 +9,8 @@ from attrs import frozen
 from storyd.workspace import disk
 from storyd.workspace.compiler.evidence import Layout
 from storyd.workspace.facts import PathReader
-from storyd.workspace.resolve import bundler_aliases
+from storyd.workspace.packages import package_scopes
+from storyd.workspace.resolve import alias_paths
 from storyd.workspace.snapshot import Snapshot, saved_query
 from storyd.workspace.tsconfig import TsConfig, read_tsconfig, tsconfig_for
 from storyd.workspace.walk import source_files
@@ -52,14 +53,14 @@ _IS_GLOBAL = PathReader(_read_is_global, of_content=True)
 
 
 def setup_for(snapshot: Snapshot, path: str) -> Setup:
-    package = disk.nearest(snapshot, os.path.dirname(path), "package.json")
-    return _setup(snapshot, tsconfig_for(snapshot, path).path, os.path.dirname(package) if package else snapshot.root)
+    package = next(iter(package_scopes(snapshot, os.path.dirname(path))), snapshot.root)
+    return _setup(snapshot, tsconfig_for(snapshot, path).path, package)
 
 
 @saved_query
 def _setup(snapshot: Snapshot, tsconfig: str | None, package: str) -> Setup:
     config = read_tsconfig(snapshot, tsconfig) if tsconfig else TsConfig()
-    aliases = bundler_aliases(snapshot) | config.aliases
+    aliases = alias_paths(snapshot, tsconfig)
     options: dict[str, Any] = {**_FIXED, "paths": aliases, "pathsBasePath": package}
     for name in _KEPT_LISTS:
         if isinstance(config.options.get(name), list):
@@ -68,9 +69,7 @@ def _setup(snapshot: Snapshot, tsconfig: str | None, package: str) -> Setup:
         options["jsxImportSource"] = config.options["jsxImportSource"]
     if tsconfig:
         options["configFilePath"] = tsconfig
-    layout = Layout(
-        tuple((alias, tuple(targets)) for alias, targets in aliases.items()), tuple(options.get("rootDirs", ()))
-    )
+    layout = Layout(tuple(aliases.items()), tuple(options.get("rootDirs", ())))
     return Setup(options, layout, _global_files(snapshot, config, package))
 
 
