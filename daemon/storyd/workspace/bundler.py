@@ -30,12 +30,12 @@ TOOL_CONFIG = re.compile(
 
 # Storybook loads the first kind by itself. The others hold for tests or for the app, and perhaps for stories too.
 _STORYBOOK_CONFIGS = ("vite.config", "svelte.config", "rsbuild.config")
-_OTHER_CONFIGS = ("vitest.config", "webpack.config", "next.config")
+_OTHER_CONFIG = re.compile(r"(?:vite|vitest|webpack|next)(?:[.-]\w+)*\.config(?:\.\w+)*\.[cm]?[jt]s")
 _ENTRY_SETTINGS = ("addons", "previewAnnotations", "setupFiles", "globalSetup")
 _STATIC_SETTINGS = ("staticDirs", "publicDir")
 _FOLDER_SETTINGS = ("modules", "loadPaths", "includePaths")
 _ALIAS_SETTINGS = ("alias", "namespaces")
-_STRING_SETTINGS = (*_FOLDER_SETTINGS, "additionalData", "viteConfigPath", "envDir", "envPrefix")
+_STRING_SETTINGS = (*_FOLDER_SETTINGS, "additionalData", "viteConfigPath", "envPrefix")
 _SETTINGS = (*_ENTRY_SETTINGS, *_STATIC_SETTINGS, *_ALIAS_SETTINGS, *_STRING_SETTINGS)
 
 
@@ -52,10 +52,7 @@ class BundlerSettings:
     preludes: tuple[Request, ...]
     entries: tuple[str, ...]
     static_folders: tuple[str, ...]
-    env_folders: tuple[str, ...]
     env_prefixes: tuple[str, ...]
-    # The file and the name of each `envDir`, `envPrefix` or `viteConfigPath` that only running the config would tell.
-    unread: tuple[tuple[str, str], ...]
 
 
 @query
@@ -67,8 +64,8 @@ def bundler_settings(snapshot: Snapshot) -> BundlerSettings:
     if config_file(snapshot, root, "svelte.config"):
         configs.aliases.append(named_alias("$lib", f"{root}/src/lib"))
     aliases = tuple(dict.fromkeys(configs.aliases))
-    for stem in _OTHER_CONFIGS:
-        configs.read(config_file(snapshot, root, stem))
+    for name in filter(_OTHER_CONFIG.fullmatch, disk.listing(snapshot, root).files):
+        configs.read(f"{root}/{name}")
 
     folders = (disk.resolved(root, item) for item in configs.strings_of(*_FOLDER_SETTINGS))
     entries = (resolve_file(snapshot, base) for base in configs.entries if not is_installed(base))
@@ -80,9 +77,7 @@ def bundler_settings(snapshot: Snapshot) -> BundlerSettings:
         preludes=style_requests(".scss", "\n".join(configs.strings_of("additionalData"))),
         entries=tuple(filter(None, entries)),
         static_folders=(f"{root}/public", *configs.static_folders),
-        env_folders=tuple(dict.fromkeys(disk.resolved(root, item) for item in (".", *configs.strings_of("envDir")))),
         env_prefixes=configs.strings_of("envPrefix"),
-        unread=tuple(configs.unread),
     )
 
 
@@ -95,7 +90,6 @@ class _ConfigReader:
     aliases: list[Alias] = Factory(list)
     entries: list[str] = Factory(list)
     static_folders: list[str] = Factory(list)
-    unread: list[tuple[str, str]] = Factory(list)
     _strings: dict[str, list[str]] = Factory(dict)
 
     def strings_of(self, *names: str) -> tuple[str, ...]:
@@ -123,10 +117,8 @@ class _ConfigReader:
             self.entries += [base + ending for base in bases for ending in ("", "/preset", "/preview")]
         elif name in _STATIC_SETTINGS:
             self.static_folders += _paths(evaluator, folder, setting.value)
-        elif strings := strings_of(evaluator, setting.value):
-            self._strings.setdefault(name, []).extend(strings)
-        elif name in ("envDir", "envPrefix", "viteConfigPath") and setting.value.type != "false":
-            self.unread.append((path, name))
+        else:
+            self._strings.setdefault(name, []).extend(strings_of(evaluator, setting.value))
 
     def _placed(self, path: str, setting: str, alias: Alias) -> Alias:
         """SvelteKit's aliases and Twig's namespaces name folders from the root, where others would name packages."""

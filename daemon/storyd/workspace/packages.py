@@ -214,7 +214,9 @@ def _in_package(
     if home is None and own is not None and own.name == name:
         home = own.folder
     if home is not None:
-        return [Candidate(item.path, is_fallback=True) for item in _entries(package_at(snapshot, home), subpath, is_style)]
+        return [
+            Candidate(item.path, is_fallback=True) for item in _entries(package_at(snapshot, home), subpath, is_style)
+        ]
     declared = declared_version(snapshot, folder, name)
     # A dependency that is not installed yet is named by the place where it will be.
     return [Candidate(f"{declared[0]}/node_modules/{specifier}")] if declared else []

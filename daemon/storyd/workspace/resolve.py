@@ -6,7 +6,7 @@ The parts that it is built from, and that features ask for by themselves, can be
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from storyd.analysis.js.bundler_config import Alias
 from storyd.analysis.specifiers import is_relative, match_pattern, split_package
@@ -30,15 +30,18 @@ __all__ = [
     "config_evaluator",
     "config_file",
     "evaluate_config",
+    "export_targets",
     "installed_packages",
     "is_installed",
     "is_relative",
+    "match_pattern",
     "module_folders",
     "package_folder",
     "resolve_file",
     "resolve_import",
     "resolve_package",
     "split_package",
+    "subpath_exports",
 ]
 
 
@@ -109,7 +112,7 @@ def _from_root(snapshot: Snapshot, path: str) -> list[str]:
 
 @query
 def alias_paths(snapshot: Snapshot, tsconfig: str | None) -> dict[str, tuple[str, ...]]:
-    """Every alias that can be written as tsconfig `paths`, in the order of `candidates`. The compiler is given these."""
+    """Every alias that can be written as tsconfig `paths`, in the order of `candidates`. The compiler gets these."""
     config = read_tsconfig(snapshot, tsconfig) if tsconfig else None
     paths = dict(config.paths) if config else {}
     for pattern, targets in _bundler_paths(snapshot).items():
@@ -142,3 +145,18 @@ def _alias_targets(snapshot: Snapshot, replacement: str) -> list[str]:
         return existing or paths[:1]
     found = package_candidates(snapshot, snapshot.root, replacement, enters_dependencies=False)
     return [item.path for item in found if not is_installed(item.path)]
+
+
+def export_targets(target: Any, conditions: None) -> Iterator[str]:
+    if isinstance(target, str):
+        yield target
+    elif isinstance(target, list | dict):
+        for value in target.values() if isinstance(target, dict) else target:
+            yield from export_targets(value, conditions)
+
+
+def subpath_exports(manifest: dict[str, Any]) -> dict[str, Any]:
+    exports = manifest.get("exports")
+    if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
+        return exports
+    return {} if exports is None else {".": exports}

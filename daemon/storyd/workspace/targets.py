@@ -156,7 +156,7 @@ def _globs(snapshot: Snapshot, bases: list[str], pattern: str) -> tuple[tuple[st
 
 def _browser_swaps(snapshot: Snapshot, paths: list[str]) -> list[str]:
     """What the `browser` field of their packages puts in the place of these paths."""
-    swapped = []
+    swapped: list[str] = []
     for path in paths:
         for scope in package_scopes(snapshot, os.path.dirname(path))[:1]:
             swapped += filter(None, [_browser_map(snapshot, scope).get(path)])

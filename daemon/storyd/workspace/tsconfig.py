@@ -27,7 +27,7 @@ _FILE_LISTS = ("files", "include", "exclude")
 class TsConfig:
     """One config merged with all that it extends. Every path in it is absolute.
 
-    `chain` is the file and each that it extends. `problems` are those of any of them.
+    `sources` are the file and each that it extends. `problems` are those of any of them.
     """
 
     path: str | None = None
@@ -38,7 +38,7 @@ class TsConfig:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
-    chain: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
     problems: tuple[Diagnostic, ...] = ()
 
     def aliased(self, specifier: str) -> list[str]:
@@ -182,7 +182,7 @@ def read_tsconfig(snapshot: Snapshot, path: str) -> TsConfig:
         include=lists.get("include", () if "files" in lists else (home,)),
         exclude=lists.get("exclude", ()),
         references=references,
-        chain=tuple(dict.fromkeys(layer.path for layer in reversed(layers))),
+        sources=tuple(dict.fromkeys(layer.path for layer in reversed(layers))),
         problems=tuple(problem for layer in layers for problem in layer.problems),
     )
 

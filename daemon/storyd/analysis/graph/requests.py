@@ -158,7 +158,9 @@ def _pieces(module: Module, expression: Node | None) -> list[str | None]:
         if is_a(node, "binary_expression") and text(field(node, "operator")) == "+":
             pending += [field(node, "right"), field(node, "left")]
         elif is_a(node, "template_string"):
-            pieces += [None if is_a(part, "template_substitution") else nodes.unescape(text(part)) for part in parts(node)]
+            pieces += [
+                None if is_a(part, "template_substitution") else nodes.unescape(text(part)) for part in parts(node)
+            ]
         else:
             pieces.append(nodes.string_value(node))
     return pieces
