@@ -129,7 +129,7 @@ print(*{name.partition(".")[0] for name in set(sys.modules) - before}, file=sys.
 """
     result = subprocess.run([sys.executable, "-c", script], cwd=shared_acme.root, capture_output=True, text=True)
     imported = set(result.stderr.split())
-    assert imported - sys.stdlib_module_names == {"storyd_client"}
+    assert imported - sys.stdlib_module_names == {"storyd_client", "storyd_shared"}
     assert not imported & {"asyncio", "typing", "argparse", "subprocess", "pathlib"}
 
 

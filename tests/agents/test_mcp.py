@@ -48,7 +48,7 @@ async def test_tools_resources_and_prompts_give_what_the_cli_gives(shared_acme, 
         assert json.loads(texts["storyd://mockups/sign-in/annotations"]) == {"annotations": []}
         assert json.loads(texts["storyd://review"]) == shared_acme.json("review", "show")
         assert json.loads(texts["storyd://index"]) == shared_acme.json("index")
-        assert json.loads(texts["storyd://schema"]) == shared_acme.json("schema")
+        assert json.loads(await read(agent, "storyd://schema?json=true")) == shared_acme.json("schema")
 
         prompts = [prompt.name for prompt in (await agent.list_prompts()).prompts]
         assert prompts == [skill["id"] for skill in shared_acme.json("skills")["skills"]]
@@ -142,7 +142,7 @@ async def test_subscriptions_outlive_the_daemon(small, door):
 
         small.stop()
         assert not small.json("status")["running"]
-        await agent.call_tool("no-such-tool")
+        await agent.call_tool("docs-show")
         await until(index, ToolsListChanged())
     assert [record["event"] for record in records(small)] == ["session:initialized"]
 

@@ -1,6 +1,7 @@
 """An answer reflects every write that finished before it was asked for."""
 
 import contextlib
+import mmap
 import os
 import random
 import shutil
@@ -112,10 +113,26 @@ def test_ignored_folders_and_dependencies_are_not_watched_yet_never_stale(make_p
     watches = sum(
         path.read_text().count("inotify wd:") for path in Path(f"/proc/{pid}/fdinfo").iterdir() if path.exists()
     )
-    assert watches == 4, "the root, .storybook, src and src/x"
+    assert watches == 8, "the root, .storybook, src and src/x, and the four files that were read"
     for name in ("One", "Two"):
         project.write({"src/generated/7/G.stories.js": story_file("G", name)})
         assert list(project.entries()) == ["a--s", f"g--{name.lower()}"]
+
+
+def test_writes_that_raise_no_ordinary_event(make_project, watcher):
+    project = make_project({"src/A.stories.js": story_file("A", "One"), "src/B.stories.js": story_file("B", "One")})
+    assert list(project.entries()) == ["a--one", "b--one"]
+    late_link = project / "../late-link"
+    for name in ("Two", "Six"):
+        os.link(project / "src/A.stories.js", late_link)
+        late_link.write_text(story_file("A", name))
+        assert f"a--{name.lower()}" in project.entries()
+        late_link.write_text(story_file("A", "Ten"))
+        late_link.unlink()
+        assert "a--ten" in project.entries()
+        with open(project / "src/B.stories.js", "r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
+            memory[:] = story_file("B", name).encode()
+        assert f"b--{name.lower()}" in project.entries()
 
 
 def test_a_file_written_through_another_name(make_project):

@@ -6,6 +6,7 @@ import os
 
 import psutil
 import pytest
+from mcp.shared.exceptions import MCPError
 
 from support.editor import editor_on
 from support.project import story_file, wait_for_exit
@@ -146,7 +147,7 @@ def test_mcp_garbage_is_answered_and_the_bridge_lives(project):
         assert "docs-show" in [tool["name"] for tool in reply["result"]["tools"]]
 
 
-async def test_mcp_failures_are_tool_results(project):
+async def test_mcp_failures_are_tool_results_but_for_an_unknown_name(project):
     async with project.mcp("--toolsets", "docs") as agent:
         assert {tool.name for tool in (await agent.list_tools()).tools} == {
             "docs-list",
@@ -155,7 +156,6 @@ async def test_mcp_failures_are_tool_results(project):
             "docs-show-story",
         }
         for name, arguments, expected in [
-            ("docs-shwo", {}, 'Did you mean "docs-show"?'),
             ("docs-show", {}, "id: Required."),
             ("docs-show", {"id": 3, "idd": ""}, "id: Expected string, got 3. idd: Unknown key."),
             ("docs-show", {"id": "nothing"}, "not found"),
@@ -163,3 +163,6 @@ async def test_mcp_failures_are_tool_results(project):
             result = await agent.call_tool(name, arguments)
             assert result.is_error
             assert expected in result.content[0].text
+        with pytest.raises(MCPError, match='Did you mean "docs-show"') as raised:
+            await agent.call_tool("docs-shwo", {})
+        assert (raised.value.code, raised.value.data) == (-32602, {"code": "tool-unknown"})

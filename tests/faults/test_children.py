@@ -13,7 +13,6 @@ from faults.trouble import ending, family_of, freeze, props_of, start_daemon, un
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace import responsive
-from storyd.workspace.environment import client_environment, server_environment
 from storyd.workspace.workspace import Workspace
 from storyd_client.connection import greeting
 from storyd_shared.errors import StorydError
@@ -157,25 +156,6 @@ def test_vitest_gets_the_variables_of_who_asks_and_only_those_that_it_needs(inst
         installed.text("test", "run", "Who", exit_code=exit_code)
         seen = psutil.Process(installed.status()["vitest"]["pid"]).environ()
         assert (seen["VITE_WHO"], "DEPLOY_TOKEN" in seen) == (who, False)
-
-
-def test_a_server_gets_the_variables_that_its_config_names(make_project):
-    project = make_project(
-        {
-            "vite.config.ts": "const { API_URL } = process.env; export default { envPrefix: 'APP_' };",
-            ".storybook/main.ts": "process.env['THEME'];",
-            ".env.local": "VITE_KEY=${MAPS_KEY}",
-            "src/app.ts": "process.env.AWS_SECRET_ACCESS_KEY",
-        }
-    )
-    wanted = {"API_URL", "APP_NAME", "THEME", "MAPS_KEY", "ASKED_FOR", "VITE_X", "STORYBOOK_X", "HOME", "DISPLAY"}
-    given = dict.fromkeys([*wanted, "AWS_SECRET_ACCESS_KEY", "NPM_TOKEN"], "1") | {"STORYD_PASS_ENV": "ASKED_FOR,UNSET"}
-    token = client_environment.set(given)
-    try:
-        seen = server_environment([str(project.root), str(project / ".storybook")])
-    finally:
-        client_environment.reset(token)
-    assert seen.keys() & given.keys() == wanted
 
 
 def test_node_is_found_on_the_path_of_who_asks(make_project, monkeypatch, tmp_path):

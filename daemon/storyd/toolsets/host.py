@@ -28,7 +28,12 @@ from storyd_shared.project import SETTINGS_FILE
 
 S = TypeVar("S", bound=Service)
 
+_LONGEST_NAME_SHOWN = 200
 _ASKING_FOR_ALL = {"cli": "--json", "mcp": "`json: true`", "sdk": "the JSON format"}
+
+
+class NoSuchTool(StorydError):
+    """The name is of no tool at all, and not of one that this project has turned off or cannot run."""
 
 
 def build_registry(chosen: Settings, snapshot: Snapshot | None = None, focus: str | None = None) -> Registry:
@@ -52,6 +57,16 @@ def _within_limit(outcome: Outcome, tool: Tool, client: Client) -> Outcome:
     remedy = f"{tool.narrowing} Ask again with {_ASKING_FOR_ALL[client.consumer]} for all of it.".lstrip()
     data = fit_data(outcome.data, remedy, tool.uncuttable) if client.is_json_unasked else outcome.data
     return evolve(outcome, data=data, markdown=fit(outcome.markdown, remedy))
+
+
+def _absence(registry: Registry, name: str, client: Client) -> StorydError:
+    """Says why there is no tool of this name."""
+    name = name[:_LONGEST_NAME_SHOWN]
+    for toolset, reason in registry.absent.items():
+        if name.startswith(toolset):
+            return StorydError("tool-unknown", f"There is no tool {name}. {reason}")
+    hint = did_you_mean(closest(name, registry.named(client.consumer))) + registry.plugin_note()
+    return NoSuchTool("tool-unknown", f"There is no tool {name}.{hint}")
 
 
 def _refusal(registry: Registry, client: Client, toolset: Toolset, tool: Tool) -> str | None:
@@ -126,9 +141,7 @@ class Host:
             registry = self.registry(client.caller)
         named = registry.named(client.consumer)
         if name not in named:
-            absent = [reason for toolset, reason in registry.absent.items() if name.startswith(toolset)]
-            hint = f" {absent[0]}" if absent else did_you_mean(closest(name, named)) + registry.plugin_note()
-            raise StorydError("tool-unknown", f"There is no tool {name}.{hint}")
+            raise _absence(registry, name, client)
         toolset, tool = named[name]
         if refusal := _refusal(registry, client, toolset, tool):
             raise StorydError("tool-refused", f"{name} is not available. {refusal}")

@@ -103,7 +103,7 @@ class Browser:
 
         self._playwright = await async_playwright().start()
         # The caller's context came along with the coroutine.
-        environment = server_environment([])
+        environment = server_environment()
         program = _program(self._playwright, environment)
         browser = await self._playwright.chromium.launch(executable_path=program, env={**environment})
         processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")

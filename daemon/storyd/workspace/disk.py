@@ -17,6 +17,7 @@ from storyd.workspace.snapshot import Snapshot, query
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
+_LEADING_BYTES_CHECKED = 64
 _NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG, errno.EINVAL)
 
 Kind = Literal["file", "folder"]
@@ -165,8 +166,14 @@ def decode(content: bytes, *, strict: bool = False) -> str:
 
 
 def read_text(snapshot: Snapshot, path: str, *, strict: bool = False) -> str | None:
+    """Gives None if there is no such file. Raises a SourceError if it cannot be read, or is no text at all."""
     content = read_bytes(snapshot, path)
-    return None if content is None else decode(content, strict=strict)
+    if content is None:
+        return None
+    # UTF-16 has a zero byte in each ASCII character, and may pass for UTF-8 all the same.
+    if b"\0" in content[:_LEADING_BYTES_CHECKED]:
+        raise SourceError("file-unreadable", "The file is not UTF-8, and may be UTF-16. Save it as UTF-8.")
+    return decode(content, strict=strict)
 
 
 def bytes_or_empty(snapshot: Snapshot, path: str) -> bytes:

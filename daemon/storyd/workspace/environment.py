@@ -16,7 +16,8 @@ _FOR_NODE = re.compile(
 )
 _FOR_SERVERS_AND_BROWSERS = re.compile(
     r"CI|TZ|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|(HTTPS?|NO|ALL)_PROXY|(https?|no|all)_proxy|NODE_EXTRA_CA_CERTS"
-    r"|SSL_CERT_(FILE|DIR)|(DY)?LD_LIBRARY_PATH|NIX_LD\w*|FONTCONFIG_\w+|CHROM(E|IUM)_(PATH|BIN)|ESBUILD_BINARY_PATH"
+    r"|SSL_CERT_(FILE|DIR)|PLAYWRIGHT_\w+"
+    r"|(DY)?LD_LIBRARY_PATH|NIX_LD\w*|FONTCONFIG_\w+|CHROM(E|IUM)_(PATH|BIN)|ESBUILD_BINARY_PATH"
 )
 # Bundlers hand these to the project's source, and test tools take their settings from them.
 _FOR_THE_PROJECT = ("STORYBOOK_", "VITE_", "VITEST_", "PLAYWRIGHT_", "PUBLIC_", "NEXT_PUBLIC_", "REACT_APP_")
@@ -56,7 +57,7 @@ def users_environment() -> dict[str, str]:
     return {**client_environment.get(), **_search_path()}
 
 
-def server_environment(folders: Iterable[str]) -> dict[str, str]:
+def server_environment(folders: Iterable[str] = ()) -> dict[str, str]:
     """For Storybook, Vitest and browsers: what they need of the client's, and the project's variables."""
     given = client_environment.get()
     needed = _matching(_FOR_NODE, given) | _matching(_FOR_SERVERS_AND_BROWSERS, given)
@@ -67,8 +68,7 @@ def project_variables(folders: Iterable[str]) -> dict[str, str]:
     """The client's variables that are meant for the project, or that a config file in one of `folders` names."""
     given = client_environment.get()
     named = {word for text in (given.get("STORYD_PASS_ENV", ""), *_configs(folders)) for word in _WORD.findall(text)}
-    # A word such as the `APP_` of Vite's `envPrefix` stands for all that start with it.
-    prefixes = (*_FOR_THE_PROJECT, *(word for word in named if word.endswith("_")))
+    prefixes = _FOR_THE_PROJECT
     return {name: value for name, value in given.items() if name in named or name.startswith(prefixes)}
 
 

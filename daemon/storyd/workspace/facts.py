@@ -210,8 +210,11 @@ class FactStore:
         verdicts = dict.fromkeys(trees, True) | {"": False}
 
         def is_under(path: str) -> bool:
-            if path not in verdicts:
-                verdicts[path] = is_under(path.rpartition("/")[0])
+            undecided = []
+            while path not in verdicts:
+                undecided.append(path)
+                path = path.rpartition("/")[0]
+            verdicts.update(dict.fromkeys(undecided, verdicts[path]))
             return verdicts[path]
 
         return set(filter(is_under, self._leaves))
@@ -292,6 +295,8 @@ def _is_vouched_for(reader: PathReader, path: str, watcher: Watcher) -> bool:
         return watcher.covers(path) or (not os.path.lexists(path) and _is_absence_watched(path, watcher))
     if not watcher.covers(os.path.dirname(path)):
         return _is_absence_watched(path, watcher)
+    if reader.of_content or reader is STAMP:
+        watcher.follow_file(path)
     try:
         status = os.lstat(path)
     except OSError:

@@ -14,7 +14,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from attrs import Factory, define
-from watchdog.observers.inotify_c import CallbackId, InotifyEvent, InotifyFD, Mask, WatchCallback, WatchDescriptor
+from watchdog.observers.inotify_c import (
+    CallbackId,
+    InotifyEvent,
+    InotifyFD,
+    Mask,
+    WatchCallback,
+    WatchDescriptor,
+    inotify_add_watch,
+)
 from watchdog.observers.inotify_c import InotifyConstants as Flag
 
 from storyd.analysis.ignore import IgnoreRules
@@ -25,7 +33,13 @@ assert sys.platform == "linux"
 log = logging.getLogger(__name__)
 
 _ENTRY_EVENTS = Flag.IN_CREATE | Flag.IN_DELETE | Flag.IN_MOVE
-_MASK = Mask(_ENTRY_EVENTS | Flag.IN_MODIFY | Flag.IN_ATTRIB | Flag.IN_ONLYDIR | Flag.IN_DONT_FOLLOW)
+# A write through mmap raises no event until the file is closed.
+_CONTENT_EVENTS = Flag.IN_MODIFY | Flag.IN_ATTRIB | Flag.IN_CLOSE_WRITE
+_MASK = Mask(_ENTRY_EVENTS | _CONTENT_EVENTS | Flag.IN_ONLYDIR | Flag.IN_DONT_FOLLOW)
+# A new link counts as a change of attributes. The mask is added, in case the path is a folder that has its own.
+_FILE_MASK = Flag.IN_ATTRIB | Flag.IN_MODIFY | Flag.IN_DONT_FOLLOW | Flag.IN_MASK_ADD
+# All of a user's programs draw on one supply of watches, so files get only this part of it.
+_SHARE_FOR_FILES = 1 / 16
 _PRUNED = frozenset({"node_modules", ".git"})
 _PAUSE_BETWEEN_WAKEUPS = 0.01
 _MAX_GITIGNORE_BYTES = 1024 * 1024
@@ -80,6 +94,8 @@ class InotifyWatcher(Watcher):
         self._remote_devices = _remote_devices()
         self._folders: dict[str, _Folder] = {}
         self._watched: dict[WatchDescriptor, str] = {}
+        self._files: dict[int, str] = {}
+        self._most_files = int(_watch_limit() * _SHARE_FOR_FILES)
         # Watched folders whose parent is not watched. Only their inode tells that they were replaced.
         self._anchors: dict[str, int] = {}
         self._stop_reader, self._stop_writer = os.pipe()
@@ -89,12 +105,22 @@ class InotifyWatcher(Watcher):
     def covers(self, folder: str) -> bool:
         if "/node_modules/" in folder or folder in self._above_root:
             return False
-        known = self._folders.get(folder) or self._consider(folder)
+        known = self._folders.get(folder) or self._consider_with_parents(folder)
         return known is not None and known.watch is not None
+
+    def follow_file(self, path: str) -> None:
+        if len(self._files) < self._most_files and self.note is None:
+            watch = inotify_add_watch(self._queue.fileno(), os.fsencode(path), _FILE_MASK)
+            if watch >= 0:
+                self._files[watch] = path
 
     def drain(self) -> Changes:
         changes = Changes()
         for event in self._queue.pending():
+            if event.wd in self._files:
+                changes.paths.add(self._files[event.wd])
+                if event.is_ignored:
+                    del self._files[event.wd]
             folder = self._watched.get(event.wd)
             if event.is_queue_overflow:
                 log.warning("The kernel dropped file events. Rescanning.")
@@ -136,11 +162,26 @@ class InotifyWatcher(Watcher):
         os.close(self._stop_reader)
         self._queue.close()
 
+    def _consider_with_parents(self, path: str) -> _Folder | None:
+        """Decides on each folder from the nearest known one down to `path`, and stops below one that is not watched."""
+        unknown = []
+        while path not in self._folders and path not in self._above_root:
+            unknown.append(path)
+            path, name = os.path.split(path)
+            if not name:
+                return None
+        folder = self._folders.get(path)
+        for child in reversed(unknown):
+            if folder is not None and folder.watch is None:
+                return None
+            folder = self._consider(child)
+            if folder is None:
+                return None
+        return folder
+
     def _consider(self, path: str) -> _Folder | None:
         parent_path, name = os.path.split(path)
         is_anchor = parent_path in self._above_root
-        if not name or not (is_anchor or self.covers(parent_path)):
-            return None
         folder = _Folder()
         rules = _rules_above(path) if is_anchor else self._folders[parent_path].rules
         inode = _inode(path)
@@ -182,6 +223,13 @@ class InotifyWatcher(Watcher):
             poller.register(self._stop_reader, select.POLLIN)
         while events.poll() and not stop.poll(_PAUSE_BETWEEN_WAKEUPS * 1000):
             on_activity()
+
+
+def _watch_limit() -> int:
+    try:
+        return int(Path("/proc/sys/fs/inotify/max_user_watches").read_text())
+    except (OSError, ValueError):
+        return 0
 
 
 def _inode(path: str) -> int:

@@ -26,6 +26,9 @@ class Watcher:
         """Starts to watch the entries of `folder`, if that is wise and possible."""
         return False
 
+    def follow_file(self, path: str) -> None:
+        """Also reports this file of a covered folder when it gains a hard link, of which its folder is not told."""
+
     def drain(self) -> Changes:
         return Changes()
 

@@ -27,10 +27,11 @@ def _start_watcher(root: str, on_activity: Callable[[], None]) -> Watcher:
 
             return InotifyWatcher(root, on_activity)
         return HintWatcher(root, on_activity)
-    except OSError as error:
+    # watchdog walks the project by recursion, which very deep folders exhaust.
+    except (OSError, RecursionError) as error:
         log.warning("Cannot watch for changes (%s). Every answer will be checked by stat.", error)
         watcher = Watcher()
-        watcher.note = f"cannot watch ({error.strerror or error}); everything is checked by stat"
+        watcher.note = f"cannot watch ({getattr(error, 'strerror', None) or error}); everything is checked by stat"
         return watcher
 
 

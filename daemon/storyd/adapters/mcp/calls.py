@@ -13,7 +13,7 @@ from storyd.adapters.invocation import milliseconds_since
 from storyd.adapters.mcp.names import CURRENT_NAMES, FORMER_EVENTS, with_listed_names
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Client
-from storyd.toolsets.host import Host
+from storyd.toolsets.host import Host, NoSuchTool
 from storyd.toolsets.reports import estimate_tokens
 from storyd_shared.errors import StorydError
 
@@ -65,10 +65,10 @@ def call_tool(
 
     try:
         return contain(answer)
+    except NoSuchTool:
+        # The specification has a protocol error for this, and a result for every other failure.
+        raise
     except StorydError as error:
-        if error.code == "tool-unknown":
-            # The specification has a protocol error for this, and a result only for a tool that ran and failed.
-            raise
         data = {"error": error.as_json()}
         if wants_json is True or is_structured:
             return _result(orjson.dumps(data).decode(), ok=False, data=data if is_structured else None)

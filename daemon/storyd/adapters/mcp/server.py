@@ -25,7 +25,7 @@ from storyd.adapters.mcp.offer import Offer
 from storyd.adapters.mcp.watch import LIST_EVENTS, Watch
 from storyd.toolsets.budget import fit
 from storyd.toolsets.declare import Client
-from storyd.toolsets.host import Host
+from storyd.toolsets.host import Host, NoSuchTool
 from storyd.toolsets.stats import NEW_CLIENT_EVENT
 from storyd.toolsets.stories.skills import written_skills
 from storyd.workspace.snapshot import Caller
@@ -168,9 +168,7 @@ class StorydServer(Server[Any]):
         call = partial(call_tool, self._host, params.name, params.arguments or {}, client, identity)
         try:
             return await in_worker(call, client.caller)
-        except StorydError as error:
-            if error.code != "tool-unknown":
-                raise
+        except NoSuchTool as error:
             raise MCPError(types.INVALID_PARAMS, error.message, {"code": error.code}) from None
 
     async def _list_resources(self, ctx: Request, params: object) -> types.ListResourcesResult:
