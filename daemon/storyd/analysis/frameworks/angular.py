@@ -3,12 +3,21 @@
 import re
 from collections.abc import Callable
 
-from attrs import evolve
+from attrs import evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, truth
 from storyd.analysis.evaluation.values import UNDEFINED, Expr, Record, Value, is_function, source_of
-from storyd.analysis.frameworks.api import Api, Member, Section, default_of, type_arguments, type_text
+from storyd.analysis.frameworks.api import (
+    Api,
+    Member,
+    Section,
+    argument,
+    default_of,
+    first_type_argument,
+    type_arguments,
+    type_text,
+)
 from storyd.analysis.frameworks.classes import (
     ClassMember,
     class_behind,
@@ -18,6 +27,7 @@ from storyd.analysis.frameworks.classes import (
     imported_name,
     lineage,
 )
+from storyd.analysis.frameworks.initial_values import InitialValues, held_value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.nodes import field, parts, text
@@ -33,6 +43,7 @@ _TRANSFORMS = {
 _WRAPPER_TYPE = re.compile(
     r"(?:InputSignal\w*|ModelSignal|EventEmitter|OutputEmitterRef|OutputRef|Observable|\w*Subject)$"
 )
+_RECORDED = ("class", "selector", "exportAs", "inputs", "outputs", "queries", "slots", "standalone")
 _MOST_HOSTS = 4
 
 
@@ -40,38 +51,67 @@ def metadata(cls: Expr) -> Record | None:
     """The argument of `@Component` or `@Directive`. None for a class with neither."""
     decorators = class_decorators(cls)
     decorator = decorators.get("Component") or decorators.get("Directive")
-    return record(next(iter(decorator.arguments), UNDEFINED)) if decorator else None
+    return record(argument(decorator, 0)) if decorator else None
 
 
-def _compiled(cls: Expr) -> list[Node]:
-    """In a library's types: the class, selector, export names, inputs and outputs that its build recorded."""
-    found = (member for member in class_members(cls) if member.name in ("ɵcmp", "ɵdir"))
-    return next((type_arguments(nodes.first_part(field(member.code.node, "type"))) for member in found), [])
+@frozen
+class _BuildRecord:
+    """What the build of a library recorded of a class in its types, as the arguments of `ɵcmp` or `ɵdir`."""
+
+    selector: str | None
+    bindings: dict[Section, list[Node]]
+    is_standalone: bool | None
+
+
+def _build_record(cls: Expr) -> _BuildRecord | None:
+    member = next((member for member in class_members(cls) if member.name in ("ɵcmp", "ɵdir")), None)
+    if member is None:
+        return None
+    given = dict(zip(_RECORDED, type_arguments(nodes.first_part(field(member.code.node, "type"))), strict=False))
+    return _BuildRecord(
+        selector=nodes.string_value(nodes.first_part(given.get("selector"))),
+        bindings={section: parts(given.get(key)) for key, section in _BINDINGS.items()},
+        is_standalone=text(given["standalone"]) == "true" if "standalone" in given else None,
+    )
 
 
 def read_directive(cls: Expr, beyond: Beyond, *, is_standalone: bool, depth: int = 0) -> Api:
     """`is_standalone` is what holds for a class that does not say."""
-    api, own, compiled = Api(), metadata(cls) or Record(), _compiled(cls)
+    api = Api(is_standalone=is_standalone, generics=type_text(field(cls.node, "type_parameters"))[1:-1])
     classes, unread = lineage(cls, beyond)
     for base in unread:
         api.cannot_read("the base class", base)
-    if metadata(cls) is None and not compiled:
-        api.notes.append(f"{class_name(cls)} has neither `@Component` nor `@Directive`.")
     for current in classes:
         _ClassReader(api, current).read()
-        hosts = (metadata(current) or Record()).get("hostDirectives")
-        for host in (elements(hosts) or []) if depth < _MOST_HOSTS else ():
-            _read_host(api, host, beyond, depth)
-    selector = string(own.get("selector")) or nodes.string_value(nodes.first_part(next(iter(compiled[1:]), None)))
-    api.selector = " ".join(selector.split()) if selector else None
-    api.generics = type_text(field(cls.node, "type_parameters"))[1:-1]
-    api.is_standalone = bool(truth(own.get("standalone"))) if "standalone" in own.members else is_standalone
-    api.is_standalone = text(compiled[7]) == "true" if len(compiled) > 7 else api.is_standalone
-    _read_projection(api, cls, own)
+    initial = InitialValues(classes)
+    for prop in list(api.members("props").values()):
+        api.add("props", evolve(prop, default=default_of(held_value(initial.value(prop.property or "")))))
+    for current in classes if depth < _MOST_HOSTS else ():
+        for host in elements((metadata(current) or Record()).get("hostDirectives")) or ():
+            _read_host(api, host, _given_by_host(classes, initial, host), beyond, depth)
+    _read_settings(api, cls)
     for name, prop in api.members("props").items():
         if f"{name}Change" in api.members("events"):
             api.add("props", evolve(prop, usage=f"two-way: [({name})]"))
     return api
+
+
+def _read_settings(api: Api, cls: Expr) -> None:
+    """The selector, whether the class is standalone, and its slots."""
+    own, built = metadata(cls), _build_record(cls)
+    selector = None
+    if own is not None:
+        selector = string(own.get("selector"))
+        if "standalone" in own.members:
+            api.is_standalone = bool(truth(own.get("standalone")))
+        _read_projection(api, cls, own)
+    elif built is not None:
+        selector = built.selector
+        if built.is_standalone is not None:
+            api.is_standalone = built.is_standalone
+    else:
+        api.notes.append(f"{class_name(cls)} has neither `@Component` nor `@Directive`.")
+    api.selector = " ".join(selector.split()) if selector else None
 
 
 def _renaming(entry: Value) -> tuple[str, str, bool]:
@@ -84,7 +124,19 @@ def _renaming(entry: Value) -> tuple[str, str, bool]:
     return name, string(options.get("alias")) or name, bool(truth(options.get("required")))
 
 
-def _read_host(api: Api, host: Value, beyond: Beyond, depth: int) -> None:
+def _given_by_host(classes: list[Expr], initial: InitialValues, host: Value) -> dict[str, Value]:
+    """What a host's constructor assigns to the properties of a directive that it injects."""
+    directive = re.escape(source_of(record(host).get("directive")))
+    code = "\n".join(text(cls.node) for cls in classes)
+    given = {}
+    for (owner, name), value in initial.given_to_others.items():
+        declaration = rf"{re.escape(owner.removeprefix('this.'))}[?!]?\s*[:=][^;,]*\b{directive}\b"
+        if re.search(rf"\b{directive}\b", owner) or re.search(declaration, code):
+            given[name] = value
+    return given
+
+
+def _read_host(api: Api, host: Value, given_by_host: dict[str, Value], beyond: Beyond, depth: int) -> None:
     """Of a host directive, users get only the bindings that the host lists."""
     options = evaluate(host)
     if not isinstance(options, Record):
@@ -94,7 +146,10 @@ def _read_host(api: Api, host: Value, beyond: Beyond, depth: int) -> None:
     inner = read_directive(cls, beyond, is_standalone=True, depth=depth + 1) if cls else Api()
     for key, section in _BINDINGS.items():
         for name, alias, _ in map(_renaming, elements(options.get(key)) or ()):
-            api.mention(section, evolve(inner.members(section).get(name, Member(name)), name=alias, usage=""))
+            member = inner.members(section).get(name, Member(name))
+            if member.property in given_by_host:
+                member = evolve(member, default=default_of(given_by_host[member.property]))
+            api.mention(section, evolve(member, name=alias, usage=""))
 
 
 def _read_projection(api: Api, cls: Expr, own: Record) -> None:
@@ -126,14 +181,19 @@ class _ClassReader:
                 self._api.cannot_read(f"the list of {key}", own.get(key))
             for name, alias, is_required in map(_renaming, listed or ()):
                 self._bind(section, name, alias, is_required)
-        for section, bindings in zip(_BINDINGS.values(), _compiled(self._cls)[3:5], strict=False):
-            for binding in parts(bindings):
-                written = re.search(r'"([^"]*)"(?!\s*:)(?=\s*[;}]|$)', type_text(field(binding, "type")))
-                name = nodes.key_name(field(binding, "name")) or ""
-                self._bind(section, name, written[1] if written else name, '"required": true' in text(binding))
+        if built := _build_record(self._cls):
+            self._read_build_record(built)
         # A getter may come before the setter that has the decorator.
         for member in sorted(self._members, key=lambda member: member.has("get") and not member.decorators):
             self._read_member(member)
+
+    def _read_build_record(self, built: _BuildRecord) -> None:
+        for section, bindings in built.bindings.items():
+            for binding in bindings:
+                alias = re.search(r'"([^"]*)"(?!\s*:)(?=\s*[;}]|$)', type_text(field(binding, "type")))
+                name = nodes.key_name(field(binding, "name")) or ""
+                is_required = '"required": true' in text(binding)
+                self._bind(section, name, alias[1] if alias else name, is_required)
 
     def _bind(self, section: Section, name: str, alias: str, is_required: bool) -> None:
         if name:
@@ -158,39 +218,41 @@ class _ClassReader:
         if call is not None and signal in ("input", "input.required", "model", "model.required"):
             self._read_signal(member, plain, evolve(member.code, node=call), signal)
         elif call is not None and signal in ("output", "outputFromObservable"):
-            given = evolve(member.code, node=call).arguments[signal != "output" :]
-            alias = string(record(next(iter(given), UNDEFINED)).get("alias"))
-            self._add(
-                "events", self._event(member, evolve(plain, name=alias or member.name), "void" * (signal == "output"))
-            )
+            self._read_output_function(member, plain, evolve(member.code, node=call), signal)
         elif decorator := member.decorators.get("Input"):
-            given = [*decorator.arguments, UNDEFINED]
-            options = Record() if string(given[0]) is not None else record(given[0])
-            prop = evolve(plain, name=string(given[0]) or member.name, default=default_of(member.value))
+            given = argument(decorator, 0)
+            options = Record() if string(given) is not None else record(given)
+            prop = evolve(plain, name=string(given) or member.name)
             self._add("props", self._input(member, prop, options, member.written_type, member.value))
         elif decorator := member.decorators.get("Output"):
-            alias = string(next(iter(decorator.arguments), UNDEFINED))
+            alias = string(argument(decorator, 0))
             self._add("events", self._event(member, evolve(plain, name=alias or member.name)))
         elif known := self._known("props", member.name):
             self._update_input(member, known)
         elif known := self._known("events", member.name):
             self._api.mention("events", self._event(member, evolve(plain, name=known.name)))
 
+    def _read_output_function(self, member: ClassMember, plain: Member, call: Expr, function: str) -> None:
+        if function == "output":
+            options, fallback = argument(call, 0), "void"
+        else:
+            options, fallback = argument(call, 1), ""
+        event = evolve(plain, name=string(record(options).get("alias")) or member.name)
+        self._add("events", self._event(member, event, fallback))
+
     def _update_input(self, member: ClassMember, known: Member) -> None:
-        """The other half of an accessor, a field that a list names, or an inherited input with a new default."""
+        """The other half of an accessor, a field that a list names, or an inherited input that is declared again."""
         written = _inner_type(member) or member.written_type
         typed = member.typed(Member(known.name, doc=member.doc), written)
-        self._api.add("props", evolve(known, default=default_of(member.value) or known.default))
         self._api.mention("props", typed)
         if f"{known.name}Change" in self._api.members("events") and "ModelSignal" in member.written_type:
             self._api.mention("events", evolve(typed, name=f"{known.name}Change"))
 
     def _read_signal(self, member: ClassMember, plain: Member, call: Expr, signal: str) -> None:
         is_required = signal.endswith(".required")
-        given = [*call.arguments, UNDEFINED, UNDEFINED]
-        first, options = (UNDEFINED, given[0]) if is_required else given[:2]
-        written = type_text(next(iter(type_arguments(call.node)), None)) or _inner_type(member)
-        prop = evolve(plain, required=is_required, default=default_of(first))
+        first, options = (UNDEFINED, argument(call, 0)) if is_required else (argument(call, 0), argument(call, 1))
+        written = type_text(first_type_argument(call.node)) or _inner_type(member)
+        prop = evolve(plain, required=is_required)
         prop = self._input(member, prop, record(options), written, first)
         self._add("props", prop)
         if signal.startswith("model"):
@@ -206,17 +268,10 @@ class _ClassReader:
         written = written or _TRANSFORMS.get(source_of(transform), "")
         is_required = prop.required or bool(truth(options.get("required")))
         named = evolve(prop, name=string(options.get("alias")) or prop.name, required=is_required)
-        typed = member.typed(named, written, value)
-        return evolve(typed, default=typed.default or self._backing_default(member))
-
-    def _backing_default(self, accessor: ClassMember) -> str | None:
-        """An accessor keeps its value in a field, by custom under its own name with a prefix."""
-        names = (f"_{accessor.name}", f"#{accessor.name}") if accessor.has("get") or accessor.has("set") else ()
-        values = (member.value for member in self._members if member.name in names)
-        return next((default_of(value) for value in values if not isinstance(evaluate(value), Expr)), None)
+        return member.typed(named, written, value)
 
     def _event(self, member: ClassMember, event: Member, fallback: str = "") -> Member:
-        created = type_text(next(iter(type_arguments(nodes.unwrap(field(member.code.node, "value")))), None))
+        created = type_text(first_type_argument(nodes.unwrap(field(member.code.node, "value"))))
         written = _inner_type(member) or created or fallback
         return member.typed(event, written) if written else event
 
@@ -225,4 +280,4 @@ def _inner_type(member: ClassMember) -> str:
     """The `T` of a member that is declared as a signal or an emitter of `T`."""
     written = nodes.first_part(field(member.code.node, "type"))
     is_wrapper = _WRAPPER_TYPE.search(text(field(written, "name")))
-    return type_text(next(iter(type_arguments(written)), None)) if is_wrapper else ""
+    return type_text(first_type_argument(written)) if is_wrapper else ""

@@ -37,6 +37,16 @@ Section = Literal[
 
 _HOLDERS = ("program", "statement_block", "switch_case", "object", "class_body")
 _LONGEST_DEFAULT = 200
+_LOOSE_TYPES = {
+    **{name: name.lower() for name in ("String", "Number", "Boolean", "Object")},
+    **dict.fromkeys(("array", "Array"), "unknown[]"),
+    **dict.fromkeys(("int", "integer", "float"), "number"),
+    "bool": "boolean",
+    "function": "Function",
+    "*": "any",
+}
+# A quoted string, or a word that is neither a key nor followed by arguments.
+_LOOSE_NAME = re.compile(r""""[^"]*"|'[^']*'|^\*$|(?<![\w$.])\w+(?![\w$]|\s*[.<(:]|\?:)""")
 _NOT_NAMES = re.compile(
     r""""[^"]*"|'[^']*'|[\w$]+\??\s*:|\b(?:string|number|boolean|bigint|null|undefined|void|any|unknown|never|object"""
     r"""|true|false|readonly|Array|Record|Function|Date|Promise|(?:Custom|Mouse|Keyboard|Focus)?Event|HTML\w*Element)\b"""
@@ -144,19 +154,29 @@ def type_text(node: Node | None) -> str:
     return " ".join(separated.split()).removeprefix("| ")
 
 
-def signature_text(function: Node, arrow: str = " =>") -> str:
-    """A function's type as far as it is written."""
-    parameters = []
-    for parameter in nodes.parts(nodes.field(function, "parameters")):
-        is_optional = parameter.type == "optional_parameter" or nodes.field(parameter, "value") is not None
-        written = type_text(nodes.field(parameter, "type"))
-        name = type_text(nodes.field(parameter, "pattern"))
-        parameters.append(f"{name}{'?' * is_optional}{f': {written}' if written else ''}")
+def signature_text(function: Node, arrow: str = " =>", doc: Doc | None = None) -> str:
+    """A function's type as far as it is written, in its code or in its comment."""
+    doc = doc or Doc()
+    commented = {tag.name: tag.type for tag in map(tagged_member, doc.tags.get("param", ()))}
+    parameters = [
+        _parameter_text(parameter, commented) for parameter in nodes.parts(nodes.field(function, "parameters"))
+    ]
     listed = ", ".join(parameters) or nodes.text(nodes.field(function, "parameter"))
-    returns = re.search(r"\breturn\b(?!;)|^[^{]", nodes.text(nodes.field(function, "body")))
-    result = "Promise<{}>" if nodes.has_keyword(function, "async") else "{}"
-    written = type_text(nodes.field(function, "return_type")) or result.format("unknown" if returns else "void")
+    written = type_text(nodes.field(function, "return_type")) or braced_type(doc.first("returns", "return"))[0]
+    if not written:
+        returns_a_value = re.search(r"\breturn\b(?!;)|^[^{]", nodes.text(nodes.field(function, "body")))
+        written = "unknown" if returns_a_value else "void"
+        if nodes.has_keyword(function, "async"):
+            written = f"Promise<{written}>"
     return f"({listed}){arrow} {written}"
+
+
+def _parameter_text(parameter: Node, commented: dict[str, str]) -> str:
+    name = type_text(nodes.field(parameter, "pattern"))
+    written = type_text(nodes.field(parameter, "type")) or commented.get(name)
+    is_optional = parameter.type == "optional_parameter" or nodes.field(parameter, "value") is not None
+    label = f"{name}?" if is_optional else name
+    return f"{label}: {written}" if written else label
 
 
 def statement_doc(node: Node) -> Doc:
@@ -164,6 +184,16 @@ def statement_doc(node: Node) -> Doc:
     while node.parent is not None and node.parent.type not in _HOLDERS:
         node = node.parent
     return parse_doc(nodes.doc_comment(node))
+
+
+def argument(call: Expr, position: int) -> Value:
+    """The argument at a position from 0, which is undefined if the call leaves it out."""
+    given = call.arguments
+    return given[position] if position < len(given) else UNDEFINED
+
+
+def first_type_argument(call: Node | None) -> Node | None:
+    return nodes.first_part(nodes.field(call, "type_arguments"))
 
 
 def type_arguments(call: Node | None) -> list[Node]:
@@ -175,6 +205,28 @@ def with_type(member: Member, file: File, written: str, *, generics: str = "", i
     has_names = re.search(r"[A-Za-z_$]", _NOT_NAMES.sub("", written))
     question = Question(file.path, written, generics=generics, is_jsdoc=is_jsdoc) if has_names else None
     return evolve(member, type=written, question=question)
+
+
+def with_comment_type(member: Member, file: File, written: str) -> Member:
+    """The member with a type from a JSDoc comment, where loose names such as `array` and `String` are common."""
+    written = _LOOSE_NAME.sub(lambda match: _LOOSE_TYPES.get(match[0], match[0]), " ".join(written.split()))
+    return with_type(member, file, written, is_jsdoc=not file.path.endswith(("ts", "tsx")))
+
+
+def with_jsdoc_type(member: Member, file: File) -> Member:
+    """The member with the type, and the words, of its `@type` tag, or of an accessor's `@returns` or `@param`."""
+    written, words = braced_type(member.doc.first("type"))
+    tags = member.doc.tags
+    if not written and not member.type:
+        written, words = braced_type(member.doc.first("returns", "return"))
+        if not written and "param" in tags:
+            parameter = tagged_member(tags["param"][0])
+            written, words = parameter.type, parameter.doc.description
+        tags = {name: values for name, values in tags.items() if name not in ("returns", "return", "param")}
+    if not written:
+        return member
+    doc = Doc(member.doc.description or words.removeprefix("-").strip(), tags)
+    return with_comment_type(evolve(member, doc=doc), file, written)
 
 
 def with_type_of(member: Member, value: Value) -> Member:
@@ -241,6 +293,10 @@ def tagged_member(tag: str) -> Member:
 
 def pascal_case(name: str) -> str:
     return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name))
+
+
+def kebab_case(name: str) -> str:
+    return re.sub(r"\B(?=[A-Z])", "-", name).lower()
 
 
 def camel_case(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Classes, as Lit and Angular use them: their decorators, their members and their bases."""
+"""Classes, as Lit, Angular and Vue use them: their decorators, their members and their bases."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from attrs import evolve, frozen
 from tree_sitter import Node
 
-from storyd.analysis.evaluation.evaluate import evaluate
-from storyd.analysis.evaluation.values import UNKNOWN, Expr, File, Value, is_function
+from storyd.analysis.evaluation.evaluate import call, evaluate, string
+from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, File, Value, is_function
 from storyd.analysis.frameworks.api import Member, Place, type_arguments, type_text, with_type, with_type_of
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
@@ -81,7 +81,7 @@ def _specialised(written: str, place: Expr) -> str:
 def _with_type_arguments(base: Expr, subclass: Expr) -> Expr:
     """In the scope of `base`, each type parameter stands under its name in angle brackets."""
     names = (text(field(item, "name")) for item in parts(field(base.node, "type_parameters")))
-    given = zip(names, type_arguments(_extends_clause(subclass)), strict=False)
+    given = zip(names, type_arguments(extends_clause(subclass)), strict=False)
     return evolve(base, scope={**base.scope, **{f"<{name}>": subclass.at(node) for name, node in given}})
 
 
@@ -104,10 +104,8 @@ def imported_name(file: File, callee: Node | None) -> str:
 
 
 def _decorators(place: Expr, listed: list[Node]) -> dict[str, Expr]:
-    calls = (nodes.first_part(item) for item in listed if item.type == "decorator")
-    return {
-        imported_name(place.file, field(call, "function") or call): evolve(place, node=call) for call in calls if call
-    }
+    uses = (nodes.first_part(item) for item in listed if item.type == "decorator")
+    return {imported_name(place.file, field(use, "function") or use): evolve(place, node=use) for use in uses if use}
 
 
 def _own_nodes(cls: Expr) -> list[Node]:
@@ -151,10 +149,29 @@ def class_members(cls: Expr) -> Iterator[ClassMember]:
         before = []
 
 
+def static_value(cls: Expr, name: str) -> Value:
+    """A static field of a class, what its static getter returns, or what is assigned to it afterwards."""
+    for member in class_members(cls) if name in text(cls.node) else ():
+        if member.name == name and member.has("static"):
+            return call(member.code, []) if member.has("get") else member.value
+    assignments = cls.file.module.assignments.get(class_name(cls), ())
+    return next((cls.file.at(item.value) for item in assignments if item.key == name), UNDEFINED)
+
+
+def constant_string(value: Value) -> str | None:
+    """The string that a value comes to, which may be a static member of a class or of its bases."""
+    found = evaluate(value)
+    if not isinstance(found, Expr) or found.node.type != "member_expression":
+        return string(found)
+    owner, name = class_behind(found.field("object")), text(field(found.node, "property"))
+    values = (string(static_value(cls, name)) for cls in reversed(lineage(owner)[0])) if owner else ()
+    return next(filter(None, values), None)
+
+
 def lineage(cls: Expr, beyond: Callable[[Expr], Value] = lambda base: UNKNOWN) -> tuple[list[Expr], list[Expr]]:
     """The class after its bases and mixins, and those that cannot be read. `beyond` looks in dependencies."""
     classes, unread = [cls], []
-    base = _base(cls)
+    base = base_of(cls)
     for _ in range(_MOST_BASES):
         last = evaluate(base)
         if not isinstance(last, Expr):
@@ -162,7 +179,7 @@ def lineage(cls: Expr, beyond: Callable[[Expr], Value] = lambda base: UNKNOWN) -
         found = class_behind(last) or class_behind(beyond(last))
         if found is not None:
             classes.insert(0, _with_type_arguments(found, classes[0]))
-            base = _base(found)
+            base = base_of(found)
         else:
             unread.append(last)
             # A mixin that cannot be read still extends its argument.
@@ -170,13 +187,13 @@ def lineage(cls: Expr, beyond: Callable[[Expr], Value] = lambda base: UNKNOWN) -
     return classes, unread
 
 
-def _extends_clause(cls: Expr) -> Node | None:
+def extends_clause(cls: Expr) -> Node | None:
     heritage = next((part for part in parts(cls.node) if part.type == "class_heritage"), None)
     return next((part for part in parts(heritage) if part.type == "extends_clause"), None)
 
 
-def _base(cls: Expr) -> Value:
-    return cls.at(field(_extends_clause(cls), "value"))
+def base_of(cls: Expr) -> Value:
+    return cls.at(field(extends_clause(cls), "value"))
 
 
 def exported_classes(file: File) -> Iterator[tuple[str, Expr]]:

@@ -5,31 +5,46 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.evaluation.evaluate import call, elements, evaluate, record, string, truth
-from storyd.analysis.evaluation.values import UNDEFINED, Expr, File, Record, Value, member_doc, source_of
+from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, truth
+from storyd.analysis.evaluation.values import (
+    UNDEFINED,
+    UNKNOWN,
+    Expr,
+    File,
+    Record,
+    Value,
+    is_function,
+    member_doc,
+    source_of,
+)
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
     Section,
-    braced_type,
-    default_of,
+    argument,
+    first_type_argument,
     signature_text,
     statement_doc,
     tagged_member,
-    type_arguments,
     type_text,
-    with_type,
+    with_comment_type,
+    with_jsdoc_type,
     with_type_of,
 )
 from storyd.analysis.frameworks.classes import (
     ClassMember,
+    base_of,
     class_behind,
     class_decorators,
     class_members,
     class_place,
+    constant_string,
     imported_name,
     lineage,
+    static_value,
 )
+from storyd.analysis.frameworks.element_events import created_events
+from storyd.analysis.frameworks.initial_values import InitialValues
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.nodes import field, text
@@ -58,7 +73,10 @@ _SLOT_NAME = re.compile(r"""(?<![\w-])name=(?:["']([^"'$]+)["'])?""")
 _PART = re.compile(r"""\spart=["']([^"'$]+)["']""")
 _FUNCTION = re.compile(r"=>|\.bind\(|Controller\(")
 _RENDER = re.compile(r"(?<![\w$.])render\s*\(\s*\)")
-_NEW_EVENT = re.compile(rb"\bnew\s+\w*Event\b")
+_PROPERTY_SECTIONS: tuple[Section, ...] = ("attributes", "properties")
+# Those of Lit, Stencil and FAST.
+_PROPERTY_DECORATORS = ("property", "Prop", "attr")
+_MOST_COPIES = 8
 
 
 def defined_tags(file: File) -> dict[str, Expr]:
@@ -68,20 +86,29 @@ def defined_tags(file: File) -> dict[str, Expr]:
     for node in (*declared, *(export.value for export in file.module.exports.values())):
         if node is not None and node.type in nodes.CLASSES and (tag := _own_tag(Expr(file, node))):
             found[tag] = Expr(file, node)
+    for definer in _defining_calls(file):
+        given = [*definer.arguments, definer.at(nodes.receiver(definer.node))]
+        cls = next(filter(None, map(class_behind, given)), None)
+        if cls is None:
+            continue
+        tag = constant_string(given[0]) or _static_tag(cls)
+        if tag and "-" in tag:
+            found[tag] = cls
+    return found
+
+
+def _defining_calls(file: File) -> Iterator[Expr]:
+    """The calls that may register an element, such as `customElements.define(...)`."""
     for match in _DEFINER.finditer(file.module.source):
         bracket = file.module.root.descendant_for_byte_range(match.end() - 1, match.end())
         definer = bracket.parent.parent if bracket and bracket.type == "(" and bracket.parent else None
         if definer is not None and definer.type == "call_expression":
-            given = [*Expr(file, definer).arguments, file.at(nodes.receiver(definer))]
-            cls = next(filter(None, map(class_behind, given)), None)
-            tag = string(given[0]) or (_static_tag(cls) if cls else None)
-            found |= {tag: cls} if cls and tag and "-" in tag else {}
-    return found
+            yield Expr(file, definer)
 
 
 def _own_tag(cls: Expr) -> str | None:
     for name, decorator in class_decorators(cls).items():
-        given = next(iter(decorator.arguments), UNDEFINED)
+        given = argument(decorator, 0)
         if name.casefold().endswith(("element", "component")):
             tag = string(given) or string(record(given).get("tag")) or string(record(given).get("name"))
             if tag and "-" in tag:
@@ -90,15 +117,7 @@ def _own_tag(cls: Expr) -> str | None:
 
 
 def _static_tag(cls: Expr) -> str | None:
-    return next(filter(None, (string(_static(cls, name)) for name in ("is", "tagName", "tag"))), None)
-
-
-def _static(cls: Expr, name: str) -> Value:
-    for member in class_members(cls) if name in text(cls.node) else ():
-        if member.name == name and member.has("static"):
-            return call(member.code, []) if member.has("get") else member.value
-    assignments = cls.file.module.assignments.get(text(field(cls.node, "name")), ())
-    return next((cls.file.at(item.value) for item in assignments if item.key == name), UNDEFINED)
+    return next(filter(None, (string(static_value(cls, name)) for name in ("is", "tagName", "tag"))), None)
 
 
 def read_element(cls: Expr) -> tuple[Api, list[Expr]]:
@@ -107,13 +126,21 @@ def read_element(cls: Expr) -> tuple[Api, list[Expr]]:
     classes, unread = lineage(cls)
     hidden: set[str] = set()
     for current in classes:
-        _ClassReader(api, current, hidden).read()
+        _ClassReader(api, current, classes, hidden).read()
+    _set_defaults(api, InitialValues(classes))
     for current in reversed(classes):
         _read_markup(api, current)
         # A class that draws itself does not draw its base's slots and parts, unless it asks for them.
         if _RENDER.search(text(current.node)) and "super.render" not in text(current.node):
             break
     return api, [base for base in unread if not _ROOTS.search(imported_name(base.file, base.node))]
+
+
+def _set_defaults(api: Api, initial: InitialValues) -> None:
+    """A default from a tag, as in `@attr [size=sm]`, stays where the code gives none."""
+    for section in _PROPERTY_SECTIONS:
+        for member in list(api.members(section).values()):
+            api.add(section, evolve(member, default=initial.default(member.property or member.name) or member.default))
 
 
 def add_property(api: Api, member: Member, attribute: str | None) -> None:
@@ -142,44 +169,55 @@ def _is_hidden(name: str, doc: Doc) -> bool:
 
 
 class _ClassReader:
-    def __init__(self, api: Api, cls: Expr, hidden: set[str]) -> None:
-        """`hidden` has the properties that this class or a base keeps to itself."""
+    def __init__(self, api: Api, cls: Expr, classes: list[Expr], hidden: set[str]) -> None:
+        """`classes` is the whole lineage. `hidden` has the properties that this class or a base keeps to itself."""
         self._hidden = hidden
         self._api = api
         self._cls = cls
+        self._classes = classes
         self._members = [member for member in class_members(cls) if not member.has("static")]
 
     def read(self) -> None:
-        declared = record(_static(self._cls, "properties"))
-        for spread in declared.unread:
-            if source_of(spread) != "super.properties":
-                self._api.cannot_read("the spread of", spread)
-        for name, options in declared.named.items():
-            self._declare(Member(name, doc=member_doc(options)), record(options))
+        declared = self._static_properties(self._cls, depth=0)
+        for name, options in declared.items():
+            self._declare(Member(name, doc=member_doc(options)), options)
         for member in self._members:
-            if member.name not in declared.members or not _is_internal(record(declared.get(member.name))):
+            if not _is_internal(record(declared.get(member.name, UNDEFINED))):
                 self._read_member(member)
         self._read_constructor()
-        for name in filter(None, map(string, elements(_static(self._cls, "observedAttributes")) or ())):
+        for name in _observed_attributes(self._cls):
             self._api.mention("attributes", Member(name))
         self._read_events()
-        self._read_tags(class_place(self._cls).doc)
+        for tag, values in class_place(self._cls).doc.tags.items():
+            for member in map(tagged_member, values) if tag in MEMBER_TAGS else ():
+                self._read_tag(MEMBER_TAGS[tag], member)
 
-    def _declare(self, member: Member, options: Record, attribute: str | None = None) -> None:
+    def _static_properties(self, cls: Expr, depth: int) -> dict[str, Value]:
+        """The entries of `static properties`. Those that it copies from a base have been read with that base."""
+        found: dict[str, Value] = {}
+        declared = record(static_value(cls, "properties"))
+        for spread in declared.unread:
+            owner = _owner_of_properties(spread)
+            other = class_behind(owner)
+            if other is not None and depth < _MOST_COPIES:
+                if all(other.node != base.node for base in self._classes):
+                    found |= self._static_properties(other, depth + 1)
+            elif source_of(owner) not in ("super", source_of(base_of(cls))):
+                self._api.cannot_read("the spread of", spread)
+        return found | declared.named
+
+    def _declare(self, member: Member, given: Value, attribute: str | None = None) -> None:
+        """Adds a reactive property. `given` is its options, or only the constructor of its type."""
+        options = record(given)
         if _is_internal(options) or _is_hidden(member.name, member.doc):
             self._hide(member.name)
             return
-        if written := braced_type(member.doc.first("type"))[0]:
-            member = with_type(member, self._cls.file, " ".join(written.split()), is_jsdoc=self._is_javascript)
+        member = with_jsdoc_type(member, self._cls.file)
         if not member.type and member.question is None:
-            kind = (
-                options.get("type")
-                if options.origin and "type" in options.members
-                else next(iter(options.unread), None)
-            )
+            kind = options.get("type") if "type" in options.members else given
             member = evolve(member, type=_CONSTRUCTORS.get(source_of(kind), ""))
         if earlier := find_property(self._api, member.name):
-            member = evolve(member, doc=member.doc.over(earlier[1].doc), default=member.default or earlier[1].default)
+            member = evolve(member, doc=member.doc.over(earlier[1].doc))
         has_attribute = evaluate(options.get("attribute")) is not False
         name = string(options.get("attribute")) or attribute or member.name
         add_property(self._api, member, name if has_attribute else None)
@@ -188,92 +226,115 @@ class _ClassReader:
         self._hidden.add(name)
         remove_property(self._api, name)
 
-    @property
-    def _is_javascript(self) -> bool:
-        return not self._cls.file.path.endswith(("ts", "tsx"))
-
     def _read_member(self, member: ClassMember) -> None:
         plain, marks = Member(member.name, doc=member.doc), member.decorators
-        is_private = member.has("private") or member.has("protected") or _is_hidden(member.name, member.doc)
-        options = {name: record(next(iter(mark.arguments), UNDEFINED)) for name, mark in marks.items()}
-        if is_private or any(map(_INTERNAL_DECORATORS.fullmatch, marks)):
+        mark = next((name for name in _PROPERTY_DECORATORS if name in marks), None)
+        if _is_private(member):
             self._hide(member.name)
         elif "Event" in marks:
-            detail = type_text(next(iter(type_arguments(nodes.first_part(field(member.code.node, "type")))), None))
-            event = evolve(plain, name=string(options["Event"].get("eventName")) or member.name, form="CustomEvent<{}>")
-            self._api.add("events", member.typed(event, detail))
+            self._read_stencil_event(member, plain)
         elif member.is_method:
             if not LIFECYCLE.fullmatch(member.name):
-                self._api.add("methods", evolve(plain, type=signature_text(member.code.node, ":")))
-        elif mark := next((name for name in ("property", "Prop", "attr") if name in marks), None):
-            dashed = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", member.name).lower() if mark == "Prop" else None
-            self._declare(evolve(member.typed(plain), default=default_of(member.value)), options[mark], dashed)
-        elif nodes.is_a(field(member.code.node, "value"), *nodes.FUNCTIONS) and not member.written_type:
-            return
-        else:
-            has_setter = any(other.name == member.name and other.has("set") for other in self._members)
-            is_query = any(name.startswith("query") for name in marks)
-            is_readonly = is_query or member.has("readonly") or (member.has("get") and not has_setter)
-            self._update(evolve(member.typed(plain), default=default_of(member.value), is_readonly=is_readonly))
+                self._api.add("methods", evolve(plain, type=signature_text(member.code.node, ":", member.doc)))
+        elif mark is not None:
+            attribute = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", member.name).lower() if mark == "Prop" else None
+            self._declare(member.typed(plain), argument(marks[mark], 0), attribute)
+        elif member.written_type or not is_function(member.value):
+            self._update(evolve(member.typed(plain), is_readonly=self._is_readonly(member)))
+
+    def _read_stencil_event(self, member: ClassMember, plain: Member) -> None:
+        detail = type_text(first_type_argument(nodes.first_part(field(member.code.node, "type"))))
+        name = string(record(argument(member.decorators["Event"], 0)).get("eventName")) or member.name
+        self._api.add("events", member.typed(evolve(plain, name=name, form="CustomEvent<{}>"), detail))
+
+    def _is_readonly(self, member: ClassMember) -> bool:
+        if member.has("get"):
+            return not any(other.name == member.name and other.has("set") for other in self._members)
+        return member.has("readonly") or any(name.startswith("query") for name in member.decorators)
 
     def _update(self, member: Member) -> None:
-        """A field with no decorator may give a declared property its type, or a new default."""
-        if written := braced_type(member.doc.first("type"))[0]:
-            member = with_type(member, self._cls.file, " ".join(written.split()), is_jsdoc=self._is_javascript)
+        """Adds a property with no decorator, or gives a declared one its type and its comment."""
+        commented = with_jsdoc_type(member, self._cls.file)
         found = find_property(self._api, member.name)
         if found is None:
-            self._api.add("properties", member)
+            self._api.add("properties", commented)
             return
         section, known = found
-        is_sharper = written or (known.type in ("", *_CONSTRUCTORS.values()) and (member.type or member.question))
-        typed = member if is_sharper and known.question is None and member.type != "unknown[]" else known
-        known = evolve(known, doc=member.doc.over(known.doc), default=member.default or known.default)
-        self._api.add(section, evolve(known, type=typed.type, question=typed.question))
+        has_type = commented.question is not None or commented.type not in ("", "unknown[]")
+        is_sharper = has_type and (commented != member or _has_rough_type(known))
+        typed = commented if is_sharper and known.question is None else known
+        self._api.add(
+            section, evolve(known, doc=commented.doc.over(known.doc), type=typed.type, question=typed.question)
+        )
 
     def _read_constructor(self) -> None:
         constructor = next((member for member in self._members if member.name == "constructor"), None)
         for statement in nodes.parts(field(constructor.code.node, "body")) if constructor else ():
             assignment = nodes.first_part(statement)
             target, value = field(assignment, "left"), self._cls.at(field(assignment, "right"))
-            name = text(field(target, "property"))
-            given = Member(name, default=default_of(value), doc=statement_doc(statement))
-            is_new = (
-                not _is_hidden(name, given.doc) and name not in self._hidden and not _FUNCTION.search(text(statement))
+            given = Member(text(field(target, "property")), doc=statement_doc(statement))
+            if text(field(target, "object")) != "this" or not given.name:
+                continue
+            is_own = (
+                _is_hidden(given.name, given.doc) or given.name in self._hidden or _FUNCTION.search(text(statement))
             )
-            if text(field(target, "object")) == "this" and name and (find_property(self._api, name) or is_new):
+            if find_property(self._api, given.name) or not is_own:
                 self._update(with_type_of(given, value) if isinstance(evaluate(value), str | int | float) else given)
 
     def _read_events(self) -> None:
-        for event in self._new_events():
-            doc = statement_doc(event.node)
-            detail = type_text(next(iter(type_arguments(event.node)), None))
-            name = string(next(iter(event.arguments), UNDEFINED))
-            if name and not _is_hidden(name, doc):
-                kind = text(field(event.node, "constructor"))
-                member = with_type(Member(name, doc=Doc(doc.description)), event.file, detail or kind)
-                self._api.mention("events", evolve(member, form=f"{kind}<{{}}>") if detail else member)
+        events, computed = created_events(self._cls, self._classes)
+        for event in events:
+            if not _is_hidden(event.name, event.doc):
+                self._api.mention("events", evolve(event, doc=Doc(event.doc.description)))
+        # An author who lists the events in tags has answered what the code leaves open.
+        if computed and not any(_lists_events(cls) for cls in self._classes):
+            self._api.notes.append(f"It also dispatches events whose names are computed: `{computed[0]}`.")
 
-    def _new_events(self) -> Iterator[Expr]:
-        node = self._cls.node
-        for match in _NEW_EVENT.finditer(self._cls.file.module.source, node.start_byte, node.end_byte):
-            found = node.descendant_for_byte_range(*match.span())
-            if found is not None and found.type == "new_expression":
-                yield evolve(self._cls, node=found)
+    def _read_tag(self, section: Section, member: Member) -> None:
+        if section == "slots" and not member.name:
+            member = evolve(member, name="default")
+        found = find_property(self._api, member.name) if section in _PROPERTY_SECTIONS else None
+        if section in _PROPERTY_SECTIONS and member.type:
+            member = with_comment_type(member, self._cls.file, member.type)
+        if found is not None:
+            section, known = found
+            if member.type and _has_rough_type(known):
+                self._api.add(section, evolve(known, type=member.type, question=member.question))
+            self._api.mention(section, evolve(member, name=known.name))
+        elif section == "events" and member.type and member.name in self._api.members("events"):
+            self._api.add(section, evolve(member, doc=member.doc.over(self._api.members(section)[member.name].doc)))
+        elif member.name:
+            self._api.mention(section, member)
 
-    def _read_tags(self, doc: Doc) -> None:
-        for tag, values in doc.tags.items():
-            for member in map(tagged_member, values) if tag in MEMBER_TAGS else ():
-                section = MEMBER_TAGS[tag]
-                member = evolve(member, name=member.name or "default" * (section == "slots"))
-                found = find_property(self._api, member.name) if section in ("properties", "attributes") else None
-                if found is not None:
-                    self._api.mention(found[0], evolve(member, name=found[1].name))
-                elif section == "events" and member.type and member.name in self._api.members("events"):
-                    self._api.add(
-                        section, evolve(member, doc=member.doc.over(self._api.members(section)[member.name].doc))
-                    )
-                elif member.name:
-                    self._api.mention(section, member)
+
+def _has_rough_type(member: Member) -> bool:
+    """Whether the type says no more than `type: String` or a first value does."""
+    return member.question is None and member.type in ("", *_CONSTRUCTORS.values())
+
+
+def _is_private(member: ClassMember) -> bool:
+    if member.has("private") or member.has("protected") or _is_hidden(member.name, member.doc):
+        return True
+    return any(map(_INTERNAL_DECORATORS.fullmatch, member.decorators))
+
+
+def _lists_events(cls: Expr) -> bool:
+    return any(MEMBER_TAGS.get(tag) == "events" for tag in class_place(cls).doc.tags)
+
+
+def _owner_of_properties(spread: Value) -> Value:
+    """`Base` in `...Base.properties`."""
+    found = evaluate(spread)
+    is_copy = isinstance(found, Expr) and text(field(found.node, "property")) == "properties"
+    return found.field("object") if isinstance(found, Expr) and is_copy else UNKNOWN
+
+
+def _observed_attributes(cls: Expr) -> list[str]:
+    """The names that a class lists itself, also beside a spread of those of its base."""
+    listed = evaluate(static_value(cls, "observedAttributes"))
+    if isinstance(listed, Expr) and listed.node.type == "array":
+        listed = [listed.at(part) for part in nodes.parts(listed.node)]
+    return list(filter(None, map(string, elements(listed) or ())))
 
 
 def _is_internal(options: Record) -> bool:

@@ -16,6 +16,7 @@ from storyd.analysis.frameworks.api import (
     Question,
     Section,
     default_of,
+    first_type_argument,
     signature_text,
     statement_doc,
     type_arguments,
@@ -147,7 +148,7 @@ class _Reader:
             self._expose(name or "", record(options.get("methods")).get(name or ""))
         slots = options.get("slots")
         if isinstance(slots, Expr) and is_a(slots.node, "as_expression"):
-            self._ask("slots", slots.file, next(iter(type_arguments(nodes.parts(slots.node)[-1])), None))
+            self._ask("slots", slots.file, first_type_argument(nodes.parts(slots.node)[-1]))
         model = record(options.get("model"))
         if prop := model.members and self._api.members("props").get(string(model.get("prop")) or "value"):
             self._api.add("props", evolve(prop, usage=model_usage("modelValue")))
@@ -155,7 +156,7 @@ class _Reader:
     def _function(self, function: Expr, component: Value) -> None:
         """A functional component, or the setup function that `defineComponent` takes before its options."""
         written = field(nodes.first_part(field(function.node, "parameters")), "type")
-        written = written or next(iter(type_arguments(nodes.first_part(field(function.node.parent, "type")))), None)
+        written = written or first_type_argument(nodes.first_part(field(function.node.parent, "type")))
         self._ask("props", function.file, written, type_text(field(function.node, "type_parameters"))[1:-1])
         given = evaluate(component)
         options = record(given.arguments[1]) if isinstance(given, Expr) and len(given.arguments) > 1 else given
@@ -247,7 +248,7 @@ class _Reader:
         found, member = evaluate(value), Member(name, doc=member_doc(value))
         if isinstance(found, Expr):
             member = evolve(member, doc=member.doc.over(statement_doc(found.node)))
-            written = type_text(next(iter(type_arguments(found.node)), None))
+            written = type_text(first_type_argument(found.node))
             is_ref = nodes.called_name(found.node) in ("ref", "shallowRef", "computed")
             member = evolve(member, type=signature_text(found.node) if is_function(found) else written * is_ref)
         self._api.add("exposed", member)

@@ -23,7 +23,7 @@ from storyd.analysis.frameworks.api import (
     Question,
     camel_case,
     default_of,
-    type_arguments,
+    first_type_argument,
     type_text,
     with_type,
 )
@@ -130,7 +130,7 @@ def _cast(kind: Value) -> tuple[Expr, str] | None:
         written = nodes.parts(value.node)[-1] if is_a(value.node, "as_expression") else value.node
         inner = field(written, "return_type") if is_a(written, "function_type") else None
         if "PropType" in text(field(written, "name") or field(written, "function")):
-            inner = next(iter(type_arguments(written)), None)
+            inner = first_type_argument(written)
         if inner is not None:
             return value, type_text(inner)
     return None
