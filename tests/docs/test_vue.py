@@ -17,6 +17,10 @@ def options(script, template="<div />"):
     return f"<template>{template}</template>\n<script>\n{block(script)}\n</script>\n"
 
 
+def typed_script(script, template="<div />"):
+    return options(script, template).replace("<script>", '<script lang="ts">')
+
+
 SHARED = {
     "src/types.ts": """
         export type Size = 'sm' | 'lg';
@@ -30,6 +34,8 @@ SHARED = {
         export type Emits = { pick: [item: Item] };
     """,
     "src/shared.js": """
+        import { createTypes } from 'vue-types';
+        export const PropTypes = createTypes({});
         export const tones = Object.freeze({ info: 'info', danger: 'danger' });
         export const sizeProps = { size: { type: String, default: 'md' } };
         export const flag = (on = false) => ({ type: Boolean, default: on });
@@ -192,6 +198,143 @@ CASES = {
         ),
         {"Props": ["own: string;"]},
     ),
+    "vue-types": (
+        "C.vue",
+        options("""
+        import VueTypes, { arrayOf, oneOf, oneOfType, shape, string } from 'vue-types';
+        import { PropTypes, tones } from './shared';
+        export default { props: {
+          size: VueTypes.number.def(40),
+          label: VueTypes.string.isRequired,
+          tone: oneOf(Object.keys(tones)).def(tones.info),
+          rows: arrayOf(shape({ id: VueTypes.integer.isRequired, text: String }).loose).def(() => []),
+          width: oneOfType([Number, string()]),
+          open: PropTypes.bool.def(false),
+          format: VueTypes.func.def(() => 1),
+        } };
+        """),
+        {
+            "Props": [
+                "size?: number;",
+                "label: string;",
+                'tone?: "info" | "danger";',
+                "rows?: { id: number; text?: string }[];",
+                "width?: number | string;",
+                "open?: boolean;",
+                "format?: Function;",
+            ]
+        },
+    ),
+    "property-decorator": (
+        "C.vue",
+        typed_script("""
+        import { Component, Emit, Mixins, ModelSync, Prop, PropSync, Vue } from 'vue-property-decorator';
+        import { labelled } from './shared';
+        import type { Size } from './types';
+        @Component class Sized extends Vue { @Prop({ default: 'sm' }) readonly size!: Size; }
+        @Component({ mixins: [labelled], props: { extra: Number } })
+        export default class C extends Mixins(Sized) {
+          @Prop({ type: Array, default: () => [] }) rows!: string[];
+          @Prop(Number) count = 3;
+          @Prop({ required: true }) id!: string;
+          @PropSync('open', { type: Boolean, default: false }) isOpen!: boolean;
+          @ModelSync('checked', 'change') isChecked!: boolean;
+          notAProp = 1;
+          @Emit() rowPicked(at: number) {}
+          @Emit('reset') clear(): string { this.$emit('cleared'); return ''; }
+        }
+        """),
+        {
+            "Props": [
+                'size?: "lg" | "sm";',
+                "label: string;",
+                "extra?: number;",
+                "rows?: string[];",
+                "count?: number;",
+                "id: string;",
+                'open?: boolean; // v-model:open="..."',
+                'checked?: boolean; // v-model="..."',
+            ],
+            "Events": [
+                "go: any[];",
+                '"update:open": [value: boolean];',
+                "change: [value: boolean];",
+                '"row-picked": [at: number];',
+                "reset: [value: string];",
+                "cleared: any[];",
+            ],
+        },
+    ),
+    "facing-decorator": (
+        "C.vue",
+        typed_script(
+            """
+        import { Component, Emit, Model, Prop, Vue, toNative } from 'vue-facing-decorator';
+        @Component class Base extends Vue { @Prop({ default: 1 }) level!: number; @Prop hint?: string; }
+        @Component({ emits: ['close'] })
+        class C extends Base {
+          @Prop({ default: 2 }) declare level: number;
+          @Model({ default: 'a' }) text!: string;
+          @Model({ name: 'open' }) isOpen!: boolean;
+          @Emit rowPicked(ignored: string): number { return 1; }
+        }
+        export default toNative(C);
+        """,
+            "<slot />",
+        ),
+        {
+            "Props": [
+                "level?: number;",
+                "hint?: string;",
+                'modelValue?: string; // v-model="..."',
+                'open?: boolean; // v-model:open="..."',
+            ],
+            "Events": [
+                "close: any[];",
+                '"update:modelValue": [value: string];',
+                '"update:open": [value: boolean];',
+                "rowPicked: [value: number];",
+            ],
+            "Slots": ["default: {};"],
+        },
+    ),
+    "class-of-props": (
+        "C.ts",
+        """
+        import { Options, Vue, mixins, prop, type WithDefault } from 'vue-class-component';
+        import { Model } from 'vue-property-decorator';
+        class Props { id!: string; hint?: string; gap = prop<number>({ default: 4 }); wide: WithDefault<boolean> = prop({ default: true }); }
+        @Options({ props: { dark: Boolean } }) class Themed extends Vue {}
+        export default class C extends mixins(Themed).with(Props) { @Model('title') heading!: string; }
+        """,
+        {
+            "Props": [
+                "dark?: boolean;",
+                "id: string;",
+                "hint?: string;",
+                "gap?: number;",
+                "wide?: boolean;",
+                'title?: string; // v-model:title="..."',
+            ],
+            "Events": ['"update:title": [value: string];'],
+        },
+    ),
+    "class-of-vue-2": (
+        "C.vue",
+        typed_script("""
+        import Vue from 'vue';
+        import Component from 'vue-class-component';
+        const Named = Vue.extend({ props: { name: String } });
+        @Component({ props: ['own'] })
+        export default class C extends Named.extend({ props: { age: Number } }) {}
+        """),
+        {"Props": ["name?: string;", "age?: number;", "own?: any;"]},
+    ),
+    "class-with-a-foreign-base": (
+        "C.ts",
+        "import { Gone, Prop } from 'gone';\nexport default class C extends Gone { @Prop() own!: string; }",
+        {"Props": ["own?: string;"]},
+    ),
     "any-script": (
         "C.vue",
         ("\ufeff" + setup("defineProps<{\n\t/** 標籤 😀 */\n\t名前: string\n\tb?: 1\n}>()"))
@@ -200,7 +343,12 @@ CASES = {
         {"Props": ['"名前": string;', "b?: 1;"]},
     ),
 }
-INCOMPLETE = {"from-a-dependency": "source was not found", "built-by-code": "`unknown`", "unresolved": '"./gone"'}
+INCOMPLETE = {
+    "class-with-a-foreign-base": "`Gone` could not be read",
+    "from-a-dependency": "source was not found",
+    "built-by-code": "`unknown`",
+    "unresolved": '"./gone"',
+}
 
 FIELD = """
 <script setup lang="ts">
@@ -286,6 +434,10 @@ def test_defaults_are_literals(project):
     assert defaults("typed") == {"size": "'sm'", "items": "[]"}
     assert defaults("from-another-component") == {"depth": "2"}
     assert defaults("options") == {"size": "'md'", "busy": "true", "tone": "'info'"}
+    assert defaults("vue-types") == {"size": "40", "tone": "'info'", "rows": "[]", "open": "false", "format": "() => 1"}
+    assert defaults("property-decorator") == {"size": "'sm'", "rows": "[]", "open": "false"}
+    assert defaults("facing-decorator") == {"level": "2", "modelValue": "'a'"}
+    assert defaults("class-of-props") == {"gap": "4", "wide": "true"}
 
 
 def test_the_command_prints_comments_in_storybooks_layout(project):

@@ -89,6 +89,76 @@ CASES = {
             "CSS Custom Properties": ["- --x-ink `<color>`: The ink. Default: black."],
         },
     ),
+    "jsdoc": (
+        "js",
+        """
+        const SIZES = { small: 'small', large: 'large' };
+        class Base extends LitElement { static properties = { dark: { type: Boolean } }; }
+        class Other { static get properties() { return { lent: { type: Number } }; } }
+        /** @prop {keyof typeof SIZES} size - How big. */
+        class C extends Base {
+          static properties = {
+            ...Base.properties, ...Other.properties, size: { type: String }, round: Boolean, rows: { type: Array },
+          };
+          static get observedAttributes() { return [...super.observedAttributes, 'lang']; }
+          constructor() {
+            super();
+            this.size = SIZES.small;
+            /** @type {Boolean} - Only for icons. */
+            this.round = false;
+            /** @type {array} */
+            this.rows = [];
+          }
+          /** @returns {HTMLElement | null} */
+          get knob() { return this.renderRoot.querySelector('input'); }
+          /**
+           * @param {number} by
+           * @returns {boolean}
+           */
+          turn(by) { return true; }
+          _relay(e) { this.dispatchEvent(new CustomEvent(e.type, e)); }
+          render() { return html`<input @change=${this._relay} />`; }
+        }
+        customElements.define('x-jsdoc', C);
+        """,
+        {
+            "Attributes": [
+                "dark?: boolean;",
+                "lent?: number;",
+                'size?: "large" | "small" = \'small\';',
+                "round?: boolean = false;",
+                "rows?: unknown[] = [];",
+                "lang?: string;",
+            ],
+            "Properties": ["readonly knob: HTMLElement | null;"],
+            "Methods": ["turn(by: number): boolean;"],
+            "Events": ["change: CustomEvent;"],
+        },
+    ),
+    "events": (
+        "ts",
+        """
+        class PickEvent extends Event { static PICKED = 'picked'; }
+        class MoveEvent extends Event { constructor(to: string) { super('moved'); } }
+        class Base extends LitElement {
+          protected emit(name: string) { this.dispatchEvent(new CustomEvent(`x-${name}`)); }
+          protected unused(name: string) { this.dispatchEvent(new Event(name)); }
+        }
+        @customElement('x-events')
+        export class C extends Base {
+          private go() { this.emit('open'); this.dispatchEvent(new PickEvent(PickEvent.PICKED)); new MoveEvent('up'); }
+        }
+        """,
+        {"Events": ['"x-open": CustomEvent;', "picked: PickEvent;", "moved: MoveEvent;"]},
+    ),
+    "computed-event": (
+        "ts",
+        """
+        @customElement('x-computed-event')
+        export class C extends LitElement { @property() kind = ''; private go() { new CustomEvent(this.kind); } }
+        """,
+        {"Attributes": ["kind?: string = '';"]},
+    ),
     "plain": (
         "js",
         "customElements.define('x-plain', class extends HTMLElement { static observedAttributes = ['href']; });",
@@ -111,7 +181,11 @@ CASES = {
     ),
     "undefined": ("ts", "", {}),
 }
-NOTES = {"foreign": "`Gone` could not be read", "undefined": "no class in the project defines `x-undefined`"}
+NOTES = {
+    "computed-event": "names are computed: `this.kind`",
+    "foreign": "`Gone` could not be read",
+    "undefined": "no class in the project defines `x-undefined`",
+}
 
 FILES = {
     "package.json": {"name": "@acme/elements", "exports": {"./*.js": "./dist/*.js"}},
@@ -222,6 +296,10 @@ def test_the_command_prints_the_tag_and_the_comments(project):
     markdown = project.text("docs", "show", "chip")
     assert markdown.startswith("# x-chip\n\nID: chip\n\nSource: src/chip.ts\n\nA small label.\n\nTag: `<x-chip>`\n")
     assert "export type XChipAttributes = {\n  /** How big it is. */\n" in markdown
+
+
+def test_the_words_after_a_type_describe_a_property(project):
+    assert "/** Only for icons. */\n  round?" in shown(project, "jsdoc")
 
 
 def test_the_manifest_comes_first_and_the_source_completes_it(make_project):

@@ -68,7 +68,8 @@ def read_tag(text: str, start: int, *, is_svelte: bool = False) -> Tag | None:
     while (offset := skip_space(text, offset)) < len(text):
         if text.startswith((">", "/>"), offset):
             is_self_closing = text[offset] == "/"
-            return Tag(opening[2], attributes, bool(opening[1]), is_self_closing, start, offset + 1 + is_self_closing)
+            end = text.index(">", offset) + 1
+            return Tag(opening[2], attributes, bool(opening[1]), is_self_closing, start, end)
         name = _ATTRIBUTE.match(text, offset)
         if name is not None and not name[2]:
             attribute: Attribute | None = Attribute(None, False, offset, name.end())

@@ -189,8 +189,8 @@ class _ClassReader:
             self._api.mention("attributes", Member(name))
         self._read_events()
         for tag, values in class_place(self._cls).doc.tags.items():
-            for member in map(tagged_member, values) if tag in MEMBER_TAGS else ():
-                self._read_tag(MEMBER_TAGS[tag], member)
+            for value in values if tag in MEMBER_TAGS else ():
+                self._read_tag(MEMBER_TAGS[tag], tagged_member(value))
 
     def _static_properties(self, cls: Expr, depth: int) -> dict[str, Value]:
         """The entries of `static properties`. Those that it copies from a base have been read with that base."""
@@ -309,7 +309,8 @@ class _ClassReader:
 
 def _has_rough_type(member: Member) -> bool:
     """Whether the type says no more than `type: String` or a first value does."""
-    return member.question is None and member.type in ("", *_CONSTRUCTORS.values())
+    is_written = member.question is not None and not member.question.is_value
+    return not is_written and member.type in ("", *_CONSTRUCTORS.values())
 
 
 def _is_private(member: ClassMember) -> bool:

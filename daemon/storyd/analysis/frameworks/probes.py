@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from storyd.analysis.frameworks.api import Api, Question
+from storyd.analysis.frameworks.api import Api, Member, Question
 from storyd.analysis.frameworks.pruning import pruned
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
@@ -57,12 +57,8 @@ def typed_module(path: str, module: Module, api: Api | None, *, is_jsdoc: bool) 
     value = instance = "any"
     if api is not None:
         sets = (item for item in api.questions if item.section == "props" and not item.is_value and item.path == path)
-        own = [
-            f"{name!r}{'' if prop.required else '?'}: {prop.type if _is_at_home(prop.question, path) else ''}"
-            for name, prop in api.members("props").items()
-            if not prop.is_guess
-        ]
-        listed = "; ".join(item + "any" * item.endswith(" ") for item in own)
+        own = (prop for prop in api.members("props").values() if not prop.is_guess)
+        listed = "; ".join(_field_text(prop, path) for prop in own)
         props = " & ".join([*(f"({item.code})" for item in sets), f"{{ {listed} }}"])
         value, instance = (form.format(props) for form in _INSTANCE[path.rpartition(".")[2]])
     script = pruned(module, value, with_exports=True)
@@ -70,5 +66,8 @@ def typed_module(path: str, module: Module, api: Api | None, *, is_jsdoc: bool) 
     return f"{script}\n{types}\nconst storyd$default = {_cast(value, is_jsdoc)};\nexport default storyd$default;\n"
 
 
-def _is_at_home(question: Question | None, path: str) -> bool:
-    return question is None or question.path == path
+def _field_text(prop: Member, path: str) -> str:
+    """A prop as the field of a type in the file at `path`, where the names of other files mean nothing."""
+    is_from_here = prop.question is None or prop.question.path == path
+    written = prop.type if prop.type and is_from_here else "any"
+    return f"{prop.name!r}: {written}" if prop.required else f"{prop.name!r}?: {written}"

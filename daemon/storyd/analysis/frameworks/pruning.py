@@ -25,7 +25,8 @@ def pruned(module: Module, wanted: str, *, with_exports: bool = False) -> str:
             for statement in declaring.pop(word, ()):
                 if statement not in kept:
                     kept.add(statement)
-                    pending += [_with_comment(statement)] * (statement.type != "import_statement")
+                    if statement.type != "import_statement":
+                        pending.append(_with_comment(statement))
     return "\n".join(_with_comment(statement) for statement in statements if statement in kept)
 
 

@@ -93,7 +93,9 @@ class _Reader:
 
     def _ask(self, section: Section, code: str, written: Node | None) -> None:
         about = " ".join(code.split())
-        question = Question(self._file.path, code, section, False, self._is_jsdoc, self._api.generics, about)
+        question = Question(
+            self._file.path, code, section, is_jsdoc=self._is_jsdoc, generics=self._api.generics, about=about
+        )
         self._api.questions.append(question)
         for member in spelled_members(self._file, written):
             self._api.mention(section, member)
@@ -186,13 +188,16 @@ class _Reader:
                 event = name.removeprefix("on:").partition("|")[0]
                 self._api.mention("events", Member(event, "Event" if tag.name.islower() else ""))
         if tag.name == "slot":
-            given = tag.attributes.get("name")
-            keys = [key for key in tag.attributes if key not in ("name", "slot") and not key.startswith("let:")]
-            passed = ["[key: string]: any" if key.startswith("...") else f"{key}: any" for key in keys]
-            comments = [item for item in comments_before(self._source.text, tag.start) if item.startswith("@slot")]
-            doc = Doc(comments[-1].removeprefix("@slot").strip(" -") if comments else "")
-            written = f"{{ {'; '.join(passed)} }}" if passed else "{}"
-            self._api.mention("slots", Member(given.value or "" if given else "default", written, doc=doc))
+            self._read_slot(tag)
+
+    def _read_slot(self, tag: Tag) -> None:
+        given = tag.attributes.get("name")
+        keys = [key for key in tag.attributes if key not in ("name", "slot") and not key.startswith("let:")]
+        passed = ["[key: string]: any" if key.startswith("...") else f"{key}: any" for key in keys]
+        comments = [item for item in comments_before(self._source.text, tag.start) if item.startswith("@slot")]
+        doc = Doc(comments[-1].removeprefix("@slot").strip(" -") if comments else "")
+        written = f"{{ {'; '.join(passed)} }}" if passed else "{}"
+        self._api.mention("slots", Member(given.value or "" if given else "default", written, doc=doc))
 
     def _read_tags_of_comments(self) -> None:
         """`@property` in a `@typedef` of the props, and the `@event` and `@slot` tags that some libraries write."""

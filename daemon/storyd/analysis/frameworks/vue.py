@@ -15,6 +15,7 @@ from storyd.analysis.frameworks.api import (
     Place,
     Question,
     Section,
+    argument,
     default_of,
     first_type_argument,
     signature_text,
@@ -24,11 +25,14 @@ from storyd.analysis.frameworks.api import (
     with_type,
     with_type_of,
 )
+from storyd.analysis.frameworks.classes import base_of, class_place, package_export
 from storyd.analysis.frameworks.spelled import spelled_members
-from storyd.analysis.frameworks.vue_props import made_default, read_emits, read_props, runtime_prop
+from storyd.analysis.frameworks.vue_class import class_options, read_decorated_members, read_props_class
+from storyd.analysis.frameworks.vue_props import PLAIN_MODEL_USAGE, made_default, read_emits, read_props, runtime_prop
 from storyd.analysis.frameworks.vue_template import read_code, read_template
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.js.module import Import
 from storyd.analysis.js.nodes import field, is_a, text
 from storyd.analysis.markup import comments_before
 from storyd.analysis.single_file import single_file
@@ -36,33 +40,53 @@ from storyd.analysis.single_file import single_file
 _TYPED_MACROS: dict[str | None, Section] = {"defineProps": "props", "defineEmits": "events", "defineSlots": "slots"}
 # A comment above any other first statement is about that statement alone.
 _OPENS_SCRIPT = re.compile(r"import\b|(?:export )?(?:interface|type) \w*Props\b|[^;\n]*\bdefineProps\b")
+_WRAPPERS = ("assign", "defineCustomElement", "toNative")
+_OTHER_ROOT_CLASSES = (Import("vue", "default"), Import("vue-facing-decorator", "Base"))
 _MOST_ANCESTORS = 40
 
 
 def definition(component: Value) -> Expr | None:
-    """The options object, function or file behind a component, through wrappers such as `withInstall`."""
+    """The options object, function, class or file behind a component, through wrappers such as `withInstall`."""
     for _ in range(_MOST_ANCESTORS):
         steps = [item.origin if isinstance(item, Record) else item for item in trail(component)]
         found = [item for item in steps if isinstance(item, Expr)]
         wrapper = next((item for item in found if _is_wrapper(item)), None)
         if wrapper is None:
-            is_known = found and (found[-1].node.type in ("object", "program") or is_function(found[-1]))
-            return found[-1] if is_known or (found and found[-1].file.path.endswith(".vue")) else None
+            return found[-1] if found and _is_definition(found[-1]) else None
         component = wrapper.arguments[0]
     return None
 
 
+def _is_definition(code: Expr) -> bool:
+    if code.node.type in ("object", "program", *nodes.CLASSES, *nodes.FUNCTIONS):
+        return True
+    return code.file.path.endswith(".vue") or _extending_call(code) is not None
+
+
 def _is_wrapper(call: Expr) -> bool:
     name = nodes.called_name(call.node) or ""
-    is_setup = name == "defineComponent" and len(call.arguments) > 1
-    return bool(call.arguments) and (is_setup or name.startswith("with") or name in ("assign", "defineCustomElement"))
+    if name == "defineComponent":
+        return len(call.arguments) > 1
+    return bool(call.arguments) and (name in _WRAPPERS or re.match(r"with\w", name) is not None)
+
+
+def _extending_call(code: Expr) -> str | None:
+    """Which way of building on other components a call is: `mixins(A, B)`, `A.extend({})` or `A.with(Props)`."""
+    name = (nodes.called_name(code.node) or "").lower()
+    return name if name in ("mixins", "extend", "with") else None
+
+
+def _is_root_class(base: Value) -> bool:
+    origin = package_export(base)
+    return origin is not None and (origin.name == "Vue" or origin in _OTHER_ROOT_CLASSES)
 
 
 def place_of(component: Value) -> Place | None:
     found = definition(component)
     if found is None:
         return None
-    file, doc = found.file, statement_doc(found.node)
+    file = found.file
+    doc = class_place(found).doc if found.node.type in nodes.CLASSES else statement_doc(found.node)
     if not file.path.endswith(".vue"):
         return Place(file.path, file.module.span(found.node), doc)
     return Place(file.path, Span(), doc.over(_file_doc(file)))
@@ -108,7 +132,7 @@ def read_component(component: Value) -> Api | None:
 
 
 def model_usage(prop: str) -> str:
-    return 'v-model="..."' if prop == "modelValue" else f'v-model:{prop}="..."'
+    return PLAIN_MODEL_USAGE if prop == "modelValue" else f'v-model:{prop}="..."'
 
 
 class _Reader:
@@ -117,6 +141,8 @@ class _Reader:
         self._seen: set[Node] = set()
 
     def read(self, component: Value) -> None:
+        if _is_root_class(component):
+            return
         found = definition(component)
         if found is None or len(self._seen) > _MOST_ANCESTORS:
             self._api.cannot_read("the mixin or base", component)
@@ -129,10 +155,34 @@ class _Reader:
         elif found.node.type == "object":
             self._options(record(found))
             read_code(self._api, found.file, found.node)
+        elif found.node.type in nodes.CLASSES:
+            self._class(found)
+        elif kind := _extending_call(found):
+            self._extension(kind, found)
         elif found.node.type != "program":
             self._api.cannot_read("the definition", found)
         if found.file.path.endswith(".vue"):
             self._single_file(found.file)
+
+    def _class(self, cls: Expr) -> None:
+        base = base_of(cls)
+        # vue-facing-decorator's `TSX<Props>()(Base)` only adds types.
+        if isinstance(base, Expr) and nodes.called_name(field(base.node, "function")) == "TSX":
+            base = argument(base, 0)
+        if base is not UNDEFINED:
+            self.read(base)
+        self._options(class_options(cls))
+        read_decorated_members(self._api, cls)
+        read_code(self._api, cls.file, cls.node)
+
+    def _extension(self, kind: str, call: Expr) -> None:
+        if kind != "mixins":
+            self.read(call.at(nodes.receiver(call.node)))
+        for given in call.arguments:
+            if kind == "with":
+                read_props_class(self._api, given)
+            else:
+                self.read(given)
 
     def _options(self, options: Record) -> None:
         mixins = elements(options.get("mixins"))
@@ -151,7 +201,7 @@ class _Reader:
             self._ask("slots", slots.file, first_type_argument(nodes.parts(slots.node)[-1]))
         model = record(options.get("model"))
         if prop := model.members and self._api.members("props").get(string(model.get("prop")) or "value"):
-            self._api.add("props", evolve(prop, usage=model_usage("modelValue")))
+            self._api.add("props", evolve(prop, usage=PLAIN_MODEL_USAGE))
 
     def _function(self, function: Expr, component: Value) -> None:
         """A functional component, or the setup function that `defineComponent` takes before its options."""
@@ -187,31 +237,36 @@ class _Reader:
             read_template(self._api, markup, template.attribute("lang"))
 
     def _macro(self, call: Expr, generics: str) -> None:
-        name, given = nodes.called_name(call.node), [*call.arguments, UNDEFINED, UNDEFINED]
-        if name in _TYPED_MACROS and (written := type_arguments(call.node)):
-            self._ask(_TYPED_MACROS[name], call.file, written[0], generics)
+        name, given = nodes.called_name(call.node), argument(call, 0)
+        if name in _TYPED_MACROS and (written := first_type_argument(call.node)):
+            self._ask(_TYPED_MACROS[name], call.file, written, generics)
         elif name == "defineProps":
-            read_props(self._api, given[0], generics)
+            read_props(self._api, given, generics)
         elif name == "defineEmits":
-            read_emits(self._api, given[0])
+            read_emits(self._api, given)
         elif name == "defineOptions":
-            self._options(record(given[0]))
+            self._options(record(given))
         elif name == "defineModel":
             self._model(call, generics)
         elif name == "defineExpose":
-            for key, value in record(given[0]).named.items():
+            for key, value in record(given).named.items():
                 self._expose(key, value)
         elif name == "withDefaults":
-            defaults = record(given[1])
-            for key, value in defaults.named.items():
-                self._default(key, made_default(value) if self._is_factory(key, value) else default_of(value))
-            self._api.notes += [f"Some defaults come from `{source_of(item)}`." for item in defaults.unread]
+            self._given_defaults(record(argument(call, 1)))
         if name == "defineProps":
-            for part in nodes.parts(field(call.node.parent, "name")):
-                pattern = field(part, "value") or part
-                if (fallback := field(pattern, "right")) is not None:
-                    prop = nodes.key_name(field(part, "key") or field(part, "left"))
-                    self._default(prop or "", default_of(call.at(fallback)))
+            self._destructured_defaults(call)
+
+    def _given_defaults(self, defaults: Record) -> None:
+        for key, value in defaults.named.items():
+            self._default(key, made_default(value) if self._is_factory(key, value) else default_of(value))
+        self._api.notes += [f"Some defaults come from `{source_of(item)}`." for item in defaults.unread]
+
+    def _destructured_defaults(self, call: Expr) -> None:
+        for part in nodes.parts(field(call.node.parent, "name")):
+            pattern = field(part, "value") or part
+            if (fallback := field(pattern, "right")) is not None:
+                prop = nodes.key_name(field(part, "key") or field(part, "left"))
+                self._default(prop or "", default_of(call.at(fallback)))
 
     def _is_factory(self, name: str, default: Value) -> bool:
         written = self._api.members("props").get(name, Member(name)).type
@@ -232,10 +287,9 @@ class _Reader:
             self._api.mention(section, evolve(member, type="") if section == "slots" else member)
 
     def _model(self, call: Expr, generics: str) -> None:
-        given = [*call.arguments, UNDEFINED, UNDEFINED]
-        name = string(given[0])
+        name = string(argument(call, 0))
         plain = Member(name or "modelValue", doc=statement_doc(call.node))
-        options = record(given[1] if name else given[0])
+        options = record(argument(call, 1) if name else argument(call, 0))
         prop = runtime_prop(plain, Record(options.named), generics) or plain
         if written := type_arguments(call.node):
             prop = with_type(prop, call.file, type_text(written[0]), generics=generics)
@@ -249,6 +303,8 @@ class _Reader:
         if isinstance(found, Expr):
             member = evolve(member, doc=member.doc.over(statement_doc(found.node)))
             written = type_text(first_type_argument(found.node))
-            is_ref = nodes.called_name(found.node) in ("ref", "shallowRef", "computed")
-            member = evolve(member, type=signature_text(found.node) if is_function(found) else written * is_ref)
+            if is_function(found):
+                member = evolve(member, type=signature_text(found.node))
+            elif nodes.called_name(found.node) in ("ref", "shallowRef", "computed"):
+                member = evolve(member, type=written)
         self._api.add("exposed", member)

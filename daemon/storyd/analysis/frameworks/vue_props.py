@@ -27,20 +27,13 @@ from storyd.analysis.frameworks.api import (
     type_text,
     with_type,
 )
+from storyd.analysis.frameworks.vue_types import CONSTRUCTOR_TYPES, Validator, read_validator
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, text
 
-_CONSTRUCTORS = {
-    "String": "string",
-    "Number": "number",
-    "Boolean": "boolean",
-    "Symbol": "symbol",
-    "BigInt": "bigint",
-    "Array": "unknown[]",
-    "Object": "Record<string, any>",
-}
 _PUBLIC_PROPS = "(null! as <P>(given: P) => (props: import('vue').ExtractPublicPropTypes<P>) => void)({})"
 _IS_FOUND = re.compile(r"(?:!==?|>)\s*-1$|>=\s*0$")
+PLAIN_MODEL_USAGE = 'v-model="..."'
 
 
 def read_props(api: Api, given: Value, generics: str = "") -> None:
@@ -48,10 +41,14 @@ def read_props(api: Api, given: Value, generics: str = "") -> None:
     declared = _entries(given)
     unread = declared.unread
     for name, options in declared.named.items():
-        prop = Member(camel_case(name), doc=member_doc(options))
-        found = runtime_prop(prop, options, generics) if not isinstance(evaluate(options), str) else prop
-        api.add("props", found or evolve(prop, required=source_of(options).endswith(".isRequired")))
-        unread += [] if found else [options]
+        plain = Member(camel_case(name), doc=member_doc(options))
+        found = plain if isinstance(evaluate(options), str) else runtime_prop(plain, options, generics)
+        if found is None:
+            unread.append(options)
+            found = evolve(plain, required=source_of(options).endswith(".isRequired"))
+        elif not found.type and read_validator(options):
+            unread.append(options)
+        api.add("props", found)
     if not unread:
         return
     if isinstance(given, Expr) and not given.scope:
@@ -83,6 +80,8 @@ def _entries(given: Value) -> Record:
 
 def runtime_prop(prop: Member, given: Value, generics: str = "") -> Member | None:
     """None for a declaration that code builds."""
+    if validator := read_validator(given):
+        return _validated_prop(prop, validator, generics)
     found = evaluate(given)
     if isinstance(found, Record) and found.unread:
         return None
@@ -102,6 +101,13 @@ def runtime_prop(prop: Member, given: Value, generics: str = "") -> Member | Non
     return evolve(prop, required=required, default=made_default(default) if is_made else default_of(default))
 
 
+def _validated_prop(prop: Member, validator: Validator, generics: str) -> Member:
+    is_made = is_function(evaluate(validator.default)) and validator.name != "func"
+    default = made_default(validator.default) if is_made else default_of(validator.default)
+    prop = evolve(prop, required=validator.is_required, default=default)
+    return with_type(prop, validator.code.file, validator.type, generics=generics)
+
+
 def made_default(factory: Value) -> str | None:
     made = call(factory, [UNKNOWN])
     return default_of(factory if made is UNKNOWN else made)
@@ -114,7 +120,7 @@ def _constructors(kind: Value) -> list[str] | None:
         if isinstance(item, Expr) and (name := nodes.identifier(item.node) or text(field(item.node, "name"))):
             if not name[0].isupper():
                 return None
-            names.append(_CONSTRUCTORS.get(name, name))
+            names.append(CONSTRUCTOR_TYPES.get(name, name))
         elif item is None:
             names.append("null")
         elif item is not UNDEFINED:

@@ -1,6 +1,7 @@
 """The slots and events that a Vue component's template and code use."""
 
 import re
+from collections.abc import Iterator
 
 from attrs import evolve
 from tree_sitter import Node
@@ -27,7 +28,7 @@ def read_template(api: Api, template: str, language: str | None = None) -> None:
         if tag.name == "slot" and not tag.is_closing:
             _read_slot(api, tag, comments_before(template, tag.start))
     for match in _TEMPLATE_EMIT.finditer(template):
-        _mention_event(api, Member(match[2]))
+        mention_event(api, Member(match[2]))
 
 
 def _read_slot(api: Api, tag: Tag, comments: list[str]) -> None:
@@ -41,32 +42,40 @@ def _read_slot(api: Api, tag: Tag, comments: list[str]) -> None:
             return
         name = quoted[2]
     doc = parse_doc("\n" + "\n".join(line.strip() for comment in comments for line in comment.split("\n")))
-    bindings = {item.name: item for item in map(tagged_member, doc.tags.get("binding", ()))}
-    keys = (camel_case(key.removeprefix(":")) for key in given if not key.startswith(("v-", "@", "#")))
-    passed = [f"{key}: {bindings.get(key, Member(key)).type or 'any'}" for key in keys if key != "key"]
-    passed += ["[key: string]: any"] * ("v-bind" in given)
     tags = {key: values for key, values in doc.tags.items() if key in ("binding", "deprecated")}
-    written = f"{{ {'; '.join(passed)} }}" if passed else "{}"
-    api.mention("slots", Member(name, written, doc=Doc(doc.first("slot") or "", tags)))
+    api.mention("slots", Member(name, _passed_type(list(given), doc), doc=Doc(doc.first("slot") or "", tags)))
+
+
+def _passed_type(attributes: list[str], doc: Doc) -> str:
+    """The type of the props that a `<slot>` with these attributes passes to its content."""
+    types = {item.name: item.type for item in map(tagged_member, doc.tags.get("binding", ()))}
+    keys = (camel_case(key.removeprefix(":")) for key in attributes if not key.startswith(("v-", "@", "#")))
+    passed = [f"{key}: {types.get(key) or 'any'}" for key in keys if key != "key"]
+    if "v-bind" in attributes:
+        passed.append("[key: string]: any")
+    return f"{{ {'; '.join(passed)} }}" if passed else "{}"
 
 
 def read_code(api: Api, file: File, within: Node) -> None:
-    """Each `emit(...)` with the comment above it, and each slot that a render function draws."""
-    source, span = file.module.source, (within.start_byte, within.end_byte)
-    for match in _EMIT.finditer(source, *span):
-        name = within.descendant_for_byte_range(*match.span(1))
-        callee = name.parent if name and nodes.is_a(name, "property_identifier") else name
-        owner = nodes.text(nodes.field(callee, "object"))
-        call = callee.parent if callee else None
+    """Reads each `emit(...)` with the comment above it, and each slot that a render function draws."""
+    for _, callee in _mentions(_EMIT, file, within):
+        call, owner = callee.parent, nodes.text(nodes.field(callee, "object"))
         if call and nodes.field(call, "function") == callee and owner in ("", "this", "vm", "ctx", "context"):
             _read_emit(api, Expr(file, call))
-    for match in _SLOTS.finditer(source, *span):
-        name = within.descendant_for_byte_range(*match.span(1))
-        owner_node = name.parent if name and nodes.is_a(name, "property_identifier") else name
-        access = owner_node.parent if owner_node else None
+    for word, slots in _mentions(_SLOTS, file, within):
+        access = slots.parent
         slot = nodes.text(nodes.field(access, "property")) or nodes.string_value(nodes.field(access, "index"))
-        if slot and access and nodes.field(access, "object") == owner_node and _is_slot_use(access, match[1]):
+        if slot and access and nodes.field(access, "object") == slots and _is_slot_use(access, word):
             api.mention("slots", Member(slot))
+
+
+def _mentions(pattern: re.Pattern[bytes], file: File, within: Node) -> Iterator[tuple[bytes, Node]]:
+    """Each name that a pattern finds, with its expression: `this.$emit` as a whole, or `emit` alone."""
+    for match in pattern.finditer(file.module.source, within.start_byte, within.end_byte):
+        name = within.descendant_for_byte_range(*match.span(1))
+        expression = name.parent if name and name.type == "property_identifier" else name
+        if expression is not None:
+            yield match[1], expression
 
 
 def _is_slot_use(access: Node, owner: bytes) -> bool:
@@ -83,10 +92,10 @@ def _read_emit(api: Api, call: Expr) -> None:
     if name:
         payload = braced_type(doc.first("type"))[0]
         tags = {key: values for key, values in doc.tags.items() if key not in ("event", "type")}
-        _mention_event(api, Member(name, f"[{payload}]" if payload else "", doc=Doc(doc.description, tags)))
+        mention_event(api, Member(name, f"[{payload}]" if payload else "", doc=Doc(doc.description, tags)))
 
 
-def _mention_event(api: Api, event: Member) -> None:
+def mention_event(api: Api, event: Member) -> None:
     """Vue takes `item-click` and `itemClick` for one event."""
     same = (name for name in api.members("events") if camel_case(name) == camel_case(event.name))
     api.mention("events", evolve(event, name=next(same, event.name)))
