@@ -1,150 +1,129 @@
-"""Elements as a `custom-elements.json` describes them. Any part of that file may be missing or malformed."""
+"""An element's members as a `custom-elements.json` lists them, and what its source adds to those."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from storyd.analysis.frameworks.api import Api, Member, Section
-from storyd.analysis.frameworks.lit import LIFECYCLE, add_property, find_property
-from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.frameworks.elements_manifest import ElementsManifest, ListedClass, ListedMember
+from storyd.analysis.frameworks.lit import LIFECYCLE, PROPERTY_SECTIONS, add_property, find_property
 
-_LISTS: tuple[Section, ...] = ("events", "slots", "cssProperties", "cssParts", "cssStates")
 _MOST_BASES = 40
 _MOST_NAMED = 8
 
-Json = dict[str, Any]
+
+def read_declaration(manifest: ElementsManifest, declaration: ListedClass) -> Api:
+    api = Api()
+    for current in reversed(list(_lineage(manifest, declaration))):
+        _read_properties(api, current)
+        lists: dict[Section, tuple[ListedMember, ...]] = {
+            "events": current.events,
+            "cssProperties": current.css_properties,
+            "cssParts": current.css_parts,
+            "cssStates": current.css_states,
+        }
+        for section, listed in lists.items():
+            for item in listed:
+                if item.name:
+                    api.add(section, _member(item))
+        for slot in current.slots:
+            api.add("slots", evolve(_member(slot), name=slot.name or "default"))
+    return api
 
 
-@frozen(eq=False)
-class Elements:
-    """`classes` has each declaration with its module's path, by name, and `tags` the same by tag."""
-
-    classes: dict[str, list[tuple[str, Json]]]
-    tags: dict[str, tuple[str, Json]]
-
-
-def _objects(owner: Any, key: str) -> list[Json]:
-    listed = owner.get(key) if isinstance(owner, dict) else None
-    return [item for item in listed if isinstance(item, dict)] if isinstance(listed, list) else []
-
-
-def _text(owner: Any, *keys: str) -> str:
-    for key in keys:
-        owner = owner.get(key) if isinstance(owner, dict) else None
-    return owner.strip() if isinstance(owner, str) else ""
-
-
-def index_elements(manifest: Any) -> Elements:
-    found = Elements({}, {})
-    modules = _objects(manifest, "modules")
-    for module in modules:
-        for declaration in _objects(module, "declarations"):
-            entry = (_text(module, "path"), declaration)
-            found.classes.setdefault(_text(declaration, "name"), []).append(entry)
-            found.tags[_text(declaration, "tagName")] = entry
-    for export in (export for module in modules for export in _objects(module, "exports")):
-        if export.get("kind") == "custom-element-definition" and (
-            named := _referenced(found, export.get("declaration"))
-        ):
-            found.tags.setdefault(_text(export, "name"), named)
-    # The format before version 1, which web-component-analyzer writes.
-    found.tags.update({_text(tag, "name"): (_text(tag, "path"), tag) for tag in _objects(manifest, "tags")})
-    found.tags.pop("", None)
-    return found
-
-
-def _referenced(elements: Elements, reference: Any) -> tuple[str, Json] | None:
-    candidates = [] if _text(reference, "package") else elements.classes.get(_text(reference, "name"), [])
-    stem = _text(reference, "module").lstrip("./").rpartition(".")[0]
-    return next((item for item in candidates if item[0].startswith(f"{stem}.")), next(iter(candidates), None))
-
-
-def described(item: Json) -> Doc:
-    deprecated = item.get("deprecated")
-    tags = {"deprecated": [_text(item, "deprecated")]} if deprecated and deprecated != "false" else {}
-    return Doc(_text(item, "description") or _text(item, "summary"), tags)
-
-
-def _lineage(elements: Elements, declaration: Json) -> Iterator[Json]:
+def _lineage(manifest: ElementsManifest, declaration: ListedClass) -> Iterator[ListedClass]:
     """The declaration, then its mixins and bases. Not every generator copies what is inherited."""
     pending = [declaration]
     for _ in range(_MOST_BASES):
         if not pending:
             return
         yield (current := pending.pop(0))
-        references = (*_objects(current, "mixins"), current.get("superclass"))
-        pending += [found[1] for reference in references if (found := _referenced(elements, reference))]
+        bases = map(manifest.find, (*current.mixins, current.superclass))
+        pending += [base.read() for base in bases if base]
 
 
-def _member(item: Json, name: str | None = None) -> Member:
-    written = _text(item, "type", "text") or _text(item, "type") or _text(item, "syntax")
-    default = " ".join(_text(item, "default").split())
+def _read_properties(api: Api, declaration: ListedClass) -> None:
+    """Adds the fields, methods and attributes. A field and its attribute are one member."""
+    attributes = {item.field_name or item.name: item for item in declaration.attributes}
+    for item in (*declaration.members, *declaration.properties):
+        attribute = attributes.pop(item.name, None) or attributes.pop(item.attribute, ListedMember())
+        if not _is_public(item):
+            continue
+        if item.kind != "method":
+            add_property(api, _joined(_member(item), _member(attribute)), attribute.name or item.attribute or None)
+        elif not LIFECYCLE.fullmatch(item.name):
+            api.add("methods", Member(item.name, _signature(item), doc=item.doc))
+    for item in attributes.values():
+        if item.field_name:
+            add_property(api, evolve(_member(item), name=item.field_name), item.name)
+        elif item.name:
+            api.add("attributes", _member(item))
+
+
+def _is_public(item: ListedMember) -> bool:
+    is_hidden = item.privacy in ("private", "protected") or item.name.startswith(("_", "#"))
+    return bool(item.name) and not item.static and not is_hidden
+
+
+def _member(item: ListedMember) -> Member:
+    default = " ".join(item.default.split())
     return Member(
-        name or _text(item, "name"),
-        " ".join(written.split()).removeprefix("| "),
+        item.name,
+        " ".join((item.type.text or item.syntax).split()).removeprefix("| "),
         default=default if default not in ("", "undefined") else None,
-        doc=described(item),
-        is_readonly=item.get("readonly") is True,
+        doc=item.doc,
+        is_readonly=item.readonly,
     )
 
 
-def _signature(method: Json) -> str:
-    parameters = (
-        f"{_text(item, 'name')}{'?' * bool(item.get('optional'))}: {_text(item, 'type', 'text') or 'unknown'}"
-        for item in _objects(method, "parameters")
+def _joined(field: Member, attribute: Member) -> Member:
+    return evolve(
+        field,
+        type=field.type or attribute.type,
+        doc=field.doc.over(attribute.doc),
+        default=field.default or attribute.default,
     )
-    return " ".join(f"({', '.join(parameters)}): {_text(method, 'return', 'type', 'text') or 'void'}".split())
 
 
-def read_declaration(elements: Elements, declaration: Json) -> Api:
-    api = Api()
-    for current in reversed(list(_lineage(elements, declaration))):
-        attributes = {_text(item, "fieldName") or _text(item, "name"): item for item in _objects(current, "attributes")}
-        for item in (*_objects(current, "members"), *_objects(current, "properties")):
-            name = _text(item, "name")
-            attribute = attributes.pop(name, None) or attributes.pop(_text(item, "attribute"), {})
-            if item.get("static") or item.get("privacy") in ("private", "protected") or name[:1] in ("_", "#", ""):
-                continue
-            if item.get("kind") != "method":
-                own, other = _member(item), _member(attribute)
-                own = evolve(
-                    own, type=own.type or other.type, doc=own.doc.over(other.doc), default=own.default or other.default
-                )
-                add_property(api, own, other.name or _text(item, "attribute") or None)
-            elif not LIFECYCLE.fullmatch(name):
-                api.add("methods", Member(name, _signature(item), doc=described(item)))
-        for item in attributes.values():
-            if _text(item, "fieldName"):
-                add_property(api, _member(item, _text(item, "fieldName")), _text(item, "name"))
-            elif _text(item, "name"):
-                api.add("attributes", _member(item))
-        for section in _LISTS:
-            for item in _objects(current, section):
-                if name := _text(item, "name") or "default" * (section == "slots"):
-                    api.add(section, _member(item, name))
-    return api
+def _signature(method: ListedMember) -> str:
+    parameters = []
+    for parameter in method.parameters:
+        label = f"{parameter.name}?" if parameter.optional else parameter.name
+        parameters.append(f"{label}: {parameter.type.text or 'unknown'}")
+    return " ".join(f"({', '.join(parameters)}): {method.result.type.text or 'void'}".split())
 
 
-def completed(api: Api, source: Api, manifest: str) -> Api:
-    """The manifest's word stands. The source adds what it lacks, and lets the compiler spell out named types."""
-    added = []
+def completed(listed: Api, source: Api, manifest_path: str) -> Api:
+    """Adds to what a manifest lists what it lacks of the source. Where both speak, the manifest's word stands."""
+    lacking = []
     for section, members in source.sections.items():
         for member in members.values():
-            is_property = section in ("attributes", "properties")
-            found = find_property(api, member.property or member.name) if is_property else None
-            place, known = found or (section, api.members(section).get(member.name))
-            if known is None:
-                api.add(section, member)
-                added += [member.name] * (section == "attributes")
-                continue
-            api.mention(place, evolve(member, name=known.name, usage=""))
-            if known.type.removesuffix(" | undefined") == member.type.removesuffix(" | undefined"):
-                api.add(place, evolve(api.members(place)[known.name], question=member.question))
-    attributes = (member.property for member in api.members("attributes").values())
-    gone = [name for name in attributes if name and not source.gaps and find_property(source, name) is None]
-    for names, difference in ((added, "lacks"), (gone, "has what the source does not declare:")):
-        if names:
-            listed = ", ".join(f"`{name}`" for name in names[:_MOST_NAMED]) + " and more" * (len(names) > _MOST_NAMED)
-            api.notes.append(f"{manifest} may be out of date: it {difference} {listed}.")
-    return api
+            if not _complete_member(listed, section, member):
+                listed.add(section, member)
+                if section == "attributes":
+                    lacking.append(member.name)
+    _note_difference(listed, f"{manifest_path} may be out of date: it lacks", lacking)
+    if not source.gaps:
+        fields = filter(None, (member.property for member in listed.members("attributes").values()))
+        gone = [name for name in fields if find_property(source, name) is None]
+        _note_difference(listed, f"{manifest_path} may be out of date: it has what the source does not declare:", gone)
+    return listed
+
+
+def _complete_member(listed: Api, section: Section, member: Member) -> bool:
+    """Fills in the listed member that is the same as one of the source. False if there is none."""
+    found = find_property(listed, member.property or member.name) if section in PROPERTY_SECTIONS else None
+    place, known = found or (section, listed.members(section).get(member.name))
+    if known is None:
+        return False
+    listed.mention(place, evolve(member, name=known.name, usage=""))
+    if known.type.removesuffix(" | undefined") == member.type.removesuffix(" | undefined"):
+        # With the source's question, the compiler spells out a type that the manifest only names.
+        listed.add(place, evolve(listed.members(place)[known.name], question=member.question))
+    return True
+
+
+def _note_difference(api: Api, opening: str, names: list[str]) -> None:
+    if names:
+        shown = ", ".join(f"`{name}`" for name in names[:_MOST_NAMED])
+        api.notes.append(f"{opening} {shown} and more." if len(names) > _MOST_NAMED else f"{opening} {shown}.")

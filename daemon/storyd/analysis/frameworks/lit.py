@@ -73,7 +73,7 @@ _SLOT_NAME = re.compile(r"""(?<![\w-])name=(?:["']([^"'$]+)["'])?""")
 _PART = re.compile(r"""\spart=["']([^"'$]+)["']""")
 _FUNCTION = re.compile(r"=>|\.bind\(|Controller\(")
 _RENDER = re.compile(r"(?<![\w$.])render\s*\(\s*\)")
-_PROPERTY_SECTIONS: tuple[Section, ...] = ("attributes", "properties")
+PROPERTY_SECTIONS: tuple[Section, ...] = ("attributes", "properties")
 # Those of Lit, Stencil and FAST.
 _PROPERTY_DECORATORS = ("property", "Prop", "attr")
 _MOST_COPIES = 8
@@ -138,7 +138,7 @@ def read_element(cls: Expr) -> tuple[Api, list[Expr]]:
 
 def _set_defaults(api: Api, initial: InitialValues) -> None:
     """A default from a tag, as in `@attr [size=sm]`, stays where the code gives none."""
-    for section in _PROPERTY_SECTIONS:
+    for section in PROPERTY_SECTIONS:
         for member in list(api.members(section).values()):
             api.add(section, evolve(member, default=initial.default(member.property or member.name) or member.default))
 
@@ -293,8 +293,8 @@ class _ClassReader:
     def _read_tag(self, section: Section, member: Member) -> None:
         if section == "slots" and not member.name:
             member = evolve(member, name="default")
-        found = find_property(self._api, member.name) if section in _PROPERTY_SECTIONS else None
-        if section in _PROPERTY_SECTIONS and member.type:
+        found = find_property(self._api, member.name) if section in PROPERTY_SECTIONS else None
+        if section in PROPERTY_SECTIONS and member.type:
             member = with_comment_type(member, self._cls.file, member.type)
         if found is not None:
             section, known = found

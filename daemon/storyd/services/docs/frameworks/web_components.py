@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 import orjson
-from attrs import evolve
+from attrs import evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
@@ -13,14 +13,8 @@ from storyd.analysis.evaluation.evaluate import string
 from storyd.analysis.evaluation.values import Expr
 from storyd.analysis.frameworks.api import Api, Place
 from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
-from storyd.analysis.frameworks.custom_elements import (
-    Elements,
-    Json,
-    completed,
-    described,
-    index_elements,
-    read_declaration,
-)
+from storyd.analysis.frameworks.custom_elements import completed, read_declaration
+from storyd.analysis.frameworks.elements_manifest import ElementsManifest, ListedClass, index_manifest
 from storyd.analysis.frameworks.examples.story import Story
 from storyd.analysis.frameworks.examples.web_components import element_example
 from storyd.analysis.frameworks.layout import WEB_COMPONENTS
@@ -57,6 +51,15 @@ _NO_ELEMENTS = re.compile(r"lit(?:-html)?(?:/|$)|@?storybook\b|.*\.(?:s?css|less
 _MOST_BARRELS = 3
 
 
+@frozen
+class _ManifestEntry:
+    """An element as the manifest at `path` lists it."""
+
+    path: str
+    manifest: ElementsManifest
+    declaration: ListedClass
+
+
 class _ElementReader(Reader):
     """A meta names an element by its tag. Its target is the tag in angle brackets, as seen from the story file."""
 
@@ -70,20 +73,20 @@ class _ElementReader(Reader):
     def place(self, snapshot: Snapshot, target: Target) -> Place | None:
         tag, cls = _element(snapshot, target)
         entry = _manifest_entry(snapshot, target.file, tag) if tag else None
-        place = class_place(cls) if cls else Place(entry[0], Span(), Doc()) if entry else None
+        place = class_place(cls) if cls else Place(entry.path, Span(), Doc()) if entry else None
         if place is None:
             return None
         tags = {name: values for name, values in place.doc.tags.items() if name not in (*MEMBER_TAGS, *NAME_TAGS)}
         doc = Doc(place.doc.description, tags)
-        return evolve(place, doc=described(entry[2]).over(doc) if entry else doc)
+        return evolve(place, doc=entry.declaration.doc.over(doc) if entry else doc)
 
     def read(self, snapshot: Snapshot, target: Target) -> Api:
         tag, cls = _element(snapshot, target)
         entry = _manifest_entry(snapshot, target.file, tag) if tag else None
         api = _from_source(snapshot, cls) if cls else None
         if entry is not None:
-            listed = read_declaration(entry[1], entry[2])
-            api = completed(listed, api, package_path(snapshot, entry[0])) if api else listed
+            listed = read_declaration(entry.manifest, entry.declaration)
+            api = completed(listed, api, package_path(snapshot, entry.path)) if api else listed
         elif api is None:
             wanted = f"defines `{tag}`" if tag else "is behind the meta's component"
             api = Api(
@@ -159,48 +162,53 @@ def _element(snapshot: Snapshot, target: Target) -> tuple[str | None, Expr | Non
         return None, None
     own = (tag for tag, other in defined_tags(cls.file).items() if other.node == cls.node)
     manifests = filter(None, (_elements(snapshot, path) for path in _manifest_paths(snapshot, target.file)))
-    listed = (tag for found in manifests for tag, item in found.tags.items() if item[1].get("name") == class_name(cls))
+    listed = (tag for found in manifests for tag, item in found.tags.items() if item.name == class_name(cls))
     return next(own, None) or next(listed, None), cls
 
 
 def _from_source(snapshot: Snapshot, cls: Expr) -> Api:
     api, unread = read_element(cls)
     for base in unread:
-        origin = base.file.module.imports.get(nodes.text(base.node))
-        path = _package_manifest(snapshot, base.file.path, origin.specifier) if origin else None
-        elements = _elements(snapshot, path) if path else None
-        listed = (
-            elements.classes.get(origin.name if origin and origin.name != "default" else nodes.text(base.node))
-            if elements
-            else None
-        )
-        if elements is None or not listed:
+        inherited = _listed_base(snapshot, base)
+        if inherited is None:
             api.cannot_read("the base class or mixin", base)
             continue
-        for section, members in read_declaration(elements, listed[0][1]).sections.items():
+        for section, members in inherited.sections.items():
             for member in members.values():
                 api.mention(section, member)
     return api
 
 
+def _listed_base(snapshot: Snapshot, base: Expr) -> Api | None:
+    """A base class from a package, as that package's manifest lists it."""
+    local = nodes.text(base.node)
+    origin = base.file.module.imports.get(local)
+    path = _package_manifest(snapshot, base.file.path, origin.specifier) if origin else None
+    manifest = _elements(snapshot, path) if path else None
+    if origin is None or manifest is None:
+        return None
+    listed = manifest.classes.get(local if origin.name == "default" else origin.name)
+    return read_declaration(manifest, listed[0].read()) if listed else None
+
+
 @query
-def _elements(snapshot: Snapshot, path: str) -> Elements | None:
+def _elements(snapshot: Snapshot, path: str) -> ElementsManifest | None:
     try:
-        return index_elements(orjson.loads(disk.bytes_or_empty(snapshot, path).removeprefix(b"\xef\xbb\xbf")))
+        return index_manifest(orjson.loads(disk.bytes_or_empty(snapshot, path).removeprefix(b"\xef\xbb\xbf")))
     except orjson.JSONDecodeError:
         return None
 
 
-def _manifests_of(snapshot: Snapshot, folder: str) -> list[str]:
+def _manifest_of(snapshot: Snapshot, folder: str) -> str | None:
     named = disk.json_object(snapshot, f"{folder}/package.json").get("customElements")
-    places = [named] * isinstance(named, str) + [_MANIFEST, f"dist/{_MANIFEST}"]
-    return [path for place in places if disk.is_file(snapshot, path := disk.resolved(folder, str(place)))][:1]
+    places = (place for place in (named, _MANIFEST, f"dist/{_MANIFEST}") if isinstance(place, str))
+    return next((path for place in places if disk.is_file(snapshot, path := disk.resolved(folder, place))), None)
 
 
 def _package_manifest(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
     is_package = not is_relative(specifier) and not _NO_ELEMENTS.match(specifier)
     home = package_folder(snapshot, os.path.dirname(importer), split_package(specifier)[0]) if is_package else None
-    return next(iter(_manifests_of(snapshot, home)), None) if home else None
+    return _manifest_of(snapshot, home) if home else None
 
 
 @query
@@ -231,15 +239,15 @@ def _manifest_paths(snapshot: Snapshot, path: str) -> tuple[str, ...]:
     package = disk.nearest(snapshot, os.path.dirname(path), "package.json")
     folders = (os.path.dirname(package) if package else snapshot.root, snapshot.root)
     imported = (_package_manifest(snapshot, path, item) for item in imported_specifiers(disk.module_at(snapshot, path)))
-    own = (found for folder in folders for found in _manifests_of(snapshot, folder))
+    own = filter(None, (_manifest_of(snapshot, folder) for folder in folders))
     return tuple(dict.fromkeys((*_configured_manifests(snapshot), *own, *filter(None, imported))))
 
 
-def _manifest_entry(snapshot: Snapshot, path: str, tag: str) -> tuple[str, Elements, Json] | None:
-    for manifest in _manifest_paths(snapshot, path):
-        elements = _elements(snapshot, manifest)
-        if elements is not None and tag in elements.tags:
-            return manifest, elements, elements.tags[tag][1]
+def _manifest_entry(snapshot: Snapshot, path: str, tag: str) -> _ManifestEntry | None:
+    for manifest_path in _manifest_paths(snapshot, path):
+        manifest = _elements(snapshot, manifest_path)
+        if manifest is not None and tag in manifest.tags:
+            return _ManifestEntry(manifest_path, manifest, manifest.tags[tag].read())
     return None
 
 
