@@ -103,8 +103,8 @@ def test_snippets(project, name):
     ("source", "shown", "why"),
     [
         (
-            "const make = (a) => a;\nexport const S = make({ a: 1 });",
-            "const make = (a) => a;\n\nconst S = make({ a: 1 });",
+            "const make = (a) => JSON.parse(a);\nexport const S = make('{}');",
+            "const make = (a) => JSON.parse(a);\n\nconst S = make('{}');",
             "put together",
         ),
         (

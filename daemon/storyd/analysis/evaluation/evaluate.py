@@ -131,7 +131,7 @@ def _member(owner: Value, key: str) -> Value:
         is_view = key in ANNOTATION_VIEWS and key not in owner.members and is_factory_made(owner)
         return owner if is_view else owner.known(key)
     if isinstance(owner, File):
-        return exported(owner, key)
+        return _namespace_member(owner, key)
     if isinstance(owner, list | str) and key == "length":
         return len(owner)
     if isinstance(owner, list) and key.isdecimal():
@@ -175,7 +175,19 @@ def _namespace(file: File) -> Record:
         return found if isinstance(found, Record) else Record({SPREAD: UNKNOWN})
     names, is_complete = export_names(file)
     unread: dict[str, Value] = {} if is_complete else {SPREAD: UNKNOWN}
-    return Record(unread | {name: exported(file, name) for name in names})
+    return Record(unread | {name: _namespace_member(file, name) for name in names})
+
+
+def _namespace_member(file: File, name: str) -> Value:
+    """An export by the name that its own file gives it, so that an example can import it and need not copy it."""
+    found = follow_export(file, name)
+    binding = found.file.module.bindings.get(found.name) if isinstance(found, Declared) else None
+    declared_name = field(binding.declaration, "name") if binding else None
+    return (
+        found.file.at(declared_name)
+        if isinstance(found, Declared) and is_a(declared_name, "identifier")
+        else _value_at(found)
+    )
 
 
 def top_level(file: File, name: str) -> Value:
@@ -416,7 +428,8 @@ def _object(expr: Expr) -> Value:
                 del found.members[key]
             found.members[key] = expr.at(node)
         elif node.type == "spread_element":
-            found = found.merged(record(expr.at(nodes.first_part(node))))
+            spread = expr.at(nodes.first_part(node))
+            found = found if is_function(evaluate(spread)) else found.merged(record(spread))
         elif is_primitive(name := evaluate(expr.at(nodes.first_part(field(node, "key")) or node))):
             found.members[as_string(name)] = expr.at(field(node, "value"))
         else:

@@ -15,6 +15,8 @@ SPREAD = "..."
 # Of a string or a list. Code that doubles a value again and again stops here.
 LONGEST_VALUE = 200_000
 
+_OBJECT_SYNTAX = nodes.FUNCTIONS | nodes.JSX_ELEMENTS
+
 
 class Special(Enum):
     UNDEFINED = "undefined"
@@ -154,7 +156,9 @@ def truth_of(evaluated: Value) -> bool | None:
     """Whether an evaluated value is truthy. None if that cannot be known."""
     if is_primitive(evaluated):
         return evaluated is not UNDEFINED and bool(evaluated)
-    return True if isinstance(evaluated, Record | list | File) or is_function(evaluated) else None
+    if isinstance(evaluated, Expr):
+        return True if evaluated.node.type in _OBJECT_SYNTAX else None
+    return True if isinstance(evaluated, Record | list | File) else None
 
 
 def as_string(value: Value) -> str:

@@ -1,28 +1,30 @@
 """Each story's description and code."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from attrs import Factory, frozen
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.index.csf import CSF_FILE, Meta, find_meta
+from storyd.analysis.evaluation.evaluate import record
+from storyd.analysis.evaluation.exports import Declared, follow_export
+from storyd.analysis.evaluation.stories import EvaluatedStory, description, evaluated_story, story_annotations
+from storyd.analysis.examples.example import story_snippet
+from storyd.analysis.examples.jsx import jsx_example
+from storyd.analysis.examples.snippet import SIDE_EFFECT, Irreducible, Snippet, indent
+from storyd.analysis.index.csf import CSF_FILE, find_meta
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import Import
-from storyd.analysis.react.code import indent
-from storyd.analysis.react.snippets import SIDE_EFFECT, Snippet, jsx_snippet, story_snippet
-from storyd.analysis.react.story_values import documented
 from storyd.services.docs.catalog import file_meta, is_react
-from storyd.services.docs.exports import resolve_source, source_of_import
+from storyd.services.docs.exports import resolve_source
 from storyd.services.docs.imports import import_lines, portable_import, tagged_import
 from storyd.services.docs.renderer import framework_reader
-from storyd.workspace import disk
+from storyd.services.docs.scripts import project_files
 from storyd.workspace.resolve import is_relative
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, saved_query
-
-_MOST_REEXPORTS = 8
 
 
 @frozen
@@ -48,69 +50,66 @@ class Example:
         )
 
 
-def _declaring_file(snapshot: Snapshot, path: str, export_name: str) -> tuple[str, str]:
-    """A story may be re-exported from another story file."""
-    for _ in range(_MOST_REEXPORTS):
-        module = disk.module_at(snapshot, path)
-        export = module.exports.get(export_name)
-        origin = (export.origin or module.imports.get(export.local or "")) if export else None
-        source = source_of_import(snapshot, path, origin.specifier) if origin else None
-        if origin is None or source is None:
-            break
-        path, export_name = source, origin.name
-    return path, export_name
-
-
-def _csf_snippet(snapshot: Snapshot, story_file: str, path: str, name: str) -> tuple[Snippet, Doc] | None:
-    module, reader = disk.module_at(snapshot, path), framework_reader(snapshot)
-    # A re-exported story runs under the meta of the file that re-exports it, so its own file's may mislead.
-    try:
-        meta = find_meta(module) if path == story_file else None
-    except SourceError:
-        return None
-
-    def reduce(meta: Meta, local: str) -> Snippet:
-        return reader.csf_example(snapshot, path, meta, local) if reader else jsx_snippet(module, meta, local, name)
-
-    snippet = story_snippet(module, meta, name, reduce if reader or is_react(snapshot) else None)
-    if snippet is None:
-        return None
-    export = module.exports[name]
-    binding = module.bindings[export.local or ""]
-    doc = parse_doc(nodes.doc_comment(binding.statement) or nodes.doc_comment(export.statement))
-    return snippet, doc.over(Doc(documented(module, binding.value, "story")))
-
-
 @saved_query
 def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
     if CSF_FILE.search(story_file):
-        path, name = _declaring_file(snapshot, story_file, export_name)
-        written = _csf_snippet(snapshot, story_file, path, name)
+        written = _csf_snippet(snapshot, story_file, export_name)
     else:
-        path, reader = story_file, framework_reader(snapshot)
-        written = reader.markup_example(snapshot, path, export_name) if reader else None
+        reader = framework_reader(snapshot)
+        written = reader.markup_example(snapshot, story_file, export_name) if reader else None
     if written is None:
         return Example(note=f"Its code is in {shown_path(snapshot, story_file)}.")
     snippet, doc = written
-    file = file_meta(snapshot, story_file)
-    imports = {}
-    for local, origin in snippet.imports.items():
-        is_component = file.component is not None and file.component.name.partition(".")[0] == local
-        tagged = tagged_import(file.doc.first("import"), local) if is_component else None
-        imports[local] = (
-            origin if origin.name == SIDE_EFFECT else tagged or portable_import(snapshot, path, local, origin)
-        )
-    notes = [snippet.note]
+    imports = {local: _users_import(snapshot, story_file, local, origin) for local, origin in snippet.imports.items()}
+    notes = [snippet.note, *_import_notes(snapshot, story_file, snippet, imports)]
+    note = " ".join(dict.fromkeys(filter(None, notes))) or None
+    if not snippet.opening:
+        return Example(doc, snippet.code, imports, note, snippet.is_source)
+    margin = snippet.opening.rpartition("\n")[2]
+    code = snippet.opening + indent(import_lines(imports), margin) + snippet.code
+    return Example(doc, code, imports, note, holds_imports=True)
+
+
+def _csf_snippet(snapshot: Snapshot, path: str, export_name: str) -> tuple[Snippet, Doc] | None:
+    """A re-exported story is drawn under the meta of the file that re-exports it."""
+    file = project_files(snapshot).open(path)
+    declared = follow_export(file, export_name)
+    if not isinstance(declared, Declared) or declared.name not in declared.file.module.bindings:
+        return None
+    try:
+        meta = find_meta(file.module)
+    except SourceError:
+        return None
+
+    def write(story: EvaluatedStory) -> Snippet:
+        if reader := framework_reader(snapshot):
+            return reader.csf_example(snapshot, path, meta, export_name)
+        if not is_react(snapshot):
+            raise Irreducible("its framework is not read")
+        return jsx_example(story)
+
+    story = evaluated_story(export_name, file, record(file.at(meta.literal)), story_annotations(file, export_name))
+    export = file.module.exports.get(export_name)
+    comment = nodes.doc_comment(declared.file.module.bindings[declared.name].statement)
+    doc = parse_doc(comment or nodes.doc_comment(export.statement if export else None))
+    return story_snippet(story, declared, write), doc.over(Doc(description(story.parameters, "story")))
+
+
+def _users_import(snapshot: Snapshot, story_file: str, local: str, origin: Import) -> Import:
+    """An import as a user would write it. The meta's `@import` tag speaks for its component."""
+    if origin.name == SIDE_EFFECT:
+        return origin
+    meta = file_meta(snapshot, story_file)
+    is_component = meta.component is not None and meta.component.name.partition(".")[0] == local
+    tagged = tagged_import(meta.doc.first("import"), local) if is_component else None
+    return tagged or portable_import(snapshot, story_file, local, origin)
+
+
+def _import_notes(snapshot: Snapshot, story_file: str, snippet: Snippet, shown: dict[str, Import]) -> Iterator[str]:
     for local, origin in snippet.imports.items():
         if origin.type_only or origin.name == SIDE_EFFECT:
             continue
-        if is_relative(origin.specifier) and resolve_source(snapshot, path, origin.specifier) is None:
-            notes.append(f'The import "{imports[local].specifier}" leads to no file.')
+        if is_relative(origin.specifier) and resolve_source(snapshot, story_file, origin.specifier) is None:
+            yield f'The import "{shown[local].specifier}" leads to no file.'
         elif origin.specifier.endswith("preview-api") and not snippet.is_source:
-            notes.append(f"`{local}` works only inside Storybook.")
-    note = " ".join(dict.fromkeys(filter(None, notes)))
-    if not snippet.opening:
-        return Example(doc, snippet.code, imports, note or None, snippet.is_source)
-    margin = snippet.opening.rpartition("\n")[2]
-    code = snippet.opening + indent(import_lines(imports), margin) + snippet.code
-    return Example(doc, code, imports, note or None, holds_imports=True)
+            yield f"`{local}` works only inside Storybook."

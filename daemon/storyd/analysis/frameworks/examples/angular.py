@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, template_pieces
+from storyd.analysis.evaluation.stories import template_text
 from storyd.analysis.evaluation.values import (
     UNDEFINED,
     UNKNOWN,
@@ -18,8 +19,10 @@ from storyd.analysis.evaluation.values import (
     literal_code,
     source_of,
 )
+from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
+from storyd.analysis.examples.writer import IDENTIFIER, Writer, component_name, keyed, listed, plain_value
 from storyd.analysis.frameworks.api import Api, Member, Section, pascal_case
-from storyd.analysis.frameworks.examples.story import Story, component_name
+from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
     Use,
@@ -29,15 +32,11 @@ from storyd.analysis.frameworks.examples.templates import (
     filled_in,
     interpolations,
     quoted,
-    template_text,
     tidied,
 )
-from storyd.analysis.frameworks.examples.writer import IDENTIFIER, Writer, keyed, listed, plain_value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.markup import VOID_ELEMENTS, tags_of
-from storyd.analysis.react.code import finish, indent
-from storyd.analysis.react.snippets import Irreducible, Snippet
 
 _BINDING = re.compile(r"\[([\w.%-]+)\]")
 _BLOCK = re.compile(r"@(?:(?:else )?if|for|switch|case|defer)\s*\(([^{]*)\)\s*\{|@let\s([^;]*);")
@@ -92,7 +91,7 @@ class _Angular(Dialect):
         return written and written.replace("@", "&#64;")
 
 
-def angular_example(story: Story) -> Snippet:
+def angular_example(story: ComponentStory) -> Snippet:
     writer, dialect = Writer(story.file), _Angular(story.api)
     options = Record({"props": story.args})
     if story.render is not UNDEFINED:
@@ -165,7 +164,7 @@ def _args_to_template(given: Value, options: Value) -> str:
     return " ".join(bindings)
 
 
-def _default_template(story: Story, props: Record, dialect: _Angular) -> str:
+def _default_template(story: ComponentStory, props: Record, dialect: _Angular) -> str:
     api, attributes = story.api, {}
     if api.selector is None:
         if story.component is UNDEFINED:
@@ -183,7 +182,7 @@ def _default_template(story: Story, props: Record, dialect: _Angular) -> str:
     return element(tag, list(attributes.values()), None if tag in VOID_ELEMENTS else "")
 
 
-def _module_metadata(story: Story, options: Record) -> tuple[list[Record], bool]:
+def _module_metadata(story: ComponentStory, options: Record) -> tuple[list[Record], bool]:
     """What `moduleMetadata` gives, and whether there are other decorators."""
     found, has_others = [record(options.get("moduleMetadata"))], False
     for listed_decorators in story.decorators:
@@ -195,7 +194,7 @@ def _module_metadata(story: Story, options: Record) -> tuple[list[Record], bool]
     return found, has_others
 
 
-def _settings(story: Story, options: Record, template: str, writer: Writer) -> tuple[list[str], list[str]]:
+def _settings(story: ComponentStory, options: Record, template: str, writer: Writer) -> tuple[list[str], list[str]]:
     """The `imports`, `providers` and `styles` of the example, and notes on what it lacks."""
     given, has_other_decorators = _module_metadata(story, options)
 

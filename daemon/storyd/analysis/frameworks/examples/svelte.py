@@ -7,9 +7,12 @@ from attrs import evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.evaluation.evaluate import record, with_parameters
+from storyd.analysis.evaluation.stories import EvaluatedStory, description, evaluated_story
 from storyd.analysis.evaluation.values import UNDEFINED, Expr, File, Record, Value, literal_code
-from storyd.analysis.frameworks.api import Api, camel_case
-from storyd.analysis.frameworks.examples.story import Story, annotated_story, component_name
+from storyd.analysis.examples.example import decorators_note
+from storyd.analysis.examples.snippet import Irreducible, Snippet
+from storyd.analysis.examples.writer import Writer, component_name, plain_value
+from storyd.analysis.frameworks.api import camel_case
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
     Use,
@@ -19,14 +22,11 @@ from storyd.analysis.frameworks.examples.templates import (
     quoted,
     tidied,
 )
-from storyd.analysis.frameworks.examples.writer import Writer, plain_value
 from storyd.analysis.index.svelte_csf import SvelteStories
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import Module
 from storyd.analysis.markup import Tag, comments_before
-from storyd.analysis.react.snippets import Irreducible, Snippet
-from storyd.analysis.react.story_values import documented
 from storyd.analysis.svelte_markup import SvelteMarkup
 
 _META, _STORY, _PARAMETERS = "storyd$meta", "storyd$story", "storyd$parameters"
@@ -92,7 +92,7 @@ class _Svelte(Dialect):
         return self._writer.code(value)
 
 
-def csf_example(story: Story) -> Snippet:
+def csf_example(story: EvaluatedStory) -> Snippet:
     writer = Writer(story.file)
     if story.render is not UNDEFINED:
         drawn = record(writer.enter(story.render, story.render_arguments))
@@ -103,7 +103,7 @@ def csf_example(story: Story) -> Snippet:
     return _framed(story, writer, _element(story, writer, None), story.file.path.endswith("ts"))
 
 
-def _element(story: Story, writer: Writer, children: str | None) -> str:
+def _element(story: EvaluatedStory, writer: Writer, children: str | None) -> str:
     dialect, attributes = _Svelte(writer), []
     for key, value in story.args.members.items():
         literal = plain_value(value)
@@ -116,8 +116,10 @@ def _element(story: Story, writer: Writer, children: str | None) -> str:
     return element(component_name(story, writer), attributes, children)
 
 
-def _framed(story: Story, writer: Writer, markup: str, is_typescript: bool) -> Snippet:
-    return writer.single_file('<script lang="ts">' if is_typescript else "<script>", [], markup, story.note, "  ")
+def _framed(story: EvaluatedStory, writer: Writer, markup: str, is_typescript: bool) -> Snippet:
+    return writer.single_file(
+        '<script lang="ts">' if is_typescript else "<script>", [], markup, decorators_note(story), "  "
+    )
 
 
 def with_annotations(stories: SvelteStories, chain: Sequence[Tag] = (), parameters: str = "") -> Module:
@@ -159,15 +161,16 @@ def markup_example(stories: SvelteStories, tag: Tag, place: File) -> tuple[Snipp
     module = with_annotations(stories, chain, body.parameters if body else "")
     links = nodes.parts(module.bindings[_STORY].value) if _STORY in module.bindings else []
     comments = [item for item in comments_before(stories.markup.text, tag.start) if "-ignore" not in item]
-    doc = Doc(documented(module, next(iter(links), None), "story") or tidied("".join(comments[-1:])))
+    file = File(place.path, module, place.files)
+    parameters = record(file.at(next(iter(links), None))).get("parameters")
+    doc = Doc(description(parameters, "story") or tidied("".join(comments[-1:])))
     try:
         if not links or _PARAMETERS not in module.bindings:
             raise Irreducible("its attributes cannot be read")
-        file = File(place.path, module, place.files)
         own = Record()
         for link in map(record, map(file.at, reversed(links))):
             own = own.merged(link).merged(Record({"args": record(own.get("args")).merged(record(link.get("args")))}))
-        story = annotated_story("", file, Api(), record(file.at(meta_literal(stories, module))), own)
+        story = evaluated_story("", file, record(file.at(meta_literal(stories, module))), own)
         return _reduced(stories, drawn, story, body), doc
     except Irreducible as reason:
         end = (stories.markup.closer(tag.start) or (0, tag.end))[1]
@@ -218,7 +221,7 @@ def _body(stories: SvelteStories, tag: Tag, as_child: bool) -> _Body | None:
     return _Body("") if name else None
 
 
-def _reduced(stories: SvelteStories, tag: Tag, story: Story, body: _Body | None) -> Snippet:
+def _reduced(stories: SvelteStories, tag: Tag, story: EvaluatedStory, body: _Body | None) -> Snippet:
     writer, markup = Writer(story.file), stories.markup
     names: dict[str, Value] = {}
     if body is None:

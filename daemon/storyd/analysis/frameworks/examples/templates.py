@@ -9,14 +9,14 @@ from typing import Literal
 
 from attrs import frozen
 
-from storyd.analysis.evaluation.evaluate import evaluate, member, string
+from storyd.analysis.evaluation.evaluate import evaluate, member
 from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, File, Record, Value, as_string
+from storyd.analysis.examples.snippet import indent
+from storyd.analysis.examples.writer import plain_value
 from storyd.analysis.frameworks.api import camel_case
-from storyd.analysis.frameworks.examples.writer import plain_value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.markup import Tag
-from storyd.analysis.react.code import indent
 
 _WIDTH = 100
 _MENTION = re.compile(r"""'[^'\n]*'|"[^"\n]*"|(?:(?<![\w$.])|(?<=\.\.\.))([A-Za-z_$][\w$]*)(?:\??\.([\w$]+))?""")
@@ -92,14 +92,6 @@ def interpolations(template: str) -> Iterator[Use]:
 def attribute_span(tag: Tag, name: str) -> tuple[int, int, str]:
     attribute = tag.attributes[name]
     return attribute.start, attribute.end, attribute.value or ""
-
-
-def template_text(value: Value) -> str | None:
-    """A template that is a string, even under a tag such as `dedent`."""
-    found = evaluate(value)
-    if isinstance(found, Expr) and nodes.is_a(nodes.field(found.node, "arguments"), "template_string"):
-        return string(found.field("arguments"))
-    return string(found)
 
 
 def tidied(markup: str) -> str:

@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator
 
 from storyd.analysis.evaluation.evaluate import evaluate, record
+from storyd.analysis.evaluation.stories import template_text
 from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, Record, Value, is_function, literal_code
+from storyd.analysis.examples.example import decorators_note
+from storyd.analysis.examples.snippet import Irreducible, Snippet, indent
+from storyd.analysis.examples.writer import Writer, component_name, keyed, listed, plain_value
 from storyd.analysis.frameworks.api import Api, camel_case, pascal_case
-from storyd.analysis.frameworks.examples.story import Story, component_name
+from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
     Use,
@@ -15,15 +19,11 @@ from storyd.analysis.frameworks.examples.templates import (
     filled_in,
     interpolations,
     quoted,
-    template_text,
     tidied,
 )
-from storyd.analysis.frameworks.examples.writer import Writer, keyed, listed, plain_value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.markup import Tag, tags_of
-from storyd.analysis.react.code import indent
-from storyd.analysis.react.snippets import Irreducible, Snippet
 
 _BINDING = re.compile(r"(?:v-bind)?:([\w-]+)")
 _LISTENER = re.compile(r"on([A-Z].*)")
@@ -73,7 +73,7 @@ class _Vue(Dialect):
         return self._writer.name_for(key, value)
 
 
-def vue_example(story: Story) -> Snippet:
+def vue_example(story: ComponentStory) -> Snippet:
     writer = Writer(story.file)
     if story.render is UNDEFINED:
         return _framed(story, writer, "setup", [], _default_markup(story, writer))
@@ -94,15 +94,15 @@ def vue_example(story: Story) -> Snippet:
     return _with_options(story, writer, options, template and tidied(template))
 
 
-def _framed(story: Story, writer: Writer, setup: str, ending: list[str], markup: str | None) -> Snippet:
+def _framed(story: ComponentStory, writer: Writer, setup: str, ending: list[str], markup: str | None) -> Snippet:
     extension = story.file.path.rpartition(".")[2]
     language = f'lang="{extension}"' if extension in ("ts", "tsx", "jsx") else ""
     opening = f"<{' '.join(filter(None, ('script', setup, language)))}>"
     template = "" if markup is None else f"<template>\n  {indent(markup)}\n</template>"
-    return writer.single_file(opening, ending, template, story.note)
+    return writer.single_file(opening, ending, template, decorators_note(story))
 
 
-def _default_markup(story: Story, writer: Writer) -> str:
+def _default_markup(story: ComponentStory, writer: Writer) -> str:
     tag = component_name(story, writer)
     dialect, props, slots = _Vue(writer, story.api), story.api.members("props"), story.api.members("slots")
     if story.args.unread:
@@ -133,7 +133,7 @@ def _slot_content(dialect: _Vue, key: str, value: Value) -> str:
     return f"{{{{ {dialect.reference(f'{key}Slot', value)} }}}}" if text is None else text
 
 
-def _props_given(story: Story, options: Record, template: str) -> dict[str, Value]:
+def _props_given(story: ComponentStory, options: Record, template: str) -> dict[str, Value]:
     """Storybook hands the args to a story that declares props. One that it declares but has no arg for is undefined."""
     if "props" not in options.members:
         return {}
@@ -144,7 +144,7 @@ def _props_given(story: Story, options: Record, template: str) -> dict[str, Valu
     return {**unset, **story.args.members, "$props": story.args}
 
 
-def _components(story: Story, options: Record, template: str | None) -> dict[str, Value]:
+def _components(story: ComponentStory, options: Record, template: str | None) -> dict[str, Value]:
     """Those that the template uses. The story file may import one that the preview registers for all."""
     registered = record(options.get("components"))
     if template is None or registered.unread or re.search(r"\bis=", template):
@@ -157,7 +157,7 @@ def _components(story: Story, options: Record, template: str | None) -> dict[str
     return {name: value for name, value in imported.items() if name not in map(pascal_case, found)} | found
 
 
-def _setup_markup(story: Story, writer: Writer, options: Record, template: str) -> str | None:
+def _setup_markup(story: ComponentStory, writer: Writer, options: Record, template: str) -> str | None:
     """The template, with what it reads declared for `<script setup>`. None if the story needs the options API."""
     names = _props_given(story, options, template)
     if "setup" in options.members:
@@ -187,7 +187,7 @@ def _declaration_form(writer: Writer, name: str, value: Value, markup: str) -> s
     return f"const {{name}} = {wrapper}({{code}});"
 
 
-def _with_options(story: Story, writer: Writer, options: Record, template: str | None) -> Snippet:
+def _with_options(story: ComponentStory, writer: Writer, options: Record, template: str | None) -> Snippet:
     members = dict(options.members)
     if components := _components(story, options, template):
         members["components"] = Record(components)

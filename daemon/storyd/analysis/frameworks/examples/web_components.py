@@ -8,15 +8,15 @@ from tree_sitter import Node
 
 from storyd.analysis.evaluation.evaluate import evaluate, string
 from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, File, Value, as_string, is_primitive
-from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.examples.example import decorators_note
+from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
+from storyd.analysis.examples.writer import IDENTIFIER, Writer, plain_value
+from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import element, escaped_template, quoted, tidied
-from storyd.analysis.frameworks.examples.writer import IDENTIFIER, Writer, plain_value
 from storyd.analysis.frameworks.lit import find_property
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import, Module
 from storyd.analysis.js.nodes import field, text
-from storyd.analysis.react.code import finish, indent
-from storyd.analysis.react.snippets import Irreducible, Snippet
 
 _BINDING = re.compile(r"""\s+([.?@]?)([\w:-]+)=(["']?)\Z""")
 _EMPTY = ("nothing", "undefined", "null")
@@ -26,7 +26,7 @@ _SAFE_IN_ATTRIBUTE = re.compile(r"[\w .,:;%#()/-]*")
 Definers = Callable[[str], dict[str, Import]]
 
 
-def element_example(story: Story, definers: Definers) -> Snippet:
+def element_example(story: ComponentStory, definers: Definers) -> Snippet:
     writer = Writer(story.file)
     if story.render is UNDEFINED:
         writer.imports["html"] = Import("lit", "html")
@@ -41,7 +41,7 @@ def element_example(story: Story, definers: Definers) -> Snippet:
     if plain is not None and not writer.statements:
         markup, bare = tidied(nodes.unescape(plain[1])), Writer(story.file)
         bare.imports = definers(markup)
-        return bare.single_file('<script type="module">', [], markup, story.note, "  ")
+        return bare.single_file('<script type="module">', [], markup, decorators_note(story), "  ")
     is_node = IDENTIFIER.fullmatch(code) and "createElement" in script
     name = story.name + "Example" * bool(re.search(rf"(?<![\w$.]){re.escape(story.name)}\b", script + code))
     code = "\n\n".join(
@@ -49,10 +49,10 @@ def element_example(story: Story, definers: Definers) -> Snippet:
     )
     words = set(IDENTIFIER.findall(code))
     used = {local: origin for local, origin in writer.needed_imports().items() if local in words}
-    return Snippet(re.sub(r"\n(?:[ \t]+\n)+", "\n", code), used | definers(code), story.note)
+    return Snippet(re.sub(r"\n(?:[ \t]+\n)+", "\n", code), used | definers(code), decorators_note(story))
 
 
-def _default_template(story: Story, writer: Writer) -> str:
+def _default_template(story: ComponentStory, writer: Writer) -> str:
     """Storybook sets each arg as a property. An attribute says the same more plainly."""
     tag = story.api.selector or string(story.component)
     if tag is None:
@@ -83,7 +83,7 @@ def _default_template(story: Story, writer: Writer) -> str:
     return f"html`\n  {indent(markup)}\n`" if "\n" in markup else f"html`{markup}`"
 
 
-def _event_of(story: Story, key: str) -> str | None:
+def _event_of(story: ComponentStory, key: str) -> str | None:
     def plain(name: str) -> str:
         return re.sub(r"\W", "", name).lower()
 

@@ -1,4 +1,4 @@
-"""The project's scripts, as the readers of frameworks follow them."""
+"""Helps the readers of frameworks to find a component in the project's scripts."""
 
 import json
 import os
@@ -8,31 +8,15 @@ from storyd.analysis.evaluation.values import UNKNOWN, Files, Value
 from storyd.analysis.frameworks.api import pascal_case
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Module
-from storyd.analysis.single_file import script_module
 from storyd.services.docs.catalog import Named
-from storyd.services.docs.exports import source_of_import
-from storyd.workspace import disk
+from storyd.services.docs.scripts import project_files as project_files
+from storyd.services.docs.scripts import script_at as script_at
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.resolve import is_relative, resolve_import
-from storyd.workspace.snapshot import Snapshot
-
-
-def script_at(snapshot: Snapshot, path: str) -> Module:
-    return script_module(path, disk.text_or_empty(snapshot, path))
 
 
 def imported_specifiers(module: Module) -> list[str]:
     statements = (item for item in nodes.parts(module.root) if item.type == "import_statement")
     return list(filter(None, (nodes.string_value(nodes.field(item, "source")) for item in statements)))
-
-
-def project_files(snapshot: Snapshot) -> Files:
-    def resolve(importer: str, specifier: str) -> str | None:
-        if specifier.endswith(".html") and is_relative(specifier):
-            return resolve_import(snapshot, importer, specifier)
-        return source_of_import(snapshot, importer, specifier)
-
-    return Files(resolve, lambda path: script_at(snapshot, path), lambda path: disk.text_or_empty(snapshot, path))
 
 
 def value_of(files: Files, target: Target) -> Value:

@@ -1,6 +1,5 @@
 """Writes values and expressions as code, with args filled in and a record of all that the code needs."""
 
-import posixpath
 import re
 
 from attrs import evolve
@@ -11,10 +10,13 @@ from storyd.analysis.evaluation.evaluate import (
     callable_behind,
     constants,
     evaluate,
+    is_enum_member,
     step,
     trail,
     with_parameters,
 )
+from storyd.analysis.evaluation.exports import Declared, follow_import
+from storyd.analysis.evaluation.stories import EvaluatedStory
 from storyd.analysis.evaluation.values import (
     LOCAL,
     SPREAD,
@@ -27,15 +29,14 @@ from storyd.analysis.evaluation.values import (
     is_primitive,
     literal_code,
 )
-from storyd.analysis.frameworks.api import is_enum_member
+from storyd.analysis.examples.copier import Copier, rebased
+from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
+from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import Import
+from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.js.nodes import field, is_a, text
 from storyd.analysis.js.scopes import declared_names, free_references
 from storyd.analysis.js.writes import written_keys
-from storyd.analysis.react.code import Copier, finish, indent
-from storyd.analysis.react.snippets import Irreducible, Snippet
-from storyd.analysis.react.story_values import StoryValues
 
 IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
 
@@ -76,13 +77,19 @@ class Writer:
         self._copiers: dict[File, Copier] = {}
         self._declared: dict[str, Value] = {}
         self._nesting = 0
+        self._replaced_imports: set[str] = set()
         self.statements: list[str] = []
         self.imports: dict[str, Import] = {}
 
     def copier(self, file: File) -> Copier:
         if file not in self._copiers:
-            self._copiers[file] = Copier(file.module, StoryValues(file.module))
+            is_story_file = file is self._file or CSF_FILE.search(file.path) is not None
+            self._copiers[file] = Copier(file, imports_exports=not is_story_file)
         return self._copiers[file]
+
+    def literal(self, value: Value) -> Value:
+        """The literal to write for a value, or UNKNOWN to write its code."""
+        return plain_value(value)
 
     def code(self, value: Value) -> str:
         self._nesting += 1
@@ -94,7 +101,7 @@ class Writer:
             self._nesting -= 1
 
     def _code(self, value: Value) -> str:
-        if (literal := plain_value(value)) is not UNKNOWN:
+        if (literal := self.literal(value)) is not UNKNOWN:
             return literal_code(literal)
         if isinstance(value, Record):
             return listed("{", [self.member_code(key, item) for key, item in value.members.items()], "}")
@@ -108,8 +115,10 @@ class Writer:
             return self.code(replacement)
         code = self.copy(value)
         if value.node.type == "method_definition":
-            return f"{'async ' * nodes.has_keyword(value.node, 'async')}function {code[code.index('(') :]}"
-        return code
+            prefix = "async " if nodes.has_keyword(value.node, "async") else ""
+            return f"{prefix}function {code[code.index('(') :]}"
+        # A member with a computed key is spread in as an object of its own.
+        return f"{{ {code} }}" if value.node.type == "pair" else code
 
     def member_code(self, key: str, value: Value) -> str:
         if key.startswith(SPREAD):
@@ -120,7 +129,7 @@ class Writer:
     def copy(self, expr: Expr, edits: dict[Node, str] | None = None) -> str:
         """The expression as it is written, but for the names in its scope."""
         edits = dict(edits or {})
-        pending = [expr] if expr.scope else []
+        pending = [expr] if any(value is not LOCAL for value in expr.scope.values()) else []
         while pending:
             current = pending.pop()
             node = current.node
@@ -223,14 +232,40 @@ class Writer:
         declarations = [code for copier in self._copiers.values() for code in copier.declarations()]
         return finish(list(dict.fromkeys([*declarations, *self.statements])))
 
+    def declares(self, name: str) -> bool:
+        """Whether the script has a declaration of that name."""
+        is_copied = any(name in copier.declared_names() for copier in self._copiers.values())
+        return is_copied or name in self._declared or name in self._replaced_imports
+
     def needed_imports(self) -> dict[str, Import]:
+        """The imports of all the code written so far. Raises Irreducible if two files differ on what a name means."""
+        declaring: dict[str, File] = {}
+        for file, copier in self._copiers.items():
+            for name in copier.declared_names():
+                if declaring.setdefault(name, file) is not file:
+                    raise Irreducible(f"`{name}` means two things in it")
         found: dict[str, Import] = {}
         for file, copier in self._copiers.items():
-            for name, origin in copier.imports().items():
-                is_beside_other = file is not self._file and origin.specifier.startswith(".")
-                moved = posixpath.normpath(posixpath.join(file.path, "..", origin.specifier))
-                found.setdefault(name, evolve(origin, specifier=moved) if is_beside_other else origin)
+            for name, origin in rebased(copier.imports(), file.path, self._file.path).items():
+                if name in self._replaced_imports:
+                    continue
+                if name not in declaring and found.setdefault(name, origin) == origin:
+                    continue
+                known = Declared(declaring[name], name) if name in declaring else self._destination(found[name])
+                if self._destination(origin) != known:
+                    raise Irreducible(f"`{name}` means two things in it")
         return self.imports | found
+
+    def _destination(self, origin: Import) -> object:
+        """What an import leads to, in a form that can be compared."""
+        found = follow_import(self._file, origin)
+        if isinstance(found, Import):
+            # `import React` and `import * as React` serve alike.
+            return found.specifier, "default" if found.name == NAMESPACE else found.name
+        if isinstance(found, Expr):
+            name = nodes.identifier(found.node)
+            return Declared(found.file, name) if name else found.node
+        return found
 
     def single_file(self, opening: str, ending: list[str], markup: str, note: str | None, margin: str = "") -> Snippet:
         """A script block and then markup. The imports go in after `opening`."""
@@ -242,3 +277,12 @@ class Writer:
         return Snippet(
             finish([f"{body}\n</script>\n\n{markup}".rstrip()]), imports, note, opening=f"{opening}\n{margin}"
         )
+
+
+def component_name(story: EvaluatedStory, writer: Writer) -> str:
+    """What the example calls the meta's component."""
+    given = story.component
+    name = nodes.unwrap(given.node) if isinstance(given, Expr) else None
+    if not isinstance(given, Expr) or name is None or not nodes.dotted_name(name):
+        raise Irreducible("neither it nor its meta names a component or a render function")
+    return writer.code(given.at(name))

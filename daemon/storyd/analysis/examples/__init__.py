@@ -1,0 +1,1 @@
+"""Stories as code that can be pasted: what all frameworks share, and React's JSX."""

@@ -1,0 +1,37 @@
+"""Demos: components in files of their own that exist only to be drawn by a story."""
+
+import re
+
+from storyd.analysis.evaluation.evaluate import callable_behind
+from storyd.analysis.evaluation.stories import EvaluatedStory
+from storyd.analysis.evaluation.values import Expr
+from storyd.analysis.examples.example import authored_code, uses_component
+from storyd.analysis.index.csf import CSF_FILE
+from storyd.analysis.js import nodes
+
+_DEMO_NAME = re.compile(r"(?:Demo|Example|Story|Template)s?\d*$")
+_DEMO_PATH = re.compile(r"(?:^|[/._-])(?:demos?|examples?|stories|story)(?:[/._-]|$)", re.I)
+
+
+def demo_behind(story: EvaluatedStory, name: Expr) -> Expr | None:
+    """The function that an imported name stands for, if it is a demo and not a part of the design system."""
+    local = nodes.identifier(name.node)
+    origin = name.file.module.imports.get(local or "")
+    if local is None or origin is None or local in name.scope or uses_component(story, local) or authored_code(story):
+        return None
+    function = callable_behind(name)
+    if function is None or function.scope:
+        return None
+    if CSF_FILE.search(function.file.path):
+        return function
+    # What comes through a barrel or a package's entry is on offer to its users.
+    if name.file.imported(origin.specifier) is not function.file:
+        return None
+    if _DEMO_NAME.search(local) and not nodes.parameters(function.node):
+        return function
+    if not isinstance(story.component, Expr):
+        return function if _DEMO_PATH.search(origin.specifier) else None
+    is_made_for_story = (
+        _DEMO_NAME.search(local) or _DEMO_PATH.search(origin.specifier) or not nodes.parameters(function.node)
+    )
+    return function if is_made_for_story and uses_component(story, " ".join(function.file.module.imports)) else None

@@ -1,0 +1,96 @@
+"""A React story as plain JSX, with its args written in."""
+
+import re
+
+from attrs import evolve
+from tree_sitter import Node
+
+from storyd.analysis.evaluation.evaluate import callable_behind
+from storyd.analysis.evaluation.stories import EvaluatedStory
+from storyd.analysis.evaluation.values import LOCAL, UNDEFINED, Expr, Record, Value
+from storyd.analysis.examples.demos import demo_behind
+from storyd.analysis.examples.example import decorators_note, uses_component
+from storyd.analysis.examples.inlining import inlined_args
+from storyd.analysis.examples.jsx_writer import JsxWriter, arrow
+from storyd.analysis.examples.snippet import Irreducible, Snippet, finish
+from storyd.analysis.examples.writer import component_name
+from storyd.analysis.index.csf import CSF_FILE
+from storyd.analysis.js import nodes
+from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.js.scopes import declared_names, free_references
+
+_TAGS = ("jsx_opening_element", "jsx_self_closing_element")
+
+
+def jsx_example(story: EvaluatedStory) -> Snippet:
+    writer = JsxWriter(story.file)
+    if story.render is UNDEFINED:
+        function = arrow(writer.element(component_name(story, writer), story.args), story.name)
+    else:
+        function = _rendered(story, story.render, story.args, writer)
+    script, imports = writer.script(), writer.needed_imports()
+    name = story.name
+    while name in imports or writer.declares(name):
+        name += "Example"
+    return Snippet(finish([*filter(None, [script]), f"const {name} = {function};"]), imports, decorators_note(story))
+
+
+def _rendered(story: EvaluatedStory, render: Value, args: Record, writer: JsxWriter) -> str:
+    """The example's function. What must come before it goes into the writer."""
+    function = _render_function(story, render)
+    if function is None:
+        names = nodes.dotted_name(render.node) if isinstance(render, Expr) else ()
+        if not names or not names[-1][0].isupper():
+            raise Irreducible("its render function is made by code that is not run here")
+        return arrow(writer.element(writer.code(render), args))
+    body = field(function.node, "body")
+    if body is None:
+        raise Irreducible("its render function has no body")
+    own_names = dict.fromkeys(declared_names(function.node), LOCAL)
+    inside = Expr(function.file, body, {**function.scope, **own_names})
+    used = {text(reference) for reference in free_references(body)}
+    patterns = nodes.parameters(function.node)
+    is_read = [any(text(name) in used for name in nodes.pattern_names(pattern)) for pattern in patterns]
+    if any(is_read[1:]):
+        raise Irreducible("its render function reads Storybook's context")
+    if function.file is story.file and not uses_component(story, text(body)):
+        if demo := _only_demo(story, inside, patterns):
+            return _rendered(story, demo, args if any(is_read) else Record(), writer)
+        _copy_demos(story, inside, writer)
+    edits = inlined_args(inside, patterns[0], args, writer) if any(is_read) else {}
+    if edits is None:
+        # A render function takes args as a component takes props.
+        return arrow(writer.element(writer.helper(writer.arrow_function(function)), args))
+    code = writer.copy(inside, edits)
+    return arrow(code) if body.type in nodes.JSX_ELEMENTS else f"() => {code}"
+
+
+def _render_function(story: EvaluatedStory, render: Value) -> Expr | None:
+    """None for a render function that is not read, or that is itself a component which users import."""
+    function = callable_behind(render)
+    if function is None or function.file is story.file or CSF_FILE.search(function.file.path):
+        return function
+    names = nodes.dotted_name(render.node) if isinstance(render, Expr) else ()
+    is_component = bool(names) and names[-1][0].isupper() and isinstance(render, Expr) and render.file is story.file
+    return demo_behind(story, render) if is_component and isinstance(render, Expr) else function
+
+
+def _only_demo(story: EvaluatedStory, body: Expr, parameters: list[Node]) -> Expr | None:
+    """The demo in a render function that is only `<Demo />` or `<Demo {...args} />`."""
+    drawn: Node | None = body.node
+    if is_a(drawn, "statement_block") and len(parts(drawn)) == 1:
+        drawn = nodes.first_part(nodes.first_part(drawn))
+    drawn = nodes.unwrap(drawn)
+    if not is_a(drawn, "jsx_self_closing_element"):
+        return None
+    name, *attributes = parts(drawn)
+    passes_args = [f"{{...{text(parameter)}}}" for parameter in parameters[:1]]
+    is_bare = [re.sub(r"\s", "", text(item)) for item in attributes] in ([], passes_args)
+    return demo_behind(story, evolve(body, node=name)) if is_bare else None
+
+
+def _copy_demos(story: EvaluatedStory, body: Expr, writer: JsxWriter) -> None:
+    tags = {text(name): name for name in free_references(body.node) if is_a(name.parent, *_TAGS)}
+    for name, node in tags.items():
+        if demo := demo_behind(story, evolve(body, node=node)):
+            writer.replace_import(name, demo)
