@@ -6,7 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from storyd.workspace.state import path_key
+from storyd.workspace.identity import path_key
 
 SCRATCH = ".storyd"
 
@@ -30,16 +30,17 @@ def replace_file(path: str, content: bytes, staged: Path, *, durable: bool = Tru
 
 
 def write_project_file(root: str, path: str, content: bytes) -> None:
-    """The caller holds the file's lock. What a killed write left behind is hidden from git, and reused by the next."""
+    """Replaces a file whose lock the caller holds. What a killed write leaves is hidden from git, and reused."""
     try:
-        replace_file(path, content, _scratch(root) / path_key(path))
+        replace_file(path, content, scratch_folder(root) / path_key(path))
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        replace_file(path, content, _scratch(os.path.dirname(path)) / path_key(path))
+        replace_file(path, content, scratch_folder(os.path.dirname(path)) / path_key(path))
 
 
-def _scratch(folder: str) -> Path:
+def scratch_folder(folder: str) -> Path:
+    """Makes the folder for storyd's own files in a project, which ignores itself in git."""
     scratch = Path(folder, SCRATCH)
     scratch.mkdir(exist_ok=True)
     ignore = scratch / ".gitignore"

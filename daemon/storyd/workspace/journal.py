@@ -3,7 +3,6 @@
 import json
 import os
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,8 @@ from storyd.workspace.system import try_to_lock_folder
 # When the file passes this size it replaces the older half, so the two hold about twice as much.
 HALF_BYTES = 2_000_000
 
+_APPEND_FLAGS = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0)
+
 
 class Journal:
     """Its methods raise an OSError."""
@@ -23,7 +24,7 @@ class Journal:
         self._root = root
         self._name = name
 
-    @cached_property
+    @property
     def path(self) -> Path:
         return state_folder(self._root) / f"{self._name}.jsonl"
 
@@ -32,11 +33,7 @@ class Journal:
         return self.path.with_suffix(".older.jsonl")
 
     def append(self, record: dict[str, Any]) -> None:
-        try:
-            descriptor = self._open()
-        except FileNotFoundError:
-            state_folder(self._root)
-            descriptor = self._open()
+        descriptor = os.open(self.path, _APPEND_FLAGS, 0o600)
         try:
             # One write to a file in append mode does not mix with another's. The line break comes first,
             # so that a record which a full disk cut short costs only itself.
@@ -54,9 +51,6 @@ class Journal:
             with suppress(FileNotFoundError):
                 found += map(_parse, path.read_bytes().split(b"\n"))
         return [record for record in found if isinstance(record, dict)]
-
-    def _open(self) -> int:
-        return os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_NONBLOCK", 0), 0o600)
 
     def _retire(self) -> None:
         # Another writer may be doing the same, or may have done it.

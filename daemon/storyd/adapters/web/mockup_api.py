@@ -12,7 +12,7 @@ from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
 from storyd.services.mockup import files
 from storyd.services.mockup.drawing import Failure, failure_issues, saved_drawing
-from storyd.services.mockup.notes import NewNote
+from storyd.services.mockup.notes import NewNote, NoteAnswer
 from storyd.services.mockup.schema import spec_schema
 from storyd.services.mockup.service import MockupService, require_react
 from storyd.toolsets.mockup.reading import summary
@@ -114,19 +114,19 @@ async def _annotate(exchange: Exchange) -> object:
     return JSONResponse(await exchange.work(partial(_service(exchange).annotate, name, given)), 201)
 
 
-async def _answer(exchange: Exchange, **how: Any) -> object:
-    id = exchange.request.path_params["id"]
-    return await exchange.work(partial(_service(exchange).answer, _name(exchange), id, **how))
+async def _answer(exchange: Exchange, given: NoteAnswer) -> object:
+    return await exchange.work(partial(_service(exchange).answer, _name(exchange), given))
 
 
 async def _set_status(exchange: Exchange) -> object:
     status = (await exchange.body(_NewStatus)).status
-    return await _answer(exchange, resolve=status == "resolved", reopen=status == "open")
+    return await _answer(exchange, NoteAnswer(exchange.request.path_params["id"], status=status))
 
 
 async def _reply(exchange: Exchange) -> object:
     given = await exchange.body(_Reply)
-    return await _answer(exchange, reply=given.text, author=given.author, reopen=True)
+    id = exchange.request.path_params["id"]
+    return await _answer(exchange, NoteAnswer(id, reply=given.text, status="open", author=given.author))
 
 
 async def _restore(exchange: Exchange) -> object:

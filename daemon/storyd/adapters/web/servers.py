@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import logging
 import secrets
 import threading
 from collections.abc import Callable, Iterator
@@ -16,8 +17,10 @@ from storyd.analysis.schema import InvalidData, param, structure
 from storyd.toolsets.host import Host
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.environment import client_environment
-from storyd.workspace.state import path_key, state_folder
+from storyd.workspace.state import ProjectState
 from storyd_shared.errors import StorydError
+
+log = logging.getLogger(__name__)
 
 
 @frozen(eq=False)
@@ -61,7 +64,12 @@ class WebServers:
         if not self.host.workspace.is_lasting:
             return None
         self.environment = client_environment.get()
-        return f"{self.listen()}{path}?token={self.secret}"
+        try:
+            return f"{self.listen()}{path}?token={self.secret}"
+        except OSError as error:
+            # A link comes after a write, which must not be reported as failed for want of a port.
+            log.warning("The viewer cannot listen: %s", error)
+            return None
 
     def frame_origin(self) -> str:
         with self._lock:
@@ -121,7 +129,7 @@ class WebServers:
 
     def _record(self) -> Path:
         workspace = self.host.workspace
-        return state_folder(workspace.root) / f"web-v1-{path_key(workspace.config_dir_override or workspace.root)}.json"
+        return ProjectState(workspace.root).storybook_file(workspace.config_dir_override, prefix="web-v1-")
 
     def _remembered(self) -> _Address:
         try:

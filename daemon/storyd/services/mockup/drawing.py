@@ -9,7 +9,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
 from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.document import digest_of
-from storyd.analysis.spec.drawing import PageCompiler, can_be_drawn
+from storyd.analysis.spec.drawing import DrawnPage, PageCompiler, can_be_drawn
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.wording import shortened
@@ -56,7 +56,7 @@ class Drawing:
     content: bytes
     issues: tuple[Issue, ...]
     title: str | None = None
-    pages: list[dict[str, Any]] | None = None
+    pages: list[DrawnPage] | None = None
     components: dict[str, dict[str, Any]] = Factory(dict)
 
     @property
@@ -72,7 +72,7 @@ def drawing_of(snapshot: Snapshot, content: bytes) -> Drawing:
         if not can_be_drawn(issues):
             return Drawing(content, issues)
         page_compiler = PageCompiler(Fitter(lambda: style_record(snapshot)))
-        pages = list(map(page_compiler.page, checked.pages))
+        pages = list(map(page_compiler.compile, checked.pages))
     except SourceError as error:
         return Drawing(content, (unreadable_issue(error),))
     components = {name: _way_to(snapshot, name) for name in sorted(page_compiler.component_names)}

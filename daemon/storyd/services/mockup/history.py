@@ -1,54 +1,39 @@
 """A mockup's last versions, in the user's state folder. Whoever records one holds the mockup's lock."""
 
+import logging
 import os
-import re
-from datetime import UTC, datetime
-from functools import cached_property
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from storyd.analysis.spec.document import digest_of
+from storyd.services.mockup.renames import history_folder
+from storyd.services.mockup.versions import Cause, Version, versions_in
 from storyd.workspace.atomic import replace_file
-from storyd.workspace.state import path_key, state_folder
+from storyd.workspace.branches import committed_objects, object_ids
+from storyd.workspace.snapshot import Caller, Cancelled
+from storyd.workspace.state import ProjectState
+from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 
+log = logging.getLogger(__name__)
+
 MAX_VERSIONS = 50
-
-# The format: one file for each version, holding the spec's bytes as they were.
-_FOLDER = "mockup-history-v1"
-_FILE = re.compile(r"(\d+)\.(\d+)\.([a-z]+)\.([0-9a-f]+)\.json")
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-class Version(NamedTuple):
-    """`source` is what made it: write, patch, restore, note, or edit for any change that storyd did not make."""
-
-    number: int
-    seconds: int
-    source: str
-    digest: str
-
-    @property
-    def file_name(self) -> str:
-        return f"{self.number}.{self.seconds}.{self.source}.{self.digest}.json"
+# The watcher may not run git, so it cannot tell which versions git has too. It leaves room until a tool can ask.
+_MAX_VERSIONS_WITHOUT_GIT = 1000
 
 
 class History:
+    """Lists its versions once, so it is made anew each time that the lock is taken. It raises an OSError."""
+
     def __init__(self, root: str, spec_path: str) -> None:
         self._spec_path = spec_path
-        self._folder = state_folder(root, _FOLDER, path_key(os.path.dirname(spec_path)))
-
-    @cached_property
-    def versions(self) -> list[Version]:
-        """Newest first. They are listed once, so a History is made anew each time that the lock is taken."""
-        found = filter(None, map(_FILE.fullmatch, os.listdir(self._folder)))
-        return sorted((Version(int(name[1]), int(name[2]), name[3], name[4]) for name in found), reverse=True)
+        self._state = ProjectState(root)
+        self._folder = history_folder(self._state, os.path.dirname(spec_path))
+        self.versions = versions_in(self._folder)
 
     def content(self, version: Version) -> bytes | None:
-        """None if the version has just been dropped, or was damaged."""
+        """Gives a version's bytes, or None if it has just been dropped or was damaged."""
         try:
             content = self._path(version).read_bytes()
         except FileNotFoundError:
@@ -60,24 +45,72 @@ class History:
         content = next((self.content(version) for version in versions if version.number == number), None)
         if content is None:
             kept = f"Versions {versions[-1].number} to {versions[0].number} are kept." if versions else "None is kept."
+            if versions and versions[-1].number <= number <= versions[0].number:
+                kept = "The history lists those that are kept."
             raise StorydError("version-unknown", f"The mockup has no version {number}. {kept}")
         return content
 
     def ends_with(self, content: bytes) -> bool:
-        return [version.digest for version in self.versions[:1]] == [digest_of(content)]
+        return bool(self.versions) and self.versions[0].digest == digest_of(content)
 
-    def record(self, content: bytes, source: str) -> None:
+    def record(self, content: bytes, cause: Cause) -> None:
         """Adds what the spec's file holds now, unless that is the newest version already."""
-        versions, digest = self.versions, digest_of(content)
-        if versions and versions[0].digest == digest:
+        if self.ends_with(content):
             return
-        number = versions[0].number + 1 if versions else 1
-        version = Version(number, max(int(os.path.getmtime(self._spec_path)), 0), source, digest)
+        number = self.versions[0].number + 1 if self.versions else 1
+        version = Version(number, max(int(os.path.getmtime(self._spec_path)), 0), cause.value, digest_of(content))
+        self._folder.mkdir(mode=0o700, exist_ok=True)
         # A hand edit may be about to be overwritten, which makes this its only copy.
-        replace_file(str(self._path(version)), content, self._folder / "staged", durable=source == "edit")
-        for dropped in versions[MAX_VERSIONS - 1 :]:
-            self._path(dropped).unlink()
-        self.versions = [version, *versions[: MAX_VERSIONS - 1]]
+        replace_file(str(self._path(version)), content, self._folder / "staged", durable=cause is Cause.EDIT)
+        self.versions = [version, *self.versions]
+        if cause is not Cause.EDIT:
+            # The write may have made the mockup's folder, which must be recognised if it is renamed next.
+            history_folder(self._state, os.path.dirname(self._spec_path))
+            self._state.leave_token()
+
+    def tie_to_project(self) -> None:
+        """Lets a history that holds more than the present spec follow the project to another disk."""
+        if len(self.versions) > 1:
+            self._state.leave_token()
+
+    def prune(self, workspace: Workspace, caller: Caller) -> None:
+        """Drops old versions. It never fails, since a history that is too long harms nobody."""
+
+        def is_committed(version: Version) -> bool:
+            committed = workspace.read(lambda snapshot: committed_objects(snapshot, self._spec_path), caller)
+            return not committed.isdisjoint(_object_ids(self._path(version)))
+
+        try:
+            if caller.trusted:
+                self._keep(MAX_VERSIONS, is_committed)
+        except (StorydError, OSError, Cancelled) as error:
+            log.info("Old versions of %s were not dropped: %s", self._spec_path, error)
+        try:
+            self._keep(_MAX_VERSIONS_WITHOUT_GIT, lambda version: False)
+        except OSError as error:
+            log.info("Old versions of %s cannot be dropped: %s", self._spec_path, error)
+
+    def _keep(self, most: int, is_committed: Callable[[Version], bool]) -> None:
+        """Keeps the last `most` versions, and the last `most` of those that a branch switch did not just bring."""
+        if len(self.versions) <= most:
+            return
+        kept, newer_digests, own_count = [], set(), 0
+        for position, version in enumerate(self.versions):
+            is_spare = version.source == Cause.EDIT and (version.digest in newer_digests or is_committed(version))
+            if position < most or (not is_spare and own_count < most):
+                kept.append(version)
+            if not is_spare:
+                own_count += 1
+            newer_digests.add(version.digest)
+        for version in set(self.versions) - set(kept):
+            self._path(version).unlink(missing_ok=True)
+        self.versions = kept
 
     def _path(self, version: Version) -> Path:
         return self._folder / version.file_name
+
+
+@lru_cache(maxsize=4096)
+def _object_ids(version_file: Path) -> frozenset[str]:
+    """Hashes a version as git would. The file's name holds its digest, so the result holds for good."""
+    return object_ids(version_file.read_bytes())

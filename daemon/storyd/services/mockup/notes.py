@@ -2,27 +2,33 @@
 
 import secrets
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, cast
 
 from attrs import frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
 from storyd.analysis.spec.anchors import same_node, with_id
-from storyd.analysis.spec.annotations import MAX_TEXT, Note, Status, added, answered, located
+from storyd.analysis.spec.annotations import Note, Status, added, answered, located, read_notes
 from storyd.analysis.spec.document import MAX_BYTES, digest_of
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.suggest import closest, did_you_mean
+from storyd.services.messages import check_message, timestamp
 from storyd.services.mockup import files
-from storyd.services.mockup.history import History, timestamp
-from storyd.services.mockup.writes import holding, still_holds
+from storyd.services.mockup.history import History
+from storyd.services.mockup.versions import Cause
+from storyd.services.mockup.writes import holding, record_saved, still_holds
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 
 _MOST_NAME_CHARACTERS = 100
+
+# Gives the spec that anchors are looked up in.
+SpecReader = Callable[[Snapshot], Any]
 
 
 @frozen
@@ -55,79 +61,130 @@ class NewNote:
     context: NoteContext = param("What keeps the note understandable if its node goes.", default=NoteContext())
 
 
-def check_text(text: str | None, author: str | None = None) -> None:
-    if text is not None and not (text.strip() and len(text) <= MAX_TEXT):
-        raise StorydError("input-invalid", f"A note or reply must have 1 to {MAX_TEXT} characters.")
+@frozen
+class NoteAnswer:
+    """A reply to the note with that id, a new status for it, or both."""
+
+    id: str
+    reply: str | None = None
+    status: Status | None = None
+    author: str = "agent"
+
+
+@frozen
+class _NotesEdit:
+    """annotations.json before and after a change, and the changed note. `new` is None if nothing differs."""
+
+    old: bytes | None
+    new: bytes | None
+    note: Note
+
+
+@frozen
+class _NamedNode:
+    """A node's id, and the spec's file without it and with it. The two are equal if the node had its id already."""
+
+    id: str
+    old: bytes
+    new: bytes
+
+
+def answer_note(workspace: Workspace, name: str, given: NoteAnswer, spec_of: SpecReader, caller: Caller) -> Note:
+    """Saves an answer, and gives the note as it is then."""
+
+    def prepare(snapshot: Snapshot) -> _NotesEdit:
+        files.existing_spec(snapshot, name)
+        ids = [note["id"] for note in files.readable_notes(snapshot, name)]
+        if given.id not in ids:
+            message = f"The mockup {quote(name)} has no annotation {quote(given.id)}."
+            raise StorydError("annotation-unknown", message + did_you_mean(closest(given.id, ids)))
+        text, now = files.notes_text(snapshot, name) or "", timestamp(time.time())
+        text = answered(text, given.id, reply=given.reply, status=given.status, author=given.author, now=now)
+        return _notes_edit(snapshot, name, text, given.id, spec_of(snapshot))
+
+    check_message(given.reply, "reply")
+    _check_author(given.author)
+    with holding(workspace, name, caller) as folder:
+        path = f"{folder}/{files.ANNOTATIONS_FILE}"
+        edit = workspace.read(prepare, caller)
+        while not still_holds(path, edit.old):
+            edit = workspace.read(prepare, caller)
+        if edit.new is not None:
+            write_project_file(workspace.root, path, edit.new)
+        return edit.note
+
+
+def add_note(workspace: Workspace, name: str, given: NewNote, spec_of: SpecReader, caller: Caller) -> Note:
+    """Saves a new note and gives it. A node that has no id is given one, unless the note cannot be saved."""
+
+    def prepare(snapshot: Snapshot) -> tuple[_NamedNode | None, _NotesEdit]:
+        files.existing_spec(snapshot, name)
+        files.readable_notes(snapshot, name)
+        if given.anchor.path is None:
+            return None, _with_note(snapshot, name, given, given.anchor.block, spec_of(snapshot))
+        node = _named_node(snapshot, name, given.anchor)
+        return node, _with_note(snapshot, name, given, node.id, files.usable_spec(node.new))
+
+    check_message(given.text, "note")
+    _check_author(given.author)
+    if [given.anchor.block, given.anchor.page, given.anchor.path].count(None) != 2:
+        raise StorydError("input-invalid", "An anchor has exactly one of block, page and path.")
+    with holding(workspace, name, caller) as folder:
+        spec_path, notes_path = f"{folder}/{files.SPEC_FILE}", f"{folder}/{files.ANNOTATIONS_FILE}"
+        while True:
+            node, edit = workspace.read(prepare, caller)
+            if still_holds(notes_path, edit.old) and (node is None or still_holds(spec_path, node.old)):
+                break
+        assert edit.new is not None
+        if node is None or node.new == node.old:
+            write_project_file(workspace.root, notes_path, edit.new)
+        else:
+            _write_both(workspace.root, folder, node, edit.new)
+        return edit.note
+
+
+def _write_both(root: str, folder: str, node: _NamedNode, notes: bytes) -> None:
+    """Saves the spec with a node's new id and then the notes, or neither."""
+    spec_path = f"{folder}/{files.SPEC_FILE}"
+    history = History(root, spec_path)
+    history.record(node.old, Cause.EDIT)
+    write_project_file(root, spec_path, node.new)
+    try:
+        write_project_file(root, f"{folder}/{files.ANNOTATIONS_FILE}", notes)
+    except OSError:
+        with suppress(OSError):
+            write_project_file(root, spec_path, node.old)
+        raise
+    record_saved(history, node.new, Cause.NOTE)
+
+
+def _check_author(author: str | None) -> None:
     if author is not None and len(author) > _MOST_NAME_CHARACTERS:
         raise StorydError("input-invalid", f"A name may have at most {_MOST_NAME_CHARACTERS} characters.")
 
 
-def _rewrite(workspace: Workspace, name: str, folder: str, change: Callable[[Snapshot], str], caller: Caller) -> None:
-    """The caller holds the mockup's lock. `change` gives the file's new text."""
-
-    def prepare(snapshot: Snapshot) -> tuple[bytes | None, bytes | None]:
-        files.existing_spec(snapshot, name)
-        files.readable_notes(snapshot, name)
-        changed = change(snapshot)
-        old = files.read_file(snapshot, name, files.ANNOTATIONS_FILE)
-        new = None if changed == files.notes_text(snapshot, name) else changed.encode(errors="replace")
-        if new is not None and old is not None and b"\r\n" in old:
-            new = new.replace(b"\n", b"\r\n")
-        if new is not None and len(new) > MAX_BYTES:
-            raise StorydError("limit-exceeded", "annotations.json would pass the limit of 8 MiB. Delete old notes.")
-        return old, new
-
-    path = f"{folder}/{files.ANNOTATIONS_FILE}"
-    old, new = workspace.read(prepare, caller)
-    while not still_holds(path, old):
-        old, new = workspace.read(prepare, caller)
-    if new is not None:
-        write_project_file(workspace.root, path, new)
+def _notes_edit(snapshot: Snapshot, name: str, text: str, id: str, spec: Any) -> _NotesEdit:
+    """Prepares the answer along with the write, so that nothing is left to fail once the file is saved."""
+    old = files.read_file(snapshot, name, files.ANNOTATIONS_FILE)
+    plain = text.encode(errors="replace")
+    new = plain.replace(b"\n", b"\r\n") if old is not None and b"\r\n" in old else plain
+    is_changed = text != files.notes_text(snapshot, name)
+    if is_changed and len(new) > MAX_BYTES:
+        raise StorydError("limit-exceeded", "annotations.json would pass the limit of 8 MiB. Delete old notes.")
+    (note,) = located([note for note in read_notes(plain.decode()) if note["id"] == id], spec)
+    return _NotesEdit(old, new if is_changed else None, note)
 
 
-def answer_note(
-    workspace: Workspace, name: str, id: str, *, reply: str | None, status: Status | None, author: str, caller: Caller
-) -> None:
-    def change(snapshot: Snapshot) -> str:
-        ids = [note["id"] for note in files.readable_notes(snapshot, name)]
-        if id not in ids:
-            hint = did_you_mean(closest(id, ids))
-            raise StorydError("annotation-unknown", f"The mockup {quote(name)} has no annotation {quote(id)}.{hint}")
-        text = files.notes_text(snapshot, name) or ""
-        return answered(text, id, reply=reply, status=status, author=author, now=timestamp(time.time()))
-
-    check_text(reply, author)
-    with holding(workspace, name, caller) as folder:
-        _rewrite(workspace, name, folder, change, caller)
-
-
-def add_note(
-    workspace: Workspace, name: str, given: NewNote, spec_of: Callable[[Snapshot], Any], caller: Caller
-) -> str:
-    """Gives the new note's id. `spec_of` gives the spec that ids are looked up in."""
-    check_text(given.text, given.author)
-    if sum(part is not None for part in (given.anchor.block, given.anchor.page, given.anchor.path)) != 1:
-        raise StorydError("input-invalid", "An anchor has exactly one of block, page and path.")
-    id = secrets.token_hex(4)
-    with holding(workspace, name, caller) as folder:
-        block = given.anchor.block if given.anchor.path is None else _name_node(workspace, name, given.anchor, caller)
-        anchor = {"page": given.anchor.page} if block is None else {"block": block}
-
-        def change(snapshot: Snapshot) -> str:
-            place = located([{"anchor": anchor}], spec_of(snapshot))[0]
-            if "orphaned" in place:
-                what = f"{'page' if block is None else 'node'} {quote(block or given.anchor.page)}"
-                raise StorydError("anchor-unknown", f"The {what} is no longer in the spec. Choose another place.")
-            return added(files.notes_text(snapshot, name), _note(id, anchor, given, place))
-
-        _rewrite(workspace, name, folder, change, caller)
-    return id
-
-
-def _note(id: str, anchor: dict[str, Any], given: NewNote, place: Note) -> Note:
+def _with_note(snapshot: Snapshot, name: str, given: NewNote, block: str | None, spec: Any) -> _NotesEdit:
+    anchor = {"page": given.anchor.page} if block is None else {"block": block}
+    (place,) = located([{"anchor": anchor}], spec)
+    if "orphaned" in place:
+        what = f"page {quote(given.anchor.page)}" if block is None else f"node {quote(block)}"
+        raise StorydError("anchor-unknown", f"The {what} is no longer in the spec. Choose another place.")
     node, seen = place.get("node", {}), given.context
     context = {"page": place["page"], "type": node.get("type"), "story": node.get("story")}
     context |= {"quote": seen.quote, "width": seen.width, "globals": seen.globals}
+    id = secrets.token_hex(4)
     note = {
         "id": id,
         "anchor": anchor,
@@ -135,42 +192,37 @@ def _note(id: str, anchor: dict[str, Any], given: NewNote, place: Note) -> Note:
         "text": given.text,
         "status": "open",
         "author": given.author,
-        "context": {key: value for key, value in context.items() if value},
+        "context": _without_empty(context),
         "createdAt": timestamp(time.time()),
     }
-    return {key: value for key, value in note.items() if value}
+    text = added(files.notes_text(snapshot, name), cast(Note, _without_empty(note)))
+    return _notes_edit(snapshot, name, text, id, spec)
 
 
-def _name_node(workspace: Workspace, name: str, anchor: Anchor, caller: Caller) -> str:
-    """The id of the node at a pointer, which is written into the spec if it has none."""
+def _without_empty(fields: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in fields.items() if value}
 
-    def read(snapshot: Snapshot) -> tuple[str, bytes, Any]:
-        content = files.existing_spec(snapshot, name)
-        files.readable_notes(snapshot, name)
-        try:
-            return files.file_path(snapshot, name), content, files.parse_bytes(content).value
-        except SourceError as error:
-            remedy = "The node has no id yet, so the spec must be mended before it can take a note."
-            raise files.refusal(snapshot, name, files.SPEC_FILE, error, remedy) from None
 
-    while True:
-        path, content, spec = workspace.read(read, caller)
-        history, seen = History(workspace.root, path), spec
-        if anchor.digest not in (None, digest_of(content)):
-            earlier = (history.content(version) for version in history.versions if version.digest == anchor.digest)
-            seen = files.usable_spec(next(earlier, None) or b"")
-        found = same_node(seen, anchor.path or "", spec)
-        if found is None:
-            message = "That node has changed or is no longer in the spec. Pin the note again."
-            raise StorydError("anchor-unknown", message)
-        if "id" in found[1]:
-            return str(found[1]["id"])
-        id = f"b-{secrets.token_hex(4)}"
-        new = with_id(content.decode(), found[0], id).encode()
-        if len(new) > MAX_BYTES:
-            raise StorydError("limit-exceeded", "With an id for this node, the spec would pass the limit of 8 MiB.")
-        if still_holds(path, content):
-            history.record(content, "edit")
-            write_project_file(workspace.root, path, new)
-            history.record(new, "note")
-            return id
+def _named_node(snapshot: Snapshot, name: str, anchor: Anchor) -> _NamedNode:
+    """Finds the node at an anchor's pointer, which may lead into an earlier version of the spec."""
+    content = files.existing_spec(snapshot, name)
+    try:
+        spec = seen = files.parse_bytes(content).value
+    except SourceError as error:
+        remedy = "The node has no id yet, so the spec must be mended before it can take a note."
+        raise files.refusal(snapshot, name, files.SPEC_FILE, error, remedy) from None
+    if anchor.digest not in (None, digest_of(content)):
+        history = History(snapshot.root, files.file_path(snapshot, name))
+        earlier = (history.content(version) for version in history.versions if version.digest == anchor.digest)
+        seen = files.usable_spec(next(earlier, None) or b"")
+    found = same_node(seen, anchor.path or "", spec)
+    if found is None:
+        raise StorydError("anchor-unknown", "That node has changed or is no longer in the spec. Pin the note again.")
+    path, node = found
+    if "id" in node:
+        return _NamedNode(str(node["id"]), content, content)
+    id = f"b-{secrets.token_hex(4)}"
+    new = with_id(content.decode(), path, id).encode()
+    if len(new) > MAX_BYTES:
+        raise StorydError("limit-exceeded", "With an id for this node, the spec would pass the limit of 8 MiB.")
+    return _NamedNode(id, content, new)

@@ -8,6 +8,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.spec.document import digest_of
 from storyd.services.mockup import files
 from storyd.services.mockup.history import History
+from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import holding
 from storyd.workspace.snapshot import Caller, Cancelled, Snapshot
 from storyd.workspace.workspace import Workspace
@@ -20,6 +21,7 @@ _SETTLE_SECONDS = 0.04
 
 
 def _contents(snapshot: Snapshot) -> dict[str, bytes]:
+    """Reads every spec, by its mockup's name."""
     found = {}
     for name in filter(files.is_valid_name, files.mockup_names(snapshot)):
         try:
@@ -30,12 +32,14 @@ def _contents(snapshot: Snapshot) -> dict[str, bytes]:
 
 
 def record_present(workspace: Workspace, name: str, caller: Caller) -> History:
-    """The mockup's history, with what is on disk now as its newest version unless that is broken."""
+    """Gives the mockup's history, with what is on disk now as its newest version unless that is broken."""
     with holding(workspace, name, caller) as folder:
         content = workspace.read(lambda snapshot: files.spec_bytes(snapshot, name), caller)
         history = History(workspace.root, f"{folder}/{files.SPEC_FILE}")
         if content is not None and not history.ends_with(content) and files.usable_spec(content) is not None:
-            history.record(content, "edit")
+            history.record(content, Cause.EDIT)
+        history.tie_to_project()
+        history.prune(workspace, caller)
         return history
 
 
@@ -43,6 +47,7 @@ class Recorder:
     def __init__(self, workspace: Workspace, on_recorded: Callable[[str], object]) -> None:
         # The digest of each spec as it was last dealt with, here or by a write.
         self.recorded: dict[str, str | None] = {}
+        self._mockups_dir: str | None = None
         self._workspace = workspace
         self._on_recorded = on_recorded
         self._caller = Caller(trusted=False)
@@ -65,12 +70,24 @@ class Recorder:
                 return
             self._woken.clear()
             try:
-                for name, content in self._workspace.read(_contents, self._caller).items():
-                    if self.recorded.get(name) != digest_of(content):
-                        if record_present(self._workspace, name, self._caller).ends_with(content):
-                            self._on_recorded(name)
-                        self.recorded[name] = digest_of(content)
+                self._record_changed()
             except (StorydError, OSError) as error:
                 log.info("Hand edits of mockups were not recorded: %s", error)
             except Cancelled:
                 return
+
+    def _record_changed(self) -> None:
+        folder, contents = self._workspace.read(
+            lambda snapshot: (files.mockups_dir(snapshot), _contents(snapshot)), self._caller
+        )
+        if folder != self._mockups_dir:
+            self._mockups_dir = folder
+            self.recorded.clear()
+        # A mockup that comes back under a name may be another one.
+        for name in self.recorded.copy().keys() - contents.keys():
+            del self.recorded[name]
+        for name, content in contents.items():
+            if self.recorded.get(name) != digest_of(content):
+                if record_present(self._workspace, name, self._caller).ends_with(content):
+                    self._on_recorded(name)
+                self.recorded[name] = digest_of(content)

@@ -7,7 +7,7 @@ from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
 from storyd.analysis.json_text import Locator
-from storyd.analysis.spec.annotations import Note, Status, located
+from storyd.analysis.spec.annotations import Note, located
 from storyd.analysis.spec.check import Memory
 from storyd.analysis.spec.document import digest_of
 from storyd.analysis.spec.envelope import NAME_RULE
@@ -17,8 +17,9 @@ from storyd.services.mockup import files
 from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.drawing import Drawing, drawing_of, saved_drawing
 from storyd.services.mockup.history import History
-from storyd.services.mockup.notes import NewNote, add_note, answer_note
+from storyd.services.mockup.notes import NewNote, NoteAnswer, add_note, answer_note
 from storyd.services.mockup.recorder import Recorder, record_present
+from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import Draft, Written, write_spec
 from storyd.services.service import Service
 from storyd.workspace import disk
@@ -86,11 +87,11 @@ class MockupService(Service):
             self.workspace.read(lambda snapshot: files.existing_spec(snapshot, name), caller)
         return history
 
-    def write(self, name: str, draft: Draft, caller: Caller, *, source: str, digest: str | None = None) -> Written:
+    def write(self, name: str, draft: Draft, caller: Caller, *, cause: Cause, digest: str | None = None) -> Written:
         """Saves a spec unless it has errors. It writes, so call it outside a `read`."""
         memory = self._memories.setdefault(name, Memory())
-        written = write_spec(self.workspace, name, draft, memory, source=source, digest=digest, caller=caller)
-        if written.ok:
+        written = write_spec(self.workspace, name, draft, memory, cause=cause, digest=digest, caller=caller)
+        if written.is_in_history:
             self._last_good.pop(name, None)
             self._recorder.recorded[name] = written.digest
         return written
@@ -101,29 +102,12 @@ class MockupService(Service):
         return located(files.readable_notes(snapshot, name), self.last_good(snapshot, name))
 
     def annotate(self, name: str, given: NewNote, caller: Caller) -> Note:
-        """It writes, so call it outside a `read`."""
-        id = add_note(self.workspace, name, given, lambda snapshot: self.last_good(snapshot, name), caller)
-        return self._note(name, id, caller)
+        """Adds a note, and gives it with its place. It writes, so call it outside a `read`."""
+        return add_note(self.workspace, name, given, lambda snapshot: self.last_good(snapshot, name), caller)
 
-    def answer(
-        self,
-        name: str,
-        id: str,
-        caller: Caller,
-        *,
-        reply: str | None = None,
-        resolve: bool = False,
-        reopen: bool = False,
-        author: str = "agent",
-    ) -> Note:
+    def answer(self, name: str, given: NoteAnswer, caller: Caller) -> Note:
         """Replies to a note or sets its status, and gives it as it is then. It writes, so call it outside a `read`."""
-        status: Status | None = "resolved" if resolve else "open" if reopen else None
-        answer_note(self.workspace, name, id, reply=reply, status=status, author=author, caller=caller)
-        return self._note(name, id, caller)
-
-    def _note(self, name: str, id: str, caller: Caller) -> Note:
-        notes = self.workspace.read(lambda snapshot: self.annotations(snapshot, name), caller)
-        return next((note for note in notes if note["id"] == id), {"id": id})
+        return answer_note(self.workspace, name, given, lambda snapshot: self.last_good(snapshot, name), caller)
 
     def state(self, snapshot: Snapshot) -> object:
         return [

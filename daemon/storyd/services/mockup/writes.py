@@ -1,5 +1,6 @@
 """Changes to a mockup's files: one at a time, checked first, and in one atomic step."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,11 +18,14 @@ from storyd.services.mockup import files
 from storyd.services.mockup.blocks import catalog
 from storyd.services.mockup.checking import unreadable_issue
 from storyd.services.mockup.history import History
+from storyd.services.mockup.versions import Cause
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.state import locked
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
+
+log = logging.getLogger(__name__)
 
 # Gets the file's bytes, or None for a new mockup. A SourceError from it refuses the write as an issue would.
 Draft = Callable[[Snapshot, bytes | None], Document]
@@ -29,10 +33,11 @@ Draft = Callable[[Snapshot, bytes | None], Document]
 
 @frozen
 class Written:
-    """`digest` is that of the file as it is now, and None if there is none."""
+    """The result of a write. `digest` is that of the file as it is now, and None if there is none."""
 
     issues: list[Issue]
     digest: str | None
+    is_in_history: bool = False
 
     @property
     def ok(self) -> bool:
@@ -51,7 +56,7 @@ def holding(workspace: Workspace, name: str, caller: Caller) -> Iterator[str]:
 
 
 def still_holds(path: str, content: bytes | None) -> bool:
-    """An editor takes no lock, and a first check can take seconds."""
+    """Tells whether a file is as it was read. An editor takes no lock, and a first check can take seconds."""
     if not os.path.isfile(path):
         return content is None
     with open(path, "rb") as file:
@@ -59,7 +64,7 @@ def still_holds(path: str, content: bytes | None) -> bool:
 
 
 def write_spec(
-    workspace: Workspace, name: str, draft: Draft, memory: Memory, *, source: str, digest: str | None, caller: Caller
+    workspace: Workspace, name: str, draft: Draft, memory: Memory, *, cause: Cause, digest: str | None, caller: Caller
 ) -> Written:
     with holding(workspace, name, caller) as folder:
         path = f"{folder}/{files.SPEC_FILE}"
@@ -72,11 +77,23 @@ def write_spec(
                 break
         history = History(workspace.root, path)
         if old is not None:
-            history.record(old, "edit")
+            history.record(old, Cause.EDIT)
         if new != old:
             write_project_file(workspace.root, path, new)
-            history.record(new, source)
-        return Written(issues, digest_of(new))
+        warnings = record_saved(history, new, cause)
+        history.prune(workspace, caller)
+        return Written([*issues, *warnings], digest_of(new), is_in_history=not warnings)
+
+
+def record_saved(history: History, content: bytes, cause: Cause) -> list[Issue]:
+    """Records a spec that is saved already. A failure is only a warning, or a retry would make the change twice."""
+    try:
+        history.record(content, cause)
+    except OSError as error:
+        log.warning("A saved spec was not added to its history: %s", error)
+        message = f"The spec was saved, but could not be added to its history: {error.strerror}. Do not send it again."
+        return [Issue((), "history-failed", message, "warning")]
+    return []
 
 
 def _prepare(

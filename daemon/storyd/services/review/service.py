@@ -16,14 +16,14 @@ from storyd.analysis.schema import InvalidData, structure
 from storyd.analysis.spec.annotations import MAX_TEXT
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.index.service import story_index
-from storyd.services.mockup.history import timestamp
+from storyd.services.messages import timestamp
 from storyd.services.review.model import Comment, Feedback, Review, ReviewInput, Stored, as_json, story_ids
 from storyd.services.review.staleness import GRACE_SECONDS, changed_files, code_digest, is_in_grace, reaching_files
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.snapshot import Caller, Snapshot, query
-from storyd.workspace.state import locked, path_key, state_folder
+from storyd.workspace.state import ProjectState, locked
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 
@@ -146,10 +146,9 @@ class ReviewService(Service):
     def _path(self) -> Path:
         workspace = self.workspace
         try:
-            folder = state_folder(workspace.root, "review-v1")
+            return ProjectState(workspace.root).storybook_file(workspace.config_dir_override, folder="review-v1")
         except OSError as error:
             raise _write_failed(error) from None
-        return folder / f"{path_key(workspace.config_dir_override or workspace.root)}.json"
 
     def _readable(self, snapshot: Snapshot) -> Stored:
         stored = _stored(snapshot, str(self._path()))

@@ -11,6 +11,7 @@ from storyd.analysis.spec.annotations import MAX_TEXT, Note
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.outline import pages_of
 from storyd.services.mockup import files
+from storyd.services.mockup.notes import NoteAnswer
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP
@@ -117,17 +118,14 @@ def _wait(changed: threading.Event, deadline: float, ctx: Context) -> None:
     changed.clear()
 
 
-def _answer(mockup: str, id: str, text: str | None, ctx: Context, *, resolve: bool) -> Outcome:
-    name = files.parse_name(mockup)
-    if text is not None and not (text.strip() and len(text) <= MAX_TEXT):
-        raise StorydError("input-invalid", f"A reply must have 1 to {MAX_TEXT} characters.")
-    note = ctx.service(MockupService).answer(name, id, ctx.client.caller, reply=text, resolve=resolve)
+def _answer(mockup: str, given: NoteAnswer, ctx: Context) -> Outcome:
+    note = ctx.service(MockupService).answer(files.parse_name(mockup), given, ctx.client.caller)
     return Outcome(True, note, _describe(note), {"replyCount": len(note.get("replies", ()))})
 
 
 def reply(given: ReplyInput, ctx: Context) -> Outcome:
-    return _answer(given.mockup, given.id, given.text, ctx, resolve=False)
+    return _answer(given.mockup, NoteAnswer(given.id, reply=given.text), ctx)
 
 
 def resolve_annotation(given: ResolveInput, ctx: Context) -> Outcome:
-    return _answer(given.mockup, given.id, given.reply, ctx, resolve=True)
+    return _answer(given.mockup, NoteAnswer(given.id, reply=given.reply, status="resolved"), ctx)

@@ -16,11 +16,11 @@ from storyd.analysis.spec.outline import nodes_of, pages_of
 from storyd.analysis.spec.patch import Unresolvable, resolve
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.wording import counted
+from storyd.services.messages import timestamp
 from storyd.services.mockup import files
 from storyd.services.mockup.blocks import catalog
 from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.export import Form, export_page
-from storyd.services.mockup.history import timestamp
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.declare import Context, NoInput, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines, tool_name
@@ -99,7 +99,7 @@ def list_mockups(_: NoInput, ctx: Context) -> Outcome:
 def _part(spec: Any, given: ReadInput) -> dict[str, Any]:
     path = given.pointer
     if given.node is not None:
-        paths = {node["id"]: path for path, node, _ in nodes_of(spec) if isinstance(node.get("id"), str)}
+        paths = {id: path for path, node, _ in nodes_of(spec) if isinstance(id := node.get("id"), str)}
         if given.node not in paths:
             hint = did_you_mean(closest(given.node, paths))
             raise StorydError("pointer-unknown", f"No node has the id {quote(given.node)}.{hint}")

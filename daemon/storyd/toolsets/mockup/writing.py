@@ -12,6 +12,7 @@ from storyd.analysis.spec.patch import Unresolvable, apply_patch
 from storyd.analysis.wording import counted
 from storyd.services.mockup import files
 from storyd.services.mockup.service import MockupService
+from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import Draft
 from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
@@ -32,7 +33,7 @@ class WriteInput:
 @frozen
 class PatchInput:
     mockup: str = param(MOCKUP)
-    patch: list[Any] | str = param(
+    patch: list[dict[str, Any]] | str = param(
         "RFC 6902 operations: [{op, path, value}]. A path that ends in /- appends.", **JSON_TEXT
     )
     digest: str | None = param(_DIGEST, default=None)
@@ -65,8 +66,8 @@ def _given(value: Any, ctx: Context) -> Document:
     return files.parse_bytes(content)
 
 
-def _write(name: str, draft: Draft, source: str, digest: str | None, ctx: Context) -> Outcome:
-    written = ctx.service(MockupService).write(name, draft, ctx.client.caller, source=source, digest=digest)
+def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Context) -> Outcome:
+    written = ctx.service(MockupService).write(name, draft, ctx.client.caller, cause=cause, digest=digest)
     data: dict[str, Any] = {"ok": written.ok, **by_severity(written.issues), "digest": written.digest}
     if written.ok:
         headline = f"Saved {name} (digest {written.digest})."
@@ -78,7 +79,7 @@ def _write(name: str, draft: Draft, source: str, digest: str | None, ctx: Contex
 
 def write_spec(given: WriteInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
-    outcome = _write(name, lambda snapshot, old: _given(given.spec, ctx), "write", given.digest, ctx)
+    outcome = _write(name, lambda snapshot, old: _given(given.spec, ctx), Cause.WRITE, given.digest, ctx)
     url = link_to(ctx, f"/mockup/{name}") if outcome.ok else None
     if url is None:
         return outcome
@@ -109,10 +110,10 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
         except Unresolvable as error:
             raise StorydError("patch-failed", str(error)) from None
 
-    return _write(name, draft, "patch", given.digest, ctx)
+    return _write(name, draft, Cause.PATCH, given.digest, ctx)
 
 
 def restore(given: RestoreInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
     content = ctx.service(MockupService).history(name, ctx.client.caller).numbered(given.version)
-    return _write(name, lambda snapshot, old: files.parse_bytes(content), "restore", given.digest, ctx)
+    return _write(name, lambda snapshot, old: files.parse_bytes(content), Cause.RESTORE, given.digest, ctx)
