@@ -43,6 +43,7 @@ CASES = {
         f"a = 1; b = 2; {SETTER % 'this.a = value; this.b = value;'} get x() {{ return this.b; }}",
         "2",
     ),
+    "clamped": (f"_x = 1; {SETTER % 'this._x = value < 1 ? 1 : value;'} get x() {{ return this._x; }}", "1"),
     "model set by the constructor": ("x = model(1); constructor() { this.x.set(2); }", "2"),
     "required signal": ("x = input.required({ alias: 'x' });", None),
 }

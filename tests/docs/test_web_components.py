@@ -151,6 +151,21 @@ CASES = {
         """,
         {"Events": ['"x-open": CustomEvent;', "picked: PickEvent;", "moved: MoveEvent;"]},
     ),
+    "generic-mixin": (
+        "ts",
+        """
+        const Valued = <V, T extends typeof LitElement>(Base: T, first: V) => {
+          class Mixed extends Base { @property() value: V = first; }
+          return Mixed;
+        };
+        class C extends Valued(LitElement, '') {
+          /** @type {string} */
+          @property() mode?: 'a' | 'b';
+        }
+        defineElement('x-generic-mixin', C);
+        """,
+        {"Attributes": ["value?: V = '';", 'mode?: "a" | "b";']},
+    ),
     "computed-event": (
         "ts",
         """

@@ -59,11 +59,19 @@ class ClassMember:
             return with_type(member, given.file, _specialised(type_text(given.node), given))
         if (specialised := _specialised(written, self.code)) != written:
             return evolve(member, type=specialised)
-        owner = self.code.node.parent.parent if self.code.node.parent else None
-        generics = type_text(field(owner, "type_parameters"))[1:-1]
-        found = with_type(member, self.code.file, written, generics=generics)
+        found = with_type(member, self.code.file, written, generics=type_parameters_around(self.code.node))
         # A dependency's types are left as it writes them.
         return evolve(found, question=None) if "/node_modules/" in self.code.file.path else found
+
+
+def type_parameters_around(node: Node) -> str:
+    """The type parameters that are in force at a node: those of its class, and of a mixin function around that."""
+    found: dict[str, str] = {}
+    while node.parent is not None:
+        node = node.parent
+        own = {text(field(item, "name")): type_text(item) for item in parts(field(node, "type_parameters"))}
+        found = own | found
+    return ", ".join(found.values())
 
 
 def _specialised(written: str, place: Expr) -> str:

@@ -9,7 +9,13 @@ from tree_sitter import Node
 from storyd.analysis.evaluation.evaluate import with_parameters
 from storyd.analysis.evaluation.values import UNKNOWN, Expr, Value, source_of
 from storyd.analysis.frameworks.api import Member, argument, first_type_argument, statement_doc, type_text, with_type
-from storyd.analysis.frameworks.classes import class_behind, class_members, constant_string, lineage
+from storyd.analysis.frameworks.classes import (
+    class_behind,
+    class_members,
+    constant_string,
+    lineage,
+    type_parameters_around,
+)
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, text
 
@@ -28,8 +34,12 @@ def created_events(cls: Expr, classes: list[Expr]) -> tuple[list[Member], list[s
             if not isinstance(name, str):
                 computed.append(source_of(creation if name is UNKNOWN else name))
                 continue
-            event = with_type(Member(name, doc=statement_doc(place)), creation.file, detail or kind)
-            events.append(evolve(event, form=f"{kind}<{{}}>") if detail else event)
+            # The class of an event is only named: spelt out, it would bring its whole target along.
+            event = Member(name, kind, doc=statement_doc(place))
+            if detail:
+                event = evolve(event, form=f"{kind}<{{}}>")
+                event = with_type(event, creation.file, detail, generics=type_parameters_around(creation.node))
+            events.append(event)
     return events, computed
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
-from storyd.analysis.evaluation.evaluate import record
+from storyd.analysis.evaluation.evaluate import body_of, record
 from storyd.analysis.evaluation.values import LOCAL, UNDEFINED, UNKNOWN, Expr, Value
 from storyd.analysis.frameworks.api import default_of
 from storyd.analysis.frameworks.classes import ClassMember, class_members, imported_name
@@ -134,17 +134,21 @@ def _passed(place: Expr, value: Node | None) -> Value:
 def _backing_fields(members: list[ClassMember]) -> dict[str, str]:
     """For each setter that keeps its argument in a field, that field."""
     getters = {member.name: member for member in members if member.has("get")}
-    found = {}
-    for setter in (member for member in members if member.has("set")):
-        stored = _fields_given_the_argument(setter.code.node)
-        if getter := getters.get(setter.name):
-            read = set(map(_own_property, nodes.descendants(getter.code.node)))
-            stored = [name for name in stored if name in read]
-        if len(stored) > 1:
-            stored = [name for name in stored if name.strip("_#$") == setter.name]
-        if len(stored) == 1:
-            found[setter.name] = stored[0]
-    return found
+    setters = (member for member in members if member.has("set"))
+    fields = {setter.name: _backing_field(setter, getters.get(setter.name)) for setter in setters}
+    return {name: backing for name, backing in fields.items() if backing}
+
+
+def _backing_field(setter: ClassMember, getter: ClassMember | None) -> str | None:
+    stored = _fields_given_the_argument(setter.code.node)
+    if getter is not None:
+        if returned := _own_property(body_of(getter.code.node)[1]):
+            return returned
+        read = set(map(_own_property, nodes.descendants(getter.code.node)))
+        stored = [name for name in stored if name in read]
+    if len(stored) > 1:
+        stored = [name for name in stored if name.strip("_#$") == setter.name]
+    return stored[0] if len(stored) == 1 else None
 
 
 def _fields_given_the_argument(setter: Node) -> list[str]:

@@ -227,7 +227,7 @@ class _ClassReader:
         remove_property(self._api, name)
 
     def _read_member(self, member: ClassMember) -> None:
-        plain, marks = Member(member.name, doc=member.doc), member.decorators
+        plain, marks = Member(member.name, doc=_property_doc(member)), member.decorators
         mark = next((name for name in _PROPERTY_DECORATORS if name in marks), None)
         if _is_private(member):
             self._hide(member.name)
@@ -311,6 +311,18 @@ def _has_rough_type(member: Member) -> bool:
     """Whether the type says no more than `type: String` or a first value does."""
     is_written = member.question is not None and not member.question.is_value
     return not is_written and member.type in ("", *_CONSTRUCTORS.values())
+
+
+def _property_doc(member: ClassMember) -> Doc:
+    """A member's comment, without the tags that only repeat its code, or that say less than its written type."""
+    dropped = {"attr", "attribute"} if member.decorators else set()
+    if member.written_type not in ("", "any", *_CONSTRUCTORS.values()):
+        dropped.add("type")
+    if member.doc.first("default") == "undefined":
+        dropped.add("default")
+    return Doc(
+        member.doc.description, {name: values for name, values in member.doc.tags.items() if name not in dropped}
+    )
 
 
 def _is_private(member: ClassMember) -> bool:

@@ -16,6 +16,7 @@ from storyd.analysis.frameworks.api import (
     Question,
     Section,
     argument,
+    camel_case,
     default_of,
     first_type_argument,
     signature_text,
@@ -124,7 +125,7 @@ def read_component(component: Value) -> Api | None:
         return None
     api = Api()
     _Reader(api).read(component)
-    props, events = api.members("props"), api.members("events")
+    props, events = api.members("props"), set(map(camel_case, api.members("events")))
     for name, prop in props.items():
         if f"update:{name}" in events:
             props[name] = evolve(prop, usage=model_usage(name))

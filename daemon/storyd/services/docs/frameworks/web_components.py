@@ -45,7 +45,7 @@ from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.walk import source_files
 
 _MANIFEST = "custom-elements.json"
-_MAY_DEFINE = re.compile(rb"ustomElement|\.define\(|\bregister\w*\(|@Component\(|@(?:tag|tagname|element)\b")
+_MAY_DEFINE = re.compile(rb"ustomElement|\b(?:define(?!Propert)|register)\w*\(|@Component\(|@(?:tag|tagname|element)\b")
 _TAG = re.compile(r"""(?:<|createElement\(['"])([a-z][\w.]*-[\w.-]*)""")
 _NO_ELEMENTS = re.compile(r"lit(?:-html)?(?:/|$)|@?storybook\b|.*\.(?:s?css|less|json|mdx?|svg|png)(?:\?|$)")
 _MOST_BARRELS = 3
