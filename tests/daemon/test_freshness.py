@@ -113,7 +113,7 @@ def test_ignored_folders_and_dependencies_are_not_watched_yet_never_stale(make_p
     watches = sum(
         path.read_text().count("inotify wd:") for path in Path(f"/proc/{pid}/fdinfo").iterdir() if path.exists()
     )
-    assert watches == 8, "the root, .storybook, src and src/x, and the four files that were read"
+    assert watches == 7, "the root, .storybook, src and src/x, and the three files that were read"
     for name in ("One", "Two"):
         project.write({"src/generated/7/G.stories.js": story_file("G", name)})
         assert list(project.entries()) == ["a--s", f"g--{name.lower()}"]

@@ -33,14 +33,14 @@ def project_variables(snapshot: Snapshot, folders: Iterable[str] = ()) -> dict[s
                 paths.add(f"{folder}/{name}")
     named = set(re.findall(r"\w+", given.get("STORYD_PASS_ENV", "")))
     for path in paths:
-        named |= _names_in(snapshot, path)
+        named |= names_in(snapshot, path)
     # An empty prefix would match every secret. Vite refuses it too.
     prefixes = (*_USUAL_PREFIXES, *filter(None, bundler_settings(snapshot).env_prefixes))
     return {name: value for name, value in given.items() if name in named or name.startswith(prefixes)}
 
 
 @query
-def _names_in(snapshot: Snapshot, path: str) -> frozenset[str]:
+def names_in(snapshot: Snapshot, path: str) -> frozenset[str]:
     """Gives the words by which a file could read a variable. A comment or a sentence in a string reads none."""
     if _ENV_FILE.fullmatch(path.rpartition("/")[2]):
         return frozenset(_set_or_expanded(disk.text_or_empty(snapshot, path)))

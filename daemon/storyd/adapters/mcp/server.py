@@ -37,6 +37,7 @@ T = TypeVar("T")
 Request = ServerRequestContext[Any]
 
 _LONGEST_NAME = 100
+_LONGEST_URI = 500
 _MOST_COMPLETIONS = 100
 _ALL_OF_A_PROMPT = "`storyd skills` prints all of it."
 _MOST_CLIENTS_REMEMBERED = 1000
@@ -186,7 +187,7 @@ class StorydServer(Server[Any]):
             if error.code not in resources.NOT_FOUND:
                 raise
             code = types.INVALID_PARAMS if _is_modern(ctx) else _RESOURCE_NOT_FOUND_BEFORE_2026
-            raise MCPError(code, error.message, {"code": error.code, "uri": params.uri}) from None
+            raise MCPError(code, error.message, {"code": error.code, "uri": params.uri[:_LONGEST_URI]}) from None
 
     async def _subscribe(self, ctx: Request, params: types.SubscribeRequestParams) -> types.EmptyResult:
         """What does not exist yet may be followed too, as a mockup that is about to be written."""
