@@ -1,7 +1,7 @@
 """annotations.json: notes anchored to a node's id or to a page."""
 
 import json
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, cast
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_text import JsonPath, Locator, parse_json, places, pointer
@@ -11,10 +11,29 @@ from storyd.analysis.spec.outline import nodes_of, pages_of
 
 MAX_TEXT = 2000
 
-Note = dict[str, Any]
 Status = Literal["open", "resolved"]
 
 _COMPUTED = ("page", "path", "node", "orphaned")
+
+
+class Note(TypedDict, total=False):
+    """A note as it is stored. Reading checks only the typed keys, and keeps all others, known or not, as they are."""
+
+    id: str
+    text: str
+    status: Status
+    replies: list[dict[str, object]]
+    anchor: object
+    offset: object
+    author: object
+    context: object
+    createdAt: object
+    resolvedAt: object
+    # `located` adds these, which are never stored.
+    page: object
+    path: str
+    node: dict[str, object]
+    orphaned: bool
 
 
 def read_notes(text: str) -> list[Note]:
@@ -53,26 +72,38 @@ def located(notes: list[Note], spec: object) -> list[Note]:
     """Each note with the `page`, `path` and `node` that its anchor leads to now, or else `orphaned`."""
     if not notes:
         return []
-    found: dict[tuple[str, str], Note] = {}
+    # By the kind of anchor and its id: the path, the page's id, and the node if it is one.
+    found: dict[tuple[str, str], tuple[JsonPath, object, dict[str, object] | None]] = {}
     for path, page in pages_of(spec):
         if isinstance(id := page.get("id"), str):
-            found.setdefault(("page", id), {"page": id, "path": path})
+            found.setdefault(("page", id), (path, id, None))
     for path, node, page in nodes_of(spec):
         if isinstance(id := node.get("id"), str):
-            found.setdefault(("block", id), {"page": page.get("id"), "path": path, "node": node})
+            found.setdefault(("block", id), (path, page.get("id"), node))
 
-    def place(note: Note) -> Note:
-        anchor = note["anchor"] if isinstance(note.get("anchor"), dict) else {}
-        kind = "block" if "block" in anchor else "page"
-        where = found.get((kind, anchor[kind])) if isinstance(anchor.get(kind), str) else None
-        return {"orphaned": True} if where is None else where | {"path": pointer(where["path"])}
+    def place(anchor: object) -> Note:
+        key = _anchor_key(anchor)
+        if key is None or key not in found:
+            return Note(orphaned=True)
+        path, page_id, node = found[key]
+        where = Note(page=page_id, path=pointer(path))
+        return where if node is None else where | Note(node=node)
 
-    return [
-        {key: value for key, value in note.items() if key not in _COMPUTED}
-        | {"status": note.get("status", "open")}
-        | place(note)
-        for note in notes
-    ]
+    return [_stored(note) | place(note.get("anchor")) for note in notes]
+
+
+def _anchor_key(anchor: object) -> tuple[str, str] | None:
+    if not isinstance(anchor, dict):
+        return None
+    kind = "block" if "block" in anchor else "page"
+    return (kind, anchor[kind]) if isinstance(anchor.get(kind), str) else None
+
+
+def _stored(note: Note) -> Note:
+    """Gives a copy of the note with its status spelt out, and with no place that a hand may have written in."""
+    copy = cast(Note, {key: value for key, value in note.items() if key not in _COMPUTED})
+    copy.setdefault("status", "open")
+    return copy
 
 
 def added(text: str | None, note: Note) -> str:

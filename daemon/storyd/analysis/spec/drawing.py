@@ -5,7 +5,7 @@ so that nothing a spec says can be taken for one.
 """
 
 from collections.abc import Iterable
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
 from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec.envelope import SKETCH_HEIGHT
@@ -59,9 +59,6 @@ class PageCompiler:
         self.component_names: set[str] = set()
         self._fitter = fitter
         self._budget = Budget()
-
-    def page(self, page: Page) -> dict[str, Any]:
-        return dict(self.compile(page))
 
     def compile(self, page: Page) -> DrawnPage:
         """Gives the JSON of a page. Raises a SourceError if it is too large."""
