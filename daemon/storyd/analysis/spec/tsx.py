@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from storyd.analysis.react.code import indent
+from storyd.analysis.examples.snippet import indent
 from storyd.analysis.spec.envelope import SKETCH_HEIGHT
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.nodes import Budget, Node, Page, PageLink, Slot
