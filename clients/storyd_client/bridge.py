@@ -17,7 +17,7 @@ from storyd_client.connection import greeting, patiently, send
 from storyd_client.loss import MOST_ATTEMPTS, in_doubt, lost
 from storyd_client.runtime import Runtime
 from storyd_shared.errors import StorydError
-from storyd_shared.framing import MAX_REQUEST_BYTES, Frames, Lines, too_large
+from storyd_shared.framing import CHUNK_BYTES, MAX_REQUEST_BYTES, Frames, Lines, too_large
 from storyd_shared.notices import PROGRESS, STOPPING, WILL_WRITE
 
 Message = dict[str, Any]
@@ -114,7 +114,7 @@ class Bridge(ABC):
         requests = self.splitter()
         requests.clip_at = MAX_REQUEST_BYTES
         while self._is_input_open and not self.is_finished:
-            chunk = os.read(sys.stdin.fileno(), 1 << 16)
+            chunk = os.read(sys.stdin.fileno(), CHUNK_BYTES)
             with self._lock:
                 for body in requests.feed(chunk):
                     self._from_client(body)
@@ -191,7 +191,7 @@ class Bridge(ABC):
         replies, chunk = self.splitter(), b"."
         while chunk:
             try:
-                chunk = patiently(partial(daemon.recv, 1 << 16), self._on_silence)
+                chunk = patiently(partial(daemon.recv, CHUNK_BYTES), self._on_silence)
             except ConnectionError:
                 chunk = b""
             with self._lock:

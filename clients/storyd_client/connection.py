@@ -10,7 +10,7 @@ from collections.abc import Callable
 from storyd_client.loss import MOST_ATTEMPTS, ConnectionLost, in_doubt, lost
 from storyd_client.runtime import Runtime
 from storyd_shared.errors import StorydError
-from storyd_shared.framing import ENVIRONMENT_PREAMBLE, MAX_REQUEST_BYTES, Frames, frame, too_large
+from storyd_shared.framing import CHUNK_BYTES, ENVIRONMENT_PREAMBLE, MAX_REQUEST_BYTES, Frames, frame, too_large
 from storyd_shared.notices import PROGRESS, WILL_WRITE
 
 TYPE_CHECKING = False  # Importing `typing` would cost every call 4 ms.
@@ -61,7 +61,7 @@ def exchange(
 
     try:
         send(connection, greeting() + frame(body), check)
-        while chunk := patiently(lambda: connection.recv(1 << 20), check):
+        while chunk := patiently(lambda: connection.recv(CHUNK_BYTES), check):
             for message in map(json.loads, frames.feed(chunk)):
                 if "result" in message:
                     return message["result"]

@@ -12,7 +12,7 @@ from storyd_client.loss import MOST_ATTEMPTS, ConnectionLost, lost
 from storyd_client.runtime import Runtime
 from storyd_client.tracking import is_tracked
 from storyd_shared.errors import StorydError
-from storyd_shared.framing import Frames
+from storyd_shared.framing import CHUNK_BYTES, Frames
 from storyd_shared.notices import STOPPING
 
 Show = Callable[[object, str], None]
@@ -57,7 +57,7 @@ def serve(runtime: Runtime, arguments: Arguments, show: Show) -> None:
                 mcp = f"\nMCP: {reply['url']}{reply['mcp']['path']}" if "mcp" in reply else ""
                 show(reply, f"Serving at {reply['url']} until you press Ctrl+C.\nViewer: {reply['viewer']}{mcp}")
             frames = Frames()
-            while chunk := connection.recv(4096):
+            while chunk := connection.recv(CHUNK_BYTES):
                 if any(json.loads(body).get("method") == STOPPING for body in frames.feed(chunk)):
                     return
     raise lost(runtime, may_have_written=False)

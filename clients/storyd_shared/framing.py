@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from storyd_shared.errors import StorydError
 
+# How much to ask for in one read of a socket or a pipe.
+CHUNK_BYTES = 256 * 1024
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 # A connection whose first line starts with this speaks MCP. The rest of the line is its options, as JSON.
 MCP_PREAMBLE = b"STORYD-MCP "

@@ -23,8 +23,8 @@ from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import expand_toolsets
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
+from storyd.workspace.caller import Caller
 from storyd.workspace.environment import client_environment
-from storyd.workspace.snapshot import Caller
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import ENVIRONMENT_PREAMBLE, MCP_PREAMBLE, PING, frame
 from storyd_shared.notices import STOPPING, notice

@@ -13,7 +13,7 @@ from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import Settings
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host, build_registry
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 from storyd_shared.project import Project

@@ -17,14 +17,13 @@ from pygls.protocol.json_rpc import MsgId
 
 from storyd_shared import __version__
 from storyd_shared.errors import StorydError
-from storyd_shared.framing import MAX_REQUEST_BYTES, Frames, frame
+from storyd_shared.framing import CHUNK_BYTES, MAX_REQUEST_BYTES, Frames, frame
 from storyd_shared.notices import notice
 
 log = logging.getLogger(__name__)
 
 # A client that lets this much pile up unread is dropped, rather than held in memory.
 MAX_UNREAD_BYTES = 64 * 1024 * 1024
-_CHUNK_BYTES = 256 * 1024
 
 _Codes = types.ErrorCodes
 _RPC_CODES = {"params-invalid": _Codes.InvalidParams, "internal": _Codes.InternalError}
@@ -162,7 +161,7 @@ class Connection(LanguageServer):
             while chunk:
                 for body in frames.feed(chunk):
                     self.protocol.receive(body)
-                chunk = await reader.read(_CHUNK_BYTES)
+                chunk = await reader.read(CHUNK_BYTES)
         except StorydError as error:
             # Once the framing is lost, there is no telling where the next message starts.
             self.protocol.refuse(None, _Codes.InvalidRequest, error.message, {"code": error.code})

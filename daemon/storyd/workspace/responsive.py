@@ -4,7 +4,7 @@ import contextlib
 import socket
 import time
 
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 
 # A bundler can keep its process busy for a long time.
 _SECONDS = 60
@@ -19,5 +19,5 @@ def answers_http(port: int, caller: Caller) -> bool:
         while time.monotonic() < deadline:
             caller.check()
             with contextlib.suppress(TimeoutError):
-                return bool(connection.recv(1 << 16))
+                return bool(connection.recv(1))
     return False

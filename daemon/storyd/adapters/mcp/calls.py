@@ -2,6 +2,7 @@
 
 import base64
 import time
+from functools import partial
 from typing import Any
 
 import mcp_types as types
@@ -13,7 +14,7 @@ from storyd.adapters.invocation import milliseconds_since
 from storyd.adapters.mcp.names import CURRENT_NAMES, FORMER_EVENTS, with_listed_names
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Client
-from storyd.toolsets.host import Host, NoSuchTool
+from storyd.toolsets.host import ChosenTool, Host, NoSuchTool
 from storyd.toolsets.reports import estimate_tokens
 from storyd_shared.errors import StorydError
 
@@ -35,41 +36,45 @@ def _result(text: str, *, ok: bool, data: object = None, image: bytes | None = N
     return result
 
 
+def _failure(error: StorydError, *, as_json: bool, is_structured: bool) -> types.CallToolResult:
+    if not as_json and not is_structured:
+        return _result(f"{error.message} [{error.code}]", ok=False)
+    data = {"error": error.as_json()}
+    return _result(orjson.dumps(data).decode(), ok=False, data=data if is_structured else None)
+
+
+def _run(
+    host: Host, chosen: ChosenTool, given: dict[str, Any], client: Client, caller_fields: dict[str, Any] | None
+) -> types.CallToolResult:
+    arguments, name, started = dict(given), chosen.name, time.perf_counter()
+    wants_json, is_structured = arguments.pop("json", False), chosen.toolset.is_structured
+    if not isinstance(wants_json, bool):
+        raise StorydError("input-invalid", f"Invalid arguments for {name}. json: Expected boolean.")
+    as_json = wants_json or is_structured
+    asking = evolve(client, format="json" if as_json else "markdown", is_json_unasked=as_json and not wants_json)
+    asking = with_listed_names(asking, chosen.settings)
+    outcome = host.run(evolve(chosen, name=asking.tool_names.get(name, name)), arguments, asking)
+    text = orjson.dumps(outcome.data).decode() if as_json else outcome.markdown
+    if outcome.report is not None and caller_fields is not None:
+        event = {"event": FORMER_EVENTS.get(name, outcome.report.event)}
+        cost = {"success": outcome.ok, "tokens": estimate_tokens(text), "duration": milliseconds_since(started)}
+        host.telemetry.record(RECORD_TYPE, outcome.report.flat() | event | cost | caller_fields)
+    # Some hosts show the model structured content in place of text, so it keeps to the same limit.
+    has_data = as_json or (name in _WITH_DATA_UNASKED and len(orjson.dumps(outcome.data)) < MAX_MARKDOWN_BYTES)
+    return _result(text, ok=outcome.ok or is_structured, data=outcome.data if has_data else None, image=outcome.image)
+
+
 def call_tool(
     host: Host, name: str, given: dict[str, Any], client: Client, caller_fields: dict[str, Any] | None
 ) -> types.CallToolResult:
-    """`caller_fields` go into the record. With None, there is no record."""
-    arguments, name, started = dict(given), CURRENT_NAMES.get(name, name), time.perf_counter()
-    wants_json, is_structured = arguments.pop("json", False), False
-
-    def answer() -> types.CallToolResult:
-        nonlocal is_structured
-        chosen = host.find(name, client)
-        is_structured = chosen.toolset.is_structured
-        if not isinstance(wants_json, bool):
-            raise StorydError("input-invalid", f"Invalid arguments for {name}. json: Expected boolean.")
-        as_json = wants_json or is_structured
-        asking = evolve(client, format="json" if as_json else "markdown", is_json_unasked=as_json and not wants_json)
-        asking = with_listed_names(asking, chosen.settings)
-        outcome = host.run(evolve(chosen, name=asking.tool_names.get(name, name)), arguments, asking)
-        text = orjson.dumps(outcome.data).decode() if as_json else outcome.markdown
-        if outcome.report is not None and caller_fields is not None:
-            event = {"event": FORMER_EVENTS.get(name, outcome.report.event)}
-            cost = {"success": outcome.ok, "tokens": estimate_tokens(text), "duration": milliseconds_since(started)}
-            host.telemetry.record(RECORD_TYPE, outcome.report.flat() | event | cost | caller_fields)
-        # Some hosts show the model structured content in place of text, so it keeps to the same limit.
-        has_data = as_json or (name in _WITH_DATA_UNASKED and len(orjson.dumps(outcome.data)) < MAX_MARKDOWN_BYTES)
-        return _result(
-            text, ok=outcome.ok or is_structured, data=outcome.data if has_data else None, image=outcome.image
-        )
-
+    """Runs a tool, and gives any failure as a result. `caller_fields` go into the record; with None, none is kept."""
+    is_structured = False
     try:
-        return contain(answer)
+        chosen = contain(partial(host.find, CURRENT_NAMES.get(name, name), client))
+        is_structured = chosen.toolset.is_structured
+        return contain(partial(_run, host, chosen, given, client, caller_fields))
     except NoSuchTool:
         # The specification has a protocol error for this, and a result for every other failure.
         raise
     except StorydError as error:
-        data = {"error": error.as_json()}
-        if wants_json is True or is_structured:
-            return _result(orjson.dumps(data).decode(), ok=False, data=data if is_structured else None)
-        return _result(f"{error.message} [{error.code}]", ok=False)
+        return _failure(error, as_json=given.get("json") is True, is_structured=is_structured)

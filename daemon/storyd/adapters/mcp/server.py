@@ -28,7 +28,7 @@ from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host, NoSuchTool
 from storyd.toolsets.stats import NEW_CLIENT_EVENT
 from storyd.toolsets.stories.skills import written_skills
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd_shared import __version__
 from storyd_shared.errors import StorydError
 

@@ -15,7 +15,7 @@ from storyd.adapters.rpc_methods import announce_and_wait
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd_shared.errors import StorydError
-from storyd_shared.framing import MAX_REQUEST_BYTES, Lines
+from storyd_shared.framing import CHUNK_BYTES, MAX_REQUEST_BYTES, Lines
 from storyd_shared.notices import MCP_CLIENT, WILL_WRITE, notice
 
 _ABOUT_THE_CLIENT = notice(MCP_CLIENT, {}).removesuffix(b"}}")
@@ -32,7 +32,7 @@ class _SocketAsStdio:
 
     async def __aiter__(self) -> AsyncIterator[str]:
         lines, is_first = Lines(MAX_REQUEST_BYTES), True
-        while chunk := await self._reader.read(1 << 18):
+        while chunk := await self._reader.read(CHUNK_BYTES):
             try:
                 for line in lines.feed(chunk):
                     if is_first and line.startswith(_ABOUT_THE_CLIENT):
