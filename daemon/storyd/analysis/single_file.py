@@ -32,6 +32,19 @@ class SingleFile(NamedTuple):
     template: Block | None = None
     problem: str | None = None
     markup: SvelteMarkup | None = None
+    styles: tuple[Block, ...] = ()
+
+    def body(self, block: Block) -> str:
+        return self.text[block.tag.end : block.end]
+
+    @property
+    def rest(self) -> str:
+        """All that is not inside a script or a style: the markup, other blocks, and the tags of all."""
+        pieces, offset = [], 0
+        for block in sorted((*self.scripts, *self.styles), key=lambda block: block.end):
+            pieces.append(self.text[offset : block.tag.end])
+            offset = block.end
+        return "".join([*pieces, self.text[offset:]])
 
     def script_attribute(self, *names: str) -> str:
         values = (block.attribute(name) for block in self.scripts for name in names)
@@ -54,7 +67,7 @@ def single_file(path: str, text: str) -> SingleFile:
 def _read(text: str, is_svelte: bool) -> SingleFile:
     markup = SvelteMarkup(text) if is_svelte else None
     if markup is not None:
-        blocks = [Block(tag, markup.inner_end(tag)) for tag in markup.top_level if tag.name == "script"]
+        blocks = [Block(tag, markup.inner_end(tag)) for tag in markup.top_level if tag.name in ("script", "style")]
         problem = markup.error.message if markup.error else None
     else:
         blocks = list(_vue_blocks(text))
@@ -63,7 +76,8 @@ def _read(text: str, is_svelte: bool) -> SingleFile:
     scripts = tuple(block for block in blocks if block.tag.name == "script")
     has_jsx = markup is None and any(block.attribute("lang") not in ("ts", "typescript") for block in scripts)
     template = next((block for block in blocks if block.tag.name == "template"), None)
-    return SingleFile(text, Module(_in_place(text, scripts), jsx=has_jsx), scripts, template, problem, markup)
+    styles = tuple(block for block in blocks if block.tag.name == "style")
+    return SingleFile(text, Module(_in_place(text, scripts), jsx=has_jsx), scripts, template, problem, markup, styles)
 
 
 def _in_place(text: str, scripts: tuple[Block, ...]) -> str:

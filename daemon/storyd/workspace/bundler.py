@@ -3,18 +3,20 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 from attrs import Factory, define, frozen
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.data import Data, config_data, config_value
+from storyd.analysis.evaluation.evaluate import expression_at, member
+from storyd.analysis.evaluation.values import File, Files, Value
 from storyd.analysis.graph.model import Request
 from storyd.analysis.graph.styles import style_requests
 from storyd.analysis.js import nodes
 from storyd.analysis.js.bundler_config import Alias, Setting, find_settings, named_alias, read_aliases, strings_of
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.js.nodes import field, parts
-from storyd.analysis.js.values import Evaluator
 from storyd.analysis.specifiers import is_relative, quoted_specifiers
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import config_file, first_file, resolve_file
@@ -102,23 +104,27 @@ class _ConfigReader:
             if path is None or path in self.files or not path.endswith(SCRIPT_EXTENSIONS):
                 continue
             self.files.append(path)
-            module, evaluator = disk.module_at(self.snapshot, path), config_evaluator(self.snapshot, path)
-            for setting in find_settings(module, _SETTINGS):
-                self._take(path, module, evaluator, setting)
-            pending += [_own_import(self.snapshot, path, item) for item in quoted_specifiers(module.source.decode())]
+            script = config_script(self.snapshot, path)
+            for setting in find_settings(script.module, _SETTINGS):
+                self._take(script, setting)
+            if path == config:
+                # A shared function may build the aliases from what this file passes to it.
+                self.aliases += read_aliases(member(config_value(script), "resolve", "alias"))
+            imported = quoted_specifiers(disk.text_or_empty(self.snapshot, path))
+            pending += [_own_import(self.snapshot, path, specifier) for specifier in imported]
             pending += [disk.resolved(self.snapshot.root, item) for item in self.strings_of("viteConfigPath")]
 
-    def _take(self, path: str, module: Module, evaluator: Evaluator, setting: Setting) -> None:
-        folder, name = os.path.dirname(path), setting.name
+    def _take(self, script: File, setting: Setting) -> None:
+        name, value = setting.name, expression_at(script, setting.value)
         if name in _ALIAS_SETTINGS:
-            self.aliases += [self._placed(path, name, alias) for alias in read_aliases(module, evaluator, setting)]
+            self.aliases += [self._placed(script.path, name, alias) for alias in _aliases(value, setting.key)]
         elif name in _ENTRY_SETTINGS:
-            bases = _paths(evaluator, folder, setting.value)
+            bases = _paths(script, setting.value)
             self.entries += [base + ending for base in bases for ending in ("", "/preset", "/preview")]
         elif name in _STATIC_SETTINGS:
-            self.static_folders += _paths(evaluator, folder, setting.value)
+            self.static_folders += _paths(script, setting.value)
         else:
-            self._strings.setdefault(name, []).extend(strings_of(evaluator, setting.value))
+            self._strings.setdefault(name, []).extend(strings_of(value))
 
     def _placed(self, path: str, setting: str, alias: Alias) -> Alias:
         """SvelteKit's aliases and Twig's namespaces name folders from the root, where others would name packages."""
@@ -127,6 +133,10 @@ class _ConfigReader:
             return alias
         name = f"@{alias.name.removeprefix('@')}" if is_namespace else alias.name
         return named_alias(name, disk.resolved(self.snapshot.root, alias.replacement))
+
+
+def _aliases(value: Value, key: str | None) -> list[Alias]:
+    return list(read_aliases(value)) if key is None else [named_alias(key, target) for target in strings_of(value)]
 
 
 def _own_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
@@ -138,17 +148,20 @@ def _own_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None
     return first_file(snapshot, (item.path for item in found if not is_installed(item.path)))
 
 
-def evaluate_config(snapshot: Snapshot, path: str) -> Any:
-    """A config file's value, following its imports of own files. What cannot be read statically is Computed."""
-    return config_evaluator(snapshot, path).config()
+def evaluate_config(snapshot: Snapshot, path: str) -> Data:
+    """A config file's value. What cannot be read statically is Computed."""
+    return config_data(config_script(snapshot, path))
 
 
-def config_evaluator(snapshot: Snapshot, path: str) -> Evaluator:
-    def load(importer: str, specifier: str) -> tuple[str, Module] | None:
+def config_script(snapshot: Snapshot, path: str) -> File:
+    """A config, ready to be evaluated with the repository's own files that it imports. It serves one query."""
+
+    def resolve(importer: str, specifier: str) -> str | None:
         target = _own_import(snapshot, importer, specifier)
-        return (target, disk.module_at(snapshot, target)) if target and target.endswith(SCRIPT_EXTENSIONS) else None
+        return target if target and target.endswith((*SCRIPT_EXTENSIONS, ".json")) else None
 
-    return Evaluator(path, disk.module_at(snapshot, path), load, snapshot.root)
+    module, text = partial(disk.module_at, snapshot), partial(disk.text_or_empty, snapshot)
+    return Files(resolve, module, text, working_dir=snapshot.root).open(path)
 
 
 @query
@@ -163,9 +176,12 @@ def build_stamp(snapshot: Snapshot) -> tuple[object, ...]:
     return (*digests, config_file(snapshot, folder, "preview"), installed_packages(snapshot))
 
 
-def _paths(evaluator: Evaluator, folder: str, node: Node) -> Iterator[str]:
+def _paths(script: File, setting: Node) -> Iterator[str]:
     """Each path written anywhere in a setting, be it a list, a list of objects or a function."""
-    if known := strings_of(evaluator, node) if node.type != "array" else []:
-        yield from (disk.resolved(folder, item) for item in known if item and not item.startswith("@"))
-    elif nodes.key_name(field(node, "key")) not in ("to", "options"):
-        yield from (path for part in parts(node) for path in _paths(evaluator, folder, part))
+    pending = [setting]
+    while pending:
+        node = pending.pop()
+        known = [] if node.type == "array" else strings_of(expression_at(script, node))
+        yield from (disk.resolved(os.path.dirname(script.path), item) for item in known if not item.startswith("@"))
+        if not known and nodes.key_name(field(node, "key")) not in ("to", "options"):
+            pending += reversed(parts(node))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from storyd.analysis.js.bundler_config import Alias
 from storyd.analysis.specifiers import is_relative, match_pattern, split_package
 from storyd.workspace import disk
-from storyd.workspace.bundler import bundler_settings, config_evaluator, evaluate_config
+from storyd.workspace.bundler import bundler_settings, evaluate_config
 from storyd.workspace.file_lookup import config_file, first_file, resolve_file
 from storyd.workspace.packages import (
     installed_packages,
@@ -27,7 +27,6 @@ __all__ = [
     "Origin",
     "alias_paths",
     "candidates",
-    "config_evaluator",
     "config_file",
     "evaluate_config",
     "export_targets",

@@ -7,10 +7,13 @@ from typing import NamedTuple
 from attrs import frozen
 from tree_sitter import Node
 
+from storyd.analysis.evaluation.data import Regex, plain_data
+from storyd.analysis.evaluation.evaluate import evaluate, record, string
+from storyd.analysis.evaluation.values import Expr, Value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
-from storyd.analysis.js.nodes import field, is_a, parts, text
-from storyd.analysis.js.values import Evaluator, compile_js_regex
+from storyd.analysis.js.nodes import field, is_a, text
+from storyd.analysis.js.regex import compile_js_regex
 
 _NAME_NODES = ("identifier", "property_identifier", "shorthand_property_identifier", "string_fragment")
 # A regular expression that is a fixed start, and then perhaps a group for all the rest.
@@ -71,12 +74,23 @@ def _given_values(name: str, word: Node | None) -> list[Setting]:
     return [Setting(name, value, key) for value in filter(None, values)]
 
 
-def strings_of(evaluator: Evaluator, node: Node) -> list[str]:
-    return _strings(evaluator.evaluate(node))
+def strings_of(value: Value) -> list[str]:
+    """The known strings of a setting that takes one or a list."""
+    return list(filter(None, map(string, _items(value))))
 
 
-def _strings(value: object) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+def _items(value: Value) -> list[Value]:
+    """The items of a list that are known, also beside a spread that is not; or else the one value."""
+    found = evaluate(value)
+    if not (isinstance(found, Expr) and found.node.type == "array"):
+        return found if isinstance(found, list) else [found]
+    items: list[Value] = []
+    for part in nodes.parts(found.node):
+        if part.type != "spread_element":
+            items.append(found.at(part))
+        elif isinstance(spread := evaluate(found.at(nodes.first_part(part))), list):
+            items += spread
+    return items
 
 
 def named_alias(name: str, replacement: str) -> Alias:
@@ -111,31 +125,16 @@ def _pattern_as_paths(source: str, replacement: str) -> tuple[tuple[str, str], .
     return ((start, replacement),) if end else ((f"{start}*", f"{replacement}*"),)
 
 
-def read_aliases(module: Module, evaluator: Evaluator, setting: Setting) -> Iterator[Alias]:
-    if setting.key is not None:
-        yield from (named_alias(setting.key, target) for target in strings_of(evaluator, setting.value))
-        return
-    value = evaluator.evaluate(setting.value)
-    for item in value if isinstance(value, list) else [value]:
-        yield from _evaluated_aliases(item)
-    # A spread that cannot be read hides the members before it from the evaluator, which has no patterns either.
-    literal = module.value_of(setting.value)
-    for item in parts(literal) if is_a(literal, "array") else [literal]:
-        yield from _written_aliases(evaluator, nodes.properties(item))
-
-
-def _evaluated_aliases(item: object) -> Iterator[Alias]:
-    if isinstance(item, dict):
-        pairs = [(item["find"], item.get("replacement"))] if "find" in item else item.items()
-        for name, targets in pairs:
-            if isinstance(name, str):
-                yield from (named_alias(name, target) for target in _strings(targets))
-
-
-def _written_aliases(evaluator: Evaluator, members: dict[str, Node]) -> Iterator[Alias]:
-    if "find" not in members:
-        for name, given in members.items():
-            yield from (named_alias(name, target) for target in strings_of(evaluator, given))
-    elif is_a(members["find"], "regex") and "replacement" in members:
-        source = text(field(members["find"], "pattern"))
-        yield from _pattern_aliases(source, strings_of(evaluator, members["replacement"]))
+def read_aliases(value: Value) -> Iterator[Alias]:
+    """The aliases in an object of names, or in a list of `{ find, replacement }`."""
+    for item in _items(value):
+        members = record(item).named
+        if "find" not in members:
+            for name, targets in members.items():
+                yield from (named_alias(name, target) for target in strings_of(targets))
+            continue
+        find, replacements = plain_data(members["find"]), strings_of(members.get("replacement"))
+        if isinstance(find, Regex):
+            yield from _pattern_aliases(find.source, replacements)
+        elif isinstance(find, str):
+            yield from (named_alias(find, target) for target in replacements)

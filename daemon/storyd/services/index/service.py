@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
 from storyd.analysis.index.csf import CSF_FILE, read_csf
@@ -14,11 +14,12 @@ from storyd.analysis.index.model import Entry, MdxFile, StoryFile
 from storyd.analysis.index.specifiers import Specifier, import_path
 from storyd.analysis.index.svelte_csf import read_svelte_csf
 from storyd.analysis.js.module import parse_module
-from storyd.services.index.config import project_indexers, storybook_config
+from storyd.services.index.config import declared_indexers, storybook_config
 from storyd.services.index.custom import Match, failed, run_indexers
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.compiler.syntax import syntax_errors
+from storyd.workspace.config_problems import problems_for, project_problems
 from storyd.workspace.file_lookup import first_file
 from storyd.workspace.resolve import is_relative, resolve_file, resolve_package
 from storyd.workspace.settings import shown_path
@@ -126,10 +127,10 @@ def _foreign_files(snapshot: Snapshot) -> tuple[tuple[str, Specifier, str | None
         is_csf = CSF_FILE.search(path) is not None
         if MDX_FILE.search(path) or path.endswith((".svelte", ".storyshot")) or (is_csf and not has_indexers):
             continue
-        indexers = project_indexers(snapshot)
-        if isinstance(indexers, str):
-            foreign += [] if is_csf else [(path, specifier, indexers)]
-        elif (indexer := next((item for item in indexers if item.test.search(path)), None)) is None:
+        indexers = declared_indexers(snapshot)
+        if indexers.failure:
+            foreign += [] if is_csf else [(path, specifier, indexers.failure)]
+        elif (indexer := next((item for item in indexers.all if item.test.search(path)), None)) is None:
             foreign.append((path, specifier, "None matches it: rename the file, or narrow `stories`."))
         elif not indexer.is_csf:
             foreign.append((path, specifier, None))
@@ -150,33 +151,54 @@ def _foreign_entries(snapshot: Snapshot, rules: IndexRules) -> dict[Match, list[
     }
 
 
-@query
-def story_index(snapshot: Snapshot) -> StoryIndex:
-    config = storybook_config(snapshot)
+def _file_entries(snapshot: Snapshot, rules: IndexRules) -> list[FileEntries]:
+    """The entries of each indexed file, in order. Pages are read last, since they refer to stories."""
     files = _indexed_files(snapshot)
-    foreign, pages = _foreign_entries(snapshot, config.rules), _mdx_positions(snapshot)
+    foreign, pages = _foreign_entries(snapshot, rules), _mdx_positions(snapshot)
     read: list[list[FileEntries]] = []
-    for path, specifier in files:
+    for position, (path, specifier) in enumerate(files):
         if foreign and (path, specifier) in foreign:
             read.append(foreign[path, specifier])
-        elif len(read) in pages or path.endswith(".storyshot"):
+        elif position in pages or path.endswith(".storyshot"):
             read.append([])
         else:
-            read.append([_own_entries(snapshot, path, specifier, config.rules)])
+            read.append([_own_entries(snapshot, path, specifier, rules)])
     if pages:
         stories = StoryFiles((path, part) for (path, _), found in zip(files, read, strict=True) for part in found)
         for position in sorted(pages):
             path, specifier = files[position]
-            read[position] = [mdx_entries(path, mdx_file(snapshot, path), specifier, stories, config.rules)]
+            read[position] = [mdx_entries(path, mdx_file(snapshot, path), specifier, stories, rules)]
+    return [part for found in read for part in found]
 
-    parts = [part for found in read for part in found]
+
+@query
+def _config_warnings(snapshot: Snapshot) -> tuple[Diagnostic, ...]:
+    """A broken tsconfig or package.json costs the index no entry, but it may cost an entry its component."""
+    folders = (snapshot.root, *(specifier.directory for specifier in storybook_config(snapshot).specifiers))
+    problems = problems_for(snapshot, [os.path.join(folder, "package.json") for folder in folders])
+    return tuple(evolve(problem, severity="warning") for problem in problems if problem.severity == "error")
+
+
+@query
+def story_index(snapshot: Snapshot) -> StoryIndex:
+    config = storybook_config(snapshot)
+    parts = _file_entries(snapshot, config.rules)
     entries, clashes = merge_entries((entry for part in parts for entry in part.entries), config.rules)
-    diagnostics = [*config.diagnostics, *clashes, *(item for part in parts for item in part.diagnostics)]
+    diagnostics = [*config.diagnostics, *clashes, *_config_warnings(snapshot)]
+    diagnostics += [item for part in parts for item in part.diagnostics]
     diagnostics += [item for specifier in config.specifiers for item in matching_files(snapshot, specifier).diagnostics]
-    if config.specifiers and not files:
+    if config.specifiers and not _indexed_files(snapshot):
         message = f"No file matches `stories`: {', '.join(story_globs(snapshot))}."
         diagnostics.append(Diagnostic(config.main, Span(), "no-stories", message, "warning"))
     return StoryIndex(entries, tuple(sorted(set(diagnostics))))
+
+
+def _shown_files(snapshot: Snapshot) -> set[str]:
+    """The config, the files of all entries, and those of their components."""
+    entries = story_index(snapshot).entries.values()
+    components = {entry.component_path for entry in entries if entry.component_path}
+    paths = {disk.resolved(snapshot.root, path) for path in components if is_relative(path)}
+    return {storybook_config(snapshot).main, *paths, *(entry.path for entry in entries)}
 
 
 def described_problems(snapshot: Snapshot) -> tuple[str, ...]:
@@ -195,7 +217,10 @@ class IndexService(Service):
         return story_index(snapshot)
 
     def diagnostics(self, snapshot: Snapshot) -> Iterator[Diagnostic]:
+        yield from project_problems(snapshot, _shown_files(snapshot))
         for item in story_index(snapshot).diagnostics:
+            if item in _config_warnings(snapshot):
+                continue
             verdict = syntax_errors(snapshot, item.path) if item.code == "syntax-suspect" else None
             # A false alarm is dropped, unless it cost the file its stories.
             yield from (item,) if verdict is None or (not verdict and item.severity == "error") else verdict

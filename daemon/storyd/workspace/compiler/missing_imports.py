@@ -2,18 +2,19 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import frozen
 from tree_sitter import Node
 
+from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import, Module, parse_module
 from storyd.analysis.js.nodes import field, text
 from storyd.workspace.compiler.probe import Probe
 from storyd.workspace.compiler.program import Symbol, declaration_files, is_ambient_module
 from storyd.workspace.compiler.variants import is_react_typing
-from storyd.workspace.resolve import is_installed
+from storyd.workspace.resolve import is_installed, resolve_import
 
 _MOST_DECLARATIONS = 300
 # The grammar takes these for names.
@@ -30,43 +31,75 @@ class _Reference:
     is_structural: bool
 
 
+class _Name(NamedTuple):
+    """A top-level name of a file, whose declaration is still to be read."""
+
+    file: str
+    name: str
+    is_structural: bool
+
+
 def missing_imports(probe: Probe) -> list[dict[str, Any]]:
     """Each has a `name`, the `specifier` if it is imported, the `file`, and `losesProps` if props went with it."""
     found: dict[tuple[str, str], dict[str, Any]] = {}
-    pending = deque([(probe.path, probe.symbol["name"], True)])
+    pending = deque([_Name(probe.path, probe.symbol["name"], is_structural=True)])
     seen: set[tuple[str, str]] = set()
     while pending and len(seen) < _MOST_DECLARATIONS:
-        file, name, is_structural = pending.popleft()
-        if (file, name) in seen:
+        current = pending.popleft()
+        if (current.file, current.name) in seen:
             continue
-        seen.add((file, name))
-        module = parse_module(file, probe.text_of(file))
-        references = [
-            reference
-            for declaration in _declarations(module, name)
-            for reference in _references(declaration, is_structural)
-            if not is_installed(file) or (reference.is_structural and not _is_conditional(reference.whole))
-        ]
-        roots = _resolve(probe, file, module, [reference.root for reference in references])
-        wholes = _resolve(probe, file, module, [reference.whole for reference in references])
-        for reference, root, whole in zip(references, roots, wholes, strict=True):
-            origin = module.import_of(text(reference.root))
-            if (lost := _lost_part(reference, root, whole, origin)) is not None:
-                is_probed = file == probe.path and probe.target.specifier is not None
-                shown = origin.name if origin and is_probed else text(lost)
-                missing = found.setdefault((file, shown), {"name": shown, "losesProps": False})
-                missing["specifier"] = origin.specifier if origin else None
-                missing["file"] = probe.target.file if file == probe.path else file
-                missing["losesProps"] |= reference.is_structural
-                continue
+        seen.add((current.file, current.name))
+        for item in _follow(probe, current):
+            if isinstance(item, dict):
+                found.setdefault((current.file, item["name"]), item)["losesProps"] |= item["losesProps"]
+            elif item.is_structural:
+                # Structural names go first, so that the limit never cuts them for the sake of the others.
+                pending.appendleft(item)
+            else:
+                pending.append(item)
+    return list(found.values())
+
+
+def _follow(probe: Probe, declared: _Name) -> Iterator[_Name | dict[str, Any]]:
+    """For each name in a declaration, where it leads, or else that it is missing."""
+    file = declared.file
+    module = parse_module(file, probe.text_of(file))
+    references = _bearing_references(module, declared)
+    roots = _resolve(probe, file, module, [reference.root for reference in references])
+    wholes = _resolve(probe, file, module, [reference.whole for reference in references])
+    for reference, root, whole in zip(references, roots, wholes, strict=True):
+        origin = module.import_of(text(reference.root))
+        lost = _lost_part(reference, root, whole, origin)
+        if lost is None:
             for symbol in filter(None, (root, whole)):
                 home = declaration_files(symbol)[0]
-                if is_react_typing(probe.program, home):
-                    continue
-                # Structural names go first, so that the limit never cuts them for the sake of the others.
-                add = pending.appendleft if reference.is_structural else pending.append
-                add((home, symbol["name"], reference.is_structural))
-    return list(found.values())
+                if not is_react_typing(probe.program, home):
+                    yield _Name(home, symbol["name"], reference.is_structural)
+        elif origin is None or not _is_style_sheet(probe, file, origin.specifier):
+            yield _missing(probe, file, text(lost), origin) | {"losesProps": reference.is_structural}
+
+
+def _missing(probe: Probe, file: str, name: str, origin: Import | None) -> dict[str, Any]:
+    if file == probe.path:
+        file = probe.target.file
+        if origin is not None and probe.target.specifier is not None:
+            # The probe imports the component under a name of its own.
+            name = origin.name
+    return {"name": name, "specifier": origin.specifier if origin else None, "file": file}
+
+
+def _bearing_references(module: Module, declared: _Name) -> list[_Reference]:
+    declarations = _declarations(module, declared.name)
+    found = [item for declaration in declarations for item in _references(declaration, declared.is_structural)]
+    if is_installed(declared.file):
+        return [item for item in found if item.is_structural and not _is_conditional(item.whole)]
+    return found
+
+
+def _is_style_sheet(probe: Probe, importer: str, specifier: str) -> bool:
+    """A sheet that exists gives class names, which are strings whether or not anything declares them."""
+    is_sheet = specifier.partition("?")[0].endswith(STYLE_EXTENSIONS)
+    return is_sheet and resolve_import(probe.snapshot, importer, specifier) is not None
 
 
 def _is_conditional(node: Node) -> bool:

@@ -27,6 +27,10 @@ _AUGMENTATION = re.compile(rb"""\bdeclare\s+(?:global\b|module\s+["'])""")
 _OWN_TAG = re.compile(rb"declare\s+global\s*\{\s*interface\s+HTMLElement(?:TagName|Event)Map\s*\{[^{}]*\}\s*\}")
 _MODULE_SYNTAX = re.compile(rb"^(?:\xef\xbb\xbf)?(?:import|export)\b", re.M)
 _TYPE_DECLARATION = re.compile(rb"^(?:\xef\xbb\xbf)?(?:declare|interface|type|namespace|///)\s", re.M)
+# In a declaration file, these have no other purpose than to bring in a package's global types.
+_BRINGS_TYPES = re.compile(
+    rb"""^(?:\xef\xbb\xbf)?(?:import\s*(?:(?:type\s*)?\{\s*\}\s*from\s*)?["'][^.]|///\s*<reference\s+types)""", re.M
+)
 _TEST_FILE = re.compile(r"\.(test|spec|stories|story|cy)\.|/__(tests|mocks)__/|/(jest|vitest)[.-]setup|/setupTests\.")
 
 
@@ -38,13 +42,15 @@ class Setup:
 
 
 def _read_is_global(path: str) -> bool:
-    """A module's types matter only to those that import it, unless it augments another's."""
+    """A module's types matter only to those that import it, unless it augments another's or brings global ones."""
     try:
         with open(path, "rb") as file:
             content = file.read() if os.fstat(file.fileno()).st_size <= disk.MAX_FILE_BYTES else b""
     except OSError:
         return False
     if b"declare" in content and _AUGMENTATION.search(_OWN_TAG.sub(b"", content)):
+        return True
+    if path.endswith(".d.ts") and _BRINGS_TYPES.search(content):
         return True
     return not _MODULE_SYNTAX.search(content) and _TYPE_DECLARATION.search(content) is not None
 
