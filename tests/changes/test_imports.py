@@ -1,10 +1,12 @@
 """Which stories an edit reaches, through each kind of import."""
 
 import json
+import shutil
 
 import pytest
 
 from changes.cases import BOTH, EDIT_X, NEITHER, OTHER, USER, B, X, assert_reaches, main_with, pair, single, story
+from storyd.analysis.graph.files import read_requests
 
 PARTS = {"src/a.ts": "export const a = 1;", "src/b.ts": "export const b = 2;"}
 ONE = {"src/a.ts": ("1", "3")}
@@ -262,6 +264,51 @@ PROJECT_EDITS = {
         | {"src/x.ts": "@Component({ templateUrl: './x.html' })\nexport class x {}", "src/x.html": "a"},
         *({"src/x.html": "b"}, USER),
     ),
+    "an import() in a Svelte template": (
+        single("import x from './X.svelte';") | X | {"src/X.svelte": "{#await import('./x/y')}from 'here'{/await}"},
+        *(EDIT_X, USER),
+    ),
+    "a glob behind a cast": (
+        pair("export const a = (import.meta as any).glob<string>(['./x/*.ts'] as const);" + B) | X,
+        *(EDIT_X, USER),
+    ),
+    "a glob with a base": (
+        pair("export const a = import.meta.glob('./*.ts', { base: './x' });" + B) | X,
+        *(EDIT_X, USER),
+    ),
+    "a glob in a folder that looks like a pattern": (
+        single("import x from './(app)/[id]/all';")
+        | {"src/(app)/[id]/all.ts": "export default import.meta.glob('./parts/*.ts');"}
+        | {"src/(app)/[id]/parts/a.ts": "export const a = 1;"},
+        *({"src/(app)/[id]/parts/b.ts": "export const b = 1;"}, USER),
+    ),
+    "a glob through an alias": (
+        single("", "import.meta.glob('@/*.ts')")
+        | {"tsconfig.json": {"compilerOptions": {"paths": {"@/*": ["./src/[id]/*"]}}}, "src/[id]/a.ts": "export {};"},
+        *({"src/[id]/a.ts": "export const a = 1;"}, USER),
+    ),
+    "import() of a template in a folder that looks like a pattern": (
+        pair("export const a = (n) => import(`./[id]/${n}.ts`);" + B) | {"src/[id]/a.ts": "export const a = 1;"},
+        *({"src/[id]/a.ts": ("1", "3")}, USER),
+    ),
+    "require.context behind a cast": (single("const x = (require as any).context('./x');") | X, EDIT_X, USER),
+    "a file that the browser field puts in another's place": (
+        single("import { x } from './node';")
+        | X
+        | {"src/node.ts": "export const x = 0;", "package.json": {"browser": {"./src/node.ts": "./src/x/y.ts"}}},
+        *(EDIT_X, USER),
+    ),
+    "a GraphQL fragment": (
+        single("import x from './q.graphql';") | {"src/q.graphql": '#import "./f.graphql"', "src/f.graphql": "a"},
+        *({"src/f.graphql": "b"}, USER),
+    ),
+    "a Twig include in a namespace": (
+        single("import x from './a.twig';")
+        | {"vite.config.js": "export default { plugins: [twig({ namespaces: { parts: 'templates' } })] };"}
+        | {"src/a.twig": "{% extends 'b.twig' %}", "src/b.twig": "{{ include('@parts/c.twig') }}"}
+        | {"templates/c.twig": "a"},
+        *({"templates/c.twig": "b"}, USER),
+    ),
 }
 
 # How a story names src/x/y.ts, and the files that make it so.
@@ -307,6 +354,7 @@ SPELLINGS = {
         "#own/y",
         {"package.json": {"imports": {"#own/*": {"storybook": "./src/x/*.ts", "default": "./no/*.ts"}}}},
     ),
+    "a package that the browser field replaces": ("dep", {"package.json": {"browser": {"dep": "./src/x/y.ts"}}}),
     "its own exports": ("own/y", {"package.json": {"name": "own", "exports": {"./*": "./src/x/*.ts"}}}),
 }
 
@@ -372,6 +420,84 @@ def test_a_workspace_package(live, entry, is_linked):
     assert project.changed()["ignoredFiles"] == ["../../packages/ui/dist/index.js"] * entry.startswith("dist")
     project.apply({"../../packages/ui/src/index.ts": None})
     assert project.changed_ids() == USER
+
+
+KIT = {
+    "../../pnpm-workspace.yaml": "packages: ['libs/*', '!libs/old']\nonlyBuiltDependencies:\n  - esbuild\n",
+    "../../libs/kit/package.json": {"name": "@acme/kit", "exports": "./index.ts"},
+    "../../libs/kit/index.ts": "export const x = 1;",
+}
+
+
+@pytest.mark.parametrize(
+    "specifier, files",
+    [
+        pytest.param("#kit", {"package.json": {"imports": {"#kit": "@acme/kit"}}}, id="imports that name it"),
+        pytest.param(
+            "#libs/kit", {"../../package.json": {"imports": {"#libs/*": "./libs/*/index.ts"}}}, id="the root's imports"
+        ),
+        pytest.param("@acme/kit", {"package.json": {"name": "@acme/kit"}}, id="a namesake of the project"),
+    ],
+)
+def test_a_name_for_a_workspace_package(live, specifier, files):
+    project = live(single(f"import {{ x }} from '{specifier}';") | KIT | files, folder="apps/docs")
+    project.apply({"../../libs/kit/index.ts": ("1", "3")})
+    assert (project.changed_ids(), project.changed()["unresolvedImports"]) == (USER, [])
+
+
+@pytest.mark.parametrize(
+    "version, copy",
+    [
+        pytest.param("^1.0.0", ".pnpm/@acme+kit@file+libs+kit_react@19/node_modules/@acme/kit", id="injected by pnpm"),
+        pytest.param("workspace:*", "@acme/kit", id="injected and hoisted"),
+        pytest.param("file:../../libs/kit", "@acme/kit", id="copied from a folder"),
+    ],
+)
+def test_an_installed_copy_stands_for_its_source(live, version, copy):
+    files = single("import { x } from '@acme/kit';") | KIT | {"package.json": {"dependencies": {"@acme/kit": version}}}
+    project = live(files, folder="apps/docs")
+    shutil.copytree(project / "../../libs/kit", project / f"node_modules/{copy}")
+    if copy != "@acme/kit":
+        (project / "node_modules/@acme").mkdir()
+        (project / "node_modules/@acme/kit").symlink_to(project / f"node_modules/{copy}")
+    project.apply({"../../libs/kit/index.ts": ("1", "3")})
+    assert project.changed_ids() == USER
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        pytest.param("import(" + "+".join(["'a'"] * 1500) + ")", id="a long sum"),
+        pytest.param("import(" + "(" * 1500 + "name" + ")" * 1500 + ")", id="deep parentheses"),
+        pytest.param("[" * 1500 + "import('./none')" + "]" * 1500, id="deep lists"),
+    ],
+)
+def test_deeply_nested_code_costs_only_its_file(live, code):
+    project = live(pair(f"export {{ x as a }} from './x/y';\nexport const b = () => {code};") | X)
+    project.apply(EDIT_X)
+    assert project.changed_ids() >= USER
+    assert {row["file"] for row in project.changed()["unresolvedImports"]} == {"src/lib.tsx"}
+    project.apply({"src/lib.tsx": ("() =>", "async () =>")})
+    assert project.changed_ids() >= OTHER
+
+
+@pytest.mark.parametrize(
+    "name, text, expected",
+    [
+        ("a.gql", "# import A, B from './b.gql'\n# import is a word", ["./b.gql"]),
+        ("a.twig", "{%- embed 'b.twig' with { a: 'c' } %}{# {% include 'no.twig' %} #}", ["b.twig"]),
+        ("a.twig", "{% include ['b.twig', 'c.twig'] %}{% import _self as m %}", ["b.twig", "c.twig"]),
+        ("a.twig", "{% include 'icons/' ~ name %}", ["{% include 'icons/' ~ name %}"]),
+        ("a.njk", '{% from "./macro.njk" import button %}', ["./macro.njk"]),
+        ("a.liquid", "{% render 'icon', size: 2 %}", ["icon.liquid"]),
+        ("a.hbs", "{{> ./parts/icon size=2}}", ["./parts/icon.hbs"]),
+        ("a.pug", "extends layout\n  include:markdown b.md", ["layout.pug", "b.md"]),
+        ("a.ejs", "<%- include('b', { a }) %>", ["b.ejs"]),
+        ("a.frag", "#include ./noise.glsl;\n#include <common>", ["./noise.glsl"]),
+    ],
+)
+def test_includes_are_found(name, text, expected):
+    assert [request.specifier for request in read_requests(name, text)] == expected
 
 
 def test_a_tsconfig_that_is_shared_from_another_package(live):
