@@ -269,7 +269,7 @@ PROJECT_EDITS = {
         *(EDIT_X, USER),
     ),
     "a glob behind a cast": (
-        pair("export const a = (import.meta as any).glob<string>(['./x/*.ts'] as const);" + B) | X,
+        pair("export const a = () => (import.meta as any).glob<string>(['./x/*.ts'] as const);" + B) | X,
         *(EDIT_X, USER),
     ),
     "a glob with a base": (

@@ -9,7 +9,7 @@ from storyd.analysis.diagnostics import Diagnostic
 from storyd.workspace import disk
 from storyd.workspace.packages import is_installed, package_at, package_scopes, pnpm_workspaces
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.tsconfig import TSCONFIG_NAMES, nearest_home, tsconfigs_above
+from storyd.workspace.tsconfig import TSCONFIG_NAMES, nearest_home, tsconfigs_above, tsconfigs_at
 from storyd.workspace.walk import source_files
 
 _CONFIG_NAMES = (*TSCONFIG_NAMES, "package.json")
@@ -28,9 +28,7 @@ def _problems_above(snapshot: Snapshot, folder: str) -> tuple[Diagnostic, ...]:
     configs = tsconfigs_above(snapshot, folder)
     if configs and configs[0].path:
         # Tools take the nearest config, or one that it references.
-        nearest = os.path.dirname(configs[0].path)
-        further = tsconfigs_above(snapshot, os.path.dirname(nearest))
-        governing = configs[: len(configs) - len(further)]
+        governing = tsconfigs_at(snapshot, os.path.dirname(configs[0].path))
         problems += [problem for config in governing for problem in config.problems]
     return tuple(filter(None, problems))
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from storyd.analysis.diagnostics import Diagnostic, Position, SourceError, Span
@@ -13,6 +14,7 @@ from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.walk import walk
 
+_MOST_STEPS = 24
 _INSTALL_MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
 _ENTRY_FIELDS = ("source", "svelte", "module", "main", "browser")
 _STYLE_FIELDS = ("sass", "style")
@@ -55,12 +57,22 @@ def package_at(snapshot: Snapshot, folder: str) -> PackageJson:
     return PackageJson(folder) if text is None else read_package_json(path, text)
 
 
+def step_up(folder: str) -> tuple[list[str], str | None]:
+    """For a query that builds on its answer for a folder above: the folders to read itself, and the one to ask about.
+
+    That is one folder and its parent, except very deep down, where a call for each level would overflow the stack.
+    """
+    folders = list(islice(disk.ancestors(folder), max(folder.count("/") - _MOST_STEPS, 1)))
+    above = os.path.dirname(folders[-1])
+    return folders, None if above == folders[-1] else above
+
+
 @query
 def package_scopes(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
     """The folders at and above one that have a package.json, nearest first."""
-    parent = os.path.dirname(folder)
-    above = package_scopes(snapshot, parent) if parent != folder else ()
-    return (folder, *above) if disk.is_file(snapshot, os.path.join(folder, "package.json")) else above
+    folders, above = step_up(folder)
+    own = tuple(item for item in folders if disk.is_file(snapshot, os.path.join(item, "package.json")))
+    return own + package_scopes(snapshot, above) if above else own
 
 
 def enclosing_package(snapshot: Snapshot, folder: str) -> PackageJson | None:
@@ -71,9 +83,10 @@ def enclosing_package(snapshot: Snapshot, folder: str) -> PackageJson | None:
 @query
 def module_folders(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
     """Each node_modules that an import from `folder` would search, nearest first."""
-    own, parent = os.path.join(folder, "node_modules"), os.path.dirname(folder)
-    above = module_folders(snapshot, parent) if parent != folder else ()
-    return (own, *above) if disk.kind(snapshot, own) == "folder" else above
+    folders, above = step_up(folder)
+    paths = (os.path.join(item, "node_modules") for item in folders)
+    own = tuple(path for path in paths if disk.kind(snapshot, path) == "folder")
+    return own + module_folders(snapshot, above) if above else own
 
 
 def installed_folders(snapshot: Snapshot, folder: str, name: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ from storyd.analysis.json_text import parse_jsonc, without_comments
 from storyd.analysis.package_json import json_members, json_strings
 from storyd.analysis.specifiers import is_relative, match_pattern, split_package
 from storyd.workspace import disk
-from storyd.workspace.packages import declared_version, package_at, package_candidates, package_folder
+from storyd.workspace.packages import declared_version, package_at, package_candidates, package_folder, step_up
 from storyd.workspace.snapshot import Snapshot, query
 
 TSCONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
@@ -190,6 +190,13 @@ def read_tsconfig(snapshot: Snapshot, path: str) -> TsConfig:
 @query
 def tsconfigs_above(snapshot: Snapshot, folder: str) -> tuple[TsConfig, ...]:
     """The configs at and above a folder, nearest first, each followed by those it references."""
+    folders, above = step_up(folder)
+    own = tuple(config for item in folders for config in tsconfigs_at(snapshot, item))
+    return own + tsconfigs_above(snapshot, above) if above else own
+
+
+def tsconfigs_at(snapshot: Snapshot, folder: str) -> list[TsConfig]:
+    """A folder's configs, and those that they reference."""
     found: dict[str, TsConfig] = {}
     pending = [path for name in TSCONFIG_NAMES if disk.is_file(snapshot, path := os.path.join(folder, name))]
     while pending:
@@ -197,16 +204,17 @@ def tsconfigs_above(snapshot: Snapshot, folder: str) -> tuple[TsConfig, ...]:
         if path not in found:
             found[path] = read_tsconfig(snapshot, path)
             pending += found[path].references
-    parent = os.path.dirname(folder)
-    return (*found.values(), *(tsconfigs_above(snapshot, parent) if parent != folder else ()))
+    return list(found.values())
 
 
 @query
 def nearest_home(snapshot: Snapshot, folder: str) -> str:
     """Where to start looking upwards for a tsconfig or a package.json, past the project's folders with neither."""
-    if folder.startswith(f"{snapshot.root}/") and _HOME_NAMES.isdisjoint(disk.listing(snapshot, folder).files):
-        return nearest_home(snapshot, os.path.dirname(folder))
-    return folder
+    folders, above = step_up(folder)
+    for item in folders:
+        if not item.startswith(f"{snapshot.root}/") or _HOME_NAMES.intersection(disk.listing(snapshot, item).files):
+            return item
+    return nearest_home(snapshot, above) if above else folder
 
 
 def tsconfig_for(snapshot: Snapshot, path: str) -> TsConfig:

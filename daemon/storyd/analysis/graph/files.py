@@ -145,7 +145,8 @@ def _as_one_unit(script: Module, code: str, loads: tuple[Request, ...], *, runs_
     """For a file whose markup may use any name of its script, and whose edits cannot be told apart."""
     inner = outline_script(script, drops_imports=False, fingerprints=False)
     uses = frozenset(Use(name) for name in (*inner.imports, *script.bindings))
-    whole = Unit((DEFAULT_VALUE,), uses, is_solid=True, fingerprint=Fingerprint(code))
+    called = tuple(request for unit in inner.units for request in unit.requests)
+    whole = Unit((DEFAULT_VALUE,), uses, called, is_solid=True, fingerprint=Fingerprint(code))
     return evolve(
         inner,
         units=(whole, *(evolve(unit, is_effect=unit.is_effect and runs_on_load) for unit in inner.units)),

@@ -16,6 +16,7 @@ from storyd.analysis.index.svelte_csf import read_svelte_csf
 from storyd.analysis.js.module import parse_module
 from storyd.services.index.config import declared_indexers, storybook_config
 from storyd.services.index.custom import Match, failed, run_indexers
+from storyd.services.index.encoding import encoding_diagnostics
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.compiler.syntax import syntax_errors
@@ -217,9 +218,10 @@ class IndexService(Service):
         return story_index(snapshot)
 
     def diagnostics(self, snapshot: Snapshot) -> Iterator[Diagnostic]:
-        yield from project_problems(snapshot, _shown_files(snapshot))
+        undecodable = list(encoding_diagnostics(snapshot, (path for path, _ in _indexed_files(snapshot))))
+        yield from dict.fromkeys((*undecodable, *project_problems(snapshot, _shown_files(snapshot))))
         for item in story_index(snapshot).diagnostics:
-            if item in _config_warnings(snapshot):
+            if item in undecodable or item in _config_warnings(snapshot):
                 continue
             verdict = syntax_errors(snapshot, item.path) if item.code == "syntax-suspect" else None
             # A false alarm is dropped, unless it cost the file its stories.
