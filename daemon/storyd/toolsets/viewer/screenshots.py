@@ -15,6 +15,7 @@ from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.stories.refs import StoryRef, find_story
 from storyd.workspace.cache import cache_folder
 from storyd_shared.errors import StorydError
+from storyd_shared.output import write_output
 
 _WIDTH, _HEIGHT = 1024, 768
 _WIDTHS = {"minimum": 100, "maximum": 4000}
@@ -49,12 +50,15 @@ def _take(ctx: Context, story_id: str, job: dict[str, Any], width: int) -> Shot:
 
 
 def _saved(png: bytes, chosen: str | None) -> str:
+    """Writes the image to the chosen path, or else among the latest ones in the cache, and gives its path."""
+    if chosen:
+        write_output(chosen, png)
+        return chosen
     folder = cache_folder() / "screenshots"
-    path = chosen or str(folder / f"{hashlib.sha256(png).hexdigest()[:_NAME_LENGTH]}.png")
+    path = str(folder / f"{hashlib.sha256(png).hexdigest()[:_NAME_LENGTH]}.png")
     try:
-        os.makedirs(os.path.dirname(path), 0o777 if chosen else 0o700, exist_ok=True)
-        with open(path, "wb") as file:
-            file.write(png)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        write_output(path, png)
         for old in sorted(folder.glob("*.png"), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink(missing_ok=True)
     except OSError as error:
