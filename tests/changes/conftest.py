@@ -16,6 +16,10 @@ class LiveProject(Project):
         super().__init__(root)
         self.host = Host(Workspace(str(root)))
 
+    def commit(self, message="Commit"):
+        """Commits all of the repository, in which the project may be only a folder."""
+        Project(self.git("rev-parse", "--show-toplevel").strip()).commit(message)
+
     def ask(self, tool, **arguments):
         return self.host.call(tool, arguments, Client("sdk"))
 

@@ -34,7 +34,9 @@ def is_silent(url: str) -> bool:
 
 def _instance_records() -> Iterator[dict[str, Any]]:
     state = os.environ.get("XDG_STATE_HOME", "")
-    folders = [Path(state, "storybook")] * os.path.isabs(state) + [Path.home() / ".storybook"]
+    folders = [Path.home() / ".storybook"]
+    if os.path.isabs(state):
+        folders.append(Path(state, "storybook"))
     for path in (path for folder in folders for path in folder.glob("instances/*.json")):
         with contextlib.suppress(OSError, ValueError):
             if isinstance(record := json.loads(path.read_bytes()), dict):
@@ -57,14 +59,16 @@ def running_storybook(root: str, config_dir: str) -> str | None:
 
 
 class DevServer:
-    def __init__(self, program: str, root: str, config_dir: str, preferred_port: int) -> None:
+    def __init__(
+        self, program: str, root: str, config_dir: str, preferred_port: int, variables: dict[str, str]
+    ) -> None:
         self.port = _free_port(preferred_port)
         self.url = f"http://127.0.0.1:{self.port}"
         self._has_answered = False
         address = ["--host", "127.0.0.1", "--port", str(self.port), "--exact-port"]
         quiet = ["--ci", "--no-version-updates", "--disable-telemetry"]
         command = [program, "dev", "--config-dir", config_dir, *address, *quiet]
-        self.child = TetheredChild(command, cwd=root, env={}, config_dirs=[config_dir])
+        self.child = TetheredChild(command, cwd=root, env=variables)
 
     def wait_until_ready(self, caller: Caller) -> None:
         deadline = time.monotonic() + _START_SECONDS

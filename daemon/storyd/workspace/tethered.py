@@ -1,16 +1,13 @@
 """Long-lived child processes: Storybook, Vitest and browsers."""
 
 import contextlib
-import os
 import re
 import subprocess
 import threading
-from collections.abc import Iterable
 from typing import IO, Any
 
 from storyd.workspace.child import start_process_group
 from storyd.workspace.environment import server_environment
-from storyd_shared.project import DEFAULT_CONFIG_DIR
 
 _GRACE_SECONDS = 5
 _MOST_OUTPUT_BYTES = 3000
@@ -22,27 +19,18 @@ def without_colour(text: str) -> str:
 
 
 class TetheredChild:
-    """It gets `env`, and the client's variables that the config files in `cwd` or in `config_dirs` name.
+    """A child that ends with the daemon. It gets `env`, and what any server needs of the client's environment.
 
     With `converses`, its stdin and stdout are pipes for its owner to use, and only its stderr counts as output.
     """
 
-    def __init__(
-        self,
-        command: list[str],
-        *,
-        cwd: str,
-        env: dict[str, str],
-        config_dirs: Iterable[str] = (),
-        converses: bool = False,
-    ) -> None:
-        folders = [cwd, os.path.join(cwd, DEFAULT_CONFIG_DIR), *config_dirs]
+    def __init__(self, command: list[str], *, cwd: str, env: dict[str, str], converses: bool = False) -> None:
         streams: dict[str, Any] = {
             "stdin": subprocess.PIPE if converses else subprocess.DEVNULL,
             "stdout": subprocess.PIPE,
             "stderr": subprocess.PIPE if converses else subprocess.STDOUT,
         }
-        self._group = start_process_group(command, cwd=cwd, env=server_environment(folders) | env, bufsize=0, **streams)
+        self._group = start_process_group(command, cwd=cwd, env=server_environment() | env, bufsize=0, **streams)
         self.process = self._group.process
         self._tail = b""
         output = self.process.stderr if converses else self.process.stdout
@@ -62,7 +50,10 @@ class TetheredChild:
         if self.has_ended():
             self._reader.join(_GRACE_SECONDS)
         tail = self._tail
-        lines = without_colour(tail.decode(errors="replace")).splitlines()[len(tail) == _MOST_OUTPUT_BYTES :]
+        lines = without_colour(tail.decode(errors="replace")).splitlines()
+        if len(tail) == _MOST_OUTPUT_BYTES:
+            # The first line has lost its start.
+            lines = lines[1:]
         return "\n".join(
             line.rstrip() for line in lines if line.strip("│ ") and not line.lstrip("│ ").startswith("at ")
         )

@@ -4,14 +4,17 @@ import contextlib
 import json
 import os
 import queue
+import re
 import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+import cattrs
+from attrs import asdict, frozen
 
 from storyd.workspace import disk
-from storyd.workspace.resolve import config_file
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller, Snapshot
 from storyd.workspace.tethered import TetheredChild
 from storyd_shared.errors import StorydError
@@ -20,39 +23,106 @@ from storyd_shared.framing import Lines
 _SCRIPT = Path(__file__).with_name("vitest_runner.mjs")
 # What starts each of the runner's messages. A program that the project starts may print to the same pipe.
 _MARK = b"storyd-message "
-_CONFIGS = ("vitest.config", "vitest.workspace", "vite.config")
+# Vitest finds a config with one of these names by itself, in this order.
+_USUAL_NAMES = ("vitest.config", "vitest.workspace", "vite.config")
+_CONFIG_NAME = re.compile(r"vite(st)?([.-][\w.-]+)?\.[cm]?[jt]s")
+
+# What addon-a11y reports, with axe's violations as axe words them.
+AccessibilityReport = dict[str, Any]
 
 
 class RunFailed(StorydError):
     """The run did not reach its end, so it says nothing of the stories."""
 
 
+@frozen
+class RunRequest:
+    """With `resolve_again`, Vite forgets every file of the project, and not just those that changed."""
+
+    files: list[str]
+    name_pattern: str
+    a11y: bool
+    resolve_again: bool
+
+
+@frozen
+class StackFrame:
+    method: str
+    file: str
+    line: int
+    column: int
+
+
+@frozen
+class RunError:
+    name: str
+    message: str
+    frames: tuple[StackFrame, ...] = ()
+
+
+@frozen
+class RunnerMessage:
+    """One line from vitest_runner.mjs. A plan has `files` and the tags, and a test has a story and a state."""
+
+    type: Literal["plan", "test", "file", "build", "unhandled", "fatal", "done"]
+    errors: tuple[RunError, ...] = ()
+    file: str = ""
+    story_id: str | None = None
+    state: str = ""
+    a11y: tuple[AccessibilityReport, ...] = ()
+    files: tuple[str, ...] = ()
+    include: str = ""
+    exclude: str = ""
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _configs_in(snapshot: Snapshot, folder: str) -> list[str]:
+    """Lists a folder's Vite and Vitest configs, those with the usual names first."""
+    paths = [
+        os.path.join(folder, name) for name in disk.listing(snapshot, folder).files if _CONFIG_NAME.fullmatch(name)
+    ]
+    usual = [path for stem in _USUAL_NAMES for path in paths if _stem(path) == stem]
+    return [*usual, *(path for path in paths if path not in usual)]
+
+
 def vitest_config(snapshot: Snapshot, config_dir: str) -> str | None:
-    """The nearest config that uses the Storybook plugin, or else the nearest of any kind."""
+    """Finds the nearest config that uses the Storybook plugin, or else the nearest with a usual name."""
     found: list[str] = []
     for folder in dict.fromkeys([os.path.dirname(config_dir), *disk.ancestors(snapshot.root)]):
-        found += filter(None, (config_file(snapshot, folder, stem) for stem in _CONFIGS))
+        found += _configs_in(snapshot, folder)
         if disk.kind(snapshot, os.path.join(folder, ".git")):
             break
-    with_plugin = (path for path in found if b"storybookTest" in disk.bytes_or_empty(snapshot, path))
-    return next(with_plugin, None) or next(iter(found), None)
+    usual = [path for path in found if _stem(path) in _USUAL_NAMES]
+    with_plugin = next((path for path in found if b"storybookTest" in disk.bytes_or_empty(snapshot, path)), None)
+    if with_plugin is None:
+        return next(iter(usual), None)
+    # Such a file may be only a part of the usual config beside it, which imports it or lists it as a project.
+    beside = (path for path in usual if os.path.dirname(path) == os.path.dirname(with_plugin))
+    mention = re.compile(rf"""^[^/*\n]*["'](\./)?{re.escape(_stem(with_plugin))}\b""", re.MULTILINE)
+    return next((path for path in beside if mention.search(disk.text_or_empty(snapshot, path))), with_plugin)
 
 
 class Vitest:
-    def __init__(self, root: str, vitest_root: str, config_dir: str) -> None:
-        env = {"VITEST": "true", "TEST": "true", "VITEST_STORYBOOK": "true", "NODE_ENV": "test"}
+    def __init__(self, root: str, config: str, config_dir: str, variables: dict[str, str]) -> None:
+        env = variables | {"VITEST": "true", "TEST": "true", "VITEST_STORYBOOK": "true", "NODE_ENV": "test"}
+        vitest_root = os.path.dirname(config)
         command = ["node", str(_SCRIPT), _MARK.decode(), vitest_root, config_dir]
-        self.child = TetheredChild(command, cwd=root, env=env, config_dirs=(vitest_root, config_dir), converses=True)
+        if _stem(config) not in _USUAL_NAMES:
+            command.append(config)
+        self.child = TetheredChild(command, cwd=root, env=env, converses=True)
         # None ends either stream. Threads do the waiting, since a runner that hangs neither reads nor writes.
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._messages: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         for pump in (self._write_requests, self._read_messages):
             threading.Thread(target=pump, name="vitest", daemon=True).start()
 
-    def run(self, request: dict[str, Any], caller: Caller, seconds: float) -> Iterator[dict[str, Any]]:
-        """The messages of one run. After an exception, this runner is of no more use."""
+    def run(self, request: RunRequest, caller: Caller, seconds: float) -> Iterator[RunnerMessage]:
+        """Gives the messages of one run. After an exception, this runner is of no more use."""
         deadline = time.monotonic() + seconds
-        self._requests.put(json.dumps(request).encode() + b"\n")
+        self._requests.put(json.dumps(asdict(request)).encode() + b"\n")
         while time.monotonic() < deadline:
             caller.check()
             try:
@@ -64,11 +134,11 @@ class Vitest:
             if line is None:
                 self.child.stop()
                 raise RunFailed("runner-crashed", f"Vitest ended before its run did.\n{self.child.last_output()}")
-            message = json.loads(line)
-            if message["type"] == "done":
+            message = cattrs.structure(json.loads(line), RunnerMessage)
+            if message.type == "done":
                 return
-            if message["type"] == "fatal":
-                raise RunFailed("runner-failed", f"Vitest could not run. {message['error']['message']}")
+            if message.type == "fatal":
+                raise RunFailed("runner-failed", f"Vitest could not run. {message.errors[0].message}")
             yield message
         raise RunFailed("timeout", f"The run did not end within {seconds:g} seconds. Raise `timeout`, or run fewer.")
 

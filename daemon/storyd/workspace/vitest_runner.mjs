@@ -1,15 +1,16 @@
 // Keeps the project's Vitest, and its browser, running between test runs.
-// Usage: node vitest_runner.mjs MARK VITEST_ROOT CONFIG_DIR. Each line of stdin is a run, as JSON. Each reply starts with MARK.
+// Usage: node vitest_runner.mjs MARK VITEST_ROOT CONFIG_DIR [CONFIG]. Each line of stdin is a run, as JSON. Each reply starts with MARK.
 import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 
-/** @typedef {{ files: string[], namePattern: string, a11y: boolean, resolveAgain: boolean }} Run */
+/** @typedef {{ files: string[], name_pattern: string, a11y: boolean, resolve_again: boolean }} Run */
 
-const [mark, root, configDir] = process.argv.slice(2);
+const [mark, root, configDir, config] = process.argv.slice(2);
 // Some file systems keep times in whole seconds.
 const CLOCK_SLACK_MS = 2000;
+const MOST_CAUSE_LEVELS = 5;
 
 const writeReply = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
@@ -21,13 +22,29 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 /** @param {object} message */
 const send = (message) => writeReply(`${mark}${JSON.stringify(message)}\n`);
 
+/**
+ * The messages behind an error. An AggregateError has several, and its own message may only point to them.
+ * @param {any} error @param {number} levels @returns {string[]}
+ */
+function causesOf(error, levels) {
+  if (levels === 0) return [];
+  const causes = [...(Array.isArray(error?.errors) ? error.errors : []), error?.cause].filter(Boolean);
+  const messages = causes.flatMap((cause) => [cause.message ?? cause.text ?? cause, ...causesOf(cause, levels - 1)]);
+  return [...new Set(messages)].filter((message) => typeof message === 'string' && message);
+}
+
 /** @param {any} error @param {any} [browser] Reads the stack, where Vitest has not. */
 function described(error, browser) {
   const frames = (error?.stacks ?? browser?.parseErrorStacktrace(error) ?? []).map(
-    (/** @type {any} */ { method, file, line, column }) => ({ method, file, line, column }),
+    (/** @type {any} */ { method, file, line, column }) => ({
+      method: method ?? '',
+      file: file ?? '',
+      line: line ?? 0,
+      column: column ?? 0,
+    }),
   );
-  const cause = error?.cause?.message ? `\nCaused by: ${error.cause.message}` : '';
-  return { name: error?.name ?? 'Error', message: `${error?.message ?? error}${cause}`, frames };
+  const message = [error?.message ?? error, ...causesOf(error, MOST_CAUSE_LEVELS)].join('\nCaused by: ');
+  return { name: error?.name ?? 'Error', message, frames };
 }
 
 /** @param {any} report */
@@ -46,7 +63,7 @@ const reporter = {
     const { state, errors = [] } = test.result();
     const a11y = reports.filter((/** @type {any} */ report) => report.type === 'a11y').map(accessibility);
     const found = errors.map((/** @type {unknown} */ error) => described(error, test.project.browser));
-    send({ type: 'test', storyId, file: test.module.moduleId, state, errors: found, a11y });
+    send({ type: 'test', story_id: storyId, file: test.module.moduleId, state, errors: found, a11y });
   },
   /** @param {any} testModule */
   onTestModuleEnd(testModule) {
@@ -56,7 +73,7 @@ const reporter = {
   },
   /** @param {unknown} _ @param {unknown[]} errors */
   onTestRunEnd(_, errors) {
-    for (const error of errors) send({ type: 'unhandled', error: described(error) });
+    for (const error of errors) send({ type: 'unhandled', errors: [described(error)] });
   },
 };
 
@@ -74,7 +91,7 @@ function forwardBuildErrors(logger) {
   const log = logger.error.bind(logger);
   logger.error = (/** @type {string} */ text, /** @type {any} */ options) => {
     const { message, id } = options?.error ?? {};
-    if (message) send({ type: 'build', message: id ? `${id}: ${message}` : message });
+    if (message) send({ type: 'build', errors: [described(id ? `${id}: ${message}` : message)] });
     log(text, options);
   };
 }
@@ -85,13 +102,13 @@ async function start() {
   // The addon gives its project this name when VITEST_STORYBOOK is set.
   const project = [`storybook:${configDir}`];
   // Outside watch mode the browser caches every module, and an edit costs a new browser context.
-  const options = { root, project, watch: true, reporters: [reporter], coverage: { enabled: false } };
+  const options = { root, config, project, watch: true, reporters: [reporter], coverage: { enabled: false } };
   const vitest = await createVitest('test', options);
   await (vitest.standalone ?? vitest.init).call(vitest);
   // Tests run only when asked, and each run finds the changes for itself.
-  for (const { watcher, config } of serversOf(vitest)) {
-    for (const event of ['add', 'change', 'unlink']) watcher.removeAllListeners(event);
-    forwardBuildErrors(config.logger);
+  for (const server of serversOf(vitest)) {
+    for (const event of ['add', 'change', 'unlink']) server.watcher.removeAllListeners(event);
+    forwardBuildErrors(server.config.logger);
   }
   return vitest;
 }
@@ -116,7 +133,7 @@ function forgetChangedFiles(vitest, lastRunAt, everything) {
 }
 
 /** @param {any} vitest @param {Run} run */
-async function runTests(vitest, { files, namePattern, a11y }) {
+async function runTests(vitest, { files, name_pattern: namePattern, a11y }) {
   const specifications = [];
   for (const project of vitest.projects) {
     const [include, exclude, skip] = ['INCLUDE', 'EXCLUDE', 'SKIP'].map(
@@ -142,11 +159,11 @@ for await (const line of createInterface({ input: process.stdin })) {
     const run = JSON.parse(line);
     const startedAt = Date.now();
     vitest ??= await start();
-    forgetChangedFiles(vitest, lastRunAt, run.resolveAgain);
+    forgetChangedFiles(vitest, lastRunAt, run.resolve_again);
     lastRunAt = startedAt;
     await runTests(vitest, run);
     send({ type: 'done' });
   } catch (error) {
-    send({ type: 'fatal', error: described(error) });
+    send({ type: 'fatal', errors: [described(error)] });
   }
 }

@@ -17,6 +17,11 @@ LAZY = -1
 ANY_DEPTH = 1000
 
 
+def safe_depth_of_value(*, is_solid: bool) -> int:
+    """Gives how deep a changed value is safe to read: a solid one has properties, and any other may be undefined."""
+    return 1 if is_solid else 0
+
+
 class Request(NamedTuple):
     """A file's mention of other files. A `computed` one holds source text, since it names no file that can be known."""
 

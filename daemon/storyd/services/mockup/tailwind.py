@@ -5,7 +5,7 @@ import os
 
 from storyd.services.stories.graph import module_graph
 from storyd.workspace import disk
-from storyd.workspace.resolve import package_folder
+from storyd.workspace.packages import package_folder
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd.workspace.workspace import Workspace
 

@@ -10,7 +10,8 @@ from attrs import frozen
 from storyd.services.index.config import storybook_config
 from storyd.services.index.service import story_globs, story_index
 from storyd.workspace import disk
-from storyd.workspace.resolve import config_file, package_folder
+from storyd.workspace.file_lookup import config_file
+from storyd.workspace.packages import package_at, package_folder
 from storyd.workspace.settings import config_dir, shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -60,11 +61,9 @@ def has_vitest_addon(snapshot: Snapshot) -> bool:
 
 def _version(snapshot: Snapshot) -> str | None:
     home = package_folder(snapshot, snapshot.root, "storybook")
-    manifest = disk.json_object(snapshot, f"{snapshot.root}/package.json")
-    lists = (manifest.get(key) for key in ("devDependencies", "dependencies"))
-    declared = [listed.get("storybook") for listed in lists if isinstance(listed, dict)]
-    installed = disk.json_object(snapshot, f"{home}/package.json").get("version") if home else None
-    found = re.search(r"\d+(\.\d+)*", " ".join(str(item) for item in (installed, *declared)))
+    declared = package_at(snapshot, snapshot.root).dependencies.get("storybook")
+    installed = package_at(snapshot, home).version if home else None
+    found = re.search(r"\d+(\.\d+)*", f"{installed} {declared}")
     return found[0] if found else None
 
 

@@ -1,19 +1,16 @@
-"""The files that differ from a commit, each in both its versions."""
+"""The files that differ from an earlier state, each in both its versions."""
 
 import os
 
 from attrs import frozen
 
 from storyd.analysis.graph.compare import Difference, compare
-from storyd.analysis.graph.files import READABLE_EXTENSIONS, read_outline
-from storyd.analysis.graph.model import Outline, Request
-from storyd.services.stories.graph import drops_imports, module_graph, origin_of
+from storyd.analysis.graph.files import READABLE_EXTENSIONS
+from storyd.analysis.graph.model import Outline
+from storyd.services.stories.imports import drops_imports, outline_of
 from storyd.workspace import disk, git
-from storyd.workspace.bundler import bundler_settings
-from storyd.workspace.resolve import is_installed
-from storyd.workspace.settings import config_dir
+from storyd.workspace.packages import is_installed
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.targets import find_targets
 
 
 @frozen
@@ -31,76 +28,61 @@ class Edit:
     is_replaced: bool = False
 
 
-def _with_extended(snapshot: Snapshot, tsconfigs: set[str]) -> list[str]:
-    found = sorted(tsconfigs)
-    for path in found:
-        given = disk.json_object(snapshot, path).get("extends")
-        for name in filter(None, given if isinstance(given, list) else [given]):
-            bases = find_targets(snapshot, os.path.dirname(path), origin_of(snapshot, path), Request(str(name)))
-            found += [base for base in bases.files if base not in found]
-    return found
+def work_tree(snapshot: Snapshot) -> git.Status:
+    return git.work_tree_status(snapshot, git.Scope((git.repository(snapshot).top,)))
 
 
 @query
-def scope(snapshot: Snapshot) -> git.Scope:
-    """The project, and each package beside it that the graph reaches into."""
-    top = git.repository(snapshot).top
-    if top == snapshot.root:
-        return git.Scope((top,))
-    graph, trees = module_graph(snapshot), [snapshot.root]
-    named = {base for _, _, found in graph.edges() for base in (*found.bases, *(folder for folder, _ in found.globs))}
-    static = (f"{folder}/." for folder in (config_dir(snapshot), *bundler_settings(snapshot).static_folders))
-    tsconfigs = _with_extended(snapshot, {origin.tsconfig for origin in graph.origins.values() if origin.tsconfig})
-    for path in sorted({*graph.targets, *named, *static, *tsconfigs}, key=len):
-        is_outside = path.startswith(f"{top}/") and not any(path.startswith(f"{tree}/") for tree in trees)
-        if is_outside and not is_installed(path):
-            manifest = disk.nearest(snapshot, os.path.dirname(path), "package.json")
-            package = os.path.dirname(manifest or top)
-            is_beside = manifest is not None and not snapshot.root.startswith(f"{package}/")
-            # Among the folders above the project, only the one that leads to the file is taken whole.
-            above = (
-                folder for folder in disk.ancestors(path) if snapshot.root.startswith(os.path.dirname(folder) + "/")
-            )
-            trees.append(package if is_beside else os.path.normpath(next(above, top)))
-    return git.Scope(tuple(trees))
+def edit_of(snapshot: Snapshot, path: str, old: git.OldFile | None) -> Edit | None:
+    """Compares a file with its old version, which is None if it had none. Gives None if it is as it was."""
+    kind = disk.kind(snapshot, path)
+    folder, name = os.path.split(path)
+    if name in disk.listing(snapshot, folder).links:
+        return Edit(path, None, None, is_replaced=True)
+    if old is None:
+        if kind == "file":
+            # All of a new file has changed, so it is not read. It may be one of thousands in a build.
+            return Edit(path, None, Outline())
+        return Edit(path, None, None, is_replaced=True) if kind == "folder" else None
+    if old.is_link:
+        return Edit(path, None, None, is_replaced=True)
+    return _compared(snapshot, path, old.content, exists=kind == "file")
+
+
+def _compared(snapshot: Snapshot, path: str, old_content: bytes | None, *, exists: bool) -> Edit | None:
+    content = disk.bytes_or_empty(snapshot, path) if path.endswith(READABLE_EXTENSIONS) else b""
+    if exists and old_content == content:
+        return None
+    drops, is_comparable = drops_imports(snapshot, path), exists and old_content is not None
+    old_text = disk.decode(old_content or b"")
+    before = outline_of(path, old_text, drops=drops, fingerprints=is_comparable)
+    if not exists:
+        return Edit(path, before, None, old_text)
+    after = outline_of(path, disk.decode(content), drops=drops, fingerprints=is_comparable)
+    return Edit(path, before, after, old_text, compare(before, after) if is_comparable else None)
 
 
 @query
 def _changed_paths(snapshot: Snapshot, base: str | None) -> tuple[str, ...]:
-    within, head = scope(snapshot), git.head_commit(snapshot)
-    paths = set(git.work_tree_status(snapshot, within).changed)
+    head = git.head_commit(snapshot)
+    paths = set(work_tree(snapshot).changed)
     if base and head and base != head:
-        paths.update(filter(within.holds, git.committed_changes(snapshot, base, head)))
+        paths.update(git.committed_changes(snapshot, base, head))
     return tuple(sorted(path for path in paths if not is_installed(f"{path}/")))
 
 
-@query
-def _edit(snapshot: Snapshot, path: str, old: git.OldFile | None, drops: bool) -> Edit | None:
-    """None if the file is as it was after all."""
-    kind = disk.kind(snapshot, path)
-    folder, name = os.path.split(path)
-    if (old and old.is_link) or name in disk.listing(snapshot, folder).links or (kind == "folder" and old is None):
-        return Edit(path, None, None, is_replaced=True)
-    content = disk.bytes_or_empty(snapshot, path) if old and path.endswith(READABLE_EXTENSIONS) else b""
-    if (old is None and kind is None) or (old and kind == "file" and old.content == content):
-        return None
-
-    is_comparable = old is not None and old.content is not None and kind == "file"
-
-    def outline(source: bytes) -> Outline:
-        return read_outline(path, disk.decode(source), drops_imports=drops, fingerprints=is_comparable)
-
-    before = outline(old.content or b"") if old else None
-    # All of a new file has changed, so it is not read. It may be one of thousands in a build that git does not ignore.
-    after = None if kind != "file" else outline(content) if old else Outline()
-    difference = compare(before, after) if before and after and is_comparable else None
-    return Edit(path, before, after, disk.decode(old.content or b"") if old else "", difference)
+def changes_not_checked_out(snapshot: Snapshot, since: str | None) -> list[str]:
+    """Lists the changed files that a sparse checkout leaves off the disk, and that therefore cannot be traced."""
+    paths = _changed_paths(snapshot, git.base_commit(snapshot, since))
+    return sorted(git.not_checked_out(snapshot).intersection(paths)) if paths else []
 
 
 @query
 def edits_since(snapshot: Snapshot, since: str | None) -> dict[str, Edit]:
+    """Lists what git sees as changed anywhere in the repository, since HEAD or since it parted from `since`."""
     base = git.base_commit(snapshot, since)
-    paths = _changed_paths(snapshot, base)
+    absent = set(changes_not_checked_out(snapshot, since))
+    paths = tuple(path for path in _changed_paths(snapshot, base) if path not in absent)
     old = git.old_files(snapshot, base, paths, READABLE_EXTENSIONS) if base and paths else {}
-    edits = (_edit(snapshot, path, old.get(path), drops_imports(snapshot, path)) for path in paths)
+    edits = (edit_of(snapshot, path, old.get(path)) for path in paths)
     return {edit.path: edit for edit in edits if edit is not None}

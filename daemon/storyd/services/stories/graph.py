@@ -2,40 +2,25 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.graph.files import (
-    IMPORTING_EXTENSIONS,
-    READABLE_EXTENSIONS,
-    read_outline,
-    read_requests,
-    real_requests,
-)
-from storyd.analysis.graph.model import Outline, Request
+from storyd.analysis.graph.files import IMPORTING_EXTENSIONS
+from storyd.analysis.graph.model import Request
 from storyd.analysis.index.model import Entry
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.services.index.service import story_index
-from storyd.services.mockup.files import mockup_names
+from storyd.services.stories.build import read_build
+from storyd.services.stories.imports import confirmed_requests, imported_files, imports_of, origin_of
 from storyd.workspace import disk
-from storyd.workspace.bundler import TOOL_CONFIG, bundler_settings
-from storyd.workspace.resolve import config_file, is_installed
-from storyd.workspace.settings import config_dir, settings
-from storyd.workspace.snapshot import Snapshot, query, saved_query
-from storyd.workspace.targets import Origin, Targets, configured_targets, find_targets, relative_targets
-from storyd.workspace.tsconfig import nearest_home, read_tsconfig, tsconfig_for
+from storyd.workspace.bundler import bundler_settings
+from storyd.workspace.file_lookup import config_file
+from storyd.workspace.resolve import Origin
+from storyd.workspace.settings import config_dir
+from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.targets import Targets, find_targets
 from storyd.workspace.walk import walk
-
-if TYPE_CHECKING:
-    from storyd.services.mockup.uses import Use
-
-TOO_LARGE = Request("its imports, since it is larger than 8 MiB or cannot be read", "computed")
-
-KEEPS_IMPORTS = ("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues")
 
 
 @frozen(eq=False)
@@ -55,7 +40,7 @@ class ModuleGraph:
         return ((path, request, found) for path, asked in self.targets.items() for request, found in asked.items())
 
     def closure(self, paths: Collection[str]) -> frozenset[str]:
-        """These files, and every file that they may load."""
+        """Gives these files, and every file that they may load."""
         found, pending = set(paths), list(paths)
         while pending:
             unseen = {path for targets in self.targets[pending.pop()].values() for path in targets.files} - found
@@ -66,7 +51,7 @@ class ModuleGraph:
 
 @query
 def entries_by_file(snapshot: Snapshot) -> dict[str, tuple[Entry, ...]]:
-    """Stories, their tests and MDX pages, under the real path of each file that they are made from."""
+    """Lists stories, their tests and MDX pages, under the real path of each file that they are made from."""
     found: dict[str, list[Entry]] = {}
     source_of = cache(partial(disk.resolved, snapshot.root))
     for entry in story_index(snapshot).entries.values():
@@ -78,63 +63,19 @@ def entries_by_file(snapshot: Snapshot) -> dict[str, tuple[Entry, ...]]:
     return {disk.listed_real_path(snapshot, path): tuple(entries) for path, entries in found.items()}
 
 
-@query
-def used_by_mockups(snapshot: Snapshot) -> dict[str, tuple["Use", ...]]:
-    names = mockup_names(snapshot) if settings(snapshot).enables("mockup") else ()
-    if not names:
-        return {}
-    # Imported here because it brings in the docs service, which would slow a cold answer.
-    from storyd.services.mockup.uses import mockup_uses
-
-    return {name: mockup_uses(snapshot, name) for name in names}
-
-
-@query
-def _shown_files(snapshot: Snapshot) -> tuple[str, ...]:
-    """The files of stories and pages, and those of the components in mockups, which need have no story."""
-    used = (path for uses in used_by_mockups(snapshot).values() for use in uses for path in use.files)
-    return (*entries_by_file(snapshot), *(disk.real_path(snapshot, path) for path in used if not is_installed(path)))
-
-
-@saved_query
-def _requests(snapshot: Snapshot, path: str) -> dict[Request, Targets | None]:
-    """Each with its targets, unless those rest on the project's configs."""
-    try:
-        requests = read_requests(path, disk.read_text(snapshot, path) or "")
-    except SourceError:
-        requests = (TOO_LARGE,)
-    folder = os.path.dirname(path)
-    return {request: relative_targets(snapshot, folder, request) for request in requests}
-
-
-@query
-def _package_of(snapshot: Snapshot, folder: str) -> str:
-    parent = os.path.dirname(folder)
-    if folder in (parent, snapshot.root) or "package.json" in disk.listing(snapshot, folder).files:
-        return folder
-    return _package_of(snapshot, parent)
-
-
-def origin_of(snapshot: Snapshot, path: str) -> Origin:
-    home = nearest_home(snapshot, os.path.dirname(path))
-    return Origin(_package_of(snapshot, home), tsconfig_for(snapshot, path).path)
-
-
-def _build_files(snapshot: Snapshot) -> list[str]:
-    names = (name for name in disk.listing(snapshot, snapshot.root).files if TOOL_CONFIG.fullmatch(name))
-    scripts = (f"{snapshot.root}/{name}" for name in names if name.endswith(SCRIPT_EXTENSIONS))
-    return [disk.real_path(snapshot, path) for path in (*bundler_settings(snapshot).files, *scripts)]
-
-
 def _preview_files(snapshot: Snapshot) -> list[str]:
-    bundler, preview = bundler_settings(snapshot), config_file(snapshot, config_dir(snapshot), "preview")
+    """Lists what the browser loads for every story."""
+    bundler = bundler_settings(snapshot)
+    paths = list(bundler.entries)
+    paths += [path for path in sorted(read_build(snapshot).linked) if disk.is_file(snapshot, path)]
     origin = origin_of(snapshot, f"{snapshot.root}/package.json")
-    preludes = (find_targets(snapshot, snapshot.root, origin, request).files for request in bundler.preludes)
-    paths = (*([preview] if preview else []), *bundler.entries, *(path for files in preludes for path in files))
-    return [
-        disk.real_path(snapshot, path)
-        for path in (*paths, *(_mock_files(snapshot, preview) if preview and mocks_modules(snapshot) else ()))
-    ]
+    for request in bundler.preludes:
+        paths += find_targets(snapshot, snapshot.root, origin, request).files
+    if preview := config_file(snapshot, config_dir(snapshot), "preview"):
+        paths.append(preview)
+        if mocks_modules(snapshot):
+            paths += _mock_files(snapshot, preview)
+    return [disk.real_path(snapshot, path) for path in paths]
 
 
 def mocks_modules(snapshot: Snapshot) -> bool:
@@ -143,75 +84,65 @@ def mocks_modules(snapshot: Snapshot) -> bool:
 
 
 def _mock_files(snapshot: Snapshot, preview: str) -> Iterator[str]:
-    """What `sb.mock()` puts in the place of a module, with no import of its own."""
-    folder, origin = os.path.dirname(preview), origin_of(snapshot, preview)
-    asked = (find_targets(snapshot, folder, origin, request) for request in _requests(snapshot, preview))
-    for home in dict.fromkeys([snapshot.root, *(os.path.dirname(path) for found in asked for path in found.files)]):
+    """Lists what `sb.mock()` puts in the place of a module, with no import of its own."""
+    for home in dict.fromkeys([snapshot.root, *map(os.path.dirname, imported_files(snapshot, preview))]):
         for below, listing in walk(snapshot, f"{home}/__mocks__", lambda path: True):
             yield from (f"{below}/{name}" for name in listing.files)
 
 
-@query
-def module_graph(snapshot: Snapshot) -> ModuleGraph:
-    build, preview = _build_files(snapshot), _preview_files(snapshot)
-    # The manager is Storybook's own frame. What only it imports touches no story.
-    manager = config_file(snapshot, config_dir(snapshot), "manager")
-    graph = ModuleGraph({}, {}, {}, frozenset((*build, *preview)), frozenset(build))
-    pending = [*_shown_files(snapshot), *build, *preview, *([manager] if manager else [])]
+def _add_files(snapshot: Snapshot, graph: ModuleGraph, paths: Iterable[str]) -> None:
+    pending = list(paths)
     while pending:
         path = pending.pop()
         if path in graph.targets:
             continue
-        asked = graph.targets[path] = {}
-        if path.endswith(IMPORTING_EXTENSIONS):
-            folder, origin = os.path.dirname(path), graph.origins.setdefault(path, origin_of(snapshot, path))
-            for request, relative in _requests(snapshot, path).items():
-                found = asked[request] = relative or configured_targets(snapshot, folder, origin, request)
-                for target in found.files:
-                    graph.importers.setdefault(target, []).append((path, request))
-                    pending.append(target)
+        if not path.endswith(IMPORTING_EXTENSIONS):
+            graph.targets[path] = {}
+            continue
+        graph.origins[path] = origin_of(snapshot, path)
+        graph.targets[path] = imports_of(snapshot, path, graph.origins[path])
+        for request, found in graph.targets[path].items():
+            for target in found.files:
+                graph.importers.setdefault(target, []).append((path, request))
+                pending.append(target)
+
+
+@query
+def module_graph(snapshot: Snapshot) -> ModuleGraph:
+    programs, preview = sorted(read_build(snapshot).programs), _preview_files(snapshot)
+    graph = ModuleGraph({}, {}, {}, frozenset((*programs, *preview)), frozenset(programs))
+    # The manager is Storybook's own frame. What only it imports touches no story.
+    manager = config_file(snapshot, config_dir(snapshot), "manager")
+    _add_files(snapshot, graph, [*entries_by_file(snapshot), *programs, *preview, *filter(None, [manager])])
     return graph
 
 
 @query
+def graph_with(snapshot: Snapshot, other_files: tuple[str, ...]) -> ModuleGraph:
+    """Gives the graph with more files in it, such as the components of mockups, which need have no story."""
+    graph = module_graph(snapshot)
+    if all(path in graph.targets for path in other_files):
+        return graph
+    importers = {path: list(askers) for path, askers in graph.importers.items()}
+    larger = evolve(graph, targets=dict(graph.targets), importers=importers, origins=dict(graph.origins))
+    _add_files(snapshot, larger, other_files)
+    return larger
+
+
+@query
 def config_closure(snapshot: Snapshot) -> frozenset[str]:
-    """The preview and the config, and every file that they may load."""
+    """Gives the preview and the config, and every file that they may load."""
     graph = module_graph(snapshot)
     return graph.closure(graph.config)
 
 
-def drops_imports(snapshot: Snapshot, path: str) -> bool:
-    """Whether the compiler leaves out the file's imports that are used only as types."""
-    if not path.endswith((".ts", ".tsx", ".mts", ".cts")):
-        return False
-    tsconfig = (module_graph(snapshot).origins.get(path) or origin_of(snapshot, path)).tsconfig
-    options = read_tsconfig(snapshot, tsconfig).options if tsconfig else {}
-    return not any(options.get(name) for name in KEEPS_IMPORTS)
-
-
-@saved_query
-def _outline(snapshot: Snapshot, path: str, drops: bool) -> Outline:
-    text = disk.text_or_empty(snapshot, path) if path.endswith(READABLE_EXTENSIONS) else ""
-    return read_outline(path, text, drops_imports=drops)
-
-
-def outline_at(snapshot: Snapshot, path: str) -> Outline:
-    return _outline(snapshot, path, drops_imports(snapshot, path))
-
-
-@saved_query
-def _real_requests(snapshot: Snapshot, path: str, suspects: tuple[Request, ...], drops: bool) -> tuple[Request, ...]:
-    return real_requests(path, disk.text_or_empty(snapshot, path), suspects, drops_imports=drops)
-
-
 @query
-def unresolved_imports(snapshot: Snapshot) -> tuple[tuple[str, Request], ...]:
-    graph = module_graph(snapshot)
+def unresolved_imports(snapshot: Snapshot, other_files: tuple[str, ...] = ()) -> tuple[tuple[str, Request], ...]:
+    """Lists each import that leads to no known file. A config's are left out, since most only look for a package."""
+    graph = graph_with(snapshot, other_files)
     found = []
     for path, asked in graph.targets.items():
         suspects = tuple(request for request, targets in asked.items() if not targets.is_resolved)
-        if TOO_LARGE in suspects:
-            found.append((path, TOO_LARGE))
-        elif suspects and path not in graph.build:
-            found += [(path, item) for item in _real_requests(snapshot, path, suspects, drops_imports(snapshot, path))]
+        if suspects and path not in graph.build:
+            found += [(path, request) for request in confirmed_requests(snapshot, path, suspects)]
     return tuple(sorted(found))

@@ -1,13 +1,10 @@
 """Which stories the uncommitted changes, or those since a ref, reach."""
 
-import os
 import re
-from collections.abc import Iterator
 from typing import Literal
 
 from attrs import Factory, define, frozen
 
-from storyd.analysis.graph.files import READABLE_EXTENSIONS
 from storyd.analysis.graph.model import Request
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.index.entries import story_entries
@@ -16,12 +13,12 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.index.specifiers import Specifier
 from storyd.services.index.config import storybook_config
 from storyd.services.index.service import read_story_file
-from storyd.services.mockup.files import mockups_dir
-from storyd.services.stories.edits import Edit, edits_since, scope
-from storyd.services.stories.graph import entries_by_file, module_graph, unresolved_imports
-from storyd.services.stories.seeds import MEDIA_EXTENSIONS, Seeds
+from storyd.services.stories.doubts import Doubt, DoubtFinder, DoubtReason
+from storyd.services.stories.edits import Edit, changes_not_checked_out, edits_since
+from storyd.services.stories.graph import ModuleGraph, entries_by_file, graph_with, unresolved_imports
+from storyd.services.stories.ignored import ignored_inputs
+from storyd.services.stories.seeds import Effect, Seeds
 from storyd.services.stories.spread import Seed, Spread, Trail
-from storyd.workspace import git
 from storyd.workspace.snapshot import Snapshot, query
 
 Status = Literal["new", "modified", "affected"]
@@ -41,63 +38,80 @@ class Reached:
 
 @define(eq=False)
 class Impact:
-    """Every changed file that no story shows is in one of `cosmetic`, `unused`, `unreachable` and `unindexed`."""
+    """Every changed file is in just one of `traced`, `cosmetic`, `unused`, `unreachable` and `unindexed`."""
 
+    edits: dict[str, Edit]
+    ignored: list[str]
     stories: list[Reached] = Factory(list)
     docs: list[Reached] = Factory(list)
     removed: list[Entry] = Factory(list)
     # For each file that affects every story, the chain from the config to it.
     global_chains: list[tuple[str, ...]] = Factory(list)
+    traced: list[str] = Factory(list)
     cosmetic: list[str] = Factory(list)
     unused: list[str] = Factory(list)
     unreachable: list[str] = Factory(list)
     unindexed: list[str] = Factory(list)
     unresolved: tuple[tuple[str, Request], ...] = ()
-    ignored: list[str] = Factory(list)
+    doubts: list[Doubt] = Factory(list)
+    # The stories that are not listed, but that a doubt covers.
+    in_doubt: list[Entry] = Factory(list)
     # Each file that is marked, with the exports that are. None stands for the whole file.
     marked: dict[str, dict[str | None, Trail]] = Factory(dict)
-    edited: frozenset[str] = frozenset()
 
 
 @query
-def impact_since(snapshot: Snapshot, since: str | None) -> Impact:
-    edits = edits_since(snapshot, since)
-    impact = Impact(ignored=_ignored_files(snapshot), edited=frozenset(edits))
-    if not edits:
+def impact_since(snapshot: Snapshot, since: str | None, other_files: tuple[str, ...]) -> Impact:
+    """Traces every change. `other_files` are followed too, although no story may import them."""
+    seen_by_git, ignored = edits_since(snapshot, since), ignored_inputs(snapshot, other_files)
+    impact = Impact(seen_by_git | ignored.edits, ignored.files)
+    impact.doubts += [Doubt(path, DoubtReason.IGNORED) for path in ignored.unvouched]
+    impact.doubts += [Doubt(path, DoubtReason.NOT_CHECKED_OUT) for path in changes_not_checked_out(snapshot, since)]
+    if not impact.edits and not impact.doubts:
         return impact
-    seeds = Seeds(snapshot, edits, impact.ignored)
-    every_seed: list[Seed] = []
-    nearest: dict[str, Trail] = {}
-    for edit in edits.values():
-        own_marks = seeds.own_marks(edit)
-        found = seeds.seeds(edit, own_marks)
-        every_seed += found
-        config_chain = (edit.path,) if own_marks and seeds.is_config(edit) else seeds.spread.config_chain(found)
-        if config_chain:
-            impact.global_chains.append(config_chain)
-        is_shown, closest = _nearest_stories(seeds.spread, found)
-        if not seeds.changes_dependencies(edit):
-            nearest |= {id: trail for id, trail in closest.items() if id not in nearest or trail.distance == 0}
-        if not is_shown and not config_chain:
-            _set_aside(snapshot, impact, edit, is_cosmetic=not own_marks)
-
+    graph = graph_with(snapshot, other_files)
+    seeds = Seeds(snapshot, graph, impact.edits, ignored.files)
+    effects = {path: seeds.effect_of(edit) for path, edit in impact.edits.items()}
+    nearest = _sort_edits(snapshot, graph, seeds.spread, effects, impact)
+    every_seed = [seed for effect in effects.values() for seed in effect.seeds]
     trails = _follow(seeds.spread, every_seed, impact) | nearest
-    _list_entries(snapshot, impact, edits, trails, set(nearest))
-    if len(impact.cosmetic) < len(edits):
-        impact.unresolved = unresolved_imports(snapshot)
+    _list_entries(snapshot, impact, trails, set(nearest))
+    if len(impact.cosmetic) < len(impact.edits):
+        impact.unresolved = unresolved_imports(snapshot, other_files)
+
+    finder = DoubtFinder(snapshot, seeds, effects)
+    impact.doubts += finder.doubts(impact.unresolved)
+    listed = {reached.entry.id for reached in impact.stories}
+    impact.in_doubt = [entry for entry in finder.stories_behind(impact.doubts) if entry.id not in listed]
     return impact
 
 
-def _ignored_files(snapshot: Snapshot) -> list[str]:
-    """Imported files of which git cannot tell whether they changed."""
-    status = git.work_tree_status(snapshot, scope(snapshot))
-    if all(os.path.basename(path) == "node_modules" for path in status.ignored):
-        return []
-    return sorted(filter(status.ignores, module_graph(snapshot).targets))
+def _sort_edits(
+    snapshot: Snapshot, graph: ModuleGraph, spread: Spread, effects: dict[str, Effect], impact: Impact
+) -> dict[str, Trail]:
+    """Puts each changed file in its list, and gives the stories that are nearest to one."""
+    nearest: dict[str, Trail] = {}
+    for path, effect in effects.items():
+        is_shown, closest = _nearest_stories(spread, effect.seeds)
+        if not effect.changes_dependencies:
+            nearest |= {id: trail for id, trail in closest.items() if id not in nearest or trail.distance == 0}
+        if effect.config_chain:
+            impact.global_chains.append(effect.config_chain)
+        if is_shown or effect.config_chain:
+            impact.traced.append(path)
+        elif effect.is_cosmetic:
+            impact.cosmetic.append(path)
+        elif path in graph.targets:
+            impact.unused.append(path)
+        elif impact.edits[path].after and _is_story_file(snapshot, path):
+            impact.unindexed.append(path)
+        else:
+            impact.unreachable.append(path)
+    return nearest
 
 
 def _nearest_stories(spread: Spread, seeds: list[Seed]) -> tuple[bool, dict[str, Trail]]:
-    """Whether one edit shows anywhere, and the stories at the least distance from it."""
+    """Tells whether one edit shows anywhere, and gives the stories at the least distance from it."""
     is_shown, limit = False, None
     nearest: dict[str, Trail] = {}
     for mark, trail in spread.marks(seeds):
@@ -122,62 +136,55 @@ def _follow(spread: Spread, seeds: list[Seed], impact: Impact) -> dict[str, Trai
     return trails
 
 
-def _set_aside(snapshot: Snapshot, impact: Impact, edit: Edit, *, is_cosmetic: bool) -> None:
-    path = edit.path
-    mockups = mockups_dir(snapshot)
-    if is_cosmetic:
-        impact.cosmetic.append(path)
-    elif edit.after is None or path.startswith(f"{mockups}/"):
-        return
-    elif path in module_graph(snapshot).targets:
-        impact.unused.append(path)
-    elif _STORY_NAME.search(path) or _specifier_for(snapshot, path):
-        impact.unindexed.append(path)
-    elif path.endswith((*READABLE_EXTENSIONS, *MEDIA_EXTENSIONS)):
-        impact.unreachable.append(path)
-
-
-def _list_entries(
-    snapshot: Snapshot, impact: Impact, edits: dict[str, Edit], trails: dict[str, Trail], nearest: set[str]
-) -> None:
-    files = entries_by_file(snapshot)
-    old_entries = {edit.path: _old_entries(snapshot, edit) for edit in edits.values()}
-    old_ids = {entry.id for entries in old_entries.values() for entry in entries or ()}
-    current = {entry.id: (path, entry) for path, entries in files.items() for entry in entries}
-    for path, entry in current.values():
-        trail = trails.get(entry.id)
-        is_known = path in edits and (edits[path].before is None or old_entries[path] is not None)
-        status: Status
-        chain: tuple[str, ...]
-        if is_known and entry.id not in old_ids:
-            status, chain = "new", (path,)
-        elif trail is not None:
-            status, chain = "modified" if entry.id in nearest else "affected", trail.chain
+def _list_entries(snapshot: Snapshot, impact: Impact, trails: dict[str, Trail], nearest: set[str]) -> None:
+    old_entries = {path: _old_entries(snapshot, edit) for path, edit in impact.edits.items()}
+    old = [entry for entries in old_entries.values() for entry in entries or ()]
+    old_ids = {entry.id for entry in old}
+    # Only of these files is it known which stories they had.
+    comparable = {path for path, edit in impact.edits.items() if edit.before is None or old_entries[path] is not None}
+    current = {entry.id: (path, entry) for path, entries in entries_by_file(snapshot).items() for entry in entries}
+    reached = []
+    for id, (path, entry) in current.items():
+        if path in comparable and id not in old_ids:
+            reached.append(Reached(entry, "new", (path,)))
+        elif id in trails:
+            reached.append(Reached(entry, "modified" if id in nearest else "affected", trails[id].chain))
         elif impact.global_chains:
-            status, chain = "affected", (path, *impact.global_chains[0])
-        else:
-            continue
-        (impact.stories if entry.type == "story" else impact.docs).append(Reached(entry, status, chain))
-    for listed in (impact.stories, impact.docs):
-        listed.sort(key=lambda item: (STATUSES.index(item.status), item.entry.id))
-    gone = (entry for entries in old_entries.values() for entry in entries or () if entry.id not in current)
-    impact.removed = sorted(gone, key=lambda entry: entry.id)
-    emptied = {entry.path for entry in impact.removed if entry.path in files}
+            reached.append(Reached(entry, "affected", (path, *impact.global_chains[0])))
+    _add_reached(impact, reached)
+    _add_removed(impact, [entry for entry in old if entry.id not in current])
+
+
+def _add_reached(impact: Impact, reached: list[Reached]) -> None:
+    for item in sorted(reached, key=lambda item: (STATUSES.index(item.status), item.entry.id)):
+        listed = impact.stories if item.entry.type == "story" else impact.docs
+        listed.append(item)
+
+
+def _add_removed(impact: Impact, removed: list[Entry]) -> None:
+    """Lists the stories that are gone. A file that only lost stories is traced to those."""
+    impact.removed = sorted(removed, key=lambda entry: entry.id)
+    emptied = {entry.path for entry in removed}
+    impact.traced += [path for path in (*impact.unused, *impact.unreachable) if path in emptied]
     impact.unused = [path for path in impact.unused if path not in emptied]
+    impact.unreachable = [path for path in impact.unreachable if path not in emptied]
+
+
+def _is_story_file(snapshot: Snapshot, path: str) -> bool:
+    is_named_so = path.startswith(f"{snapshot.root}/") and _STORY_NAME.search(path) is not None
+    return is_named_so or _specifier_for(snapshot, path) is not None
 
 
 def _specifier_for(snapshot: Snapshot, path: str) -> Specifier | None:
-    def matching() -> Iterator[Specifier]:
-        for specifier in storybook_config(snapshot).specifiers:
-            folder = specifier.directory.rstrip("/") + "/"
-            if path.startswith(folder) and specifier.glob.matches(path.removeprefix(folder)):
-                yield specifier
-
-    return next(matching(), None)
+    for specifier in storybook_config(snapshot).specifiers:
+        folder = specifier.directory.rstrip("/") + "/"
+        if path.startswith(folder) and specifier.glob.matches(path.removeprefix(folder)):
+            return specifier
+    return None
 
 
 def _old_entries(snapshot: Snapshot, edit: Edit) -> list[Entry] | None:
-    """The stories that a file had. None if it is not a kind of file whose old stories can be read."""
+    """Lists the stories that a file had. Gives None if it is not a kind of file whose old stories can be read."""
     path = edit.path
     specifier = _specifier_for(snapshot, path) if edit.before and not MDX_FILE.search(path) else None
     if specifier is None or not (path.endswith(".svelte") or CSF_FILE.search(path)):

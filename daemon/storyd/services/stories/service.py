@@ -1,23 +1,25 @@
 """The stories service, which owns the Storybook dev server that previews, the viewer and screenshots may need."""
 
 import threading
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from storyd.services.service import Service
 from storyd.workspace import disk
-from storyd.workspace.bundler import build_stamp
 from storyd.workspace.dev_server import DevServer, is_silent, running_storybook
-from storyd.workspace.resolve import module_folders
+from storyd.workspace.packages import module_folders
 from storyd.workspace.settings import config_dir, settings
 from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.variables import project_variables
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 
+if TYPE_CHECKING:
+    from storyd.services.stories.restarts import ServerInputs
 
-def _launch_facts(snapshot: Snapshot) -> tuple[str | None, str, object]:
+
+def _storybook_program(snapshot: Snapshot) -> str | None:
     programs = (f"{folder}/.bin/storybook" for folder in module_folders(snapshot, snapshot.root))
-    program = next((path for path in programs if disk.is_file(snapshot, path)), None)
-    return program, config_dir(snapshot), build_stamp(snapshot)
+    return next((path for path in programs if disk.is_file(snapshot, path)), None)
 
 
 class StoriesService(Service):
@@ -27,12 +29,12 @@ class StoriesService(Service):
         super().__init__(workspace)
         self._lock = threading.Lock()
         self._server: DevServer | None = None
-        self._started_with: object = None
+        self._inputs: ServerInputs | None = None
         self._port = 0
         self.last_frame_source: str | None = None
 
     def frame_source(self, caller: Caller) -> str:
-        """The Storybook to draw in: the configured one, a running one, or one of our own."""
+        """Gives the Storybook to draw in: the configured one, a running one, or one of our own."""
         if not caller.trusted:
             raise StorydError("workspace-untrusted", "The workspace is not trusted, so its code is not run.")
         configured = self.workspace.read(settings, caller).storybook_url
@@ -43,25 +45,33 @@ class StoriesService(Service):
         return self.last_frame_source
 
     def storybook_url(self, caller: Caller, *, for_a_link: bool = True) -> str:
-        """The address of the project's Storybook, which is started if none is running."""
+        """Gives the address of the project's Storybook, which is started if none is running."""
         with caller.holding(self._lock):
-            facts = program, folder, _ = self.workspace.read(_launch_facts, caller)
             # A dev server reads its config once, so ours is replaced when that changes.
-            if self._server is not None and (self._server.child.has_ended() or facts != self._started_with):
+            if self._server is not None and (self._server.child.has_ended() or self._is_outdated(caller)):
                 self.close()
             if self._server is None:
-                if url := running_storybook(self.workspace.root, folder):
+                if url := running_storybook(self.workspace.root, self.workspace.read(config_dir, caller)):
                     return url
-                self._server, self._started_with = self._start(program, folder, caller, for_a_link), facts
+                self._server = self._start(caller, for_a_link=for_a_link)
             server = self._server
             try:
                 server.wait_until_ready(caller)
             except StorydError:
                 self.close()
                 raise
+            if self._inputs is not None:
+                self._inputs.note_ready(caller)
             return server.url
 
-    def _start(self, program: str | None, folder: str, caller: Caller, for_a_link: bool) -> DevServer:
+    def _is_outdated(self, caller: Caller) -> bool:
+        return self._inputs is None or self._inputs.have_changed(caller)
+
+    def _start(self, caller: Caller, *, for_a_link: bool) -> DevServer:
+        # Imported here because registering this service must not cost a docs answer the module graph.
+        from storyd.services.stories.restarts import ServerInputs
+
+        program, folder = self.workspace.read(_storybook_program, caller), self.workspace.read(config_dir, caller)
         remedy = "Start Storybook yourself, or give its address as `storybookUrl` in storyd.json."
         if not caller.trusted:
             raise StorydError("workspace-untrusted", f"The workspace is not trusted, so its code is not run. {remedy}")
@@ -71,7 +81,11 @@ class StoriesService(Service):
             message = "No Storybook is running, and one started under --no-attach would end before its link was opened."
             raise StorydError("storybook-not-running", f"{message} Leave that flag out. {remedy}")
         caller.report("Starting Storybook")
-        server = DevServer(program, self.workspace.root, folder, self._port)
+        self._inputs = self._inputs or ServerInputs(self.workspace)
+        self._inputs.note_start(caller)
+        server = DevServer(
+            program, self.workspace.root, folder, self._port, self.workspace.read(project_variables, caller)
+        )
         self._port = server.port
         return server
 

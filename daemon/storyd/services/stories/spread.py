@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from storyd.analysis.graph.compare import safe_depth_of
-from storyd.analysis.graph.model import ANY_DEPTH, EVERY_EXPORT, Load, Outline, Request, Unit, Use
+from storyd.analysis.graph.model import ANY_DEPTH, EVERY_EXPORT, Load, Outline, Request, Unit, Use, safe_depth_of_value
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import NAMESPACE, Import
-from storyd.services.stories.graph import config_closure, entries_by_file, module_graph, outline_at
+from storyd.services.stories.graph import ModuleGraph, config_closure, entries_by_file
+from storyd.services.stories.imports import outline_at
 from storyd.workspace.snapshot import Snapshot
 
 
@@ -83,33 +84,35 @@ def _wire(outline: Outline) -> _Wiring:
 
 
 class Spread:
-    """`by_use` asks who uses a file, where the default asks who could notice an edit: merely loading it is then no tie.
+    """Follows marks through one module graph.
 
+    By default it finds who could notice an edit. `by_use` finds who uses a file, so merely loading it is then no tie.
     `imported_before` tells whether a file already had an import, since the break of a new one is its own change.
     """
 
     def __init__(
         self,
         snapshot: Snapshot,
+        graph: ModuleGraph,
         *,
         by_use: bool = False,
         imported_before: Callable[[str, Import], bool] = lambda path, origin: True,
     ) -> None:
         self._snapshot = snapshot
-        self._graph = module_graph(snapshot)
+        self._graph = graph
         self._entries = entries_by_file(snapshot)
         self._by_use = by_use
         self._imported_before = imported_before
         self._wirings: dict[str, _Wiring] = {}
 
     def config_chain(self, seeds: Iterable[Seed]) -> tuple[str, ...]:
-        """The files from the preview or the config to one of the seeds, if any leads there."""
+        """Gives the files from the preview or the config to one of the seeds, if any leads there."""
         inside = config_closure(self._snapshot)
         marks = self.marks(((mark, trail) for mark, trail in seeds if mark.path in inside), inside)
         return next((trail.chain for mark, trail in marks if self._reaches_config(mark)), ())
 
     def marks(self, seeds: Iterable[Seed], within: Container[str] | None = None) -> Iterator[Seed]:
-        """Every mark that follows from the seeds, nearest first."""
+        """Lists every mark that follows from the seeds, nearest first."""
         order = itertools.count()
         queue = sorted((trail.distance, next(order), mark, trail) for mark, trail in seeds)
         seen: set[Mark] = set()
@@ -119,20 +122,19 @@ class Spread:
                 continue
             seen.add(mark)
             yield mark, trail
-            for found in self._within(mark):
+            for found in self._in_own_file(mark):
                 heapq.heappush(queue, (trail.distance, next(order), found, trail))
-            for importer, request in () if mark.kind == "local" else self._graph.importers.get(mark.path, ()):
-                for found in self._across(mark, importer, request) if within is None or importer in within else ():
-                    if found not in seen:
-                        step = self.step(found, trail)
-                        heapq.heappush(queue, (step.distance, next(order), found, step))
+            for found in self._in_importers(mark, within):
+                if found not in seen:
+                    step = self.step(found, trail)
+                    heapq.heappush(queue, (step.distance, next(order), found, step))
 
     def step(self, mark: Mark, cause: Trail) -> Trail:
         is_passed_on = mark.kind in ("export", "link") or not self._wiring(mark.path).outline.units
-        return Trail(mark.path, cause.distance + (not is_passed_on), cause)
+        return Trail(mark.path, cause.distance if is_passed_on else cause.distance + 1, cause)
 
     def entries(self, mark: Mark) -> tuple[Entry, ...]:
-        """The stories and pages that a mark stands for."""
+        """Gives the stories and pages that a mark stands for."""
         entries = self._entries.get(mark.path, ())
         if not entries or mark.kind not in ("whole", "export"):
             return ()
@@ -145,7 +147,7 @@ class Spread:
         return mark.path in self._graph.config and mark.kind in ("whole", "export")
 
     def through(self, importer: str, request: Request) -> Iterator[Mark]:
-        """The marks in a file for which anything about one of its requests may have changed."""
+        """Lists the marks in a file for which anything about one of its requests may have changed."""
         if request in self._wiring(importer).loads:
             yield Mark(importer, "whole")
         yield from self._requesters(importer, request)
@@ -156,7 +158,7 @@ class Spread:
             self._wirings[path] = _wire(outline_at(self._snapshot, path))
         return self._wirings[path]
 
-    def _within(self, mark: Mark) -> Iterator[Mark]:
+    def _in_own_file(self, mark: Mark) -> Iterator[Mark]:
         if mark.kind == "whole" and self._by_use:
             yield Mark(mark.path, "export", EVERY_EXPORT)
         if mark.kind != "local":
@@ -170,44 +172,68 @@ class Spread:
             if unit.is_effect or use.depth > mark.safe_depth:
                 yield Mark(mark.path, "whole")
             safe_depth = safe_depth_of(unit, use, mark.safe_depth)
-            yield from (Mark(mark.path, "local", name, use.key, safe_depth) for name in unit.names)
+            yield from (Mark(mark.path, "local", name, member=use.key, safe_depth=safe_depth) for name in unit.names)
 
     def _requesters(self, importer: str, request: Request) -> Iterator[Mark]:
         for unit in self._wiring(importer).requesters.get(request, ()):
             if unit.is_effect:
                 yield Mark(importer, "whole")
-            yield from (Mark(importer, "local", name, None, int(unit.is_solid)) for name in unit.names)
+            safe_depth = safe_depth_of_value(is_solid=unit.is_solid)
+            yield from (Mark(importer, "local", name, safe_depth=safe_depth) for name in unit.names)
+
+    def _in_importers(self, mark: Mark, within: Container[str] | None) -> Iterator[Mark]:
+        if mark.kind == "local":
+            return
+        reaches_config = self._reaches_config(mark)
+        for importer, request in self._graph.importers.get(mark.path, ()):
+            if within is not None and importer not in within:
+                continue
+            if mark.kind == "text" and not request.is_verbatim:
+                continue
+            if reaches_config and importer not in self._graph.config:
+                # Every story is affected already, and this keeps those that import the preview from seeming closer.
+                continue
+            yield from self._across(mark, importer, request)
 
     def _across(self, mark: Mark, importer: str, request: Request) -> Iterator[Mark]:
-        if mark.kind == "text" and not request.is_verbatim:
-            return
-        if self._reaches_config(mark) and importer not in self._graph.config:
-            # Every story is affected already, and this keeps those that import the preview from seeming closer.
-            return
+        """Lists the marks that one request carries into the file which makes it."""
         wiring = self._wiring(importer)
-        loads = wiring.loads.get(request, [])
         yield from self._requesters(importer, request)
         if mark.kind == "whole" and not request.is_verbatim:
-            # What `import()` loads for one story stays on the page for those that run after it.
-            is_loaded = bool(loads) or request in wiring.requesters
-            if any(load.is_bare for load in loads) if self._by_use else is_loaded:
+            if self._is_tied_by_loading(wiring, request):
                 yield Mark(importer, "whole")
             return
-        if loads and request.kind in ("style", "asset"):
+        if request in wiring.loads and request.kind in ("style", "asset"):
             yield Mark(importer, "whole")
-        for origin, kind, name in wiring.taken.get(request.specifier, ()):
-            is_any = request.is_verbatim or mark.name == EVERY_EXPORT
+        yield from self._through_names(mark, importer, request)
+        if request.specifier in wiring.outline.stars and mark.kind in ("export", "link"):
+            yield from self._through_star(mark, importer)
+
+    def _is_tied_by_loading(self, wiring: _Wiring, request: Request) -> bool:
+        if self._by_use:
+            return any(load.is_bare for load in wiring.loads.get(request, ()))
+        # What `import()` loads for one story stays on the page for those that run after it.
+        return request in wiring.loads or request in wiring.requesters
+
+    def _through_names(self, mark: Mark, importer: str, request: Request) -> Iterator[Mark]:
+        is_any = request.is_verbatim or mark.name == EVERY_EXPORT
+        for origin, kind, name in self._wiring(importer).taken.get(request.specifier, ()):
             if mark.kind == "link":
                 if origin.name == mark.name and self._imported_before(importer, origin):
                     yield Mark(importer, "whole")
             elif origin.name == NAMESPACE:
-                yield Mark(importer, kind, name, None if is_any else mark.name, min(mark.safe_depth + 1, ANY_DEPTH))
-            elif is_any or origin.name == mark.name:
-                yield Mark(importer, kind, name, None if is_any else mark.member, mark.safe_depth)
-        if request.specifier in wiring.outline.stars and mark.kind in ("export", "link"):
-            names = self._exported_names(mark.path) if mark.name == EVERY_EXPORT else [mark.name]
-            passed_on = (name for name in names if name != "default" and name not in wiring.outline.exports)
-            yield from (mark._replace(path=importer, name=name) for name in passed_on)
+                member = None if is_any else mark.name
+                yield Mark(importer, kind, name, member=member, safe_depth=min(mark.safe_depth + 1, ANY_DEPTH))
+            elif is_any:
+                yield Mark(importer, kind, name, safe_depth=mark.safe_depth)
+            elif origin.name == mark.name:
+                yield Mark(importer, kind, name, member=mark.member, safe_depth=mark.safe_depth)
+
+    def _through_star(self, mark: Mark, importer: str) -> Iterator[Mark]:
+        own_exports = self._wiring(importer).outline.exports
+        for name in self._exported_names(mark.path) if mark.name == EVERY_EXPORT else [mark.name]:
+            if name != "default" and name not in own_exports:
+                yield mark._replace(path=importer, name=name)
 
     def _exported_names(self, path: str) -> list[str]:
         outline = self._wiring(path).outline

@@ -9,18 +9,23 @@ from storyd.analysis.graph.model import EVERY_EXPORT, Load, Outline, Request
 from storyd.analysis.graph.requests import module_request
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.analysis.specifiers import split_package
 from storyd.services.stories.edits import Edit
-from storyd.services.stories.graph import module_graph, origin_of, outline_at
+from storyd.services.stories.graph import ModuleGraph
+from storyd.services.stories.imports import origin_of, outline_at
 from storyd.workspace import disk, resolve
+from storyd.workspace.packages import module_folders, package_at, package_folder
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.targets import Targets, find_targets, may_have_named, spellings_of
 
 
-class Version:
-    def __init__(self, snapshot: Snapshot, edits: dict[str, Edit], *, is_old: bool) -> None:
+class ProjectVersion:
+    """The project as it was before `edits`. With none, it is the project as it is."""
+
+    def __init__(self, snapshot: Snapshot, graph: ModuleGraph, edits: dict[str, Edit]) -> None:
         self._snapshot = snapshot
-        self._graph = module_graph(snapshot)
-        self._edits = edits if is_old else {}
+        self._graph = graph
+        self._edits = edits
         self._deleted: dict[str, list[str]] = {}
         for edit in self._edits.values():
             for spelling in spellings_of(edit.path) if edit.before and not edit.after else ():
@@ -43,12 +48,12 @@ class Version:
         return Targets(files, found.bases, found.globs, found.is_dependency, is_resolved)
 
     def effective_loads(self, path: str, among: set[Request]) -> list[Request]:
-        """In order, those of the file's loads that do more than define names."""
+        """Lists, in order, those of the file's loads that do more than define names."""
         loads = (load for load in self.outline(path).loads if load.request in among)
         return list(dict.fromkeys(load.request for load in loads if self.has_effects(path, load)))
 
     def has_effects(self, importer: str, load: Load) -> bool:
-        """A cycle counts, since it changes the order in which files run."""
+        """Tells whether a load does more than define names. A cycle counts, since it changes the order of loading."""
         pending, seen = [(importer, load)], set()
         while pending:
             path, load = pending.pop()
@@ -73,11 +78,11 @@ class Version:
             return False
         if KNOWN_PACKAGE.fullmatch(specifier):
             return True
-        home = resolve.package_folder(self._snapshot, folder, resolve.split_package(specifier)[0])
-        return home is not None and disk.json_object(self._snapshot, f"{home}/package.json").get("sideEffects") is False
+        home = package_folder(self._snapshot, folder, split_package(specifier)[0])
+        return home is not None and not package_at(self._snapshot, home).has_side_effects
 
     def is_in_cycle(self, path: str, specifier: str) -> bool:
-        """Whether what the import loads may in turn load `path`, and so not be ready for it."""
+        """Tells whether what the import loads may in turn load `path`, and so not be ready for it."""
         pending = list(self.targets(path, module_request(specifier)).files)
         seen = set(pending)
         while pending and path not in seen:
@@ -88,7 +93,7 @@ class Version:
         return path in seen
 
     def exported_names(self, path: str, specifier: str) -> Iterator[str]:
-        """What an import of `specifier` offers. EVERY_EXPORT stands for the names that cannot be listed."""
+        """Lists what an import of `specifier` offers. EVERY_EXPORT stands for the names that cannot be listed."""
         pending = [(path, specifier)]
         seen: set[str] = set()
         while pending:
@@ -101,11 +106,12 @@ class Version:
                 seen.add(target)
                 outline = self.outline(target)
                 yield from (name for name in outline.exports if name != "default" or importer == path)
-                yield from [EVERY_EXPORT] * (outline.is_opaque or outline.is_suspect)
+                if outline.is_opaque or outline.is_suspect:
+                    yield EVERY_EXPORT
                 pending += [(target, star) for star in outline.stars]
 
     def links(self, path: str, origin: Import) -> bool:
-        """False if the import would stop the file from loading."""
+        """Tells whether an import finds its name. One that does not stops the file from loading."""
         found = self.targets(path, module_request(origin.specifier))
         if found.is_dependency and not found.files:
             return self._package_offers(os.path.dirname(path), origin)
@@ -114,7 +120,7 @@ class Version:
 
     def _package_offers(self, folder: str, origin: Import) -> bool:
         snapshot = self._snapshot
-        if not resolve.module_folders(snapshot, folder):
+        if not module_folders(snapshot, folder):
             return True
         entry = resolve.resolve_package(snapshot, folder, origin.specifier.partition("?")[0])
         if entry is None:

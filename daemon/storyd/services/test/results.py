@@ -2,13 +2,11 @@
 
 import re
 import time
-from typing import Any
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from storyd.analysis.index.model import Entry
-
-Message = dict[str, Any]
+from storyd.workspace.vitest import AccessibilityReport, RunError, RunnerMessage
 
 _FETCH_FAILED = re.compile(r"dynamically imported module|Importing a module script failed")
 
@@ -16,44 +14,46 @@ _FETCH_FAILED = re.compile(r"dynamically imported module|Importing a module scri
 @define
 class StoryResult:
     is_passing: bool = True
-    errors: list[Message] = Factory(list)
-    a11y: list[Message] = Factory(list)
+    errors: list[RunError] = Factory(list)
+    a11y: list[AccessibilityReport] = Factory(list)
 
 
 class Results:
-    """A story that should have run, and of which Vitest says nothing, has failed."""
+    """Collects the messages of a run. A story that should have run, and of which Vitest says nothing, has failed."""
 
     def __init__(self, selected: list[Entry]) -> None:
         self.selected = {entry.id: entry for entry in selected}
         self.stories: dict[str, StoryResult] = {}
         self.skipped: list[str] = []
-        self.unhandled: list[Message] = []
+        self.unhandled: list[RunError] = []
         self.started_at = self.finished_at = time.time()
         self._expected: set[str] = set()
         self._build_errors: dict[str, None] = {}
-        self._file_errors: dict[str, list[Message]] = {}
+        self._file_errors: dict[str, list[RunError]] = {}
 
-    def add(self, message: Message) -> None:
-        kind = message["type"]
-        if kind == "plan":
-            self._plan(set(message["files"]), message["include"].split(","), message["exclude"].split(","))
-        elif kind == "unhandled":
-            self.unhandled.append(message["error"])
-        elif kind == "build":
-            self._build_errors[message["message"]] = None
-        elif kind == "file":
-            self._file_errors.setdefault(message["file"], []).extend(message["errors"])
-        elif message.get("storyId") is None:
-            # A test that fails before its story starts cannot say which story it is.
-            self._file_errors.setdefault(message["file"], []).extend(message["errors"])
-        elif message["storyId"] in self.selected and message["state"] == "skipped":
-            self._expected.discard(message["storyId"])
-        elif message["storyId"] in self.selected:
-            # Each browser of the project reports on its own.
-            result = self.stories.setdefault(message["storyId"], StoryResult())
-            result.is_passing &= message["state"] == "passed"
-            result.errors += message["errors"] if message["state"] != "passed" else []
-            result.a11y += message["a11y"]
+    def add(self, message: RunnerMessage) -> None:
+        if message.type == "plan":
+            self._plan(set(message.files), message.include.split(","), message.exclude.split(","))
+        elif message.type == "unhandled":
+            self.unhandled += message.errors
+        elif message.type == "build":
+            self._build_errors |= dict.fromkeys(error.message for error in message.errors)
+        elif message.story_id is None:
+            # Such are a file's own errors, and those of a test that fails before it can say which story it is.
+            self._file_errors.setdefault(message.file, []).extend(message.errors)
+        elif message.story_id in self.selected:
+            self._add_test(message.story_id, message)
+
+    def _add_test(self, id: str, message: RunnerMessage) -> None:
+        if message.state == "skipped":
+            self._expected.discard(id)
+            return
+        # Each browser of the project reports on its own.
+        result = self.stories.setdefault(id, StoryResult())
+        result.a11y += message.a11y
+        if message.state != "passed":
+            result.is_passing = False
+            result.errors += message.errors
 
     def finish(self) -> None:
         self.finished_at = time.time()
@@ -64,8 +64,8 @@ class Results:
             if id not in self._expected:
                 self.skipped.append(id)
                 continue
-            silence = {"name": "Error", "message": "Vitest gave no result for this story.", "frames": []}
-            self.stories[id] = StoryResult(False, self._file_errors.get(entry.path) or [silence])
+            silence = RunError("Error", "Vitest gave no result for this story.")
+            self.stories[id] = StoryResult(is_passing=False, errors=self._file_errors.get(entry.path) or [silence])
             explained.add(entry.path)
         self.unhandled += [
             error for file, errors in self._file_errors.items() if file not in explained for error in errors
@@ -74,12 +74,12 @@ class Results:
         for result in self.stories.values():
             result.errors = [self._with_cause(error) for error in result.errors]
 
-    def _with_cause(self, error: Message) -> Message:
-        if not self._build_errors or not _FETCH_FAILED.search(error["message"]):
+    def _with_cause(self, error: RunError) -> RunError:
+        if not self._build_errors or not _FETCH_FAILED.search(error.message):
             return error
-        return error | {
-            "message": "\n".join(["A module did not load. In this run, Vite reported:", *self._build_errors])
-        }
+        return evolve(
+            error, message="\n".join(["A module did not load. In this run, Vite reported:", *self._build_errors])
+        )
 
     def _plan(self, files: set[str], include: list[str], exclude: list[str]) -> None:
         for entry in self.selected.values():

@@ -4,22 +4,24 @@ import os
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
 from storyd.analysis.index.model import Entry
 from storyd.services.service import Service
 from storyd.services.test.results import Results
-from storyd.workspace import disk
-from storyd.workspace.bundler import build_stamp
-from storyd.workspace.environment import project_variables
 from storyd.workspace.idle import IdleTimer
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Caller, Snapshot, query
-from storyd.workspace.vitest import RunFailed, Vitest, vitest_config
+from storyd.workspace.variables import project_variables
+from storyd.workspace.vitest import RunFailed, RunRequest, Vitest, vitest_config
 from storyd.workspace.workspace import Workspace
+from storyd_shared.errors import StorydError
+
+if TYPE_CHECKING:
+    from storyd.services.stories.restarts import ServerInputs
 
 # A runner and its browser hold most of a gigabyte.
 _IDLE_SECONDS = 600
@@ -28,11 +30,11 @@ _MOST_NAMES_IN_PATTERN = 2000
 
 @frozen
 class _Setup:
-    """A runner is started again when `stamp` changes. When `layout` does, it resolves every import again."""
+    """What a runner depends on besides the inputs of the build. When `layout` changes, it reads every file again."""
 
     config: str | None
     config_dir: str
-    stamp: object
+    static_files: frozenset[str]
     dependencies: frozenset[str]
     layout: object
 
@@ -41,16 +43,16 @@ class _Setup:
 def _setup(snapshot: Snapshot) -> _Setup:
     # Imported here because registering this service must not cost a docs answer the module graph.
     from storyd.services.stories.graph import module_graph
+    from storyd.services.stories.restarts import build_stamp, inlined_files
 
     folder, edges = config_dir(snapshot), list(module_graph(snapshot).edges())
-    config = vitest_config(snapshot, folder)
     dependencies = frozenset(request.specifier for _, request, found in edges if found.is_dependency)
-    stamp = (config, config and disk.digest(snapshot, config), folder, build_stamp(snapshot))
-    return _Setup(config, folder, stamp, dependencies, {(path, found.files) for path, _, found in edges})
+    layout = ({(path, found.files) for path, _, found in edges}, inlined_files(snapshot))
+    return _Setup(vitest_config(snapshot, folder), folder, build_stamp(snapshot).static_files, dependencies, layout)
 
 
 def _name_pattern(stories: list[Entry]) -> str:
-    """Vitest names a test after its story, and puts a story that has tests of its own in a suite of that name."""
+    """Matches these stories' tests. Vitest names a test after its story, or a suite if the story has its own tests."""
     names = {(entry.parent or entry).name for entry in stories}
     escaped = (re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", name) for name in sorted(names))
     return f"^(?:{'|'.join(escaped)})(?:$|  )" if len(names) <= _MOST_NAMES_IN_PATTERN else ""
@@ -63,6 +65,7 @@ class TestService(Service):
         super().__init__(workspace)
         self._queue = threading.Lock()
         self._runner: Vitest | None = None
+        self._inputs: ServerInputs | None = None
         self._last_setup: _Setup | None = None
         self._bundled: frozenset[str] = frozenset()
         self._variables: dict[str, str] = {}
@@ -77,27 +80,16 @@ class TestService(Service):
             yield
 
     def run(self, stories: list[Entry], caller: Caller, *, is_partial: bool, a11y: bool, seconds: float) -> Results:
-        """Call it within a `turn`. `is_partial` says that the stories' files hold others too."""
+        """Runs the stories. Call it within a `turn`. `is_partial` says that their files hold other stories too."""
         setup, last = self.workspace.read(_setup, caller), self._last_setup
-        if setup.config is None:
-            remedy = "Run `npx storybook add @storybook/addon-vitest`, which writes one."
-            raise RunFailed("runner-failed", f"The project has no Vitest config. {remedy}")
-        # Vite bundles dependencies when it starts. On meeting another, it reloads the page in the middle of a test.
-        is_outdated = last is None or last.stamp != setup.stamp or not setup.dependencies <= self._bundled
-        root, vitest_root = self.workspace.root, os.path.dirname(setup.config)
-        variables = project_variables([root, vitest_root, setup.config_dir])
-        if self._runner is None or self._runner.child.has_ended() or is_outdated or variables != self._variables:
-            self.close()
-            self._bundled, self._variables = setup.dependencies, variables
-            caller.report("Starting Vitest and its browser")
-            self._runner = Vitest(root, vitest_root, setup.config_dir)
-        runner, self._last_setup = self._runner, setup
-        request = {
-            "files": sorted({entry.path for entry in stories}),
-            "namePattern": _name_pattern(stories) if is_partial else "",
-            "a11y": a11y,
-            "resolveAgain": last is not None and last.layout != setup.layout,
-        }
+        runner = self._runner_for(setup, caller)
+        self._last_setup = setup
+        request = RunRequest(
+            files=sorted({entry.path for entry in stories}),
+            name_pattern=_name_pattern(stories) if is_partial else "",
+            a11y=a11y,
+            resolve_again=last is not None and last.layout != setup.layout,
+        )
         results = Results(stories)
         try:
             for message in runner.run(request, caller, seconds):
@@ -113,6 +105,39 @@ class TestService(Service):
             self._idle_timer.restart()
         results.finish()
         return results
+
+    def _runner_for(self, setup: _Setup, caller: Caller) -> Vitest:
+        """Gives the warm runner, or a new one if that could answer otherwise than a cold one."""
+        from storyd.services.stories.ignored import ignored_inputs
+        from storyd.services.stories.restarts import ServerInputs
+
+        if setup.config is None:
+            remedy = "Run `npx storybook add @storybook/addon-vitest`, which writes one."
+            raise RunFailed("runner-failed", f"The project has no Vitest config. {remedy}")
+        inputs = self._inputs = self._inputs or ServerInputs(self.workspace)
+        vitest_root = os.path.dirname(setup.config)
+        variables = self.workspace.read(lambda snapshot: project_variables(snapshot, [vitest_root]), caller)
+        runner = self._runner
+        is_set_up_alike = variables == self._variables and self._still_serves(setup)
+        if runner and not runner.child.has_ended() and is_set_up_alike and not inputs.have_changed(caller):
+            return runner
+        self.close()
+        self._bundled, self._variables = setup.dependencies, variables
+        inputs.note_start(caller)
+        # A first look at what git ignores lets a later run of the changes see even its deletion. It needs git.
+        with suppress(StorydError):
+            self.workspace.read(lambda snapshot: ignored_inputs(snapshot, ()), caller)
+        caller.report("Starting Vitest and its browser")
+        self._runner = Vitest(self.workspace.root, setup.config, setup.config_dir, variables)
+        return self._runner
+
+    def _still_serves(self, setup: _Setup) -> bool:
+        last = self._last_setup
+        # Vite lists the static files only as it starts.
+        if last is None or (last.config, last.static_files) != (setup.config, setup.static_files):
+            return False
+        # It also bundles dependencies then. On meeting another, it reloads the page in the middle of a test.
+        return setup.dependencies <= self._bundled
 
     def status(self, snapshot: Snapshot) -> dict[str, Any]:
         runner = self._runner

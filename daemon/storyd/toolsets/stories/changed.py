@@ -7,8 +7,9 @@ from typing import Any
 from storyd.analysis.graph.model import Request
 from storyd.analysis.wording import counted
 from storyd.services.index.service import story_index
-from storyd.services.stories.impact import STATUSES, Reached, impact_since
-from storyd.services.stories.mockups import mockups_reached
+from storyd.services.mockup.changes import impact_with_mockups, mockups_reached
+from storyd.services.stories.doubts import DoubtReason
+from storyd.services.stories.impact import STATUSES, Reached
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Outcome
 from storyd.toolsets.stories.wording import (
@@ -18,6 +19,7 @@ from storyd.toolsets.stories.wording import (
     short_chain,
     shown_paths,
     some_of,
+    stories_counted,
     story_row,
 )
 from storyd.workspace.settings import shown_path
@@ -30,11 +32,21 @@ _FILE_NOTES = {
     "unusedChanges": "Changed only in parts that no story uses",
     "cosmeticFiles": "Changed only in comments, formatting or types",
 }
+_DOUBT_NOTES = {
+    DoubtReason.MAY_BE_READ: "A config or a plug-in may read these changed files",
+    DoubtReason.AUTO_IMPORTS: "The config lets any file use these changed files with no import",
+    DoubtReason.IGNORED: "These inputs were written after the last commit, and git cannot say what changed in them",
+    DoubtReason.NOT_CHECKED_OUT: "These changed files are outside the sparse checkout",
+}
+# Ids give way to counts, for the stories that matter least first.
+_DETAIL_LEVELS = (STATUSES, ("new", "modified"), ("new",))
 
 
 @query
 def changed_data(snapshot: Snapshot, since: str | None) -> dict[str, Any]:
-    impact = impact_since(snapshot, since)
+    impact, mockups = impact_with_mockups(snapshot, since), mockups_reached(snapshot, since)
+    specs = [item.chain[0] for item in mockups if item.status != "affected"]
+    reasons = dict.fromkeys((doubt.path, doubt.reason) for doubt in impact.doubts)
 
     def row(reached: Reached) -> dict[str, Any]:
         status = {"storyId": reached.entry.id, "statusValue": f"status-value:{reached.status}"}
@@ -44,7 +56,7 @@ def changed_data(snapshot: Snapshot, since: str | None) -> dict[str, Any]:
     return {
         "stories": [row(reached) for reached in impact.stories],
         "counts": {status: counts[status] for status in STATUSES},
-        "unreachableFiles": shown_paths(snapshot, impact.unreachable),
+        "unreachableFiles": shown_paths(snapshot, (path for path in impact.unreachable if path not in specs)),
         "unreachableFilesTruncated": False,
         "unindexedStoryFiles": shown_paths(snapshot, impact.unindexed),
         "changedConfigFiles": shown_paths(snapshot, (chain[-1] for chain in impact.global_chains)),
@@ -58,17 +70,21 @@ def changed_data(snapshot: Snapshot, since: str | None) -> dict[str, Any]:
                 "statusValue": f"status-value:{item.status}",
                 "chain": shown_paths(snapshot, item.chain),
             }
-            for item in mockups_reached(snapshot, since)
+            for item in mockups
         ],
         "removedStories": [story_row(entry) for entry in impact.removed],
+        "tracedFiles": shown_paths(snapshot, sorted({*impact.traced, *specs})),
         "cosmeticFiles": shown_paths(snapshot, impact.cosmetic),
         "unusedChanges": shown_paths(snapshot, impact.unused),
         "ignoredFiles": shown_paths(snapshot, impact.ignored),
-        **doubts(snapshot, impact.unresolved),
+        "doubts": [{"file": shown_path(snapshot, path), "reason": reason.value} for path, reason in reasons],
+        "storiesInDoubt": [entry.id for entry in impact.in_doubt],
+        **gaps(snapshot, impact.unresolved),
     }
 
 
-def doubts(snapshot: Snapshot, unresolved: tuple[tuple[str, Request], ...]) -> dict[str, Any]:
+def gaps(snapshot: Snapshot, unresolved: tuple[tuple[str, Request], ...]) -> dict[str, Any]:
+    """Gives the unresolved imports and the index errors, behind which an answer may lack stories."""
     problems = [item for item in story_index(snapshot).diagnostics if item.severity == "error"]
     return {
         "unresolvedImports": [
@@ -79,7 +95,7 @@ def doubts(snapshot: Snapshot, unresolved: tuple[tuple[str, Request], ...]) -> d
 
 
 def caveats(data: dict[str, Any]) -> Iterator[str]:
-    """What could hide an effect. An answer that rests on the changes repeats these."""
+    """Says what could hide an effect. An answer that rests on the changes repeats these."""
     if data["problems"]:
         yield f"Stories may be missing, since the index has errors:\n- {some_of(data['problems'], chr(10) + '- ')}"
     importers: dict[str, list[str]] = {}
@@ -91,8 +107,11 @@ def caveats(data: dict[str, Any]) -> Iterator[str]:
     ]
     if unresolved:
         yield f"These imports cannot be resolved, and may hide an effect: {some_of(unresolved, '; ')}."
-    if data.get("ignoredFiles"):
-        yield f"Git ignores these imported files, so an edit to them is not seen: {code_list(data['ignoredFiles'])}."
+    for reason, note in _DOUBT_NOTES.items():
+        if files := [item["file"] for item in data.get("doubts", ()) if item["reason"] == reason]:
+            yield f"{note}: {code_list(files)}."
+    if ignored := data.get("ignoredFiles"):
+        yield f"Git ignores these inputs, so only edits made while storyd runs are seen: {code_list(ignored)}."
 
 
 def every_story_line(data: dict[str, Any]) -> str:
@@ -104,30 +123,41 @@ def every_story_line(data: dict[str, Any]) -> str:
 @query
 def changed_outcome(snapshot: Snapshot, since: str | None) -> Outcome:
     data = changed_data(snapshot, since)
-    # Ids give way to counts, for the stories that matter least first.
-    attempts = (_markdown(data, STATUSES[:detailed]) for detailed in (3, 2, 1))
+    attempts = (_markdown(data, detailed) for detailed in _DETAIL_LEVELS)
     text = next((text for text in attempts if len(text.encode(errors="replace")) < MAX_MARKDOWN_BYTES), None)
     telemetry = {"storyCount": len(data["stories"])} | {f"{key}StoryCount": n for key, n in data["counts"].items()}
     return Outcome(True, data, text or _markdown(data, ()), telemetry)
 
 
 def _markdown(data: dict[str, Any], detailed: tuple[str, ...]) -> str:
-    blocks = [_headline(data), *([every_story_line(data)] if data["affectsEveryStory"] else []), *caveats(data)]
-    blocks += [f"{note}: {code_list(data[key])}." for key, note in _FILE_NOTES.items() if data[key]]
-    if removed := [row["storyId"] for row in data["removedStories"]]:
-        blocks.append(f"Stories that no longer exist: {code_list(removed)}.")
+    """Writes the answer, with the id of each story whose status is in `detailed`."""
+    blocks = [_headline(data), *_notes(data)]
     if len(detailed) < len(STATUSES):
         blocks.append("To fit the size limit, some stories are only counted. The JSON answer has every id.")
-    for status in STATUSES:
-        rows = [row for row in data["stories"] if row["statusValue"].endswith(status)]
-        if rows and not (status == "affected" and data["affectsEveryStory"]):
-            blocks.append("\n".join([_HEADINGS[status], *component_lines(rows, with_ids=status in detailed)]))
-    pages = [row for row in data["docs"] if len(row["chain"]) == 1 or not data["affectsEveryStory"]]
-    if pages:
-        blocks.append("\n".join(["Docs pages:", *component_lines(pages, with_ids="affected" in detailed)]))
+    return "\n\n".join([*blocks, *_lists(data, detailed)])
+
+
+def _notes(data: dict[str, Any]) -> Iterator[str]:
+    if data["affectsEveryStory"]:
+        yield every_story_line(data)
+    if in_doubt := data["storiesInDoubt"]:
+        yield f"In doubt, so a test of the changes runs {stories_counted(len(in_doubt))} ({code_list(in_doubt)})."
+    yield from caveats(data)
+    for key, note in _FILE_NOTES.items():
+        if data[key]:
+            yield f"{note}: {code_list(data[key])}."
+    if removed := [row["storyId"] for row in data["removedStories"]]:
+        yield f"Stories that no longer exist: {code_list(removed)}."
+
+
+def _lists(data: dict[str, Any], detailed: tuple[str, ...]) -> Iterator[str]:
+    for status in ("new", "modified") if data["affectsEveryStory"] else STATUSES:
+        if rows := [row for row in data["stories"] if row["statusValue"].endswith(status)]:
+            yield "\n".join([_HEADINGS[status], *component_lines(rows, with_ids=status in detailed)])
+    if pages := [row for row in data["docs"] if len(row["chain"]) == 1 or not data["affectsEveryStory"]]:
+        yield "\n".join(["Docs pages:", *component_lines(pages, with_ids="affected" in detailed)])
     if data["mockups"]:
-        blocks.append("\n".join(["Mockups:", *map(_mockup_line, data["mockups"])]))
-    return "\n\n".join(blocks)
+        yield "\n".join(["Mockups:", *map(_mockup_line, data["mockups"])])
 
 
 def _mockup_line(row: dict[str, Any]) -> str:
@@ -137,6 +167,8 @@ def _mockup_line(row: dict[str, Any]) -> str:
 
 def _headline(data: dict[str, Any]) -> str:
     since = f" since {code(data['since'])}" if "since" in data else ""
+    if not data["stories"] and (data["doubts"] or data["unresolvedImports"] or data["problems"]):
+        return f"No change could be traced to a story{since}, but some stories may be affected all the same."
     if not data["stories"]:
         return f"No new, modified, or related stories detected{since}."
     found, counts = counted(len(data["stories"]), "changed story", "changed stories"), data["counts"]

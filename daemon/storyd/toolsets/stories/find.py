@@ -9,7 +9,7 @@ from storyd.services.stories.find import stories_using
 from storyd.services.stories.graph import unresolved_imports
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Outcome
-from storyd.toolsets.stories.changed import caveats, doubts
+from storyd.toolsets.stories.changed import caveats, gaps
 from storyd.toolsets.stories.wording import (
     code,
     component_lines,
@@ -24,20 +24,20 @@ from storyd.workspace.snapshot import Snapshot, query
 @query
 def find_outcome(snapshot: Snapshot, wanted: tuple[str, ...], max_distance: int, cwd: str) -> Outcome:
     results = [_result(snapshot, words, max_distance, cwd) for words in dict.fromkeys(wanted)]
-    data = {"results": results, "maxDistance": max_distance} | doubts(snapshot, unresolved_imports(snapshot))
+    data = {"results": results, "maxDistance": max_distance} | gaps(snapshot, unresolved_imports(snapshot))
 
-    def markdown(with_ids: bool) -> str:
+    def markdown(*, with_ids: bool) -> str:
         note = [] if with_ids else ["To fit the size limit, stories are only counted. The JSON answer has every id."]
         return "\n\n".join([*note, *(_section(result, max_distance, with_ids) for result in results), *caveats(data)])
 
-    text = markdown(True)
+    text = markdown(with_ids=True)
     telemetry = {
         "componentCount": len(results),
         "matchedComponentCount": sum(bool(result["matches"]) for result in results),
         "totalMatchCount": sum(len(result["matches"]) for result in results),
         "maxDistance": max_distance,
     }
-    return Outcome(True, data, text if len(text.encode()) < MAX_MARKDOWN_BYTES else markdown(False), telemetry)
+    return Outcome(True, data, text if len(text.encode()) < MAX_MARKDOWN_BYTES else markdown(with_ids=False), telemetry)
 
 
 def _result(snapshot: Snapshot, wanted: str, max_distance: int, cwd: str) -> dict[str, Any]:

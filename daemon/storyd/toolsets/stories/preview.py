@@ -11,7 +11,7 @@ from storyd.analysis.url_args import encode_args
 from storyd.services.stories.declared_args import undeclared_args
 from storyd.services.stories.service import StoriesService
 from storyd.toolsets.declare import Context, Outcome
-from storyd.toolsets.stories.refs import StoryRef, find_story
+from storyd.toolsets.stories.refs import StoryRef, UnknownStory, find_story
 from storyd.toolsets.stories.wording import code, code_list
 from storyd.workspace.dev_server import is_silent
 from storyd.workspace.snapshot import Snapshot
@@ -44,10 +44,11 @@ def preview(given: PreviewInput, ctx: Context) -> Outcome:
 
 
 def _row(snapshot: Snapshot, ref: PreviewRef) -> dict[str, Any]:
-    """Its `previewUrl` still lacks the origin."""
-    entry = find_story(snapshot, ref)
-    if isinstance(entry, str):
-        return {"input": ref.as_json(), "error": entry}
+    """Describes one link. Its `previewUrl` still lacks the origin."""
+    try:
+        entry = find_story(snapshot, ref)
+    except UnknownStory as error:
+        return {"input": ref.as_json(), "error": error.message}
     url = f"/?path=/{entry.type}/{quote(entry.id, safe=':')}"
     omitted: dict[str, str] = {}
     for parameter, name, values in (("args", "props", ref.props), ("globals", "globals", ref.globals)):

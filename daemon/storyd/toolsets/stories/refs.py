@@ -12,6 +12,7 @@ from storyd.services.index.service import story_index
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared.errors import StorydError
 
 
 @frozen
@@ -25,26 +26,39 @@ class StoryRef:
         return {camel_case(key): value for key, value in asdict(self).items() if value is not None}
 
 
-def find_story(snapshot: Snapshot, ref: StoryRef) -> Entry | str:
-    """The entry, or a message that says why there is none."""
-    index = story_index(snapshot)
+class UnknownStory(StorydError):
+    def __init__(self, message: str) -> None:
+        super().__init__("story-unknown", message)
+
+
+def find_story(snapshot: Snapshot, ref: StoryRef) -> Entry:
+    """Finds the story or docs page that a reference names, or raises an UnknownStory that says why there is none."""
+    entries = story_index(snapshot).entries
     if ref.story_id is not None:
-        if ref.story_id in index.entries:
-            return index.entries[ref.story_id]
-        return f'No story found for story ID "{ref.story_id}".{did_you_mean(closest(ref.story_id, index.entries))}'
+        if ref.story_id in entries:
+            return entries[ref.story_id]
+        hint = did_you_mean(closest(ref.story_id, entries))
+        raise UnknownStory(f'No story found for story ID "{ref.story_id}".{hint}')
     if ref.absolute_story_path is None or ref.export_name is None or "\0" in ref.absolute_story_path:
-        return "Name a story by storyId, or by both absoluteStoryPath and exportName."
-    given = disk.resolved(snapshot.root, ref.absolute_story_path.replace("\\", "/"))
+        raise UnknownStory("Name a story by storyId, or by both absoluteStoryPath and exportName.")
+    return _story_in_file(snapshot, ref.absolute_story_path, ref.export_name, ref.explicit_story_name)
+
+
+def _story_in_file(snapshot: Snapshot, file: str, export_name: str, name: str | None) -> Entry:
+    given = disk.resolved(snapshot.root, file.replace("\\", "/"))
     paths = {given, disk.real_path(snapshot, given)}
-    stories = [entry for entry in index.entries.values() if entry.is_story and entry.path in paths]
-    by_export = (entry for entry in stories if entry.export_name == ref.export_name)
-    by_name = (entry for entry in stories if entry.name in (ref.explicit_story_name, name_from_export(ref.export_name)))
+    stories = [entry for entry in story_index(snapshot).entries.values() if entry.is_story and entry.path in paths]
+    by_export = (entry for entry in stories if entry.export_name == export_name)
+    by_name = (entry for entry in stories if entry.name in (name, name_from_export(export_name)))
     if found := next(by_export, None) or next(by_name, None):
         return found
-    problems = [item.describe(shown_path(snapshot, item.path)) for item in index.diagnostics if item.path in paths]
+    where = f'export name "{export_name}" with absolute file path "{file}"'
+    raise UnknownStory(f"No story found for {where}. {_what_it_has(snapshot, paths, stories)}")
+
+
+def _what_it_has(snapshot: Snapshot, paths: set[str], stories: list[Entry]) -> str:
     if stories:
-        hint = f"It exports: {', '.join(str(entry.export_name) for entry in stories)}."
-    else:
-        hint = " ".join(problems) or "The file has no stories. Check the path, and `stories` in the Storybook config."
-    where = f'export name "{ref.export_name}" with absolute file path "{ref.absolute_story_path}"'
-    return f"No story found for {where}. {hint}"
+        return f"It exports: {', '.join(str(entry.export_name) for entry in stories)}."
+    diagnostics = story_index(snapshot).diagnostics
+    problems = [item.describe(shown_path(snapshot, item.path)) for item in diagnostics if item.path in paths]
+    return " ".join(problems) or "The file has no stories. Check the path, and `stories` in the Storybook config."

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from storyd.analysis.wording import counted, fence_for
+from storyd.analysis.markdown import fenced
+from storyd.analysis.wording import counted
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.stories.changed import caveats, every_story_line
 from storyd.toolsets.stories.wording import code, code_list, stories_counted
-from storyd.toolsets.test.tools import Reporter
+from storyd.toolsets.test.inputs import Reporter
 
 Data = dict[str, Any]
 
@@ -18,7 +19,7 @@ _ROOM_FOR_NOTE = 300
 
 
 def failures(data: Data) -> list[str]:
-    """Each reason for which the run counts as failed."""
+    """Lists each reason for which the run counts as failed."""
     result = data.get("result")
     found = [
         (len(data["notFoundMessages"]), "argument", "not used"),
@@ -45,7 +46,8 @@ def run_markdown(data: Data, reporter: Reporter) -> str:
     kept = []
     for block in details:
         room -= _size([block])
-        kept += [block] * (room >= 0)
+        if room >= 0:
+            kept.append(block)
     note = f"To fit the size limit, passing stories and {counted(len(details) - len(kept), 'finding')} are left out."
     return "\n\n".join([*kept, f"{note} The JSON answer has everything.", verdict])
 
@@ -73,15 +75,15 @@ def _lists(result: Data, reporter: Reporter) -> Iterator[str]:
     if reporter == "verbose":
         checks = _having(result["a11yStatuses"], "success")
         for title, ids in (("Passing Stories", _passing(result)), ("Passing Accessibility Checks", checks)):
-            yield from [f"## {title}\n\n" + "\n".join(f"- {id}" for id in ids)] * bool(ids)
+            if ids:
+                yield f"## {title}\n\n" + "\n".join(f"- {id}" for id in ids)
 
 
 def _fenced(text: str) -> str:
     if len(text) > _MOST_ERROR_CHARACTERS:
         message, at, stack = text.partition("\n    at ")
         text = f"{message[:_MOST_ERROR_CHARACTERS]} …{at}{stack[:_MOST_ERROR_CHARACTERS]}"
-    fence = fence_for(text)
-    return f"{fence}\n{text}\n{fence}"
+    return fenced(text)
 
 
 def _details(result: Data, reporter: Reporter) -> Iterator[str]:
@@ -101,7 +103,9 @@ def _details(result: Data, reporter: Reporter) -> Iterator[str]:
         "Unhandled Errors": [_fenced(error.rstrip()) for error in errors],
     }
     for title, blocks in sections.items():
-        yield from (f"## {title}\n\n" * (position == 0) + block for position, block in enumerate(blocks))
+        if blocks:
+            yield f"## {title}\n\n{blocks[0]}"
+            yield from blocks[1:]
 
 
 def _findings(result: Data, status: str, reporter: Reporter) -> Iterator[str]:
@@ -129,16 +133,23 @@ def _notes(data: Data) -> Iterator[str]:
     if changed := selection.get("changed"):
         since = f" since {code(changed['since'])}" if "since" in changed else ""
         parts.append(counted(changed["storyCount"], "changed story", "changed stories") + since)
+        if changed["inDoubtCount"]:
+            parts.append(f"{changed['inDoubtCount']} more in doubt")
     if parts:
         yield f"{'; '.join(parts)}: selected {stories_counted(selection['storyCount'])}."
     if changed:
-        yield from [every_story_line(changed)] if changed["changedConfigFiles"] else []
-        if changed["unreachableFiles"]:
-            yield f"No story imports these changed files, so none tests them: {code_list(changed['unreachableFiles'])}."
-        if not changed["storyCount"] and "since" not in changed:
-            yield "Only uncommitted changes count. To test a branch, give `changed` the ref that it started from."
+        yield from _change_notes(changed)
     yield from caveats({"unresolvedImports": [], **(changed or {}), "problems": data["problems"]})
     yield from data["notFoundMessages"]
+
+
+def _change_notes(changed: Data) -> Iterator[str]:
+    if changed["changedConfigFiles"]:
+        yield every_story_line(changed)
+    if changed["unreachableFiles"]:
+        yield f"No story imports these changed files: {code_list(changed['unreachableFiles'])}."
+    if not changed["storyCount"] and not changed["inDoubtCount"] and "since" not in changed:
+        yield "Only uncommitted changes count. To test a branch, give `changed` the ref that it started from."
 
 
 def _verdict(data: Data) -> Iterator[str]:
@@ -147,7 +158,8 @@ def _verdict(data: Data) -> Iterator[str]:
         yield f"Left out by their tags or by the Vitest config: {code_list(result['skippedStoryIds'])}."
     passed = len(_passing(result))
     if failed := failures(data):
-        yield f"Failed: {', '.join(failed)}{f'; {stories_counted(passed)} passed' * bool(passed)}."
+        others = f"; {stories_counted(passed)} passed" if passed else ""
+        yield f"Failed: {', '.join(failed)}{others}."
     else:
         yield f"Passed: {counted(passed, 'component test')} passed." if passed else "No component tests ran."
     checks = result["a11yCount"]
