@@ -81,8 +81,6 @@ def _outcome(ctx: Context, what: str, shot: Shot, data: dict[str, Any], problems
 
 def _story(given: StoryShotInput, ctx: Context) -> Outcome:
     entry = ctx.read(lambda snapshot: find_story(snapshot, StoryRef(given.story_id)))
-    if isinstance(entry, str):
-        raise StorydError("story-unknown", entry)
     if entry.type != "story":
         raise StorydError("story-unknown", f'"{entry.id}" is a docs page. Name a story.')
     shot = _take(ctx, entry.id, {"globals": given.globals}, given.width)
