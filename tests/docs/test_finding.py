@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storyd.analysis.ranking import Document, SearchIndex
+from storyd.analysis.ranking import SearchIndex, SearchItem
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES, fit
 from support.project import story_file
 
@@ -120,7 +120,7 @@ def test_a_long_list_is_paged_in_markdown_and_whole_in_json(make_project):
     st.text(max_size=20),
 )
 def test_any_name_is_found_by_itself(names, noise):
-    index = SearchIndex([Document({"name": name}) for name in names])
+    index = SearchIndex([SearchItem({"name": name}) for name in names])
     assert 0 in [hit.index for hit in index.search(names[0])]
     assert all(hit.index < len(names) for hit in index.search(noise))
 

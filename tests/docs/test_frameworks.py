@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from docs import test_angular, test_svelte, test_vue, test_web_components
 from storyd.services.docs.catalog import storied_components
-from storyd.services.docs.manifest import stories_manifest
+from storyd.services.docs.documents import stories_docs
 from storyd.services.docs.search import local_searchable
 from storyd.workspace.snapshot import Caller
 from storyd.workspace.workspace import Workspace
@@ -38,7 +38,7 @@ PROJECTS = {
 
 def read_everything(snapshot):
     """All but the compiler's part. Search reads the members of every component."""
-    return local_searchable(snapshot), [stories_manifest(snapshot, item.id) for item in storied_components(snapshot)]
+    return local_searchable(snapshot), [stories_docs(snapshot, item.id) for item in storied_components(snapshot)]
 
 
 @pytest.mark.parametrize("framework", PROJECTS)

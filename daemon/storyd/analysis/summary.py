@@ -20,11 +20,15 @@ def clip(text: str) -> str:
     )
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def prose_of(mdx: str) -> str:
     """A page's words, without imports, expressions or tags."""
     text = _until_stable(_INNERMOST_BRACES, "", _IMPORT.sub("", mdx[:_MOST_READ]))
     text = _until_stable(_ELEMENT, r"\2", _SELF_CLOSING_TAG.sub("", text))
-    return " ".join(_TAG.sub("", text).split())
+    return one_line(_TAG.sub("", text))
 
 
 def opening_words(mdx: str) -> str:

@@ -40,6 +40,9 @@ class Section(StrEnum):
 INPUT_SECTIONS = (Section.PROPS, Section.ATTRIBUTES, Section.PROPERTIES)
 
 
+_TAGS_SHOWN_ELSEWHERE = ("type", "default", "defaultValue", "deprecated", "partlyDeprecated")
+
+
 @frozen
 class Choice:
     """One alternative of a union, as code. `member` is the member of a TypeScript enum that has this value."""
@@ -100,6 +103,11 @@ class Prop:
     def partly_deprecated(self) -> str | None:
         """As `deprecated`, where only some members of a union of prop sets say so."""
         return self.doc.first("partlyDeprecated")
+
+    @property
+    def other_tags(self) -> dict[str, list[str]]:
+        """The JSDoc tags that say something besides its type, default and deprecation."""
+        return {name: values for name, values in self.doc.tags.items() if name not in _TAGS_SHOWN_ELSEWHERE}
 
 
 @frozen

@@ -7,16 +7,12 @@ from attrs import frozen
 from tree_sitter import Node
 
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import NAMESPACE, Module
+from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import field, is_a, parts, text
-
-_COMPONENT_FACTORY = re.compile(r"\b(forwardRef|memo|styled|lazy|observer|connect|with[A-Z]\w*)\b")
-_BUILDS_ELEMENTS = re.compile(r"\b(?:createElement|cloneElement|createPortal|Children\.(?:map|only))\(")
-_COMPONENT_TYPE = re.compile(r"\b(FC|FunctionComponent|ComponentType|\w*ExoticComponent)\b")
 
 
 @frozen
-class Member:
+class StaticMember:
     """A property of a component, such as `Dialog.Footer` or `Dialog.defaultProps`."""
 
     value: Node
@@ -44,7 +40,7 @@ def wrapped(node: Node | None) -> Node | None:
     return argument if is_candidate or is_lowercase_function else None
 
 
-def own_members(module: Module, name: str | None, value: Node | None) -> dict[str, Member]:
+def own_members(module: Module, name: str | None, value: Node | None) -> dict[str, StaticMember]:
     """Members given by assignment, by `Object.assign`, by an object literal, or as static fields."""
     literals = [value] if is_a(value, "object") else []
     if nodes.called_name(value) == "assign":
@@ -53,12 +49,12 @@ def own_members(module: Module, name: str | None, value: Node | None) -> dict[st
     for literal in literals:
         for key, member in nodes.properties(literal).items():
             holder = member.parent if is_a(member.parent, "pair") else member
-            found[key] = Member(member, nodes.doc_comment(holder))
+            found[key] = StaticMember(member, nodes.doc_comment(holder))
     for item in parts(field(value, "body")) if is_a(value, *nodes.CLASSES) else ():
         if nodes.has_keyword(item, "static") and (initial := field(item, "value")) is not None:
-            found[text(field(item, "name"))] = Member(initial, nodes.doc_comment(item))
+            found[text(field(item, "name"))] = StaticMember(initial, nodes.doc_comment(item))
     for assignment in module.assignments.get(name or "", ()):
-        found[assignment.key] = Member(assignment.value, nodes.doc_comment(assignment.statement))
+        found[assignment.key] = StaticMember(assignment.value, nodes.doc_comment(assignment.statement))
     return found
 
 
@@ -143,43 +139,6 @@ def props_read(component: Node | None) -> tuple[list[str], bool]:
             else [nodes.key_name(field(item, "key") or field(item, "left") or item) or ""]
         )
     return list(dict.fromkeys(filter(None, names))), hands_on
-
-
-def looks_like_component(module: Module, name: str) -> bool:
-    """A guess from syntax alone, for finding components that have no story."""
-    binding = module.bindings.get(name)
-    if binding is None:
-        return False
-    return _COMPONENT_TYPE.search(text(field(binding.declaration, "type"))) is not None or is_component(
-        module, binding.value
-    )
-
-
-def _returns_elements(function: Node) -> bool:
-    """With no JSX of its own, a component may still build elements, or hand on its children."""
-    takes_children = re.search(r"\bchildren\b", text(field(function, "parameters") or field(function, "parameter")))
-    returned = re.search(r"(?:\breturn|=>)\s*(?:\w+\.)?children\b(?![.(\[])", text(function))
-    return _BUILDS_ELEMENTS.search(text(function)) is not None or bool(
-        returned and (takes_children or "." in returned[0])
-    )
-
-
-def is_component(module: Module, value: Node | None) -> bool:
-    for _ in range(10):
-        value = module.value_of(value)
-        if value is None:
-            return False
-        if value.type in nodes.FUNCTIONS:
-            return _returns_elements(value) or any(node.type in nodes.JSX_ELEMENTS for node in nodes.descendants(value))
-        if len(name := nodes.dotted_name(value)) == 2 and (origin := module.imports.get(name[0])):
-            # As in `const Dialog = DialogPrimitive.Root`.
-            return origin.name == NAMESPACE and not origin.specifier.startswith(".") and is_component_name(name[1])
-        if value.type in nodes.CLASSES:
-            return any(part.type == "class_heritage" and "Component" in text(part) for part in parts(value))
-        if value.type == "call_expression" and _COMPONENT_FACTORY.search(text(field(value, "function"))[:80]):
-            return True
-        value = wrapped(value)
-    return False
 
 
 def type_names(node: Node | None) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.components.model import Choice, PropType
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import Module
@@ -29,13 +30,19 @@ _MAX_DEPTH = 8
 
 
 @frozen
-class PropType:
-    """`members` are the alternatives of the type. It is empty for a validator that cannot be read."""
+class Validator:
+    """One prop's PropTypes. `members` are the alternatives of its type, and are empty if that cannot be read."""
 
     members: tuple[str, ...]
-    is_choice: bool
     required: bool
     doc: Doc
+
+    @property
+    def type(self) -> PropType:
+        if not self.members:
+            return PropType("unknown", is_unresolved=True)
+        has_literals = any(member[0] in '"-0123456789' for member in self.members)
+        return PropType(" | ".join(self.members), tuple(map(Choice, self.members)) if has_literals else ())
 
 
 @frozen
@@ -57,9 +64,9 @@ class Code:
         return found.at(found.node, depth + 1) if found and found.node else evolve(self, node=node)
 
 
-def read_prop_types(literal: Code, depth: int = 0) -> tuple[dict[str, PropType], list[str]]:
+def read_prop_types(literal: Code, depth: int = 0) -> tuple[dict[str, Validator], list[str]]:
     """The props, and the code of each spread that could not be followed."""
-    props: dict[str, PropType] = {}
+    props: dict[str, Validator] = {}
     unread: list[str] = [] if nodes.is_a(literal.node, "object") else [text(literal.node)]
     for key, value in nodes.members(literal.node) if depth < _MAX_DEPTH else ():
         if key is None:
@@ -70,8 +77,7 @@ def read_prop_types(literal: Code, depth: int = 0) -> tuple[dict[str, PropType],
         validator = literal.at(value)
         required = text(field(validator.node, "property")) == "isRequired"
         members = _members(validator.at(field(validator.node, "object")) if required else validator, depth + 1)
-        is_choice = any(member[0] in '"-0123456789' for member in members)
-        props[key] = PropType(members, is_choice, required, parse_doc(nodes.doc_comment(value.parent)))
+        props[key] = Validator(members, required, parse_doc(nodes.doc_comment(value.parent)))
     return props, unread
 
 

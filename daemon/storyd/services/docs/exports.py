@@ -2,11 +2,12 @@
 
 from attrs import frozen
 
+from storyd.analysis.components.model import Framework
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import, Module
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
+from storyd.services.docs.framework import project_framework
 from storyd.services.docs.packages import entry_source, has_built_types, linked_package, typed_source
-from storyd.services.docs.renderer import renderer
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import is_installed, resolve_import, split_package
@@ -40,7 +41,7 @@ def _outline(snapshot: Snapshot, path: str) -> _Outline:
 
 def resolve_source(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
     """As `resolve_import`. A Vue project may also leave out `.vue`."""
-    endings = ("", ".vue", "/index.vue") if renderer(snapshot) == "vue" else ("",)
+    endings = ("", ".vue", "/index.vue") if project_framework(snapshot).known is Framework.VUE else ("",)
     return next(filter(None, (resolve_import(snapshot, importer, specifier + ending) for ending in endings)), None)
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from attrs import Factory, frozen
 from tree_sitter import Node
 
-from storyd.analysis.components.model import Component, Framework
+from storyd.analysis.components.model import Component, Gap, GapKind
 from storyd.analysis.diagnostics import Span
-from storyd.analysis.index.csf import Meta
+from storyd.analysis.evaluation.stories import EvaluatedStory
+from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Import
-from storyd.analysis.react.snippets import Snippet
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot
 
@@ -47,10 +47,14 @@ class Declaration:
     parts: tuple[str, ...] = ()
 
 
+def name_in_title(title: str) -> str:
+    """Gives the name that a title such as "Forms/Date Picker" gives its component."""
+    return "".join(title.rpartition("/")[2].split())
+
+
 class ComponentReader(ABC):
     """Reads the components and stories of one framework. Only `component` may start the compiler."""
 
-    framework: Framework | None
     # The files that may declare a component.
     extensions: tuple[str, ...] = SCRIPT_EXTENSIONS
     # Whether mockups can be checked against its components, and drawn with them.
@@ -77,13 +81,12 @@ class ComponentReader(ABC):
         """Finds the component of a story file whose meta names none."""
 
     @abstractmethod
-    def csf_example(
-        self, snapshot: Snapshot, path: str, meta: Meta, local: str, name: str, component: Named | None
-    ) -> Snippet:
-        """Writes a story as the framework's plain code, or raises Irreducible.
+    def story_example(self, snapshot: Snapshot, story: EvaluatedStory, component: Named | None) -> Snippet:
+        """Writes a story as the framework's plain code, or raises Irreducible. `component` is its file's."""
 
-        The file at `path` declares the story as `local`, and exports it as `name`.
-        """
+    def missing_component(self, snapshot: Snapshot) -> Gap:
+        """Says why a story file for which no component was found shows no props."""
+        return Gap(GapKind.NOT_A_COMPONENT, "No props are shown, since the meta names no `component`.")
 
     def api_description(self, name: str, component: Component) -> str | None:
         """Gives a component's members as Markdown, for a framework whose manifests hold that."""

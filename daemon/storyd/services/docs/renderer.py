@@ -1,30 +1,25 @@
-"""Which framework draws this project's stories."""
+"""The reader as examples.py still asks for it."""
 
-import importlib
-import re
-from typing import TYPE_CHECKING
-
-from storyd.services.index.config import storybook_config
-from storyd.workspace.snapshot import Snapshot, query
-
-if TYPE_CHECKING:
-    from storyd.services.docs.frameworks.reader import Reader
-
-_OTHER_RENDERERS = re.compile(
-    r"(?:^|[/-])(vue|svelte|angular|web-components|html|ember|server|qwik|marko|nuxt|analog|stencil)"
-)
-_BUILT_ON = {"nuxt": "vue", "analog": "angular", "stencil": "web-components"}
-_READERS = {"vue": "vue", "svelte": "svelte", "web-components": "web_components", "angular": "angular"}
+from storyd.analysis.evaluation.evaluate import record
+from storyd.analysis.evaluation.stories import evaluated_story, story_annotations
+from storyd.analysis.examples.snippet import Snippet
+from storyd.analysis.index.csf import Meta
+from storyd.analysis.js.jsdoc import Doc
+from storyd.services.docs.catalog import is_react, story_component
+from storyd.services.docs.framework import project_reader
+from storyd.services.docs.scripts import project_files
+from storyd.workspace.snapshot import Snapshot
 
 
-@query
-def renderer(snapshot: Snapshot) -> str:
-    """ "react", "vue", "svelte", "web-components", "angular", or the word for one whose components are not read."""
-    found = _OTHER_RENDERERS.search((storybook_config(snapshot).framework or "").rpartition("node_modules/")[2])
-    return _BUILT_ON.get(found[1], found[1]) if found else "react"
+class _Examples:
+    def csf_example(self, snapshot: Snapshot, path: str, meta: Meta, local: str) -> Snippet:
+        file = project_files(snapshot).open(path)
+        story = evaluated_story(local, file, record(file.at(meta.literal)), story_annotations(file, local))
+        return project_reader(snapshot).story_example(snapshot, story, story_component(snapshot, path))
+
+    def markup_example(self, snapshot: Snapshot, path: str, export_name: str) -> tuple[Snippet, Doc] | None:
+        return project_reader(snapshot).markup_example(snapshot, path, export_name)
 
 
-def framework_reader(snapshot: Snapshot) -> "Reader | None":
-    """None for React, which has a path of its own. A reader is imported at its first use, so others pay nothing."""
-    name = _READERS.get(renderer(snapshot))
-    return importlib.import_module(f"storyd.services.docs.frameworks.{name}").READER if name else None
+def framework_reader(snapshot: Snapshot) -> _Examples | None:
+    return None if is_react(snapshot) else _Examples()

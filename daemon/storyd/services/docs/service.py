@@ -1,13 +1,13 @@
 """The docs service: this project's manifests, and those of the Storybooks that it composes."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic
 from storyd.services.docs.catalog import group, storied_components
+from storyd.services.docs.composed import ComposedSource
+from storyd.services.docs.documents import listing
 from storyd.services.docs.fetch import Fetcher
-from storyd.services.docs.manifest import listing
-from storyd.services.docs.sources import ComposedSource, LocalSource, Source, composed_refs
+from storyd.services.docs.sources import LocalSource, Source, composed_refs
 from storyd.services.index.config import storybook_config
 from storyd.services.service import Service
 from storyd.workspace.snapshot import Snapshot
@@ -38,6 +38,6 @@ class DocsService(Service):
                 span = next(entry.span for entry in found.stories if entry.path == component.path)
                 yield Diagnostic(component.path, span, "title-shared", component.problems[0], "warning")
 
-    def status(self, snapshot: Snapshot) -> dict[str, Any]:
+    def status(self, snapshot: Snapshot) -> dict[str, object]:
         refs = composed_refs(snapshot)
         return {"refs": [ref.id for ref in refs]} if refs else {}

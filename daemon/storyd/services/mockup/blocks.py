@@ -3,23 +3,24 @@
 import json
 import re
 from functools import partial
-from typing import Any
 
 from attrs import evolve
 
-from storyd.analysis.diagnostics import Position, SourceError, Span
-from storyd.analysis.index.csf import CSF_FILE, find_meta
+from storyd.analysis.components.model import Prop
+from storyd.analysis.diagnostics import Position, Span
 from storyd.analysis.index.model import Entry
-from storyd.analysis.react.prop_types import PropType
-from storyd.analysis.react.story_values import Fields, StoryValues
+from storyd.analysis.react.prop_types import Validator
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.options import refused_tag
 from storyd.analysis.spec.shapes import ANYTHING, Block, Catalog, Location, Miss, PropDoc, Record, Shape, load_variants
 from storyd.analysis.spec.tags import ALLOWED_TAGS, REFUSED_TAGS
 from storyd.analysis.suggest import closest, did_you_mean
-from storyd.services.docs.catalog import file_meta, group, is_react, storied_components
-from storyd.services.docs.declaration import declaration
-from storyd.services.docs.react import component_props
+from storyd.services.docs.catalog import file_meta, group, storied_components
+from storyd.services.docs.declaration import component_of, declaration
+from storyd.services.docs.framework import project_reader
+from storyd.services.docs.react.props import JAVASCRIPT
+from storyd.services.docs.react.source import written_props
+from storyd.services.docs.scripts import story_args
 from storyd.services.index.service import story_index
 from storyd.services.mockup.names import Meaning, component_names, meanings
 from storyd.workspace import disk
@@ -53,7 +54,7 @@ def catalog(snapshot: Snapshot) -> Catalog:
 @query
 def _typed(snapshot: Snapshot, target: Target) -> Block:
     """A nameless block with just what the compiler says."""
-    if not is_react(snapshot):
+    if not project_reader(snapshot).has_mockups:
         return Block("", "component", _UNKNOWN_PROPS, gap=_NOT_REACT)
     try:
         tables = compiled_shapes(snapshot, target)
@@ -76,7 +77,7 @@ def style_record(snapshot: Snapshot) -> Record:
 
 
 def member_names(snapshot: Snapshot, meaning: Meaning) -> tuple[str, ...]:
-    return component_props(snapshot, meaning.target).members if is_react(snapshot) else ()
+    return component_of(snapshot, meaning.target).parts if project_reader(snapshot).has_mockups else ()
 
 
 def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
@@ -93,16 +94,19 @@ def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
 def component_block(snapshot: Snapshot, name: str) -> Block | Miss:
     found = compiled_meanings(snapshot, name)
     if len(found) == 1:
-        return evolve(_component(snapshot, found[0].target), **_labels(snapshot, found[0]))
+        return _labelled(snapshot, found[0])
     if found:
         listed = ", ".join(quote(item.exact) for item in found)
         return Miss("type-ambiguous", f"{quote(name)} may mean several components. Use one of: {listed}.")
     return _unknown_type(snapshot, name)
 
 
-def _labels(snapshot: Snapshot, meaning: Meaning) -> dict[str, Any]:
-    doc = meaning.doc.over(component_props(snapshot, meaning.target).doc) if is_react(snapshot) else meaning.doc
-    return {"name": meaning.name, "description": doc.description, "deprecated": doc.first("deprecated")}
+def _labelled(snapshot: Snapshot, meaning: Meaning) -> Block:
+    doc = meaning.doc
+    if project_reader(snapshot).has_mockups:
+        doc = doc.over(component_of(snapshot, meaning.target).doc)
+    block = _component(snapshot, meaning.target)
+    return evolve(block, name=meaning.name, description=doc.description, deprecated=doc.first("deprecated"))
 
 
 def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
@@ -130,41 +134,39 @@ def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
 def _component(snapshot: Snapshot, target: Target) -> Block:
     block, source = _typed(snapshot, target), declaration(snapshot, target)
     block = evolve(block, location=Location(source.path, source.span) if source.path else None)
-    if block.lacks_compiler or not is_react(snapshot):
+    if block.lacks_compiler or not project_reader(snapshot).has_mockups:
         return block
-    described = component_props(snapshot, target)
-    props = (described.meta or {}).get("props", {})
-    docs = {name: _prop_doc(snapshot, prop) for name, prop in props.items()}
-    variants, gap = block.variants, None if described.is_complete else described.problems[0]
-    if (source.path or "").endswith((".js", ".jsx", ".mjs")) or (block.gap and source.prop_types):
-        variants = (_untyped_variant(props, source.prop_types, variants[0]),)
+    component, prop_types = component_of(snapshot, target), written_props(snapshot, target).prop_types
+    docs = {name: _prop_doc(snapshot, prop) for name, prop in component.props.items()}
+    variants, gap = block.variants, next((gap.message for gap in component.gaps if gap.loses_props), None)
+    if (source.path or "").endswith(JAVASCRIPT) or (block.gap and prop_types):
+        variants = (_untyped_variant(component.props, prop_types, variants[0]),)
     if gap:
         variants = tuple(evolve(variant, is_open=True) for variant in variants)
     return evolve(block, variants=variants, docs=docs, gap=gap)
 
 
-def _prop_doc(snapshot: Snapshot, prop: dict[str, Any]) -> PropDoc:
+def _prop_doc(snapshot: Snapshot, prop: Prop) -> PropDoc:
     location = None
-    if place := prop.get("location"):
-        start = Position(place["line"] - 1, place["column"] - 1)
-        end = Position(start.line, start.column + len(prop["name"]))
-        location = Location(disk.resolved(snapshot.root, place["file"]), Span(start, end))
-    default = prop["defaultValue"] and prop["defaultValue"]["value"]
-    return PropDoc(prop["description"], default, prop.get("deprecated"), location)
+    if prop.source and (start := prop.source.position):
+        end = Position(start.line, start.column + len(prop.name))
+        location = Location(disk.resolved(snapshot.root, prop.source.file), Span(start, end))
+    return PropDoc(prop.doc.description, prop.default, prop.deprecated, location)
 
 
-def _untyped_variant(props: dict[str, Any], prop_types: dict[str, PropType], inferred: Record) -> Record:
+def _untyped_variant(props: dict[str, Prop], prop_types: dict[str, Validator], inferred: Record) -> Record:
     """For JavaScript, where the compiler has only JSDoc and default values to go by, and any prop may be read."""
     fields = {
         name: evolve(shape, unresolved=shape.unresolved or "its type is only inferred from JavaScript")
         for name, shape in inferred.fields.items()
     }
-    fields |= {name: _prop_type_shape(declared) for name, declared in prop_types.items()}
-    required = [name for name, declared in prop_types.items() if declared.required and not props[name]["defaultValue"]]
+    validated = {name: validator for name, validator in prop_types.items() if name in props}
+    fields |= {name: _prop_type_shape(validator) for name, validator in validated.items()}
+    required = [name for name, validator in validated.items() if validator.required and not props[name].default]
     return Record(fields, tuple(required), inferred.signatures, is_open=True)
 
 
-def _prop_type_shape(declared: PropType) -> Shape:
+def _prop_type_shape(declared: Validator) -> Shape:
     shape = Shape(" | ".join(declared.members) or "unknown", frozenset() if declared.required else frozenset({"null"}))
     for member in declared.members or ("unknown",):
         if _LITERAL.fullmatch(member):
@@ -203,35 +205,14 @@ def _story(snapshot: Snapshot, entry: Entry) -> Block:
     block = Block("", "story", _UNKNOWN_PROPS)
     if meta.component is not None:
         meaning = Meaning(meta.component.name, entry.id, entry.id, meta.component.target, meta.doc)
-        block = evolve(_component(snapshot, meaning.target), **_labels(snapshot, meaning))
-    args, mapped, are_all_known = _declared_args(snapshot, entry)
+        block = _labelled(snapshot, meaning)
+    args = story_args(snapshot, entry)
     variants = tuple(
         Record(
-            dict.fromkeys(args, ANYTHING) | variant.fields | dict.fromkeys(mapped, ANYTHING),
+            dict.fromkeys(args.names, ANYTHING) | variant.fields | dict.fromkeys(args.mapped, ANYTHING),
             signatures=variant.signatures,
-            is_open=variant.is_open or not are_all_known,
+            is_open=variant.is_open or not args.is_complete,
         )
         for variant in block.variants
     )
     return evolve(block, name=entry.id, kind="story", variants=variants, location=Location(entry.path, entry.span))
-
-
-def _declared_args(snapshot: Snapshot, entry: Entry) -> tuple[list[str], list[str], bool]:
-    """The names in `args` and `argTypes`, those of them that have a `mapping`, and whether that is all."""
-    if not CSF_FILE.search(entry.path):
-        return [], [], False
-    module = disk.module_at(snapshot, entry.path)
-    values, export = StoryValues(module), module.exports.get(entry.export_name or "")
-    try:
-        meta = find_meta(module)
-    except SourceError:
-        return [], [], False
-    layers = [values.fields(meta.literal if meta else None), values.named(export.local or "") if export else None]
-    names: list[str] = []
-    mapped: list[str] = []
-    for layer in filter(None, layers):
-        arg_types = (values.fields(layer.members.get("argTypes")) or Fields()).members
-        names += [*values.args(layer).members, *arg_types]
-        mapped += [key for key, value in arg_types.items() if "mapping" in (values.fields(value) or Fields()).members]
-    known = [name for name in names if not name.startswith("...")]
-    return known, mapped, len(known) == len(names) and all(layer and layer.is_complete for layer in layers)

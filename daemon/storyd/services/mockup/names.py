@@ -4,8 +4,8 @@ from attrs import evolve, frozen
 
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.spec.tags import ALLOWED_TAGS
-from storyd.services.docs.catalog import Component, storied_components
-from storyd.services.docs.declaration import declaration
+from storyd.services.docs.catalog import CatalogEntry, storied_components
+from storyd.services.docs.declaration import declaration, identity_of
 from storyd.services.docs.storyless import storyless_components
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query
@@ -30,27 +30,26 @@ class Meaning:
 Names = dict[str, tuple[Meaning, ...]]
 
 
-def _meanings_of(snapshot: Snapshot, component: Component) -> list[Meaning]:
+def _meanings_of(snapshot: Snapshot, component: CatalogEntry) -> list[Meaning]:
     # The id of a component titled "Button" would be taken for the tag.
     is_taken = component.id in ALLOWED_TAGS or component.id == "sketch"
     exact = f"{component.id}#{component.name}" if is_taken else component.id
     found = []
     if component.target is not None:
         own = Meaning(component.name, exact, component.id, component.target, component.doc)
-        found += [own, *(own.member(snapshot, key) for key in declaration(snapshot, component.target).members)]
+        found += [own, *(own.member(snapshot, key) for key in declaration(snapshot, component.target).parts)]
     for part in component.subcomponents:
         doc = declaration(snapshot, part.target).doc
         found.append(Meaning(part.name, f"{component.id}#{part.name}", component.id, part.target, doc))
     return found
 
 
-def _by_name(snapshot: Snapshot, components: tuple[Component, ...]) -> Names:
+def _by_name(snapshot: Snapshot, components: tuple[CatalogEntry, ...]) -> Names:
     found: dict[str, dict[object, Meaning]] = {}
     meanings = [meaning for component in components for meaning in _meanings_of(snapshot, component)]
     # Of two entries for one component, its own says more than one that lists it as a subcomponent.
     for meaning in sorted(meanings, key=lambda meaning: "#" in meaning.exact):
-        source = declaration(snapshot, meaning.target)
-        identity = (source.path, source.span) if source.path else (meaning.target.specifier, meaning.target.names)
+        identity = identity_of(snapshot, meaning.target)
         for name in (meaning.name, meaning.exact):
             found.setdefault(name, {}).setdefault(identity, meaning)
     return {name: tuple(by_identity.values()) for name, by_identity in found.items()}

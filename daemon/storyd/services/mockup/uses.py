@@ -16,7 +16,7 @@ from storyd.workspace.snapshot import Snapshot, query
 
 
 @frozen
-class Use:
+class BlockUse:
     """One `type` or `story` of a spec. `paths` lead to each string that names it.
 
     `files` are those that declare it: a story's file, or the files that export and define a component.
@@ -31,37 +31,40 @@ class Use:
     files: tuple[str, ...] = ()
 
 
+Use = BlockUse
+
+
 def _likely_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     owner, _, key = name.rpartition(".")
     return meanings(snapshot, name) or tuple(item.member(snapshot, key) for item in meanings(snapshot, owner))
 
 
 @query
-def mockup_uses(snapshot: Snapshot, mockup: str) -> tuple[Use, ...]:
+def mockup_uses(snapshot: Snapshot, mockup: str) -> tuple[BlockUse, ...]:
     """An ambiguous name counts as a use of each thing that it may mean."""
     places: dict[tuple[str, str], list[JsonPath]] = {}
     for path, node, _ in nodes_of(saved_spec(snapshot, mockup)):
         for key in ("type", "story"):
-            if isinstance(node.get(key), str):
-                places.setdefault((key, node[key]), []).append((*path, key))
+            if isinstance(name := node.get(key), str):
+                places.setdefault((key, name), []).append((*path, key))
     uses = []
     for (key, name), paths in places.items():
         if key == "story":
             uses.append(_story_use(snapshot, name, tuple(paths)))
         elif name not in ALLOWED_TAGS and name != "sketch":
             found = [_component_use(snapshot, name, tuple(paths), item) for item in _likely_meanings(snapshot, name)]
-            uses += found or [Use(name, tuple(paths))]
+            uses += found or [BlockUse(name, tuple(paths))]
     return tuple(uses)
 
 
-def _story_use(snapshot: Snapshot, id: str, paths: tuple[JsonPath, ...]) -> Use:
+def _story_use(snapshot: Snapshot, id: str, paths: tuple[JsonPath, ...]) -> BlockUse:
     entry = story_entry(snapshot, id)
     if entry is None:
-        return Use(id, paths, id)
+        return BlockUse(id, paths, id)
     component = file_meta(snapshot, entry.path).component
-    return Use(id, paths, id, component_id(id), component.target if component else None, (entry.path,))
+    return BlockUse(id, paths, id, component_id(id), component.target if component else None, (entry.path,))
 
 
-def _component_use(snapshot: Snapshot, name: str, paths: tuple[JsonPath, ...], meaning: Meaning) -> Use:
+def _component_use(snapshot: Snapshot, name: str, paths: tuple[JsonPath, ...], meaning: Meaning) -> BlockUse:
     files = dict.fromkeys(filter(None, (meaning.target.file, declaration(snapshot, meaning.target).path)))
-    return Use(name, paths, None, meaning.component_id, meaning.target, tuple(files))
+    return BlockUse(name, paths, None, meaning.component_id, meaning.target, tuple(files))

@@ -1,11 +1,11 @@
 """`docs list`."""
 
-from typing import Any
+from attrs import evolve, frozen
 
-from attrs import frozen
-
+from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsListing, DocsPage
+from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.schema import param
-from storyd.services.docs.manifest import Manifest
+from storyd.services.docs.sources import Source
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.docs import markdown
@@ -14,11 +14,8 @@ from storyd.workspace.snapshot import Snapshot
 
 # Leaves room for headings, problems and the note on what is left.
 _ROW_BUDGET = MAX_MARKDOWN_BYTES - 5000
-_SECTIONS = {"componentManifest": "components", "docsManifest": "docs"}
 
 STORYBOOK_ID = "A composed Storybook's id."
-
-Row = tuple[str, str, Manifest]
 
 
 @frozen
@@ -30,106 +27,102 @@ class ListInput:
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
 
 
-def _rows(source: str, manifests: Manifest, words: list[str]) -> list[Row]:
-    return [
-        (source, section, row)
-        for section, key in _SECTIONS.items()
-        for row in manifests.get(section, {}).get(key, {}).values()
-        if not words or all(word in f"{row['id']} {row['name']} {row.get('title', '')}".casefold() for word in words)
-    ]
-
-
-def _only(source: str, manifests: Manifest, rows: list[Row]) -> Manifest:
-    kept = {(section, row["id"]) for owner, section, row in rows if owner == source}
-    return {
-        section: manifests[section]
-        | {key: {id: row for id, row in manifests[section][key].items() if (section, row["id"]) in kept}}
-        for section, key in _SECTIONS.items()
-        if section in manifests
-    }
-
-
-def _fitting(rows: list[Row], with_stories: bool) -> list[Row]:
-    size = 0
-    for count, (_, section, row) in enumerate(rows):
-        line = (
-            markdown.doc_line(row)
-            if section == "docsManifest"
-            else markdown.component_lines(row, with_stories=with_stories)
-        )
-        size += len(line.encode(errors="replace")) + 1
-        if size > _ROW_BUDGET:
-            return rows[: max(count, 1)]
-    return rows
-
-
 def list_docs(given: ListInput, ctx: Context) -> Outcome:
-    return ctx.read(lambda snapshot: _list(snapshot, given, ctx))
+    return ctx.read(lambda snapshot: _ListAnswer(snapshot, given, ctx).outcome())
 
 
-def _list(snapshot: Snapshot, given: ListInput, ctx: Context) -> Outcome:
-    lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
-    with_stories = given.with_story_ids
-    whole = {
-        source.id: found
-        for source, found in lookup.each(lookup.scope, lambda item: item.listing(with_stories=with_stories))
-    }
-    errors, lookup.unreadable = lookup.unreadable, {}
-    words = (given.filter or "").casefold().split()
-    matching = [row for source, manifests in whole.items() for row in _rows(source, manifests, words)]
-    page = matching[given.offset :][: given.limit]
-    gap_fields, gap_lines = lookup.gaps()
+def _has_words(entry: DocsEntry, words: list[str]) -> bool:
+    title = entry.title or "" if isinstance(entry, DocsPage) else ""
+    return all(word in f"{entry.id} {entry.name} {title}".casefold() for word in words)
 
-    def cut_to(rows: list[Row]) -> dict[str, Manifest]:
-        return (
-            whole
-            if not words and len(rows) == len(matching)
-            else {id: _only(id, item, rows) for id, item in whole.items()}
-        )
 
-    def render(rows: list[Row]) -> str:
-        listings, blocks = cut_to(rows), []
-        for source in lookup.scope:
-            if source.id in errors:
-                body = f"error: {errors[source.id]}"
-            elif (words or len(rows) < len(matching)) and not any(owner == source.id for owner, _, _ in rows):
-                body = "No entries here match." if words else "No entries on this page."
-            else:
-                body = markdown.listing_markdown(
-                    listings[source.id], with_stories=with_stories, is_nested=lookup.is_composed
-                )
-            age = "" if source.age is None else f"{age_note(source.age)}\n\n"
-            blocks.append(f"# {source.title}\nid: {source.id}\n\n{age}{body}" if lookup.is_composed else body)
-        if (end := given.offset + len(rows)) < len(matching):
-            how = f"--offset {end}" if ctx.consumer == "cli" else f"`offset: {end}`"
-            blocks.append(
-                f"> {len(matching) - end} of {len(matching)} entries are left. Get the next with {how}, or filter."
-            )
-        return "\n".join(["\n\n".join(blocks), *gap_lines])
+def _only(listing: DocsListing, entries: list[DocsEntry]) -> DocsListing:
+    kept = set(map(id, entries))
+    components = {key: row for key, row in listing.components.items() if id(row) in kept}
+    pages = listing.pages and {key: page for key, page in listing.pages.items() if id(page) in kept}
+    return evolve(listing, components=components, pages=pages)
 
-    text = render(page)
-    if len(text.encode(errors="replace")) >= MAX_MARKDOWN_BYTES:
-        text = render(_fitting(page, with_stories))
-    listings = cut_to(page)
-    data: dict[str, Any] = {"withStoryIds": with_stories}
-    if lookup.is_composed:
-        data["sources"] = [
-            {"source": source.as_json()}
-            | ({"error": errors[source.id]} if source.id in errors else {"manifests": listings[source.id]})
-            | ({} if source.age is None else {"ageSeconds": round(source.age)})
-            for source in lookup.scope
-        ]
-    else:
-        data["manifests"] = listings[lookup.chosen.id]
-    if words or given.offset or given.limit:
-        end = given.offset + len(page)
-        data["page"] = {
-            "offset": given.offset,
-            "total": len(matching),
-            "nextOffset": end if end < len(matching) else None,
-        }
-    counts = {
-        name: sum(section == wanted for _, section, _ in page)
-        for name, wanted in (("componentCount", "componentManifest"), ("docsCount", "docsManifest"))
-    }
-    return Outcome(bool(whole), data | gap_fields, text, counts)
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+class _ListAnswer:
+    """Reads every source once, and gives a page of their entries as Markdown and as JSON."""
+
+    def __init__(self, snapshot: Snapshot, given: ListInput, ctx: Context) -> None:
+        self._given, self._ctx = given, ctx
+        self._lookup = lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
+        read = lookup.each(lookup.scope, lambda source: source.listing(with_stories=given.with_story_ids))
+        self._listings = {source.id: listing for source, listing in read}
+        # A source that failed is named in its own place, and not again at the end.
+        self._errors, lookup.unreadable = lookup.unreadable, {}
+        self._words = (given.filter or "").casefold().split()
+        every = [entry for listing in self._listings.values() for entry in listing.entries]
+        self._matching = [entry for entry in every if _has_words(entry, self._words)] if self._words else every
+        self._gap_fields, self._gap_lines = lookup.gaps()
+
+    def outcome(self) -> Outcome:
+        page = self._matching[self._given.offset :][: self._given.limit]
+        text = self._markdown(page)
+        if _size(text) >= MAX_MARKDOWN_BYTES:
+            text = self._markdown(self._fitting(page))
+        components = sum(isinstance(entry, ComponentDocs) for entry in page)
+        counts = {"componentCount": components, "docsCount": len(page) - components}
+        return Outcome(bool(self._listings), self._json(page), text, counts)
+
+    def _fitting(self, page: list[DocsEntry]) -> list[DocsEntry]:
+        size = 0
+        for count, entry in enumerate(page):
+            size += _size(markdown.entry_lines(entry, with_stories=self._given.with_story_ids) + "\n")
+            if size > _ROW_BUDGET:
+                return page[: max(count, 1)]
+        return page
+
+    def _markdown(self, page: list[DocsEntry]) -> str:
+        blocks = []
+        for source in self._lookup.scope:
+            if self._lookup.is_composed:
+                blocks.append(f"# {source.title}\nid: {source.id}")
+            if source.age is not None:
+                blocks.append(age_note(source.age))
+            blocks.append(self._source_markdown(source, page))
+        total, end = len(self._matching), self._given.offset + len(page)
+        if end < total:
+            how = f"--offset {end}" if self._ctx.consumer == "cli" else f"`offset: {end}`"
+            blocks.append(f"> {total - end} of {total} entries are left. Get the next with {how}, or filter.")
+        return "\n".join(["\n\n".join(blocks), *self._gap_lines])
+
+    def _source_markdown(self, source: Source, page: list[DocsEntry]) -> str:
+        if source.id in self._errors:
+            return f"error: {self._errors[source.id]}"
+        listing = _only(self._listings[source.id], page)
+        if not listing.entries and self._words:
+            return "No entries here match."
+        if not listing.entries and len(page) < len(self._matching):
+            return "No entries on this page."
+        with_stories = self._given.with_story_ids
+        return markdown.listing_markdown(listing, with_stories=with_stories, is_nested=self._lookup.is_composed)
+
+    def _json(self, page: list[DocsEntry]) -> JsonObject:
+        given, total = self._given, len(self._matching)
+        data: JsonObject = {"withStoryIds": given.with_story_ids}
+        if self._lookup.is_composed:
+            data["sources"] = [self._source_json(source, page) for source in self._lookup.scope]
+        else:
+            data["manifests"] = to_json(_only(self._listings[self._lookup.chosen.id], page))
+        if self._words or given.offset or given.limit:
+            end = given.offset + len(page)
+            data["page"] = {"offset": given.offset, "total": total, "nextOffset": end if end < total else None}
+        return data | self._gap_fields
+
+    def _source_json(self, source: Source, page: list[DocsEntry]) -> JsonObject:
+        address = {"url": source.url} if source.url else {}
+        data: JsonObject = {"source": {"id": source.id, "title": source.title, **address}}
+        if source.id in self._errors:
+            data["error"] = self._errors[source.id]
+        else:
+            data["manifests"] = to_json(_only(self._listings[source.id], page))
+        if source.age is not None:
+            data["ageSeconds"] = round(source.age)
+        return data

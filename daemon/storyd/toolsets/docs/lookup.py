@@ -3,14 +3,16 @@
 import json
 import shlex
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
+from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
+from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.suggest import closest, did_you_mean, letters_and_digits
 from storyd.services.docs.fetch import SourceUnavailable
-from storyd.services.docs.manifest import Manifest
+from storyd.services.docs.search import SearchResult
 from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL, Source
 from storyd.services.index.service import story_index
@@ -29,10 +31,32 @@ def tool_name(ctx: Context, tool: str) -> str:
     return ctx.spell("docs", tool)
 
 
-@define
-class Found:
-    source: Source
-    value: Manifest
+@frozen
+class Suggestion:
+    """An entry that the caller may have meant. `storybook_id` is set if there are several sources."""
+
+    id: str
+    name: str
+    storybook_id: str | None = None
+
+
+def _title(entry: DocsEntry) -> str:
+    return entry.title or entry.name if isinstance(entry, DocsPage) else entry.name
+
+
+def _named(entries: list[DocsEntry], wanted: str) -> list[DocsEntry]:
+    """Picks the entries that a name means: by their id, or else by the end of their title."""
+    name = letters_and_digits(wanted.rpartition("#")[2])
+    if not name:
+        return []
+    if by_id := [entry for entry in entries if name == letters_and_digits(component_id(entry.id))]:
+        return by_id
+    by_name = [entry for entry in entries if name == letters_and_digits(_title(entry).rpartition("/")[2])]
+    components: list[DocsEntry] = [entry for entry in by_name if isinstance(entry, ComponentDocs)]
+    components = components or by_name
+    # Several story files may be about one component; its own page is the one that is titled after it.
+    own_pages = [entry for entry in components if letters_and_digits(component_id(entry.id)).endswith(name)]
+    return own_pages if len(own_pages) == 1 else components
 
 
 @define
@@ -45,18 +69,20 @@ class Lookup:
     chosen: Source
     is_explicit: bool
     unreadable: dict[str, str] = Factory(dict)
-    ambiguous: list[Manifest] = Factory(list)
+    ambiguous: list[Suggestion] = Factory(list)
 
     @classmethod
     def begin(cls, snapshot: Snapshot, ctx: Context, source_id: str | None) -> "Lookup":
         sources = ctx.service(DocsService).sources(snapshot)
         by_id = {source.id: source for source in sources}
-        if source_id is not None and source_id not in by_id:
-            hint = did_you_mean(closest(source_id, by_id))
+        # Storybook lower-cases the ids of the sources in its config.
+        matching = (source for source in sources if source_id is None or source.id.lower() == source_id.lower())
+        chosen = next(matching, None)
+        if chosen is None:
+            hint = did_you_mean(closest(source_id or "", by_id))
             raise StorydError(
                 "source-unknown", f'There is no source "{source_id}".{hint} There are: {", ".join(by_id)}.'
             )
-        chosen = by_id[source_id] if source_id else sources[0]
         chosen.needed = source_id is not None or len(sources) == 1
         return cls(snapshot, ctx, sources, chosen, source_id is not None)
 
@@ -82,67 +108,47 @@ class Lookup:
                 self.unreadable[source.id] = error.message
         return results
 
-    def find(self, wanted: str, read: Callable[[Source, str], Manifest | None]) -> Found | None:
-        """By id, then by an unambiguous name; first in the chosen source, then in the only other that has it."""
+    def find(self, wanted: str, read: Callable[[Source, str], T | None]) -> tuple[Source, T] | None:
+        """Looks by id, then by an unambiguous name; first in the chosen source, then in the only other that has it."""
         for sources in ([self.chosen], [source for source in self.sources if source is not self.chosen]):
             for attempt in (lambda source: read(source, wanted), lambda source: self._by_name(source, wanted, read)):
-                hits = [Found(source, value) for source, value in self.each(sources, attempt) if value]
+                hits = [(source, value) for source, value in self.each(sources, attempt) if value]
                 if hits or self.ambiguous:
                     return hits[0] if len(hits) == 1 and not self.ambiguous else None
         return None
 
-    def _by_name(self, source: Source, wanted: str, read: Callable[[Source, str], Manifest | None]) -> Manifest | None:
-        manifests = source.listing(with_stories=False)
-        rows = [
-            *manifests["componentManifest"]["components"].values(),
-            *manifests.get("docsManifest", {}).get("docs", {}).values(),
-        ]
-        matches = self._named(rows, wanted)
+    def _by_name(self, source: Source, wanted: str, read: Callable[[Source, str], T | None]) -> T | None:
+        matches = _named(source.listing(with_stories=False).entries, wanted)
         if not matches:
-            matches = self._named([row for row in source.searchable().rows if row.get("hasStories") is False], wanted)
+            rows = source.searchable().rows
+            matches = _named([row for row in rows if isinstance(row, ComponentDocs) and not row.has_stories], wanted)
         if len(matches) > 1:
-            self.ambiguous += [self.suggestion(source, row) for row in matches]
-        return read(source, matches[0]["id"]) if len(matches) == 1 else None
+            self.ambiguous += [self._suggestion(source, entry) for entry in matches]
+        return read(source, matches[0].id) if len(matches) == 1 else None
 
-    @staticmethod
-    def _named(rows: list[Manifest], wanted: str) -> list[Manifest]:
-        name = letters_and_digits(wanted.rpartition("#")[2])
-        by_title = [row for row in rows if name == letters_and_digits(component_id(row["id"]))]
-        by_name = [
-            row
-            for row in rows
-            if name == letters_and_digits(row["title"].rpartition("/")[2] if "title" in row else row["name"])
-        ]
-        components = [row for row in by_name if "title" not in row] or by_name
-        # Several story files may be about one component; its own page is the one that is titled after it.
-        own_pages = [row for row in components if letters_and_digits(component_id(row["id"])).endswith(name)]
-        return (by_title or (own_pages if len(own_pages) == 1 else components)) if name else []
+    def _suggestion(self, source: Source, entry: DocsEntry) -> Suggestion:
+        return Suggestion(entry.id, _title(entry), source.id if self.is_composed else None)
 
-    def suggestion(self, source: Source, row: Manifest) -> Manifest:
-        scope = {"storybookId": source.id} if self.is_composed else {}
-        return {"id": row["id"], "name": row.get("title") or row["name"], **scope}
-
-    def search(self, words: str) -> list[tuple[Source, Manifest]]:
+    def search(self, words: str) -> list[tuple[Source, SearchResult]]:
         found = self.each(self.scope, lambda source: source.searchable().find(words))
-        ranked = sorted(
-            ((score, source, row) for source, hits in found for score, row in hits), key=lambda hit: -hit[0]
-        )
-        return [(source, row) for _, source, row in ranked]
+        hits = [(source, result) for source, results in found for result in results]
+        return sorted(hits, key=lambda hit: -hit[1].score)
 
-    def suggestions(self, wanted: str) -> list[Manifest]:
-        return self.ambiguous or [
-            self.suggestion(*hit) for hit in self.search(component_id(wanted))[:_MOST_SUGGESTIONS]
-        ]
+    def suggestions(self, wanted: str) -> list[Suggestion]:
+        if self.ambiguous:
+            return self.ambiguous
+        hits = self.search(component_id(wanted))[:_MOST_SUGGESTIONS]
+        return [self._suggestion(source, result.entry) for source, result in hits]
 
-    def show_call(self, suggestion: Manifest) -> str:
-        given = {key: suggestion[key] for key in ("id", "storybookId") if key in suggestion}
+    def show_call(self, suggestion: Suggestion) -> str:
+        given = {key: str(value) for key, value in to_json(suggestion).items() if key != "name"}
         if self.ctx.consumer != "cli":
             return f"{tool_name(self.ctx, 'show')} {json.dumps(given, separators=(',', ':'), ensure_ascii=False)}"
         return " ".join(
             [tool_name(self.ctx, "show"), *(f"--{key} {shlex.quote(value)}" for key, value in given.items())]
         )
 
-    def gaps(self) -> tuple[dict[str, Any], list[str]]:
+    def gaps(self) -> tuple[JsonObject, list[str]]:
         """What an answer about the whole project may be missing, as JSON fields and as lines."""
         is_local = any(source.id == LOCAL for source in self.scope)
         found = story_index(self.snapshot).diagnostics if is_local else ()
@@ -151,7 +157,7 @@ class Lookup:
             for item in found
             if item.code != "duplicate-id" or item.severity == "error"
         ]
-        fields: dict[str, Any] = {}
+        fields: JsonObject = {}
         lines: list[str] = []
         if problems:
             fields["problems"] = [item.as_json(path) for item, path in problems]
@@ -160,30 +166,25 @@ class Lookup:
                 "Problems that may hide entries:",
                 *(f"- {item.describe(path)}" for item, path in problems[:_MOST_PROBLEMS]),
             ]
-            lines += (
-                [f"- and {len(problems) - _MOST_PROBLEMS} more; `storyd check` lists them"]
-                if len(problems) > _MOST_PROBLEMS
-                else []
-            )
-        if self.unreadable:
-            fields["unreadableSources"] = [{"storybookId": id, "error": error} for id, error in self.unreadable.items()]
-            lines += [
-                "",
-                "Sources that could not be read:",
-                *(f"- {id}: {error}" for id, error in self.unreadable.items()),
-            ]
+        if len(problems) > _MOST_PROBLEMS:
+            lines.append(f"- and {len(problems) - _MOST_PROBLEMS} more; `storyd check` lists them")
+        without_pages = (source for source in self.sources if source.docs_problem)
+        unreadable = {source.id: f"Its docs pages are left out. {source.docs_problem}" for source in without_pages}
+        if unreadable := unreadable | self.unreadable:
+            fields["unreadableSources"] = [{"storybookId": id, "error": error} for id, error in unreadable.items()]
+            lines += ["", "Sources that could not be read:", *(f"- {id}: {error}" for id, error in unreadable.items())]
         return fields, lines
 
-    def provenance(self, found: Found) -> tuple[dict[str, Any], str]:
+    def provenance(self, source: Source) -> tuple[JsonObject, str]:
         """Fields and a preface for an answer that is from another source than was asked, or not confirmed just now."""
-        fields: dict[str, Any] = {"storybookId": self.chosen.id} if self.is_composed else {}
+        fields: JsonObject = {"storybookId": self.chosen.id} if self.is_composed else {}
         notes = []
-        if found.source is not self.chosen:
-            fields["resolvedStorybookId"] = found.source.id
-            notes.append(f'> This is from the source "{found.source.id}"; "{self.chosen.id}" does not have it.\n\n')
-        if found.source.age is not None:
-            fields["ageSeconds"] = round(found.source.age)
-            notes.append(f"> {age_note(found.source.age)}\n\n")
+        if source is not self.chosen:
+            fields["resolvedStorybookId"] = source.id
+            notes.append(f'> This is from the source "{source.id}"; "{self.chosen.id}" does not have it.\n\n')
+        if source.age is not None:
+            fields["ageSeconds"] = round(source.age)
+            notes.append(f"> {age_note(source.age)}\n\n")
         return fields, "".join(notes)
 
 

@@ -1,187 +1,225 @@
-"""Manifests as Markdown. For a manifest that Storybook wrote, the result is Storybook's to the byte."""
+"""Docs as Markdown. For a manifest that Storybook wrote, the result is Storybook's to the byte.
+
+In all other answers, users' text is kept from changing the meaning of what follows it.
+"""
 
 import re
 
-from storyd.analysis.summary import clip, prose_of
-from storyd.analysis.type_markdown import as_text
-from storyd.services.docs.manifest import Manifest
-from storyd.toolsets.docs.props_markdown import docgen_of, props_section
+from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsListing, DocsPage, StoryDocs
+from storyd.analysis.markdown import closed_fences
+from storyd.analysis.summary import clip, one_line, prose_of
+from storyd.toolsets.docs.props_markdown import code_block, props_section
 
 NOTHING_LISTED = "No components or docs entries found. A component is listed here once it has a story."
 
 _STORIES_IN_FULL = 3
 # Tags that are shown elsewhere, or that ask not to be.
 _NOT_QUOTED = frozenset({"deprecated", "example", "ignore", "desc", "describe", "description", "summary", "import"})
+_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})", re.M)
 
 
 def _paragraph(text: str | None) -> list[str]:
     return [text, ""] if text else []
 
 
-def _summary(item: Manifest) -> str:
-    text = item["summary"] if item.get("summary") is not None else clip(item.get("description") or "")
-    return f": {text}" if text else ""
+def _prose(text: str | None, *, is_verbatim: bool) -> list[str]:
+    """Gives users' own Markdown as a paragraph."""
+    return _paragraph(closed_fences(text) if text and not is_verbatim else text)
 
 
-def component_line(row: Manifest) -> str:
-    marks = ["no story"] if row.get("hasStories") is False else []
-    if row.get("deprecated") is not None:
-        marks.append(f"deprecated: {clip(' '.join(row['deprecated'].split()))}".removesuffix(": "))
-    return f"- {row['name']} ({row['id']}){''.join(f' [{mark}]' for mark in marks)}{_summary(row)}"
+def _inline(text: str, *, is_verbatim: bool) -> str:
+    """Gives users' text for a heading or a list item, which a line break would end."""
+    return text if is_verbatim or "\n" not in text else one_line(text)
 
 
-def doc_line(row: Manifest) -> str:
-    summary = row["summary"] if row.get("summary") is not None else clip(prose_of(row.get("content") or ""))
-    return f"- {row.get('title') or row['name']} ({row['id']}){f': {summary}' if summary else ''}"
+def _with_summary(label: str, summary: str) -> str:
+    return f"{label}: {summary}" if summary else label
 
 
-def story_label(story: Manifest) -> str:
-    return f"{story['name']} ({story['id']})" if story.get("id") else str(story["name"])
+def story_label(story: StoryDocs) -> str:
+    return f"{story.name} ({story.id})" if story.id else story.name
 
 
-def component_lines(row: Manifest, *, with_stories: bool) -> str:
-    stories = row["stories"] if with_stories and isinstance(row.get("stories"), list) else []
-    return "\n".join([component_line(row), *(f"  - {story_label(story)}" for story in stories)])
+def _component_line(row: ComponentDocs) -> str:
+    label = f"- {row.name} ({row.id})"
+    if not row.has_stories:
+        label += " [no story]"
+    if row.deprecated is not None:
+        label += f" [{_with_summary('deprecated', clip(one_line(row.deprecated)))}]"
+    summary = clip(row.description or "") if row.summary is None else row.summary
+    return _inline(_with_summary(label, summary), is_verbatim=row.is_verbatim)
 
 
-def listing_markdown(manifests: Manifest, *, with_stories: bool, is_nested: bool = False) -> str:
-    """`is_nested` is for one source among several: its headings go down a level, and empty ones are left out."""
-    rows = manifests["componentManifest"]["components"].values()
-    sections = {"Components": [component_lines(row, with_stories=with_stories) for row in rows]}
-    if "docsManifest" in manifests:
-        sections["Docs"] = [doc_line(row) for row in manifests["docsManifest"]["docs"].values()]
-    if not any(sections.values()):
+def _page_line(page: DocsPage) -> str:
+    summary = clip(prose_of(page.content or "")) if page.summary is None else page.summary
+    line = _with_summary(f"- {page.title or page.name} ({page.id})", summary)
+    return _inline(line, is_verbatim=page.original is not None)
+
+
+def entry_lines(entry: DocsEntry, *, with_stories: bool = False) -> str:
+    """Gives an entry as an item of a list."""
+    if isinstance(entry, DocsPage):
+        return _page_line(entry)
+    stories = (entry.stories or ()) if with_stories else ()
+    labels = (_inline(story_label(story), is_verbatim=entry.is_verbatim) for story in stories)
+    return "\n".join([_component_line(entry), *(f"  - {label}" for label in labels)])
+
+
+def listing_markdown(listing: DocsListing, *, with_stories: bool, is_nested: bool = False) -> str:
+    """Lists a source's entries. `is_nested` among several, its headings go down a level and empty ones are left out."""
+    if not listing.entries:
         return NOTHING_LISTED
-    shown = ((title, lines) for title, lines in sections.items() if lines or not is_nested)
-    return "\n".join(
-        line for title, lines in shown for line in (f"{'#' * (1 + is_nested)} {title}", "", *lines, "")
-    ).strip()
-
-
-def _tags(component: Manifest) -> dict[str, list[str]]:
-    def values(value: object) -> list[str]:
-        return (
-            [text for item in value for text in values(item)]
-            if isinstance(value, list)
-            else ["" if value is None else as_text(value)]
-        )
-
-    docgen, is_react_docgen = docgen_of(component)
-    fallback = {} if is_react_docgen else docgen.get("tags") or {}
-    return component.get("jsDocTags") or {name: values(value) for name, value in fallback.items()}
-
-
-def _quoted(tags: dict[str, list[str]]) -> list[str]:
+    sections = {"Components": [entry_lines(row, with_stories=with_stories) for row in listing.components.values()]}
+    if listing.pages is not None:
+        sections["Docs"] = [entry_lines(page) for page in listing.pages.values()]
     lines = []
-    for name, values in tags.items():
-        label = name[:1].upper() + name[1:]
-        for value in [value.strip() for value in values if value.strip()] or [""]:
-            first, *rest = value.split("\n")
-            lines += [
-                f"> **{label}:** {first}" if first else f"> **{label}**",
-                *(f"> {line}" if line else ">" for line in rest),
-            ]
-    return [*lines, ""] if lines else []
-
-
-def _introduction(component: Manifest, *, with_summary: bool = False) -> list[str]:
-    tags = _tags(component)
-    return [
-        *_quoted({name: values for name, values in tags.items() if name == "deprecated"}),
-        *_paragraph(component.get("summary") if with_summary else None),
-        *_paragraph(component.get("description")),
-        *_quoted({name: values for name, values in tags.items() if name not in _NOT_QUOTED}),
-        *(line for code in tags.get("example", ()) for line in ("**Example:**", "```", code, "```", "")),
-        *(line for problem in component.get("problems", ()) for line in (f"> **Note:** {problem}", "")),
-    ]
-
-
-def _lowered_headings(markdown: str) -> str:
-    lines, in_fence = [], False
-    for line in markdown.split("\n"):
-        in_fence ^= line.lstrip().startswith(("```", "~~~"))
-        lines.append(f"##{line}" if not in_fence and re.match(r"#{1,4} ", line) else line)
-    return "\n".join(lines)
-
-
-def _subcomponent(key: str, part: Manifest) -> list[str]:
-    name = part.get("name") or key
-    lines = [f"### {name}", "", *_introduction(part, with_summary=True)]
-    lines += ["```", part["import"], "```", ""] if part.get("import") else []
-    if error := part.get("error"):
-        return [*lines, f"Error: {error['name']}", "", "```", error["message"], "```", ""]
-    if part.get("apiDescription"):
-        return [*lines, _lowered_headings(part["apiDescription"]), ""]
-    return lines + props_section(part, "#### Props", re.sub(r"[^A-Za-z0-9_]+", "", name) + "Props")
-
-
-def _code(story: Manifest, component: Manifest) -> list[str]:
-    imports = story.get("import", component.get("import"))
-    # Only our own snippets are fenced around their backticks, to stay byte-identical on Storybook's.
-    runs = re.findall(r"^\s*(`{3,})", story["snippet"], re.M) if "import" in story else []
-    fence = "`" * max((len(run) + 1 for run in runs), default=3)
-    return [
-        *_paragraph(story.get("description")),
-        *_paragraph(story.get("note")),
-        fence,
-        *_paragraph(imports),
-        story["snippet"],
-        fence,
-    ]
-
-
-def _id_line(story: Manifest) -> list[str]:
-    return _paragraph(f"Story ID: {story['id']}" if story.get("id") else None)
-
-
-def _stories(component: Manifest, show_story_tool: str) -> list[str]:
-    stories = component.get("stories") or []
-    # Stories that could be written as plain JSX make the better examples.
-    full = sorted((story for story in stories if story.get("snippet")), key=lambda story: "isSource" in story)
-    if (
-        component.get("apiDescription")
-        or docgen_of(component)[0].get("props")
-        or any("import" in story for story in full)
-    ):
-        full = full[:_STORIES_IN_FULL]
-    lines = ["## Stories", ""] if stories else []
-    for story in full:
-        lines += [f"### {story['name']}", "", *_id_line(story), *_code(story, component), ""]
-    if rest := [story for story in stories if not any(story is shown for shown in full)]:
-        lines += ["### Other Stories", ""] if full else []
-        lines += [f"Get the code of one of these stories with the {show_story_tool} tool and its story ID.", ""]
-        lines += [
-            *(f"- {story_label(story)}{_summary(story | {'summary': story.get('summary') or None})}" for story in rest),
-            "",
-        ]
-    return lines
-
-
-def component_markdown(component: Manifest, show_story_tool: str) -> str:
-    lines = [f"# {component['name']}", "", f"ID: {component['id']}", ""]
-    lines += _paragraph(component.get("sourcePath") and f"Source: {component['sourcePath']}")
-    lines += _introduction(component)
-    if component.get("hasStories") is False:
-        lines += ["> **Note:** This component has no story of its own.", ""]
-    if component.get("componentImport") and not any(story.get("snippet") for story in component.get("stories") or ()):
-        lines += ["```", component["componentImport"], "```", ""]
-    lines += _paragraph(component.get("apiDescription")) or props_section(component, "## Props", "Props")
-    if parts := component.get("subcomponents"):
-        lines += ["## Subcomponents", "", *(line for key, part in parts.items() for line in _subcomponent(key, part))]
-    lines += _stories(component, show_story_tool)
-    if pages := [page for page in (component.get("docs") or {}).values() if (page.get("content") or "").strip()]:
-        lines += ["## Docs", "", *(line for page in pages for line in (f"### {page['name']}", "", page["content"], ""))]
+    for title, items in sections.items():
+        if items or not is_nested:
+            lines += [f"## {title}" if is_nested else f"# {title}", "", *items, ""]
     return "\n".join(lines).strip()
 
 
-def doc_markdown(page: Manifest) -> str:
-    return f"# {page.get('title') or page['name']}\n\n{page.get('content') or ''}"
+def _quote(label: str, text: str) -> list[str]:
+    first, *rest = text.split("\n")
+    opening = f"> **{label}:** {first}" if first else f"> **{label}**"
+    return [opening, *(f"> {line}" if line else ">" for line in rest)]
 
 
-def story_markdown(component: Manifest, story: Manifest) -> str:
-    if story.get("snippet"):
-        body = _code(story, component)
+def _quoted_tags(tags: dict[str, list[str]]) -> list[str]:
+    lines = []
+    for name, values in tags.items():
+        for value in [value.strip() for value in values if value.strip()] or [""]:
+            lines += _quote(name[:1].upper() + name[1:], value)
+    return [*lines, ""] if lines else []
+
+
+def _example_tag(text: str, *, is_verbatim: bool) -> list[str]:
+    """Shows an `@example`. One that has a code fence of its own is Markdown already."""
+    is_markdown = not is_verbatim and _FENCE.search(text) is not None
+    return ["**Example:**", closed_fences(text) if is_markdown else code_block(text, is_verbatim=is_verbatim), ""]
+
+
+def _introduction(docs: ComponentDocs, summary: str | None) -> list[str]:
+    tags = docs.js_doc_tags or {}
+    lines = _quoted_tags({name: values for name, values in tags.items() if name == "deprecated"})
+    lines += _prose(summary, is_verbatim=docs.is_verbatim)
+    lines += _prose(docs.description, is_verbatim=docs.is_verbatim)
+    lines += _quoted_tags({name: values for name, values in tags.items() if name not in _NOT_QUOTED})
+    for text in tags.get("example", ()):
+        lines += _example_tag(text, is_verbatim=docs.is_verbatim)
+    for problem in docs.problems:
+        lines += [*_quote("Note", problem), ""]
+    return lines
+
+
+def _lowered_headings(markdown: str, *, is_verbatim: bool) -> str:
+    """Moves headings down two levels. Storybook takes any fence to end a code block, even a shorter one."""
+    lines, opened = [], ""
+    for line in markdown.split("\n"):
+        fence = _FENCE.match(line)
+        if fence and not opened:
+            opened = fence[1]
+        elif fence and (is_verbatim or fence[1].startswith(opened)):
+            opened = ""
+        lines.append(f"##{line}" if not opened and re.match(r"#{1,4} ", line) else line)
+    return "\n".join(lines)
+
+
+def _subcomponent(key: str, part: ComponentDocs) -> list[str]:
+    name, is_verbatim = part.name or key, part.is_verbatim
+    lines = [f"### {_inline(name, is_verbatim=is_verbatim)}", "", *_introduction(part, part.summary)]
+    if part.imports:
+        lines += [code_block(part.imports, is_verbatim=is_verbatim), ""]
+    if part.error:
+        return [*lines, f"Error: {part.error.name}", "", code_block(part.error.message, is_verbatim=is_verbatim), ""]
+    if part.api_description:
+        return [*lines, _lowered_headings(part.api_description, is_verbatim=is_verbatim), ""]
+    type_name = re.sub(r"[^A-Za-z0-9_]+", "", name) + "Props"
+    return lines + props_section(part.component, "#### Props", type_name, is_verbatim=is_verbatim)
+
+
+def _story_code(story: StoryDocs, owner: ComponentDocs) -> list[str]:
+    # Only a story that Storybook wrote has no imports of its own.
+    is_verbatim = story.imports is None
+    imports = owner.imports if is_verbatim else story.imports
+    return [
+        *_prose(story.description, is_verbatim=is_verbatim),
+        *_paragraph(story.note),
+        code_block("\n".join([*_paragraph(imports), story.snippet or ""]), is_verbatim=is_verbatim),
+    ]
+
+
+def _id_line(story: StoryDocs) -> list[str]:
+    return _paragraph(f"Story ID: {story.id}" if story.id else None)
+
+
+def _shown_in_full(docs: ComponentDocs) -> list[StoryDocs]:
+    """Picks the examples. Storybook shows them all for a component with no props, and storyd does not."""
+    # Stories that could be written as plain code make the better examples.
+    written = sorted((story for story in docs.stories or () if story.snippet), key=lambda story: story.is_source)
+    has_props = docs.api_description or (docs.component and docs.component.props)
+    are_ours = any(story.imports is not None for story in written)
+    return written[:_STORIES_IN_FULL] if has_props or are_ours else written
+
+
+def _stories(docs: ComponentDocs, show_story_tool: str) -> list[str]:
+    if not docs.stories:
+        return []
+    lines, full = ["## Stories", ""], _shown_in_full(docs)
+    for story in full:
+        heading = f"### {_inline(story.name, is_verbatim=docs.is_verbatim)}"
+        lines += [heading, "", *_id_line(story), *_story_code(story, docs), ""]
+    rest = [story for story in docs.stories if not any(story is shown for shown in full)]
+    if not rest:
+        return lines
+    if full:
+        lines += ["### Other Stories", ""]
+    lines += [f"Get the code of one of these stories with the {show_story_tool} tool and its story ID.", ""]
+    for story in rest:
+        item = _with_summary(story_label(story), story.summary or clip(story.description or ""))
+        lines.append(f"- {_inline(item, is_verbatim=docs.is_verbatim)}")
+    return [*lines, ""]
+
+
+def _attached_pages(docs: ComponentDocs) -> list[str]:
+    lines = []
+    for page in docs.docs.values():
+        if page.content and page.content.strip():
+            heading = f"### {_inline(page.name, is_verbatim=docs.is_verbatim)}"
+            lines += [heading, "", *_prose(page.content, is_verbatim=docs.is_verbatim)]
+    return ["## Docs", "", *lines] if lines else []
+
+
+def component_markdown(docs: ComponentDocs, show_story_tool: str) -> str:
+    is_verbatim = docs.is_verbatim
+    lines = [f"# {_inline(docs.name, is_verbatim=is_verbatim)}", "", f"ID: {docs.id}", ""]
+    if docs.source_path:
+        lines += [f"Source: {docs.source_path}", ""]
+    lines += _introduction(docs, summary=None)
+    if not docs.has_stories:
+        lines += ["> **Note:** This component has no story of its own.", ""]
+    if docs.component_import and not any(story.snippet for story in docs.stories or ()):
+        lines += [code_block(docs.component_import, is_verbatim=is_verbatim), ""]
+    if docs.api_description:
+        lines += [docs.api_description, ""]
     else:
-        missing = " ".join(filter(None, ("No code snippet was extracted for this story.", story.get("note"))))
-        body = [*_id_line(story), *_paragraph(story.get("description")), missing]
-    return "\n".join([f"# {component['name']} - {story['name']}", "", *body]).strip()
+        lines += props_section(docs.component, "## Props", "Props", is_verbatim=is_verbatim)
+    if docs.subcomponents:
+        lines += ["## Subcomponents", ""]
+    for key, part in docs.subcomponents.items():
+        lines += _subcomponent(key, part)
+    return "\n".join([*lines, *_stories(docs, show_story_tool), *_attached_pages(docs)]).strip()
+
+
+def page_markdown(page: DocsPage) -> str:
+    return f"# {page.title or page.name}\n\n{page.content or ''}"
+
+
+def story_markdown(owner: ComponentDocs, story: StoryDocs) -> str:
+    if story.snippet:
+        body = _story_code(story, owner)
+    else:
+        missing = " ".join(filter(None, ("No code snippet was extracted for this story.", story.note)))
+        body = [*_id_line(story), *_prose(story.description, is_verbatim=owner.is_verbatim), missing]
+    heading = _inline(f"# {owner.name} - {story.name}", is_verbatim=owner.is_verbatim)
+    return "\n".join([heading, "", *body]).strip()

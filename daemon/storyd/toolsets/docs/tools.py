@@ -1,14 +1,13 @@
 """The docs tools."""
 
-from typing import Any
+from attrs import evolve, frozen
 
-from attrs import frozen
-
+from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
+from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.schema import param
-from storyd.services.docs.fetch import SourceUnavailable
-from storyd.services.docs.manifest import Manifest
-from storyd.services.docs.sources import LOCAL
+from storyd.analysis.summary import one_line
+from storyd.services.docs.search import SearchResult
 from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.listing import STORYBOOK_ID, ListInput, list_docs
@@ -39,30 +38,33 @@ class SearchInput:
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
 
 
-def _sized(ok: bool, data: dict[str, Any], text: str, telemetry: dict[str, Any]) -> Outcome:
+def _sized(ok: bool, data: JsonObject, text: str, telemetry: JsonObject) -> Outcome:
     return Outcome(ok, data, text, telemetry | {"resultTokenCount": estimate_tokens(text)})
 
 
-def _miss(lookup: Lookup, wanted: str, headline: str, data: dict[str, Any], telemetry: dict[str, Any]) -> Outcome:
+def _miss(lookup: Lookup, wanted: str, headline: str, data: JsonObject, telemetry: JsonObject) -> Outcome:
     suggestions = lookup.suggestions(wanted)
     if lookup.ambiguous:
         headline = f'The name "{wanted}" fits several entries. Ask for one by its id.'
     gap_fields, gap_lines = lookup.gaps()
-    near = ["", "Closest matches:", *(f"- {item['name']}: {lookup.show_call(item)}" for item in suggestions)]
+    near = ["", "Closest matches:", *(f"- {item.name}: {lookup.show_call(item)}" for item in suggestions)]
     hint = f"Find entries with {tool_name(lookup.ctx, 'search')} or {tool_name(lookup.ctx, 'list')}."
     text = "\n".join([headline, *(near if suggestions else []), *gap_lines, "", hint])
-    return _sized(False, data | {"suggestions": suggestions} | gap_fields, text, telemetry)
+    return _sized(False, data | {"suggestions": list(map(to_json, suggestions))} | gap_fields, text, telemetry)
 
 
-def _formatted(source_id: str, entry: Manifest, ctx: Context) -> str:
-    try:
-        if entry["kind"] == "doc":
-            return markdown.doc_markdown(entry["doc"])
-        return markdown.component_markdown(entry["component"], tool_name(ctx, "show-story"))
-    except (KeyError, TypeError, AttributeError) as error:
-        if source_id == LOCAL:
-            raise
-        raise SourceUnavailable(f'The props in the manifest of "{source_id}" are malformed ({error!r}).') from None
+def _kind(entry: DocsEntry) -> str:
+    return "doc" if isinstance(entry, DocsPage) else "component"
+
+
+def _entry_json(entry: DocsEntry) -> JsonObject:
+    return {"kind": _kind(entry), _kind(entry): to_json(entry)}
+
+
+def _entry_markdown(entry: DocsEntry, ctx: Context) -> str:
+    if isinstance(entry, DocsPage):
+        return markdown.page_markdown(entry)
+    return markdown.component_markdown(entry, tool_name(ctx, "show-story"))
 
 
 def _show(given: ShowInput, ctx: Context) -> Outcome:
@@ -72,10 +74,10 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
         if found is None:
             headline = f'Component or Docs Entry not found: "{given.id}".'
             return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})
-        fields, preface = lookup.provenance(found)
-        text = preface + _formatted(found.source.id, found.value, ctx)
-        telemetry = {"found": True, "componentId": found.value[found.value["kind"]].get("id")}
-        return _sized(True, {"id": given.id, **fields, "entry": found.value}, text, telemetry)
+        source, entry = found
+        fields, preface = lookup.provenance(source)
+        data = {"id": given.id, **fields, "entry": _entry_json(entry)}
+        return _sized(True, data, preface + _entry_markdown(entry, ctx), {"found": True, "componentId": entry.id})
 
     return ctx.read(read)
 
@@ -88,8 +90,8 @@ def _show_story(given: ShowStoryInput, ctx: Context) -> Outcome:
     else:
         raise StorydError("input-invalid", "Give either storyId, or both componentId and storyName.")
     asked = {"storyId": given.story_id, "componentId": given.component_id, "storyName": given.story_name}
-    request = {name: value for name, value in asked.items() if value is not None}
-    telemetry = {"found": False, "storyId": given.story_id, "lookup": "storyId" if key == "id" else "name"}
+    request: JsonObject = {name: value for name, value in asked.items() if value is not None}
+    telemetry: JsonObject = {"found": False, "storyId": given.story_id, "lookup": "storyId" if key == "id" else "name"}
 
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
@@ -97,43 +99,40 @@ def _show_story(given: ShowStoryInput, ctx: Context) -> Outcome:
         if found is None:
             headline = f'Story not found: "{wanted}".' if key == "id" else f'Component not found: "{owner}".'
             return _miss(lookup, owner, headline, request, telemetry)
-        fields, preface = lookup.provenance(found)
-        component = found.value
-        story = next((item for item in component["stories"] if item.get(key) == wanted), None)
+        source, component = found
+        fields, preface = lookup.provenance(source)
+        stories = component.stories or ()
+        story = next((item for item in stories if getattr(item, key) == wanted), None)
         if story is None:
-            available = ", ".join(map(markdown.story_label, component["stories"])) or "none"
-            text = f'Story not found: "{wanted}" for component "{component["id"]}". Available stories: {available}'
-            return _sized(
-                False, request | fields | {"entry": {"kind": "component", "component": component}}, text, telemetry
-            )
-        only = component | {"stories": [story]} | ({"import": story["import"]} if "import" in story else {})
-        data = request | fields | {"entry": {"kind": "component", "component": only}}
+            available = ", ".join(map(markdown.story_label, stories)) or "none"
+            text = f'Story not found: "{wanted}" for component "{component.id}". Available stories: {available}'
+            return _sized(False, request | fields | {"entry": _entry_json(component)}, text, telemetry)
+        imports = component.imports if story.imports is None else story.imports
+        data = request | fields | {"entry": _entry_json(evolve(component, stories=(story,), imports=imports))}
         text = preface + markdown.story_markdown(component, story)
-        return _sized(True, data, text, telemetry | {"found": True, "storyId": story.get("id")})
+        return _sized(True, data, text, telemetry | {"found": True, "storyId": story.id})
 
     return ctx.read(read)
+
+
+def _result_json(result: SearchResult) -> JsonObject:
+    entry = result.entry
+    has_stories = {"hasStories": entry.has_stories} if isinstance(entry, ComponentDocs) else {}
+    return {"kind": _kind(entry), **to_json(entry), **has_stories, "matched": list(map(str, result.matched))}
 
 
 def _search(given: SearchInput, ctx: Context) -> Outcome:
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
         hits = lookup.search(given.query)
-        results = [
-            row | ({"storybookId": source.id} if lookup.is_composed else {}) for source, row in hits[: given.limit]
-        ]
-        lines = [
-            " ".join((markdown.doc_line(row) if row["kind"] == "doc" else markdown.component_line(row)).split())
-            + (f" [in {row['storybookId']}]" if lookup.is_composed else "")
-            for row in results
-        ]
+        results, lines = [], []
+        for source, result in hits[: given.limit]:
+            results.append(_result_json(result) | ({"storybookId": source.id} if lookup.is_composed else {}))
+            line = one_line(markdown.entry_lines(result.entry))
+            lines.append(f"{line} [in {source.id}]" if lookup.is_composed else line)
         if results:
-            lines = [
-                f"# {len(results)} of {len(hits)} matches, best first",
-                "",
-                *lines,
-                "",
-                f"Read one with {tool_name(ctx, 'show')}.",
-            ]
+            heading = f"# {len(results)} of {len(hits)} matches, best first"
+            lines = [heading, "", *lines, "", f"Read one with {tool_name(ctx, 'show')}."]
         else:
             lines = [f'Nothing matches "{given.query}". Try other words, or {tool_name(ctx, "list")}.']
         gap_fields, gap_lines = lookup.gaps()

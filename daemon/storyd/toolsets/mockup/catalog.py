@@ -121,8 +121,9 @@ def _search(snapshot: Snapshot, words: str, limit: int) -> tuple[list[dict[str, 
         by_entry.setdefault(meaning.component_id, []).append(name)
     story_only = _story_only(snapshot)
     ranked = [name for name in names if name.casefold() == words.strip().casefold()]
-    for _, row in local_searchable(snapshot).find(words):
-        ranked += [row["id"]] if row["id"] in story_only else by_entry.get(row["id"], [])
+    for result in local_searchable(snapshot).find(words):
+        id = result.entry.id
+        ranked += [id] if id in story_only else by_entry.get(id, [])
     ranked = list(dict.fromkeys(ranked))
     rows = [story_only.get(name) or _describe(snapshot, name) for name in ranked[:limit]]
     return rows, [name for name in ranked[limit : limit + 20] if name not in story_only]

@@ -2,9 +2,9 @@
 
 import re
 from collections import deque
-from typing import Any
 
-from storyd.workspace.compiler.program import Program, Type, TypeFlag, declaration_files, has, is_optional
+from storyd.analysis.components.model import AliasType, EnumType, InterfaceType, NamedType, TypeField
+from storyd.workspace.compiler.program import Program, Symbol, Type, TypeFlag, declaration_files, has, is_optional
 from storyd.workspace.compiler.type_text import written
 from storyd.workspace.compiler.variants import MOST_INHERITED_SHOWN, Inheritance
 from storyd.workspace.resolve import is_installed
@@ -15,9 +15,9 @@ _MAX_DEPTH = 3
 _COMPOSITE = TypeFlag.OBJECT | TypeFlag.UNION | TypeFlag.INTERSECTION
 
 
-def named_types(program: Program, inheritance: Inheritance, roots: list[Type], shown: str) -> dict[str, dict[str, Any]]:
-    """Each type by name, nearest first, as `members` or as a `type`. `shown` is the text that mentions them."""
-    found: dict[str, dict[str, Any]] = {}
+def named_types(program: Program, inheritance: Inheritance, roots: list[Type], shown: str) -> dict[str, NamedType]:
+    """Finds the project's types that `roots` lead to and that the text `shown` mentions, nearest first."""
+    found: dict[str, NamedType] = {}
     pending = deque((root, 0) for root in roots)
     seen: set[int] = set()
     while pending and len(found) < _MOST_TYPES and len(seen) < _MOST_VISITS:
@@ -25,22 +25,35 @@ def named_types(program: Program, inheritance: Inheritance, roots: list[Type], s
         if type_["id"] in seen or not has(type_, _COMPOSITE) or has(type_, TypeFlag.BOOLEAN):
             continue
         seen.add(type_["id"])
-        symbol = program.name_symbol(type_)
-        is_own = symbol is not None and all(_is_project_file(program, file) for file in declaration_files(symbol))
-        inner = (
-            program.ask("getAliasTypeArgumentsOfType", objectId=type_["id"]) if "aliasTypeArguments" in type_ else []
-        )
-        inner += program.type_arguments(type_)
+        symbol, inner = program.name_symbol(type_), _arguments(program, type_)
         if symbol is None:
             inner += _components(program, inheritance, type_)
-        elif is_own and depth < _MAX_DEPTH and re.search(rf"(?<![\w$]){re.escape(symbol['name'])}(?![\w$])", shown):
+        elif depth < _MAX_DEPTH and _is_wanted(program, symbol, shown):
             name = written(program, [type_])
             if name not in found:
                 found[name] = _shape(program, inheritance, type_)
-                shown += f" {found[name]}"
+                shown += f" {_mentions(found[name])}"
                 pending.extend((part, depth + 1) for part in _components(program, inheritance, type_))
         pending.extend((part, depth) for part in inner)
     return found
+
+
+def _arguments(program: Program, type_: Type) -> list[Type]:
+    is_generic_alias = "aliasTypeArguments" in type_
+    of_alias = program.ask("getAliasTypeArgumentsOfType", objectId=type_["id"]) if is_generic_alias else []
+    return [*of_alias, *program.type_arguments(type_)]
+
+
+def _is_wanted(program: Program, symbol: Symbol, shown: str) -> bool:
+    is_own = all(_is_project_file(program, file) for file in declaration_files(symbol))
+    return is_own and re.search(rf"(?<![\w$]){re.escape(symbol['name'])}(?![\w$])", shown) is not None
+
+
+def _mentions(shape: NamedType) -> str:
+    """Gives the text in which a named type may mention others."""
+    if isinstance(shape, InterfaceType):
+        return " ".join(member.type for member in shape.members)
+    return shape.type if isinstance(shape, AliasType) else ""
 
 
 def _is_project_file(program: Program, file: str) -> bool:
@@ -57,7 +70,7 @@ def _components(program: Program, inheritance: Inheritance, type_: Type) -> list
     return [*(program.parts(type_) if has(type_, TypeFlag.INTERSECTION) else ()), *parameters, *program.types_of(own)]
 
 
-def _shape(program: Program, inheritance: Inheritance, type_: Type) -> dict[str, Any]:
+def _shape(program: Program, inheritance: Inheritance, type_: Type) -> NamedType:
     is_record = (
         not has(type_, TypeFlag.UNION)
         and not program.signatures(type_)
@@ -72,15 +85,10 @@ def _shape(program: Program, inheritance: Inheritance, type_: Type) -> dict[str,
             values = {
                 written(program, [member]).rpartition(".")[2]: member.get("value") for member in program.members(type_)
             }
-            return {"enum": values}
-        return {"type": written(program, [type_], expand=True)}
-    members = [
-        {
-            "name": symbol["name"],
-            "required": not is_optional(symbol),
-            "type": written(program, [member]),
-            "description": doc[0],
-        }
+            return EnumType(values)
+        return AliasType(written(program, [type_], expand=True))
+    members = tuple(
+        TypeField(symbol["name"], not is_optional(symbol), written(program, [member]), doc.description)
         for symbol, member, doc in zip(own, program.types_of(own), program.docs(own), strict=True)
-    ]
-    return {"members": members, "inheritedCount": len(every) - len(own)}
+    )
+    return InterfaceType(members, inherited_count=len(every) - len(own))

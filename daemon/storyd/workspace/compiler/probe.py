@@ -2,9 +2,10 @@
 
 import json
 import os
+import pickle
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from attrs import frozen
 
@@ -46,6 +47,14 @@ class _Basis(NamedTuple):
     question: str
     files: tuple[str, ...]
     imports: tuple[tuple[str, str], ...]
+
+
+class _StoredResult(NamedTuple, Generic[T]):
+    """A result in the disk cache, with the program's files and the fingerprint of what it rests on."""
+
+    files: list[str]
+    evidence: str
+    result: T
 
 
 class Probe:
@@ -96,7 +105,7 @@ def _declarations(expression: str) -> str:
 
 
 def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe], T]) -> T:
-    """Runs `read` on the component, or takes its last result from the disk cache. The result must be plain JSON.
+    """Runs `read` on the component, or takes its last result from the disk cache. The result can be pickled.
 
     The calling query comes to depend on all that the program was compiled from.
     """
@@ -156,14 +165,14 @@ def _examine(
         program = Program(session, [next(iter(overlay)), *setup.global_files], setup.options, overlay)
         return program.files, read(Probe(snapshot, program, target, overlay))
 
-    stored = cache.load(kind, key)
-    if stored is not None and evidence(stored["files"]) == stored["evidence"]:
-        result: T = stored["result"]
-        return result
+    if (body := cache.load_bytes(kind, key)) is not None:
+        stored: _StoredResult[T] = pickle.loads(body)
+        if evidence(stored.files) == stored.evidence:
+            return stored.result
     snapshot.caller.report(f"Reading the types of {os.path.basename(target.file)}")
     with snapshot.foreign_read() as reading:
         files, result = snapshot.workspace.compiler.run(compile_and_read, snapshot.caller)
         found = evidence(files)
     if reading.was_undisturbed:
-        cache.save(kind, key, {"files": files, "evidence": found, "result": result})
+        cache.save_bytes(kind, key, pickle.dumps(_StoredResult(files, found, result), pickle.HIGHEST_PROTOCOL))
     return result

@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.system import ProcessGroup
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import Frames, frame

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterable, Sequence
 from typing import Any, NewType
 
+from storyd.analysis.js.jsdoc import Doc
 from storyd.workspace.compiler.process import refusal
 from storyd.workspace.compiler.supervisor import Session
 
@@ -48,7 +49,8 @@ _ALIAS = 1 << 21
 _ANY_MEANING = (1 << 21) - 1 | _ALIAS
 _SOURCE_FILE_KIND = "307"
 _CALL, _CONSTRUCT = 0, 1
-_FULL_TEXT = 1 | 1 << 14 | 1 << 20
+_NO_TRUNCATION, _ALIASES_OUT_OF_SCOPE, _UNIQUE_SYMBOLS = 1, 1 << 14, 1 << 20
+_FULL_TEXT = _NO_TRUNCATION | _ALIASES_OUT_OF_SCOPE | _UNIQUE_SYMBOLS
 _EXPAND_ALIAS = 1 << 23
 _NODES_OFFSET_AT, _NODE_BYTES = 40, 28
 _TRIVIA = re.compile(r"(?:\s+|//[^\r\n]*|/\*[\s\S]*?\*/|readonly\s+(?=[\w$'\"]))*")
@@ -61,6 +63,10 @@ def has(type_: Type, flags: int) -> bool:
 def is_unresolved(type_: Type) -> bool:
     """The compiler's stand-in for a name that it could not find, as opposed to a written `any`."""
     return has(type_, TypeFlag.ANY) and type_.get("intrinsicName") != "any"
+
+
+def symbol_id(symbol: Symbol) -> int:
+    return int(symbol["reference"]["id"])
 
 
 def is_optional(symbol: Symbol) -> bool:
@@ -203,7 +209,7 @@ class Program:
         self._printed |= {(number, expand): text for number, text in zip(missing, texts, strict=True)}
         return [self._printed[item["id"], expand] for item in types]
 
-    def docs(self, symbols: Sequence[Symbol]) -> list[tuple[str, dict[str, list[str]]]]:
+    def docs(self, symbols: Sequence[Symbol]) -> list[Doc]:
         """Each symbol's description and JSDoc tags."""
         requests = [{"symbol": symbol["reference"]} for symbol in symbols]
         found = []
@@ -213,7 +219,7 @@ class Program:
             tags: dict[str, list[str]] = {}
             for tag in listed or ():
                 tags.setdefault(tag["name"], []).append(_plain(tag.get("text", "")))
-            found.append((_plain(description or ""), tags))
+            found.append(Doc(_plain(description or ""), tags))
         return found
 
     def start_of(self, declaration: str, raw_text: str) -> int:

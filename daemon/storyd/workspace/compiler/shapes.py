@@ -227,27 +227,33 @@ class _ShapeReader:
         self._conditionals_open -= 1
         return found
 
+    def _function(self, signature: Signature) -> list[tuple[str, Any]]:
+        """A function whose result is ignored can be stood in for by one that does nothing."""
+        results = self._program.members(self._program.return_type(signature))
+        is_ignored = any(has(result, TypeFlag.VOID | TypeFlag.ANY | TypeFlag.UNKNOWN) for result in results)
+        return [("kinds", "function"), ("kinds", "callback")] if is_ignored else [("kinds", "function")]
+
     def _object(self, type_: Type, is_open: bool) -> list[tuple[str, Any]]:
         program = self._program
         if calls := program.signatures(type_):
-            result = program.ask("getReturnTypeOfSignature", objectId=calls[0]["id"])
-            is_ignored = any(
-                has(member, TypeFlag.VOID | TypeFlag.ANY | TypeFlag.UNKNOWN) for member in program.members(result)
-            )
-            return [("kinds", "function"), *([("kinds", "callback")] if is_ignored else [])]
+            return self._function(calls[0])
         symbol = self._symbol(type_)
         if kind := self._known_kind(symbol):
             return [("kinds", kind)]
-        is_built_in = symbol is not None and self._is_built_in(symbol)
-        if symbol and is_built_in and symbol["name"] in ("Iterable", "ArrayLike"):
+        if symbol and self._is_built_in(symbol) and symbol["name"] in ("Iterable", "ArrayLike"):
             items = self._shape(program.type_arguments(type_)[0], is_open)
             return [("arrays", {"elements": [], "least": 0, "rest": items})]
         if len(self._shapes) > _MOST_SHAPES or len(self._records) > _MOST_RECORDS:
             return [("unresolved", "its type is too large to check")]
         if program.ask("isArrayLikeType", type=type_["id"]):
             return [("arrays", self._array(type_, is_open))]
+        return self._plain_object(type_, symbol, is_open)
+
+    def _plain_object(self, type_: Type, symbol: Symbol | None, is_open: bool) -> list[tuple[str, Any]]:
+        """Describes an object that is no function or list. JSON cannot stand for a class or an instance of one."""
+        program = self._program
         symbols = program.properties(type_)
-        is_instance = symbol is not None and (is_built_in or symbol["flags"] & _CLASS)
+        is_instance = symbol is not None and (self._is_built_in(symbol) or symbol["flags"] & _CLASS)
         if is_instance and any(member["flags"] & _METHOD and not is_optional(member) for member in symbols):
             return []
         if program.signatures(type_, construct=True):

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.process import CompilerDied, CompilerProcess
 from storyd.workspace.compiler.supply import VERSION, find_compiler
 from storyd.workspace.idle import IdleTimer
-from storyd.workspace.snapshot import Caller
 from storyd_shared.errors import StorydError
 
 T = TypeVar("T")

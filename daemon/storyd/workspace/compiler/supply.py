@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from storyd.workspace.cache import cache_folder
+from storyd.workspace.caller import Caller
 from storyd.workspace.child import last_words, run_child
-from storyd.workspace.snapshot import Caller
 from storyd_shared.errors import StorydError
 
 VERSION = "7.1.2"

@@ -2,8 +2,8 @@
 
 import json
 import re
-from typing import Any
 
+from storyd.analysis.components.model import Choice, PropType
 from storyd.workspace.compiler.program import Program, Signature, Type, TypeFlag, has, is_unresolved
 
 _IMPORT_PREFIX = re.compile(r'import\("[^"]*"(?:, \{[^)]*\})?\)\.')
@@ -13,7 +13,10 @@ _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()<>\[\]{}|]""")
 def split_union(text: str) -> list[str]:
     members, depth, start = [], 0, 0
     for token in _TOKEN.finditer(text):
-        depth += (token[0] in "(<[{") - (token[0] in ")>]}")
+        if token[0] in "(<[{":
+            depth += 1
+        elif token[0] in ")>]}":
+            depth -= 1
         if token[0] == "=>" and depth == 0:
             return [f"({text})"]
         if token[0] == "|" and depth == 0:
@@ -39,30 +42,29 @@ def written(program: Program, types: list[Type], *, expand: bool = False) -> str
     )
 
 
-def describe_type(program: Program, types: list[Type]) -> dict[str, Any] | None:
-    """A prop's type as Storybook's manifests have it. None if the prop can have no value, as with `x?: never`."""
+def describe_type(program: Program, types: list[Type]) -> PropType | None:
+    """Describes the union of some types. None if it has no value, as with `x?: never`."""
     options = list({option["id"]: option for type_ in types for option in program.alternatives(type_)}.values())
     if not options:
         return None
-    raw = written(program, types)
-    described: dict[str, Any] = {"name": raw}
-    if any(has(option, TypeFlag.LITERAL) for option in options):
-        options.sort(key=lambda option: has(option, TypeFlag.NULL))
-        values: dict[str, dict[str, str]] = {}
-        for option in options:
-            if has(option, TypeFlag.LITERAL):
-                value = json.dumps(option["value"], ensure_ascii=False)
-                if not has(option, TypeFlag.ENUM_LITERAL):
-                    values[value] = {"value": value}
-                elif value not in values:
-                    values[value] = {"value": value, "member": written(program, [option])}
-            else:
-                value = split_union(written(program, [option]))[0]
-                values[value] = {"value": value}
-        described = {"name": "enum", "raw": raw, "value": list(values.values())}
-    if any(map(is_unresolved, options)):
-        described["unresolved"] = True
-    return described
+    has_literals = any(has(option, TypeFlag.LITERAL) for option in options)
+    choices = _choices(program, options) if has_literals else ()
+    return PropType(written(program, types), choices, is_unresolved=any(map(is_unresolved, options)))
+
+
+def _choices(program: Program, options: list[Type]) -> tuple[Choice, ...]:
+    """Lists each value once, with `null` last. A plain literal wins over an enum's member of the same value."""
+    found: dict[str, Choice] = {}
+    for option in sorted(options, key=lambda option: has(option, TypeFlag.NULL)):
+        if has(option, TypeFlag.LITERAL):
+            value = json.dumps(option["value"], ensure_ascii=False)
+        else:
+            value = split_union(written(program, [option]))[0]
+        if has(option, TypeFlag.LITERAL) and has(option, TypeFlag.ENUM_LITERAL):
+            found.setdefault(value, Choice(value, written(program, [option])))
+        else:
+            found[value] = Choice(value)
+    return tuple(found.values())
 
 
 def type_parameters(program: Program, signature: Signature) -> str:

@@ -1,6 +1,7 @@
 """The sets of props that a component accepts: one for each overload, and each member of a union."""
 
 import re
+from enum import Enum, auto
 
 from attrs import Factory, frozen
 
@@ -21,41 +22,53 @@ class Variant:
     props: dict[str, Symbol]
 
 
+class TypeProblem(Enum):
+    # The props are `any`.
+    UNTYPED = auto()
+    # It is no component.
+    NOT_CALLABLE = auto()
+
+
 @frozen
 class Accepted:
-    """`problem` is "untyped" if the props are `any`, or "not-callable" for something that is no component."""
+    """The sets of props that a component takes. `generic` is its first signature with type parameters."""
 
     variants: list[Variant] = Factory(list)
     generic: Signature | None = None
-    problem: str | None = None
+    problem: TypeProblem | None = None
     is_cut: bool = False
 
 
 def accepted_props(probe: Probe, component: Type) -> Accepted:
     program = probe.program
     if has(component, TypeFlag.ANY):
-        return Accepted(problem="untyped")
-    is_callable, generic = False, None
-    shapes: list[Type] = []
-    for member in program.members(component):
-        for signature in program.signatures(member):
-            is_callable = True
-            shapes += program.parameter_types(signature, 1)
-            generic = generic or (signature if signature.get("typeParameters") else None)
-        for signature in program.signatures(member, construct=True)[:1]:
-            is_callable = True
-            instance = program.return_type(signature)
-            props = program.ask("getTypeOfPropertyOfType", type=instance["id"], name="props")
-            shapes += [props] if props else program.parameter_types(signature, 1)
-            generic = generic or (signature if signature.get("typeParameters") else None)
-    if not is_callable:
-        return Accepted(problem="not-callable")
+        return Accepted(problem=TypeProblem.UNTYPED)
+    signatures, shapes = _props_types(program, component)
+    if not signatures:
+        return Accepted(problem=TypeProblem.NOT_CALLABLE)
     if shapes and all(has(shape, TypeFlag.ANY) for shape in shapes):
-        return Accepted(problem="untyped")
+        return Accepted(problem=TypeProblem.UNTYPED)
+    generic = next((signature for signature in signatures if signature.get("typeParameters")), None)
     variants = _variants(program, shapes)
     if generic is not None and component is probe.type and program.signatures(component):
         variants = _with_defaults(probe, variants)
     return Accepted(variants[:MAX_VARIANTS], generic, is_cut=len(variants) > MAX_VARIANTS)
+
+
+def _props_types(program: Program, component: Type) -> tuple[list[Signature], list[Type]]:
+    """Gives the ways to call or construct a component, and the types of the props that they take."""
+    signatures: list[Signature] = []
+    shapes: list[Type] = []
+    for member in program.members(component):
+        for signature in program.signatures(member):
+            signatures.append(signature)
+            shapes += program.parameter_types(signature, 1)
+        for signature in program.signatures(member, construct=True)[:1]:
+            signatures.append(signature)
+            instance = program.return_type(signature)
+            props = program.ask("getTypeOfPropertyOfType", type=instance["id"], name="props")
+            shapes += [props] if props else program.parameter_types(signature, 1)
+    return signatures, shapes
 
 
 def _variants(program: Program, shapes: list[Type]) -> list[Variant]:

@@ -1,31 +1,34 @@
 """Puts a reader's questions to the compiler, which is shown each single-file component as a script."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
-from storyd.analysis.frameworks.api import Question
+from storyd.analysis.components.model import Section
+from storyd.analysis.frameworks.api import Api, Question
 from storyd.analysis.frameworks.probes import probe_text, typed_module
 from storyd.analysis.single_file import EXTENSIONS, single_file
 from storyd.services.docs.exports import source_of_import
-from storyd.services.docs.frameworks.scripts import script_at
+from storyd.services.docs.scripts import script_at
 from storyd.workspace import disk
-from storyd.workspace.compiler.answers import ANSWERS, read_answers
+from storyd.workspace.compiler.answers import ANSWERS, Answers, read_answers
 from storyd.workspace.compiler.probe import SUBJECT, Script, Target, examine_script
 from storyd.workspace.snapshot import Snapshot, query
-
-if TYPE_CHECKING:
-    from storyd.services.docs.frameworks.reader import Reader
 
 _SPECIFIER = re.compile(r"""(?:\bfrom|\bimport)\s*\(?\s*["']([^"'\n]{1,300})["']""")
 _ASKS_FOR_PROPS = re.compile(r"""\bComponentProps\b|['"]\$props['"]""")
 
 
+class DeclaresApi(Protocol):
+    def declared(self, snapshot: Snapshot, target: Target) -> Api:
+        """Reads what a component's source declares, with no compiler."""
+
+
 @query
 def answers(
-    snapshot: Snapshot, reader: "Reader", questions: tuple[Question, ...], named_props: frozenset[str]
-) -> dict[str, Any]:
-    """Raises a StorydError if the compiler is not to be had."""
-    sections = [question.section for question in questions]
+    snapshot: Snapshot, reader: DeclaresApi, questions: tuple[Question, ...], named_props: frozenset[str]
+) -> Answers:
+    """Asks questions about one file. Raises a StorydError if the compiler is not to be had."""
+    sections = [Section(question.section) if question.section else None for question in questions]
     probe, components = _scripts(snapshot, reader, questions)
     asked = repr((sections, sorted(named_props)))
     return examine_script(snapshot, probe, components, asked, lambda found: read_answers(found, sections, named_props))
@@ -33,7 +36,7 @@ def answers(
 
 @query
 def _scripts(
-    snapshot: Snapshot, reader: "Reader", questions: tuple[Question, ...]
+    snapshot: Snapshot, reader: DeclaresApi, questions: tuple[Question, ...]
 ) -> tuple[Script, tuple[Script, ...]]:
     """An edit that leaves these as they were costs no compiling."""
     path = questions[0].path
@@ -58,7 +61,7 @@ def _script(path: str, extension: str, text: str) -> Script:
     return Script(path, extension, text, tuple(dict.fromkeys(_SPECIFIER.findall(text))))
 
 
-def _reached(snapshot: Snapshot, reader: "Reader | None", start: Script) -> list[Script]:
+def _reached(snapshot: Snapshot, reader: DeclaresApi | None, start: Script) -> list[Script]:
     """The project's files that a script imports, directly or not."""
     found: dict[str, Script] = {}
     pending = [start]
@@ -72,7 +75,7 @@ def _reached(snapshot: Snapshot, reader: "Reader | None", start: Script) -> list
 
 
 @query
-def _as_script(snapshot: Snapshot, reader: "Reader | None", path: str) -> Script:
+def _as_script(snapshot: Snapshot, reader: DeclaresApi | None, path: str) -> Script:
     """A file that is a script already has no extension to add."""
     if not path.endswith(EXTENSIONS):
         return _script(path, "", disk.text_or_empty(snapshot, path))

@@ -1,37 +1,34 @@
-"""The interface that every framework's reader has."""
+"""What the readers of Vue, Svelte, Angular and web components share."""
 
-import os
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Iterable
 
 from attrs import evolve
-from tree_sitter import Node
 
+from storyd.analysis.components.model import Component, Framework
+from storyd.analysis.evaluation.stories import EvaluatedStory
+from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place
-from storyd.analysis.frameworks.examples.story import Story, csf_story
+from storyd.analysis.frameworks.examples.story import ComponentStory, with_api
 from storyd.analysis.frameworks.layout import Layout
-from storyd.analysis.index.csf import Meta
 from storyd.analysis.js.jsdoc import Doc
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Import
-from storyd.analysis.react.snippets import Irreducible, Snippet
-from storyd.services.docs.catalog import FileMeta, Named, story_component
-from storyd.services.docs.exports import source_of_import
-from storyd.services.docs.frameworks.scripts import imported_specifiers, project_files, script_at
-from storyd.services.docs.frameworks.typed import described_api
+from storyd.analysis.js.module import Import
+from storyd.services.docs.frameworks.namesake import namesake
+from storyd.services.docs.frameworks.typed import typed_component
 from storyd.services.docs.imports import portable_import
-from storyd.services.docs.manifest import Manifest
+from storyd.services.docs.reader import ComponentReader, Declaration, Named
+from storyd.services.docs.scripts import script_at
 from storyd.workspace.compiler.probe import Target
+from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
 
-class Reader(ABC):
-    """Reads source only. The compiler comes in afterwards, for the questions that an Api leaves open."""
+class Reader(ComponentReader):
+    """Reads a component in two steps: from its source, and then the compiler answers what that leaves open."""
 
     # What Storybook's manifests call the renderer.
     renderer: str
     layout: Layout
-    # The files that may declare a component.
-    extensions: tuple[str, ...] = SCRIPT_EXTENSIONS
 
     @abstractmethod
     def place(self, snapshot: Snapshot, target: Target) -> Place | None:
@@ -42,38 +39,34 @@ class Reader(ABC):
         """What the source declares."""
 
     @abstractmethod
-    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:
         """Raises Irreducible for a story that cannot be written in the framework's own syntax."""
 
-    @abstractmethod
-    def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:
-        """The components that a source file offers."""
+    def declaration(self, snapshot: Snapshot, target: Target) -> Declaration:
+        place = self.place(snapshot, target)
+        return Declaration(place.path, place.span, place.doc) if place else Declaration()
 
-    def named_by(self, snapshot: Snapshot, path: str, value: Node) -> Named | None:
-        """The component that a meta gives in some other way than by an imported name."""
-        return None
+    def component(self, snapshot: Snapshot, target: Target) -> Component:
+        source = self.declaration(snapshot, target)
+        return evolve(
+            typed_component(snapshot, self, target, source.path),
+            framework=Framework(self.renderer),
+            export_name=".".join(target.names),
+            path=shown_path(snapshot, source.path) if source.path else None,
+            doc=source.doc,
+        )
 
-    def markup_meta(self, snapshot: Snapshot, path: str) -> FileMeta:
-        """The meta of a story file in the framework's own format."""
-        return FileMeta()
+    def api_description(self, name: str, component: Component) -> str:
+        return self.layout.markdown(name, component)
 
-    def markup_example(self, snapshot: Snapshot, path: str, export_name: str) -> tuple[Snippet, Doc] | None:
-        """A story of such a file."""
-        return None
+    def search_terms(self, snapshot: Snapshot, target: Target) -> Iterable[str]:
+        api = self.declared(snapshot, target)
+        return (*filter(None, [api.selector]), *(name for members in api.sections.values() for name in members))
 
-    def namesake(self, snapshot: Snapshot, path: str) -> Named | None:
-        """For a meta with no component: the one in the imported file that the story file is named after."""
-        module = script_at(snapshot, path)
-        for specifier in imported_specifiers(module):
-            source = source_of_import(snapshot, path, specifier) if _stem(specifier) == _stem(path) else None
-            for found in self.components_in(snapshot, source) if source and source != path else ():
-                origin = Import(specifier, found.target.names[0])
-                local = (name for name, other in module.imports.items() if other == origin)
-                return Named(next(local, found.name), found.target)
-        return None
+    def implied_component(self, snapshot: Snapshot, path: str, title: str) -> Named | None:
+        return namesake(snapshot, path, self.components_in)
 
     def own_import(self, snapshot: Snapshot, path: str, name: str) -> dict[str, Import] | None:
-        """How a user imports what the file at `path` calls `name`. None leaves it to the rule for exports."""
         local = name.partition(".")[0]
         origin = script_at(snapshot, path).imports.get(local)
         return {local: portable_import(snapshot, path, local, origin)} if origin else None
@@ -81,24 +74,9 @@ class Reader(ABC):
     def declared(self, snapshot: Snapshot, target: Target) -> Api:
         return _declared(snapshot, self, target)
 
-    def manifest(self, snapshot: Snapshot, name: str, target: Target) -> Manifest:
-        return _manifest(snapshot, self, name, target)
-
-    def finished(self, name: str, api: Manifest) -> Manifest:
-        """Completes the JSON of an API once its types are known, and gives any more fields for the manifest."""
-        return {}
-
-    def csf_example(self, snapshot: Snapshot, path: str, meta: Meta, local: str) -> Snippet:
-        component = story_component(snapshot, path)
+    def story_example(self, snapshot: Snapshot, story: EvaluatedStory, component: Named | None) -> Snippet:
         api = _outline(snapshot, self, component.target) if component else Api()
-        try:
-            return self.example(snapshot, csf_story(project_files(snapshot).open(path), meta, local, api))
-        except RecursionError:
-            raise Irreducible("its code is nested too deeply") from None
-
-
-def _stem(path: str) -> str:
-    return os.path.basename(path).partition(".")[0].casefold()
+        return self.example(snapshot, with_api(story, api))
 
 
 @query
@@ -115,11 +93,3 @@ def _outline(snapshot: Snapshot, reader: Reader, target: Target) -> Api:
         for section, members in api.sections.items()
     }
     return Api(api.selector, api.is_standalone, sections=sections)
-
-
-@query
-def _manifest(snapshot: Snapshot, reader: Reader, name: str, target: Target) -> Manifest:
-    api, problems = described_api(snapshot, reader, target)
-    own = reader.finished(name, api)
-    description = reader.layout.markdown(name, api)
-    return {"renderer": reader.renderer, "api": api, "apiDescription": description, "problems": problems, **own}

@@ -3,22 +3,26 @@
 import os
 from collections.abc import Iterator
 
+from attrs import evolve
+
+from storyd.analysis.components.model import Component, Section
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.evaluation.evaluate import evaluate
 from storyd.analysis.evaluation.values import Expr, File
+from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place, Question
-from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.svelte import csf_example, markup_example, meta_literal, with_annotations
 from storyd.analysis.frameworks.layout import SVELTE
 from storyd.analysis.frameworks.svelte import place_of, read_component, snippet_member
 from storyd.analysis.index.csf import Meta
 from storyd.analysis.index.svelte_csf import SvelteStories
 from storyd.analysis.js.jsdoc import Doc
-from storyd.analysis.react.snippets import Snippet
-from storyd.services.docs.catalog import FileMeta, Named, read_meta
 from storyd.services.docs.frameworks.reader import Reader
-from storyd.services.docs.frameworks.scripts import file_component, imported_type, project_files, value_of
-from storyd.services.docs.manifest import Manifest
+from storyd.services.docs.frameworks.scripts import file_component, imported_type, value_of
+from storyd.services.docs.meta import read_meta
+from storyd.services.docs.reader import FileMeta, Named
+from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot
@@ -45,7 +49,7 @@ class _SvelteReader(Reader):
             notes=["Its source was not found, so only its props are shown."],
         )
 
-    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:
         return csf_example(story)
 
     def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:
@@ -69,15 +73,16 @@ class _SvelteReader(Reader):
         tag = stories.story_tags().get(export_name) if stories else None
         return markup_example(stories, tag, project_files(snapshot).open(path)) if stories and tag else None
 
-    def finished(self, name: str, api: Manifest) -> Manifest:
-        """A snippet is a prop, and fills the part of a slot."""
-        for prop in api.get("props", {}).values():
-            prop["description"] = prop["description"].removeprefix("- ")
-            if prop["type"]["name"].startswith("Snippet"):
-                usage = snippet_member(prop["name"]).usage
-                slot = prop | {"required": False, "description": "", "defaultValue": None, "usage": usage}
-                api.setdefault("slots", {})[prop["name"]] = slot
-        return {}
+    def component(self, snapshot: Snapshot, target: Target) -> Component:
+        """Also lists each snippet as a slot, since it is a prop that fills the part of one."""
+        found = super().component(snapshot, target)
+        props, slots = {}, dict(found.members(Section.SLOTS))
+        for name, prop in found.props.items():
+            props[name] = evolve(prop, doc=Doc(prop.doc.description.removeprefix("- "), prop.doc.tags))
+            if prop.type.text.startswith("Snippet") and not prop.type.choices:
+                usage = snippet_member(name).usage
+                slots[name] = evolve(prop, required=False, default=None, doc=Doc(tags=prop.doc.tags), usage=usage)
+        return evolve(found, sections=found.sections | {Section.PROPS: props, Section.SLOTS: slots})
 
 
 def _component_file(snapshot: Snapshot, target: Target) -> File | None:

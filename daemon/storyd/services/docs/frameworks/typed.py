@@ -1,161 +1,182 @@
-"""A component's API as JSON: what its source declares, joined with what the compiler answers."""
+"""Joins what a component's source declares with what the compiler answers."""
 
 import re
-from typing import TYPE_CHECKING, Any, get_args
 
 from attrs import evolve
 
+from storyd.analysis.components.model import (
+    INPUT_SECTIONS,
+    Choice,
+    Component,
+    Gap,
+    GapKind,
+    NamedType,
+    Prop,
+    PropType,
+    Section,
+)
 from storyd.analysis.evaluation.values import literal_code
-from storyd.analysis.frameworks.api import Api, Member, Question, Section
-from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.frameworks.api import Api, Member, Question
 from storyd.analysis.js.nodes import unescape
+from storyd.analysis.markdown import inline_code
 from storyd.analysis.wording import shortened
-from storyd.services.docs.frameworks.asking import answers, script_extension
-from storyd.services.docs.frameworks.scripts import script_at
-from storyd.services.docs.manifest import Manifest
-from storyd.services.docs.prop_json import SYNTAX_NOTE, import_problem, package_path, with_tags
+from storyd.services.docs.frameworks.asking import DeclaresApi, answers, script_extension
+from storyd.services.docs.gaps import import_gap, syntax_gaps, with_default
+from storyd.services.docs.scripts import script_at
+from storyd.workspace.compiler.answers import Answer, Answers
+from storyd.workspace.compiler.paths import package_path
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.syntax import syntax_errors_in
 from storyd.workspace.compiler.type_text import split_union
-from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 
-if TYPE_CHECKING:
-    from storyd.services.docs.frameworks.reader import Reader
-
 _LITERAL = re.compile(r"""(['"])((?:(?!\1)[^\\]|\\.)*)\1|-?\d[\d.]*""")
-_SHOWN_ELSEWHERE = ("type", "default", "defaultValue", "deprecated", "partlyDeprecated")
-_SET_FIELDS = ("hiddenProps", "combinations", "indexSignatures")
+_SCRIPT_OF_SINGLE_FILE = re.compile(r"(\.vue|\.svelte)\.[jt]sx?$")
+_LONGEST_SUBJECT = 80
+_PLAIN_FORM = "{}"
 
 
-def described_api(snapshot: Snapshot, reader: "Reader", target: Target) -> tuple[Manifest, list[str]]:
-    """The API, and the notes on it."""
+def typed_component(snapshot: Snapshot, reader: DeclaresApi, target: Target, path: str | None) -> Component:
+    """Reads a component's members with their types. `path` is the file that declares it."""
     api = reader.declared(snapshot, target)
     joiner = _Joiner(snapshot, reader, api)
-    described: Manifest = {section: joiner.section(section) for section in get_args(Section)}
-    if place := reader.place(snapshot, target):
-        joiner.gaps += _syntax_gaps(snapshot, place.path)
-    described |= joiner.fields | {"typeParams": api.generics, "selector": api.selector, "incomplete": bool(joiner.gaps)}
-    problems = list(dict.fromkeys((*joiner.gaps, *joiner.notes)))
-    return {key: value for key, value in described.items() if value}, problems
+    sections = {section: joiner.section(section) for section in Section}
+    gaps = dict.fromkeys([*joiner.gaps, *(_syntax_gaps(snapshot, path) if path else ())])
+    return evolve(
+        joiner.props_as_a_whole,
+        sections={section: members for section, members in sections.items() if members},
+        selector=api.selector,
+        type_parameters=api.generics,
+        named_types=joiner.named_types,
+        gaps=tuple(sorted(gaps, key=lambda gap: not gap.loses_props)),
+    )
 
 
-def _syntax_gaps(snapshot: Snapshot, path: str) -> list[str]:
+def _syntax_gaps(snapshot: Snapshot, path: str) -> list[Gap]:
     if path.endswith(".json") or (module := script_at(snapshot, path)).syntax_error(path) is None:
         return []
     errors = syntax_errors_in(snapshot, path, module.source.decode(), has_jsx=script_extension(snapshot, path) != ".ts")
-    return [SYNTAX_NOTE.format(shown_path(snapshot, path), item.span.start.line + 1) for item in errors or ()]
+    return syntax_gaps(snapshot, errors)
+
+
+def _question_groups(api: Api) -> list[tuple[Question, ...]]:
+    """Groups the questions that one script can ask."""
+    of_members = (member.question for members in api.sections.values() for member in members.values())
+    groups: dict[object, dict[Question, None]] = {}
+    for question in (*api.questions, *filter(None, of_members)):
+        groups.setdefault((question.path, question.is_jsdoc, question.generics), {})[question] = None
+    return [tuple(group) for group in groups.values()]
 
 
 class _Joiner:
-    def __init__(self, snapshot: Snapshot, reader: "Reader", api: Api) -> None:
+    def __init__(self, snapshot: Snapshot, reader: DeclaresApi, api: Api) -> None:
         self._snapshot = snapshot
         self._api = api
-        self._answers: dict[Question, dict[str, Any]] = {}
-        self._lost_in: set[str] = set()
-        self.gaps, self.notes = list(api.gaps), list(api.notes)
-        self.fields: Manifest = {"types": {}}
-        own = (member.question for members in api.sections.values() for member in members.values())
-        groups: dict[object, dict[Question, None]] = {}
-        for question in (*api.questions, *filter(None, own)):
-            groups.setdefault((question.path, question.is_jsdoc, question.generics), {})[question] = None
+        self._answers: dict[Question, Answer] = {}
+        self._files_with_lost_props: set[str] = set()
+        self.gaps = [Gap(GapKind.UNREAD_CODE, message) for message in api.gaps]
+        self.gaps += [Gap(GapKind.REMARK, message) for message in api.notes]
+        self.named_types: dict[str, NamedType] = {}
+        self.props_as_a_whole = Component()
         try:
-            for group in groups.values():
-                self._take(tuple(group), answers(snapshot, reader, tuple(group), frozenset(api.members("props"))))
+            for group in _question_groups(api):
+                self._take(group, answers(snapshot, reader, group, frozenset(api.members(Section.PROPS.value))))
         except StorydError as error:
             snapshot.do_not_keep()
-            lacking = "Props may be missing." if api.questions else "Types are shown as the source writes them."
-            (self.gaps if api.questions else self.notes).append(f"{lacking} {error.message}")
-
-    def _take(self, questions: tuple[Question, ...], result: dict[str, Any]) -> None:
-        self._answers |= dict(zip(questions, result["answers"], strict=True))
-        self.fields["types"] = self.fields["types"] | result["types"]
-        for missing in result["missingImports"]:
-            file = re.sub(r"(\.vue|\.svelte)\.[jt]sx?$", r"\1", missing["file"])
-            problem = import_problem(self._snapshot, missing | {"file": file})
-            if missing["losesProps"]:
-                self._lost_in.add(questions[0].path)
-                self.gaps.append(f"The props are incomplete. {problem}")
+            if api.questions:
+                self.gaps.append(Gap(GapKind.NO_COMPILER, f"Props may be missing. {error.message}"))
             else:
-                self.notes.append(f"Some types are unresolved. {problem}")
+                self.gaps.append(Gap(GapKind.REMARK, f"Types are shown as the source writes them. {error.message}"))
 
-    def section(self, section: Section) -> Manifest:
-        compiled: Manifest = {}
-        declared = self._api.members(section)
-        keeps_guesses = False
+    def _take(self, questions: tuple[Question, ...], result: Answers) -> None:
+        self._answers |= dict(zip(questions, result.answers, strict=True))
+        self.named_types |= result.named_types
+        for missing in result.missing_imports:
+            in_source = evolve(missing, file=_SCRIPT_OF_SINGLE_FILE.sub(r"\1", missing.file))
+            self.gaps.append(import_gap(self._snapshot, in_source))
+            if missing.loses_props:
+                self._files_with_lost_props.add(questions[0].path)
+
+    def section(self, section: Section) -> dict[str, Prop]:
+        declared = self._api.members(section.value)
         asked = [question for question in self._api.questions if question.section == section]
+        compiled: dict[str, Prop] = {}
+        keeps_guesses = not asked
         for question in asked:
-            members = self._members(question)
-            keeps_guesses |= members is None or (section == "props" and question.path in self._lost_in)
-            # What the compiler makes of a runtime declaration is less than what its source says.
-            typed = {name for name, member in declared.items() if member.type and question.is_value}
-            compiled |= {name: row for name, row in (members or {}).items() if name not in typed}
+            members = self._answered_members(question)
+            keeps_guesses |= members is None or self._has_lost_props(question)
+            for name, member in (members or {}).items():
+                # What the compiler makes of a runtime declaration is less than what its source says.
+                if not (question.is_value and name in declared and declared[name].type):
+                    compiled[name] = member
         found = {}
         for name in dict.fromkeys((*compiled, *declared)):
-            member = declared.get(name, Member(name, is_guess=True))
-            if name in compiled or not member.is_guess or keeps_guesses or not asked:
-                found[name] = self._json(member, compiled.get(name), section)
+            own = declared.get(name, Member(name, is_guess=True))
+            if name in compiled or not own.is_guess or keeps_guesses:
+                found[name] = self._joined(own, compiled.get(name), section)
         return found
 
-    def _members(self, question: Question) -> Manifest | None:
+    def _has_lost_props(self, question: Question) -> bool:
+        return question.section == Section.PROPS.value and question.path in self._files_with_lost_props
+
+    def _answered_members(self, question: Question) -> dict[str, Prop] | None:
         answer = self._answers.get(question)
         if answer is None:
             return None
-        members: Manifest | None = answer["members"]
-        is_explained = question.section == "props" and question.path in self._lost_in
-        if (members is None or (question.is_value and not members) or answer.get("isCut")) and not is_explained:
-            reason = f"`{shortened(question.about, 80)}` could not be resolved"
+        is_unanswered = answer.members is None or (question.is_value and not answer.members)
+        if (is_unanswered or answer.is_cut) and not self._has_lost_props(question):
+            reason = f"{inline_code(shortened(question.about, _LONGEST_SUBJECT))} could not be resolved"
             where = package_path(self._snapshot, question.path)
-            listed = self.gaps if question.section == "props" else self.notes
-            listed.append(f"The {question.section} may be incomplete: {reason} in {where}.")
-        self.fields["types"] = answer.get("types", {}) | self.fields["types"]
-        self.fields |= {key: answer[key] for key in _SET_FIELDS if answer.get(key)}
-        if hidden := answer.get("hiddenProps"):
-            shown = [item | {"fileName": package_path(self._snapshot, item["fileName"])} for item in hidden]
-            self.fields["hiddenProps"] = shown
-        return members
+            kind = GapKind.UNREAD_CODE if question.section == Section.PROPS.value else GapKind.REMARK
+            self.gaps.append(Gap(kind, f"The {question.section} may be incomplete: {reason} in {where}."))
+        self.named_types = answer.component.named_types | self.named_types
+        known, more = self.props_as_a_whole, answer.component
+        self.props_as_a_whole = Component(
+            folded_props=more.folded_props or known.folded_props,
+            index_signatures=more.index_signatures or known.index_signatures,
+            combinations=more.combinations or known.combinations,
+        )
+        return answer.members
 
-    def _json(self, member: Member, compiled: Manifest | None, section: Section) -> Manifest:
-        described, doc = self._type(member), member.doc
-        if compiled is not None:
-            theirs = Doc(compiled["description"], compiled["tags"])
-            doc = theirs.over(doc) if member.is_guess else doc.over(theirs)
-            described = _formed(compiled["type"], self._api.event_form if section == "events" else "{}")
-            member = evolve(member, required=compiled["required"])
-        is_input = section in ("props", "attributes", "properties")
-        row = {"name": member.name, "required": member.required and is_input, "type": described}
-        optional = {
-            "tags": {name: values for name, values in doc.tags.items() if name not in _SHOWN_ELSEWHERE},
-            "usage": member.usage,
-            "property": member.property,
-            "readonly": member.is_readonly,
-        }
-        row |= {"description": doc.description} | {key: value for key, value in optional.items() if value}
-        return with_tags(row, doc, member.default)
+    def _joined(self, own: Member, compiled: Prop | None, section: Section) -> Prop:
+        if compiled is None:
+            prop = Prop(own.name, self._type(own), own.required, doc=own.doc)
+        else:
+            form = self._api.event_form if section is Section.EVENTS else _PLAIN_FORM
+            doc = compiled.doc.over(own.doc) if own.is_guess else own.doc.over(compiled.doc)
+            prop = evolve(compiled, type=_formed(compiled.type, form), doc=doc)
+        prop = evolve(
+            prop,
+            required=prop.required and section in INPUT_SECTIONS,
+            usage=own.usage,
+            class_property=own.property,
+            is_readonly=own.is_readonly,
+        )
+        return with_default(prop, own.default)
 
-    def _type(self, member: Member) -> Manifest:
-        answered: Manifest | None = self._answers.get(member.question, {}).get("type") if member.question else None
-        if answered is None or (answered.get("unresolved") and member.type):
-            flag = {"unresolved": True} if answered else {}
-            return _formed(_written_type(member.type) | flag, member.form)
+    def _type(self, member: Member) -> PropType:
+        answered = self._answers.get(member.question, Answer()).type if member.question else None
+        if answered is None or (answered.is_unresolved and member.type):
+            answered = evolve(_written_type(member.type), is_unresolved=answered is not None)
         return _formed(answered, member.form)
 
 
-def _formed(described: Manifest, form: str) -> Manifest:
-    if form == "{}" or not described["name"]:
-        return described
-    return {"name": form.replace("{}", described.get("raw") or described["name"])}
+def _formed(type_: PropType, form: str) -> PropType:
+    """Puts a type into a form such as `CustomEvent<{}>`."""
+    if form == _PLAIN_FORM or not type_.text:
+        return type_
+    return PropType(form.replace(_PLAIN_FORM, type_.text))
 
 
-def _written_type(written: str) -> Manifest:
-    """A union of literals gets the same form as from the compiler."""
+def _written_type(written: str) -> PropType:
+    """Reads a type from its source. A union of literals gets the same form as from the compiler."""
     options = [option for option in split_union(written) if option != "undefined"]
     matches = [_LITERAL.fullmatch(option) for option in options]
     if not any(matches):
-        return {"name": " | ".join(options) if len(options) < len(split_union(written)) and options else written}
+        return PropType(" | ".join(options) if len(options) < len(split_union(written)) and options else written)
     values = [
         literal_code(unescape(match[2]), '"') if match and match[1] else option
         for option, match in zip(options, matches, strict=True)
     ]
-    return {"name": "enum", "raw": " | ".join(values), "value": [{"value": value} for value in values]}
+    return PropType(" | ".join(values), tuple(map(Choice, values)))

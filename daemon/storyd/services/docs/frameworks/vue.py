@@ -1,20 +1,24 @@
 """The reader of Vue components."""
 
+import re
 from collections.abc import Iterator
 
-from storyd.analysis.frameworks.api import Api, Place, Question
-from storyd.analysis.frameworks.examples.story import Story
+from attrs import evolve
+
+from storyd.analysis.components.model import Component, Section
+from storyd.analysis.examples.snippet import Snippet
+from storyd.analysis.frameworks.api import Api, Place, Question, camel_case
+from storyd.analysis.frameworks.classes import class_decorators, exported_classes
+from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.vue import vue_example
 from storyd.analysis.frameworks.layout import VUE
 from storyd.analysis.frameworks.vue import model_usage, place_of, read_component
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
-from storyd.analysis.react.snippets import Snippet
-from storyd.analysis.type_markdown import type_text
-from storyd.services.docs.catalog import Named
 from storyd.services.docs.frameworks.reader import Reader
-from storyd.services.docs.frameworks.scripts import file_component, imported_type, project_files, value_of
-from storyd.services.docs.manifest import Manifest
+from storyd.services.docs.frameworks.scripts import file_component, imported_type, value_of
+from storyd.services.docs.reader import Named
+from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot
@@ -25,6 +29,7 @@ _PROPS_OF = (
 )
 _OWN_PROPS = "Omit<P, keyof import('vue').VNodeProps | 'class' | 'style' | '$children' | `v-slot${string}`>"
 _DEFINERS = ("defineComponent", "defineNuxtComponent")
+_CLASS_LIBRARY = re.compile(rb"vue-class-component|vue-property-decorator|vue-facing-decorator")
 
 
 class _VueReader(Reader):
@@ -46,33 +51,40 @@ class _VueReader(Reader):
             notes=["Its source was not found, so its slots are not shown, and its events only as `on...` props."],
         )
 
-    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:
         return vue_example(story)
 
     def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:
         if path.endswith(".vue"):
             yield file_component(path)
-        elif b"defineComponent" in disk.bytes_or_empty(snapshot, path):
-            module = disk.module_at(snapshot, path)
-            for name, export in module.exports.items():
-                binding = module.bindings.get(export.local or "")
-                if nodes.called_name(module.value_of(binding.value if binding else export.value)) in _DEFINERS:
-                    yield file_component(path) if name == "default" else Named(name, Target.exported(path, name))
+            return
+        for name in _exported_components(snapshot, path):
+            yield file_component(path) if name == "default" else Named(name, Target.exported(path, name))
 
-    def finished(self, name: str, api: Manifest) -> Manifest:
-        for prop in api.get("props", {}).values():
-            if f"update:{prop['name']}" in api.get("events", {}):
-                prop["usage"] = model_usage(prop["name"])
-        sections = ("props", "events", "slots", "exposed")
-        meta = {section: list(map(_meta_row, api.get(section, {}).values())) for section in sections}
-        return {"vueComponentMeta": {"displayName": name, **meta}}
+    def component(self, snapshot: Snapshot, target: Target) -> Component:
+        """Also marks each prop that has an `update:` event as a model."""
+        found = super().component(snapshot, target)
+        events = set(map(camel_case, found.members(Section.EVENTS)))
+        props = {
+            name: evolve(prop, usage=model_usage(name)) if f"update:{name}" in events else prop
+            for name, prop in found.props.items()
+        }
+        return evolve(found, sections=found.sections | {Section.PROPS: props})
 
 
-def _meta_row(member: Manifest) -> Manifest:
-    """A member as vue-component-meta lists it."""
-    row = {key: member[key] for key in ("name", "description", "required")}
-    default = {"default": member["defaultValue"]["value"]} if member["defaultValue"] else {}
-    return row | {"type": type_text(member, {})} | default
+def _exported_components(snapshot: Snapshot, path: str) -> Iterator[str]:
+    """Gives the exports of a script that are made by `defineComponent`, or that are class components."""
+    content = disk.bytes_or_empty(snapshot, path)
+    if b"defineComponent" in content:
+        module = disk.module_at(snapshot, path)
+        for name, export in module.exports.items():
+            binding = module.bindings.get(export.local or "")
+            if nodes.called_name(module.value_of(binding.value if binding else export.value)) in _DEFINERS:
+                yield name
+    if _CLASS_LIBRARY.search(content):
+        for name, cls in exported_classes(project_files(snapshot).open(path)):
+            if class_decorators(cls).keys() & {"Component", "Options"}:
+                yield name
 
 
 READER = _VueReader()

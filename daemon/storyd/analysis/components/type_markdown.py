@@ -1,0 +1,97 @@
+"""Types as Markdown, for the props of every framework."""
+
+import json
+from collections.abc import Sequence
+
+from storyd.analysis.components.model import AliasType, Combination, EnumType, FoldedProps, NamedType, PropType
+from storyd.analysis.markdown import inline_code
+from storyd.analysis.wording import counted
+
+_MOST_VALUES = 150
+_MOST_OMITTED = 15
+_MOST_COMBINATIONS = 10
+_LONGEST_COMBINED_TYPE = 160
+_SAMPLE_OF_ALL_TAGS = frozenset({'"abbr"', '"div"', '"feBlend"', '"wbr"'})
+
+
+def _union_text(members: list[str]) -> str:
+    if "true" in members and "false" in members:
+        members = ["boolean", *(member for member in members if member not in ("true", "false"))]
+    return " | ".join(members)
+
+
+def _choice_texts(type_: PropType) -> list[str]:
+    return [choice.member or choice.value for choice in type_.choices]
+
+
+def spelt_out(type_: PropType) -> str:
+    """Writes a type with every one of its choices, as Storybook does."""
+    return _union_text(_choice_texts(type_)) or type_.text or "any"
+
+
+def type_text(type_: PropType) -> str:
+    """Writes a type with its choices, unless they are too many to read."""
+    members = _choice_texts(type_)
+    if set(members) >= _SAMPLE_OF_ALL_TAGS:
+        return _union_text(["keyof JSX.IntrinsicElements", *(member for member in members if member[0] != '"')])
+    if len(members) > _MOST_VALUES:
+        return f"{_union_text(members[:_MOST_VALUES])} /* and {len(members) - _MOST_VALUES} more, in the JSON */"
+    return spelt_out(type_)
+
+
+def comment_lines(text: str) -> list[str]:
+    return ["  /**", f"    {text}", "  */"] if "\n" in text else [f"  /** {text} */"]
+
+
+def named_type_lines(name: str, shape: NamedType) -> list[str]:
+    if isinstance(shape, EnumType):
+        values = ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in shape.enum.items())
+        return ["", f"enum {name} {{ {values} }}"]
+    if isinstance(shape, AliasType):
+        return ["", f"type {name} = {shape.type};"]
+    lines = ["", f"interface {name} {{"]
+    for member in shape.members:
+        if member.description:
+            lines += comment_lines(member.description)
+        lines.append(f"  {member.name}{'' if member.required else '?'}: {member.type};")
+    if shape.inherited_count:
+        lines.append(f"  // and {shape.inherited_count} DOM props")
+    return [*lines, "}"]
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_COMBINED_TYPE else f"{text[:_LONGEST_COMBINED_TYPE]}…"
+
+
+def _combination_text(combination: Combination) -> str:
+    given = [
+        f"{name}{'' if form.required else '?'}: {_shortened(form.type)}" for name, form in combination.items() if form
+    ]
+    absent = [inline_code(name) for name, form in combination.items() if not form]
+    parts = []
+    if given:
+        parts.append(inline_code(f"{{ {'; '.join(given)} }}"))
+    if absent:
+        parts.append(f"without {', '.join(absent)}")
+    return ", ".join(parts)
+
+
+def combination_lines(combinations: Sequence[Combination]) -> list[str]:
+    lines = ["These props go together in one of these ways:", ""]
+    lines += [f"- {_combination_text(combination)}" for combination in combinations[:_MOST_COMBINATIONS]]
+    if len(combinations) > _MOST_COMBINATIONS:
+        lines.append(f"- and {len(combinations) - _MOST_COMBINATIONS} more, in the JSON")
+    return lines
+
+
+def extends_lines(folded: Sequence[FoldedProps]) -> list[str]:
+    lines = []
+    for position, group in enumerate(folded, 1):
+        count = counted(group.count, "prop")
+        if group.omitted:
+            count += f", without {', '.join(group.omitted[:_MOST_OMITTED])}"
+        if len(group.omitted) > _MOST_OMITTED:
+            count += " and more"
+        comma = "," if position < len(folded) else ""
+        lines.append(f"  {', '.join(group.types)}{comma} // {group.file_name} ({count})")
+    return lines

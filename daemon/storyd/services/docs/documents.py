@@ -1,0 +1,203 @@
+"""This project's components, stories and pages, as the docs tools show them."""
+
+import os
+import re
+
+from attrs import evolve
+
+from storyd.analysis.components.documents import ComponentDocs, DocsListing, DocsPage, StoryDocs
+from storyd.analysis.diagnostics import Diagnostic
+from storyd.analysis.index.model import Entry
+from storyd.analysis.index.specifiers import import_path
+from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.js.module import Import
+from storyd.analysis.summary import SUMMARY_LENGTH, clip, one_line, opening_words
+from storyd.services.docs.catalog import CatalogEntry, docs_pages, group, storied_component, storied_components
+from storyd.services.docs.declaration import component_of, declaration
+from storyd.services.docs.examples import Example, example
+from storyd.services.docs.framework import project_reader
+from storyd.services.docs.imports import import_lines, import_of_export, portable_import
+from storyd.services.docs.meta import without_type_tags
+from storyd.services.docs.reader import Named
+from storyd.services.docs.storyless import storyless_components
+from storyd.services.index.service import mdx_file, story_index
+from storyd.workspace import disk
+from storyd.workspace.settings import shown_path
+from storyd.workspace.snapshot import Snapshot, query
+
+_INCLUDED_FILE = re.compile(r"""^import (\w+) from ["'](\.[^"'?]+\.mdx?)(?:\?raw)?["']""", re.M)
+
+
+def _with_included_files(snapshot: Snapshot, path: str) -> str:
+    """Gives a page's text, with that of each file that it renders as in `<Markdown>{Readme}</Markdown>`."""
+    content = disk.text_or_empty(snapshot, path)
+    for name, specifier in _INCLUDED_FILE.findall(content):
+        included = disk.text_or_empty(snapshot, disk.resolved(os.path.dirname(path), specifier))
+        if included:
+            use = re.compile(rf"<Markdown>\s*\{{\s*{name}\s*\}}\s*</Markdown>|<{name}\s*/>")
+            content = included.strip().join(use.split(content))
+    return content
+
+
+@query
+def page_docs(snapshot: Snapshot, entry: Entry) -> DocsPage:
+    content = _with_included_files(snapshot, entry.path)
+    summary = mdx_file(snapshot, entry.path).summary or opening_words(content)
+    return DocsPage(
+        id=entry.id,
+        name=entry.name,
+        path=entry.import_path,
+        title=entry.title,
+        content=content,
+        summary=summary or None,
+    )
+
+
+def _described(name: str, doc: Doc) -> ComponentDocs:
+    description = doc.first("describe", "desc") or doc.description
+    return ComponentDocs(name=name, description=description or None, summary=doc.first("summary") or None)
+
+
+def component_row(snapshot: Snapshot, entry: CatalogEntry, *, with_stories: bool) -> ComponentDocs:
+    """Gives what a listing shows of a component. It starts no compiler."""
+    row = _described(entry.name, entry.doc)
+    summary = row.summary
+    if summary is None and row.description and "\n" in row.description[:SUMMARY_LENGTH]:
+        # A line break or a code fence in the cut description would run into the rows that follow.
+        summary = clip(one_line(row.description.replace("```", "")))
+    found = group(snapshot, entry.id) if with_stories else None
+    return evolve(
+        row,
+        id=entry.id,
+        summary=summary,
+        deprecated=entry.doc.first("deprecated"),
+        stories=tuple(StoryDocs(id=story.id, name=story.name) for story in found.stories) if found else None,
+        has_stories=entry.has_stories,
+    )
+
+
+@query
+def listing(snapshot: Snapshot, with_stories: bool) -> DocsListing:
+    rows = {item.id: component_row(snapshot, item, with_stories=with_stories) for item in storied_components(snapshot)}
+    unattached = (entry for entry in docs_pages(snapshot) if "unattached-mdx" in entry.tags)
+    pages = {entry.id: page_docs(snapshot, entry).brief() for entry in unattached}
+    return DocsListing(rows, pages or None)
+
+
+def find_component(snapshot: Snapshot, id: str) -> CatalogEntry | None:
+    if "#" in id:
+        return next((item for item in storyless_components(snapshot) if item.id == id), None)
+    return storied_component(snapshot, id)
+
+
+def _story_docs(entry: Entry, written: Example) -> StoryDocs:
+    imports = "" if written.holds_imports else import_lines(written.imports)
+    return StoryDocs(
+        id=entry.id,
+        name=entry.name,
+        snippet=written.code or None,
+        description=written.doc.description or None,
+        summary=written.doc.first("summary") or None,
+        note=written.note or None,
+        is_source=written.is_source,
+        imports=imports if written.code else None,
+    )
+
+
+@query
+def stories_docs(snapshot: Snapshot, id: str) -> ComponentDocs | None:
+    """Gives a component's stories and the imports that they need. It starts no compiler."""
+    entry, found = storied_component(snapshot, id), group(snapshot, id)
+    if entry is None or found is None:
+        return None
+    examples = [example(snapshot, story.path, story.export_name or "") for story in found.stories]
+    imports = {local: origin for written in examples for local, origin in written.imports.items()}
+    stories = tuple(map(_story_docs, found.stories, examples))
+    return ComponentDocs(id=id, name=entry.name, imports=import_lines(imports) or None, stories=stories)
+
+
+def _own_import(snapshot: Snapshot, entry: CatalogEntry, name: str) -> dict[str, Import]:
+    """Says how a user imports what the entry's file calls `name`."""
+    local = name.partition(".")[0]
+    if (found := project_reader(snapshot).own_import(snapshot, entry.path, name)) is not None:
+        return found
+    if not entry.has_stories and entry.target is not None:
+        return {local: import_of_export(snapshot, entry.target, local)}
+    origin = disk.module_at(snapshot, entry.path).imports.get(local) if entry.target else None
+    return {local: portable_import(snapshot, entry.path, local, origin)} if origin else {}
+
+
+def _api_docs(snapshot: Snapshot, named: Named, doc: Doc) -> ComponentDocs:
+    """Gives what a component and a subcomponent have in common. `doc` wins over the component's own comment."""
+    component, path = component_of(snapshot, named.target), declaration(snapshot, named.target).path
+    doc = without_type_tags(doc.over(component.doc))
+    return evolve(
+        _described(named.name, doc),
+        js_doc_tags=doc.tags,
+        source_path=shown_path(snapshot, path) if path else None,
+        component=component,
+        api_description=project_reader(snapshot).api_description(named.name, component),
+        problems=tuple(dict.fromkeys(gap.message for gap in component.gaps)),
+    )
+
+
+def _subcomponents(snapshot: Snapshot, entry: CatalogEntry) -> dict[str, Named]:
+    """Lists those that the story file declares, then the parts of a compound such as `Dialog.Footer`."""
+    found = {named.target: named for named in entry.subcomponents}
+    if entry.target is not None:
+        for part in component_of(snapshot, entry.target).parts:
+            target = evolve(entry.target, names=(*entry.target.names, part))
+            found.setdefault(target, Named(f"{entry.name}.{part}", target))
+    return {named.name: named for named in found.values()}
+
+
+def _subcomponent_docs(snapshot: Snapshot, entry: CatalogEntry, part: Named) -> ComponentDocs:
+    path = declaration(snapshot, part.target).path
+    comes_with_owner = part.name.startswith(f"{entry.name}.")
+    return evolve(
+        _api_docs(snapshot, part, Doc()),
+        path=import_path(path, snapshot.root) if path else None,
+        imports=None if comes_with_owner else import_lines(_own_import(snapshot, entry, part.name)) or None,
+    )
+
+
+def _own_docs(snapshot: Snapshot, entry: CatalogEntry) -> ComponentDocs:
+    """Gives an entry's own component, without its stories, pages and subcomponents."""
+    if entry.target is not None:
+        return _api_docs(snapshot, Named(entry.name, entry.target), entry.doc)
+    doc = without_type_tags(entry.doc)
+    problems = () if entry.problems else (project_reader(snapshot).missing_component(snapshot).message,)
+    return evolve(_described(entry.name, doc), js_doc_tags=doc.tags, problems=problems)
+
+
+@query
+def component_docs(snapshot: Snapshot, id: str) -> ComponentDocs | None:
+    entry = find_component(snapshot, id)
+    if entry is None:
+        return None
+    own, own_import = _own_docs(snapshot, entry), import_lines(_own_import(snapshot, entry, entry.name))
+    parts = _subcomponents(snapshot, entry)
+    docs = evolve(
+        own,
+        id=id,
+        path=import_path(entry.path, snapshot.root),
+        problems=(*entry.problems, *own.problems),
+        subcomponents={name: _subcomponent_docs(snapshot, entry, part) for name, part in parts.items()},
+        component_import=own_import or None,
+    )
+    found, stories = group(snapshot, id), stories_docs(snapshot, id)
+    if found is None or stories is None:
+        return evolve(docs, imports=own_import, stories=(), has_stories=False)
+    broken = (item.describe(shown_path(snapshot, item.path)) for item in _file_problems(snapshot, found.files))
+    return evolve(
+        docs,
+        problems=(*docs.problems, *broken),
+        imports=stories.imports,
+        stories=stories.stories,
+        docs={page.id: page_docs(snapshot, page) for page in found.docs},
+    )
+
+
+@query
+def _file_problems(snapshot: Snapshot, paths: tuple[str, ...]) -> tuple[Diagnostic, ...]:
+    return tuple(item for item in story_index(snapshot).diagnostics if item.path in paths)

@@ -1,0 +1,54 @@
+"""React behind the interface that every framework's reader has."""
+
+import re
+from collections.abc import Iterable
+
+from storyd.analysis.components.model import Component
+from storyd.analysis.evaluation.stories import EvaluatedStory
+from storyd.analysis.examples.jsx import jsx_example
+from storyd.analysis.examples.snippet import Snippet
+from storyd.analysis.index.csf import CSF_FILE
+from storyd.analysis.react.exported import MAY_HOLD_COMPONENT, exported_components
+from storyd.services.docs.exports import find_name
+from storyd.services.docs.react.props import read_component
+from storyd.services.docs.react.source import likely_prop_names, read_declaration
+from storyd.services.docs.reader import ComponentReader, Declaration, Named, name_in_title
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.snapshot import Snapshot
+
+
+class _ReactReader(ComponentReader):
+    has_mockups = True
+
+    def declaration(self, snapshot: Snapshot, target: Target) -> Declaration:
+        return read_declaration(snapshot, target)
+
+    def component(self, snapshot: Snapshot, target: Target) -> Component:
+        return read_component(snapshot, target)
+
+    def search_terms(self, snapshot: Snapshot, target: Target) -> Iterable[str]:
+        return likely_prop_names(snapshot, target)
+
+    def components_in(self, snapshot: Snapshot, path: str) -> Iterable[Named]:
+        content = disk.bytes_or_empty(snapshot, path)
+        if b"export" not in content or not MAY_HOLD_COMPONENT.search(content):
+            return ()
+        found = exported_components(disk.module_at(snapshot, path), path)
+        return [Named(name, Target.exported(path, export_name)) for name, export_name in found.items()]
+
+    def implied_component(self, snapshot: Snapshot, path: str, title: str) -> Named | None:
+        """Finds the import that the title names, if the stories render it."""
+        if not title or not CSF_FILE.search(path):
+            return None
+        module, wanted = disk.module_at(snapshot, path), name_in_title(title).casefold()
+        for local in module.imports:
+            if local.casefold() == wanted and re.search(rf"<{re.escape(local)}[\s/>]".encode(), module.source):
+                return Named(local, find_name(snapshot, path, (local,)))
+        return None
+
+    def story_example(self, snapshot: Snapshot, story: EvaluatedStory, component: Named | None) -> Snippet:
+        return jsx_example(story)
+
+
+READER = _ReactReader()
