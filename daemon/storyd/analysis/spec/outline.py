@@ -1,12 +1,11 @@
 """What can be read from a spec without knowing the project. Anything malformed is passed over."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from storyd.analysis.json_text import JsonPath
 
 # A node's path, the node and its page. Nothing in them has been checked.
-PlacedNode = tuple[JsonPath, dict[str, Any], dict[str, object]]
+PlacedNode = tuple[JsonPath, dict[str, object], dict[str, object]]
 
 
 def pages_of(spec: object) -> list[tuple[JsonPath, dict[str, object]]]:
