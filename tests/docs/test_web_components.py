@@ -93,7 +93,8 @@ CASES = {
         "js",
         """
         const SIZES = { small: 'small', large: 'large' };
-        class Base extends LitElement { static properties = { dark: { type: Boolean } }; }
+        /** @prop {'on' | 'off'} dark */
+        class Base extends LitElement { static properties = { dark: { type: String } }; }
         class Other { static get properties() { return { lent: { type: Number } }; } }
         /** @prop {keyof typeof SIZES} size - How big. */
         class C extends Base {
@@ -123,7 +124,7 @@ CASES = {
         """,
         {
             "Attributes": [
-                "dark?: boolean;",
+                'dark?: "on" | "off";',
                 "lent?: number;",
                 'size?: "large" | "small" = \'small\';',
                 "round?: boolean = false;",

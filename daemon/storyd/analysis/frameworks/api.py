@@ -7,12 +7,11 @@ from attrs import Factory, define, evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
-from storyd.analysis.evaluation.evaluate import evaluate, trail
+from storyd.analysis.evaluation.evaluate import evaluate, is_enum_member, trail
 from storyd.analysis.evaluation.values import (
     UNDEFINED,
     Expr,
     File,
-    Record,
     Value,
     is_primitive,
     literal_code,
@@ -243,13 +242,6 @@ def with_type_of(member: Member, value: Value) -> Member:
     if re.search(r"\bthis\b", source_of(value)):
         return member
     return evolve(member, question=Question(value.file.path, nodes.text(value.node), is_value=True))
-
-
-def is_enum_member(value: Value) -> bool:
-    if not isinstance(value, Expr) or value.node.type != "member_expression":
-        return False
-    owner = evaluate(value.field("object"))
-    return isinstance(owner, Record) and owner.origin is not None and owner.origin.node.type == "enum_declaration"
 
 
 def default_of(value: Value) -> str | None:

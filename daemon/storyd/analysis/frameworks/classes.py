@@ -11,7 +11,6 @@ from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, File, Va
 from storyd.analysis.frameworks.api import Member, Place, type_arguments, type_text, with_type, with_type_of
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
-from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.js.nodes import field, is_a, parts, text
 
 _MEMBERS = ("public_field_definition", "method_definition", "method_signature", "abstract_method_signature")
@@ -110,34 +109,6 @@ def imported_name(file: File, callee: Node | None) -> str:
     if origin is None or origin.name == "default":
         return ".".join([first, *rest])
     return ".".join(rest if origin.name == "*" else [origin.name, *rest])
-
-
-def package_export(value: Value) -> Import | None:
-    """The export of a package that a name stands for, through the project's own constants and barrels."""
-    found = evaluate(value)
-    if not isinstance(found, Expr):
-        return None
-    first, *keys = nodes.dotted_name(found.node) or ("",)
-    file, origin = found.file, found.file.module.imports.get(first)
-    for _ in range(_MOST_BASES):
-        if origin is None:
-            return None
-        if origin.name == NAMESPACE and keys:
-            origin = Import(origin.specifier, keys.pop(0))
-        source = file.imported(origin.specifier)
-        if source is None:
-            return None if keys else origin
-        file, origin = source, _forwarded(source, origin.name)
-    return None
-
-
-def _forwarded(file: File, name: str) -> Import | None:
-    """Where an export comes from that a file only passes on."""
-    export = file.module.exports.get(name)
-    if export is not None:
-        return export.origin or file.module.imports.get(export.local or nodes.identifier(export.value) or "")
-    packages = [specifier for specifier in file.module.star_exports if file.imported(specifier) is None]
-    return Import(packages[0], name) if len(packages) == 1 else None
 
 
 def _decorators(place: Expr, listed: list[Node]) -> dict[str, Expr]:

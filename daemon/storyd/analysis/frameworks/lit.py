@@ -180,7 +180,8 @@ class _ClassReader:
     def read(self) -> None:
         declared = self._static_properties(self._cls, depth=0)
         for name, options in declared.items():
-            self._declare(Member(name, doc=member_doc(options)), options)
+            if not self._is_copied_from_a_base(options):
+                self._declare(Member(name, doc=member_doc(options)), options)
         for member in self._members:
             if not _is_internal(record(declared.get(member.name, UNDEFINED))):
                 self._read_member(member)
@@ -192,16 +193,22 @@ class _ClassReader:
             for value in values if tag in MEMBER_TAGS else ():
                 self._read_tag(MEMBER_TAGS[tag], tagged_member(value))
 
+    def _is_copied_from_a_base(self, options: Value) -> bool:
+        """Such a property has been read with that base, whose constructor and comments may say more of it."""
+        node = options.node if isinstance(options, Expr) else None
+        while node is not None and node.type not in nodes.CLASSES:
+            node = node.parent
+        return node != self._cls.node and any(node == base.node for base in self._classes)
+
     def _static_properties(self, cls: Expr, depth: int) -> dict[str, Value]:
-        """The entries of `static properties`. Those that it copies from a base have been read with that base."""
+        """The entries of `static properties`, with those that it copies from other classes."""
         found: dict[str, Value] = {}
         declared = record(static_value(cls, "properties"))
         for spread in declared.unread:
             owner = _owner_of_properties(spread)
             other = class_behind(owner)
             if other is not None and depth < _MOST_COPIES:
-                if all(other.node != base.node for base in self._classes):
-                    found |= self._static_properties(other, depth + 1)
+                found |= self._static_properties(other, depth + 1)
             elif source_of(owner) not in ("super", source_of(base_of(cls))):
                 self._api.cannot_read("the spread of", spread)
         return found | declared.named

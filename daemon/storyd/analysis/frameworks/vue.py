@@ -7,7 +7,8 @@ from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
-from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, trail
+from storyd.analysis.evaluation.evaluate import elements, evaluate, origin_of, record, string, trail
+from storyd.analysis.evaluation.origins import Origin
 from storyd.analysis.evaluation.values import UNDEFINED, Expr, File, Record, Value, is_function, member_doc, source_of
 from storyd.analysis.frameworks.api import (
     Api,
@@ -26,14 +27,13 @@ from storyd.analysis.frameworks.api import (
     with_type,
     with_type_of,
 )
-from storyd.analysis.frameworks.classes import base_of, class_place, package_export
+from storyd.analysis.frameworks.classes import base_of, class_place
 from storyd.analysis.frameworks.spelled import spelled_members
 from storyd.analysis.frameworks.vue_class import class_options, read_decorated_members, read_props_class
 from storyd.analysis.frameworks.vue_props import PLAIN_MODEL_USAGE, made_default, read_emits, read_props, runtime_prop
 from storyd.analysis.frameworks.vue_template import read_code, read_template
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
-from storyd.analysis.js.module import Import
 from storyd.analysis.js.nodes import field, is_a, text
 from storyd.analysis.markup import comments_before
 from storyd.analysis.single_file import single_file
@@ -42,7 +42,7 @@ _TYPED_MACROS: dict[str | None, Section] = {"defineProps": "props", "defineEmits
 # A comment above any other first statement is about that statement alone.
 _OPENS_SCRIPT = re.compile(r"import\b|(?:export )?(?:interface|type) \w*Props\b|[^;\n]*\bdefineProps\b")
 _WRAPPERS = ("assign", "defineCustomElement", "toNative")
-_OTHER_ROOT_CLASSES = (Import("vue", "default"), Import("vue-facing-decorator", "Base"))
+_OTHER_ROOT_CLASSES = (Origin("vue"), Origin("vue-facing-decorator", "Base"))
 _MOST_ANCESTORS = 40
 
 
@@ -78,7 +78,7 @@ def _extending_call(code: Expr) -> str | None:
 
 
 def _is_root_class(base: Value) -> bool:
-    origin = package_export(base)
+    origin = origin_of(base)
     return origin is not None and (origin.name == "Vue" or origin in _OTHER_ROOT_CLASSES)
 
 

@@ -4,7 +4,8 @@ import re
 
 from attrs import evolve
 
-from storyd.analysis.evaluation.evaluate import evaluate, record, string
+from storyd.analysis.evaluation.evaluate import evaluate, origin_of, record, string
+from storyd.analysis.evaluation.origins import Origin
 from storyd.analysis.evaluation.values import UNDEFINED, Expr, Record, Value, is_function, source_of
 from storyd.analysis.frameworks.api import (
     Api,
@@ -23,21 +24,20 @@ from storyd.analysis.frameworks.classes import (
     class_members,
     imported_name,
     lineage,
-    package_export,
 )
 from storyd.analysis.frameworks.vue_props import PLAIN_MODEL_USAGE, runtime_prop
 from storyd.analysis.frameworks.vue_template import mention_event
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field
 
-CLASS_DECORATORS = ("Component", "ComponentBase", "Options", "default")
+_CLASS_DECORATORS = ("Component", "ComponentBase", "Options")
 
 
 def class_options(cls: Expr) -> Record:
     """The options that a class's decorator is given."""
     for name, decorator in class_decorators(cls).items():
-        origin = package_export(decorator.at(field(decorator.node, "function")))
-        if name in CLASS_DECORATORS or (origin and origin.name in CLASS_DECORATORS):
+        origin = origin_of(decorator.at(field(decorator.node, "function")))
+        if name in _CLASS_DECORATORS or origin == Origin("vue-class-component"):
             given = record(argument(decorator, 0))
             # vue-facing-decorator takes further options under this key.
             return given.merged(record(given.get("options")))
@@ -81,8 +81,8 @@ def read_props_class(api: Api, given: Value) -> None:
 
 
 def _is_from_facing_decorator(decorator: Expr) -> bool:
-    origin = package_export(decorator.at(field(decorator.node, "function") or decorator.node))
-    return origin is not None and origin.specifier == "vue-facing-decorator"
+    origin = origin_of(decorator.at(field(decorator.node, "function") or decorator.node))
+    return origin is not None and origin.package == "vue-facing-decorator"
 
 
 def _add_prop(api: Api, member: ClassMember, name: str | None, options: Value, written: str | None = None) -> Member:

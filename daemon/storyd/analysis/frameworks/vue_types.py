@@ -2,10 +2,11 @@
 
 from attrs import evolve, frozen
 
-from storyd.analysis.evaluation.evaluate import elements, evaluate, record
+from storyd.analysis.evaluation.evaluate import elements, evaluate, origin_of, record
+from storyd.analysis.evaluation.origins import Origin
 from storyd.analysis.evaluation.values import UNDEFINED, Expr, Value, is_primitive, literal_code, source_of
 from storyd.analysis.frameworks.api import argument, first_type_argument, type_text
-from storyd.analysis.frameworks.classes import base_of, class_behind, package_export
+from storyd.analysis.frameworks.classes import base_of, class_behind
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, text
 
@@ -29,6 +30,7 @@ _PLAIN_TYPES = {
 }
 _OF_OTHERS = ("oneOf", "oneOfType", "arrayOf", "objectOf", "instanceOf", "shape")
 _MODIFIERS = ("def", "isRequired", "validate", "loose")
+_PACKAGE = "vue-types"
 _MOST_DEPTH = 8
 
 
@@ -63,19 +65,20 @@ def read_validator(given: Value, depth: int = 0) -> Validator | None:
 
 def _validator_name(callee: Expr) -> str | None:
     """`string` for that export of the package, and for that member of its default export or of a copy of it."""
-    if callee.node.type == "member_expression" and _is_namespace(callee.field("object")):
+    if callee.node.type == "member_expression" and _is_own_namespace(callee.field("object")):
         return text(field(callee.node, "property"))
-    origin = package_export(callee)
-    return origin.name if origin and origin.specifier == "vue-types" else None
+    origin = origin_of(callee)
+    return origin.name if origin and origin.package == _PACKAGE else None
 
 
-def _is_namespace(value: Value) -> bool:
+def _is_own_namespace(value: Value) -> bool:
+    """Whether the project made a value with `createTypes()`, or by extending the package's class."""
     cls = class_behind(value)
     found = evaluate(base_of(cls) if cls else value)
     if not isinstance(found, Expr):
         return False
-    origin = package_export(found.at(field(found.node, "function") or found.node))
-    return origin is not None and origin.specifier == "vue-types" and origin.name in ("default", "*", "createTypes")
+    maker = found.at(field(found.node, "function") or found.node)
+    return origin_of(maker) in (Origin(_PACKAGE), Origin(_PACKAGE, "createTypes"))
 
 
 def _type_of(name: str, call: Expr, depth: int) -> str:

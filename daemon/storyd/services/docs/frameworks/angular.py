@@ -8,18 +8,19 @@ from attrs import evolve
 
 from storyd.analysis.evaluation.evaluate import exported, member
 from storyd.analysis.evaluation.values import UNKNOWN, Expr, Value
+from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.angular import metadata, read_directive
 from storyd.analysis.frameworks.api import Api, Place
 from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
 from storyd.analysis.frameworks.examples.angular import angular_example
-from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.layout import ANGULAR
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
-from storyd.analysis.react.snippets import Snippet
 from storyd.services.docs.catalog import Named
 from storyd.services.docs.frameworks.reader import Reader
-from storyd.services.docs.frameworks.scripts import imported_type, project_files, value_of
+from storyd.services.docs.frameworks.scripts import imported_type, value_of
+from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import (
@@ -58,7 +59,7 @@ class _AngularReader(Reader):
             return Api(gaps=[f"The props are unknown: no class was found behind `{imported_type(target)[1]}`."])
         return read_directive(cls, beyond, is_standalone=_angular_version(snapshot) >= _FIRST_STANDALONE_BY_DEFAULT)
 
-    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:
         return angular_example(story)
 
     def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:

@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 
 from storyd.services.docs.exports import find_import, source_of_import
-from storyd.services.docs.frameworks.scripts import imported_specifiers, script_at
+from storyd.services.docs.frameworks.scripts import imported_specifiers
 from storyd.services.docs.reader import Named
+from storyd.services.docs.scripts import script_at
 from storyd.workspace.snapshot import Snapshot
 
 _MOST_BARRELS = 3

@@ -9,27 +9,28 @@ from attrs import evolve, frozen
 from tree_sitter import Node
 
 from storyd.analysis.diagnostics import Span
+from storyd.analysis.evaluation.data import lookup
 from storyd.analysis.evaluation.evaluate import string
 from storyd.analysis.evaluation.values import Expr
+from storyd.analysis.examples.snippet import SIDE_EFFECT, Snippet
 from storyd.analysis.frameworks.api import Api, Place
 from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
 from storyd.analysis.frameworks.custom_elements import completed, read_declaration
 from storyd.analysis.frameworks.elements_manifest import ElementsManifest, ListedClass, index_manifest
-from storyd.analysis.frameworks.examples.story import Story
+from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.web_components import element_example
 from storyd.analysis.frameworks.layout import WEB_COMPONENTS
 from storyd.analysis.frameworks.lit import MEMBER_TAGS, NAME_TAGS, defined_tags, read_element
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import NAMESPACE, Import
-from storyd.analysis.js.values import lookup
-from storyd.analysis.react.snippets import SIDE_EFFECT, Snippet
 from storyd.services.docs.catalog import Named
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.frameworks.reader import Reader
-from storyd.services.docs.frameworks.scripts import imported_specifiers, project_files, value_of
+from storyd.services.docs.frameworks.scripts import imported_specifiers, value_of
 from storyd.services.docs.imports import portable_import
 from storyd.services.docs.prop_json import package_path
+from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import (
@@ -97,7 +98,7 @@ class _ElementReader(Reader):
         api.selector = tag
         return api
 
-    def example(self, snapshot: Snapshot, story: Story) -> Snippet:
+    def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:
         return element_example(story, lambda code: _definers(snapshot, story.file.path, code))
 
     def components_in(self, snapshot: Snapshot, path: str) -> Iterator[Named]:
