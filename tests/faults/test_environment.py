@@ -12,8 +12,9 @@ from storyd.workspace.variables import project_variables
 from storyd.workspace.workspace import Workspace
 from support.project import Project
 
-ALWAYS = {"VITE_X", "STORYBOOK_X", "HOME", "DISPLAY", "ASKED_FOR"}
-GIVEN = dict.fromkeys([*ALWAYS, "AWS_KEY", "NPM_TOKEN", "APP_NAME", "APPLE_ID", "WEB_NAME", "API_URL"], "1")
+ALWAYS = {"VITE_X", "STORYBOOK_X", "HOME", "DISPLAY", "MISE_DATA_DIR", "ASKED_FOR"}
+SECRETS = ["AWS_KEY", "NPM_TOKEN", "MISE_GITHUB_TOKEN", "NVM_AUTH_HEADER"]
+GIVEN = dict.fromkeys([*ALWAYS, *SECRETS, "APP_NAME", "APPLE_ID", "WEB_NAME", "API_URL"], "1")
 
 CASES = {
     "a prefix in a comment of .env": ({".env.example": "# Never put AWS_* keys in this file"}, []),

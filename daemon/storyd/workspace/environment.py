@@ -1,17 +1,17 @@
 """Which environment variables a child process gets. The project's code sees no secret that it does not name."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from contextvars import ContextVar
-from pathlib import Path
 
 # That of the client whose request is being served.
 client_environment: ContextVar[Mapping[str, str]] = ContextVar("client_environment", default=os.environ)
 
 _FOR_NODE = re.compile(
-    r"PATH|HOME|USER|LANG|TMPDIR|NODE_(OPTIONS|PATH|ENV)|(STORYBOOK|LC|XDG|VOLTA|NVM|ASDF|MISE)_\w+"
+    r"PATH|HOME|USER|LANG|TMPDIR|NODE_(OPTIONS|PATH|ENV)|(STORYBOOK|LC|XDG)_\w+"
+    # Version managers need their settings to find Node, but not the credentials with which they download it.
+    r"|(VOLTA|NVM|ASDF|MISE)_(?!\w*(TOKEN|SECRET|AUTH|KEY|PASS))\w+"
     r"|SYSTEMROOT|WINDIR|COMSPEC|PATHEXT|TEMP|TMP|USERPROFILE|(LOCAL)?APPDATA|PROGRAMFILES.*"
 )
 _FOR_SERVERS_AND_BROWSERS = re.compile(
@@ -19,12 +19,8 @@ _FOR_SERVERS_AND_BROWSERS = re.compile(
     r"|SSL_CERT_(FILE|DIR)|PLAYWRIGHT_\w+"
     r"|(DY)?LD_LIBRARY_PATH|NIX_LD\w*|FONTCONFIG_\w+|CHROM(E|IUM)_(PATH|BIN)|ESBUILD_BINARY_PATH"
 )
-# Bundlers hand these to the project's source, and test tools take their settings from them.
-_FOR_THE_PROJECT = ("STORYBOOK_", "VITE_", "VITEST_", "PLAYWRIGHT_", "PUBLIC_", "NEXT_PUBLIC_", "REACT_APP_")
 # Not GIT_DIR, GIT_INDEX_FILE and their like, which a hook sets, and which would point git at other files than ours.
 _GIT_SETTINGS = re.compile(r"GIT_(CONFIG_\w+|ATTR_NOSYSTEM|EXEC_PATH|LFS_\w+)|SUDO_UID")
-_CONFIG_FILE = re.compile(r"(.+\.(config|workspace|setup)|main|preview|manager|middleware)\.[cm]?[jt]sx?|\.env.*")
-_WORD = re.compile(r"[A-Za-z]\w+", re.ASCII)
 _QUIET = {"STORYBOOK_DISABLE_TELEMETRY": "1", "NO_COLOR": "1"}
 
 
@@ -57,24 +53,8 @@ def users_environment() -> dict[str, str]:
     return {**client_environment.get(), **_search_path()}
 
 
-def server_environment(folders: Iterable[str] = ()) -> dict[str, str]:
-    """For Storybook, Vitest and browsers: what they need of the client's, and the project's variables."""
+def server_environment() -> dict[str, str]:
+    """Gives what Storybook, Vitest and browsers need of the client's. `project_variables` gives the project's own."""
     given = client_environment.get()
     needed = _matching(_FOR_NODE, given) | _matching(_FOR_SERVERS_AND_BROWSERS, given)
-    return needed | project_variables(folders) | _search_path() | _QUIET
-
-
-def project_variables(folders: Iterable[str]) -> dict[str, str]:
-    """The client's variables that are meant for the project, or that a config file in one of `folders` names."""
-    given = client_environment.get()
-    named = {word for text in (given.get("STORYD_PASS_ENV", ""), *_configs(folders)) for word in _WORD.findall(text)}
-    prefixes = _FOR_THE_PROJECT
-    return {name: value for name, value in given.items() if name in named or name.startswith(prefixes)}
-
-
-def _configs(folders: Iterable[str]) -> Iterator[str]:
-    for path in (path for folder in set(folders) for path in Path(folder).glob("*")):
-        with contextlib.suppress(OSError):
-            if _CONFIG_FILE.fullmatch(path.name) and path.is_file():
-                with path.open(encoding="utf-8", errors="replace") as file:
-                    yield file.read(1 << 20)
+    return needed | _search_path() | _QUIET

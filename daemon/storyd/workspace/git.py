@@ -247,9 +247,10 @@ def _track_work_tree(snapshot: Snapshot, scope: Scope, ignored: frozenset[str]) 
 
 
 @query
-def work_tree_status(snapshot: Snapshot, scope: Scope) -> Status:
+def work_tree_status(snapshot: Snapshot, scope: Scope | None = None) -> Status:
     """What is staged, unstaged or untracked. A rename is a deletion and an addition."""
     found = repository(snapshot)
+    scope = scope or Scope((found.top,))
     with snapshot.foreign_read():
         track_head(snapshot)
         disk.digest(snapshot, f"{found.git_dir}/index")
