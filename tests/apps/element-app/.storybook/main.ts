@@ -1,0 +1,1 @@
+export default { framework: '@storybook/vue3-vite', stories: ['../src/**/*.stories.ts'] };
