@@ -2,6 +2,7 @@
 
 import pytest
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import top_level
 from storyd.analysis.evaluation.values import UNKNOWN, Files
 from storyd.analysis.frameworks.angular import read_directive
@@ -56,7 +57,7 @@ def class_named_c(source):
 
 def angular_defaults(source):
     api = read_directive(class_named_c(source), lambda base: UNKNOWN, is_standalone=True)
-    return {name: prop.default for name, prop in api.members("props").items()}
+    return {name: prop.default for name, prop in api.members(Section.PROPS).items()}
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -69,7 +70,7 @@ def test_an_angular_input_has_the_value_that_construction_leaves(name):
 def test_a_lit_property_has_the_same(name):
     body, default = CASES[name]
     api, _ = read_element(class_named_c(f"class C extends LitElement {{ {body.replace('@Input', '@property')} }}"))
-    assert api.members("attributes")["x"].default == default
+    assert api.members(Section.ATTRIBUTES)["x"].default == default
 
 
 @pytest.mark.parametrize(("body", "default"), [("", "'made'"), ("override inherited = 'own';", "'own'")])

@@ -158,7 +158,24 @@ FILES = {
           }),
         };
     """,
+    "src/reel/index.ts": "export * from './reel.component';\nexport * from './reel.module';",
+    "src/reel/reel.component.ts": CORE
+    + "@Component({ selector: 'x-reel', template: '' })\nexport class XReelComponent { @Input() loop = false; }",
+    "src/reel/reel.module.ts": "import { XReelComponent } from './reel.component';\nexport class XReelModule {}",
     "src/old.stories.ts": "import { Old } from './button';\nexport default { title: 'Old', component: Old };\nexport const A = {};",
+}
+
+
+# title: (a story file whose meta names no component, what it imports)
+NAMESAKES = {
+    "barrel": ("reel/docs/reel", "import { XReelComponent } from '..';"),
+    "renamed": (
+        "renamed/Reel",
+        "import { Button } from '../button';\nimport { XReelComponent as Reel } from '../reel';",
+    ),
+    "module": ("module/reel", "import { XReelModule } from '../reel';"),
+    "plural": ("plural/reels", "import { XReelComponent } from '../reel/reel.component';"),
+    "unrelated": ("gallery", "import { XReelComponent } from './reel';"),
 }
 
 
@@ -170,12 +187,19 @@ def project(make_shared_project):
         files[f"src/{name}.stories.ts"] = (
             f"import {{ C }} from './{name}';\nexport default {{ title: '{name}', component: C }};\nexport const A = {{}};"
         )
+    for title, (path, imports) in NAMESAKES.items():
+        files[f"src/{path}.stories.ts"] = f"{imports}\nexport default {{ title: '{title}' }};\nexport const A = {{}};"
     return make_shared_project(files, packages=runtime_packages(), name="angular project")
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_declaration_gives_its_members(project, name):
     assert_members(shown(project, name), CASES[name][1], NOTES.get(name))
+
+
+@pytest.mark.parametrize("title", NAMESAKES)
+def test_a_meta_with_no_component_is_about_the_one_that_its_file_is_named_after(project, title):
+    assert members(shown(project, title), "Props") == ([] if title == "unrelated" else ["loop?: boolean;"])
 
 
 def test_the_command_prints_the_selector_and_the_comments(project):

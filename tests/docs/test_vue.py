@@ -198,6 +198,24 @@ CASES = {
         ),
         {"Props": ["own: string;"]},
     ),
+    "function-defaults": (
+        "C.vue",
+        setup("""
+        type Format = () => number;
+        withDefaults(defineProps<{ format?: Format; id?: string }>(), { format: () => 1, id: () => 'a' });
+        """),
+        {"Props": ["format?: Format;", "id?: string;"]},
+    ),
+    "helper-defaults": (
+        "C.vue",
+        options("""
+        const callback = Function;
+        const list = (items) => ({ type: Array, default: () => items });
+        const pair = (first) => ({ type: Array, default: () => [first, 0] });
+        export default { props: { pick: { type: callback, default: () => 1 }, rows: list(['a']), at: pair(now()) } };
+        """),
+        {"Props": ["pick?: Function;", "rows?: unknown[];", "at?: unknown[];"]},
+    ),
     "vue-types": (
         "C.vue",
         options("""
@@ -434,6 +452,8 @@ def test_defaults_are_literals(project):
     assert defaults("typed") == {"size": "'sm'", "items": "[]"}
     assert defaults("from-another-component") == {"depth": "2"}
     assert defaults("options") == {"size": "'md'", "busy": "true", "tone": "'info'"}
+    assert defaults("function-defaults") == {"format": "() => 1", "id": "'a'"}
+    assert defaults("helper-defaults") == {"pick": "() => 1", "rows": "['a']"}
     assert defaults("vue-types") == {"size": "40", "tone": "'info'", "rows": "[]", "open": "false", "format": "() => 1"}
     assert defaults("property-decorator") == {"size": "'sm'", "rows": "[]", "open": "false"}
     assert defaults("facing-decorator") == {"level": "2", "modelValue": "'a'"}

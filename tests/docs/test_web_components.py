@@ -296,6 +296,8 @@ def story(tag, imported=""):
 @pytest.fixture(scope="module")
 def project(make_shared_project):
     files = main_config("web-components-vite") | FILES
+    files["src/all/index.ts"] = "import '../icon.js';\nexport * from '../plain.js';"
+    files["src/all/plain.stories.js"] = "import '.';\nexport default { title: 'namesake' };\nexport const A = {};"
     for name, (extension, source, _) in CASES.items():
         files[f"src/{name}.{extension}"] = LIT + block(source)
         # With no import, the class has to be found in the project at large.
@@ -312,6 +314,10 @@ def test_the_command_prints_the_tag_and_the_comments(project):
     markdown = project.text("docs", "show", "chip")
     assert markdown.startswith("# x-chip\n\nID: chip\n\nSource: src/chip.ts\n\nA small label.\n\nTag: `<x-chip>`\n")
     assert "export type XChipAttributes = {\n  /** How big it is. */\n" in markdown
+
+
+def test_a_meta_with_no_component_finds_its_element_through_a_barrel(project):
+    assert "Tag: `<x-plain>`" in shown(project, "namesake")
 
 
 def test_the_words_after_a_type_describe_a_property(project):

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, truth
 from storyd.analysis.evaluation.values import UNDEFINED, Expr, Record, Value, is_function, source_of
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
-    Section,
     argument,
     default_of,
     first_type_argument,
@@ -35,7 +35,7 @@ from storyd.analysis.markup import comments_before, tags_of
 
 Beyond = Callable[[Expr], Value]
 
-_BINDINGS: dict[str, Section] = {"inputs": "props", "outputs": "events"}
+_BINDINGS: dict[str, Section] = {"inputs": Section.PROPS, "outputs": Section.EVENTS}
 _TRANSFORMS = {
     **dict.fromkeys(("booleanAttribute", "coerceBooleanProperty"), "boolean"),
     **dict.fromkeys(("numberAttribute", "coerceNumberProperty"), "number"),
@@ -84,15 +84,15 @@ def read_directive(cls: Expr, beyond: Beyond, *, is_standalone: bool, depth: int
     for current in classes:
         _ClassReader(api, current).read()
     initial = InitialValues(classes)
-    for prop in list(api.members("props").values()):
-        api.add("props", evolve(prop, default=default_of(held_value(initial.value(prop.property or "")))))
+    for prop in list(api.members(Section.PROPS).values()):
+        api.add(Section.PROPS, evolve(prop, default=default_of(held_value(initial.value(prop.property or "")))))
     for current in classes if depth < _MOST_HOSTS else ():
         for host in elements((metadata(current) or Record()).get("hostDirectives")) or ():
             _read_host(api, host, _given_by_host(classes, initial, host), beyond, depth)
     _read_settings(api, cls)
-    for name, prop in api.members("props").items():
-        if f"{name}Change" in api.members("events"):
-            api.add("props", evolve(prop, usage=f"two-way: [({name})]"))
+    for name, prop in api.members(Section.PROPS).items():
+        if f"{name}Change" in api.members(Section.EVENTS):
+            api.add(Section.PROPS, evolve(prop, usage=f"two-way: [({name})]"))
     return api
 
 
@@ -110,7 +110,7 @@ def _read_settings(api: Api, cls: Expr) -> None:
         if built.is_standalone is not None:
             api.is_standalone = built.is_standalone
     else:
-        api.notes.append(f"{class_name(cls)} has neither `@Component` nor `@Directive`.")
+        api.remark(f"{class_name(cls)} has neither `@Component` nor `@Directive`.")
     api.selector = " ".join(selector.split()) if selector else None
 
 
@@ -157,12 +157,12 @@ def _read_projection(api: Api, cls: Expr, own: Record) -> None:
     path = files.resolve(cls.file.path, url if url.startswith(".") else f"./{url}") if url else None
     template = files.text(path) if path else string(own.get("template")) or ""
     if url and path is None:
-        api.notes.append(f'Its slots are unknown: the template "{url}" was not found.')
+        api.remark(f'Its slots are unknown: the template "{url}" was not found.')
     for tag in tags_of(template) if "<ng-content" in template else ():
         if tag.name == "ng-content" and not tag.is_closing:
             selected = tag.attributes["select"].value if "select" in tag.attributes else None
             doc = Doc("".join(comments_before(template, tag.start)[-1:]))
-            api.mention("slots", Member(" ".join((selected or "default").split()), doc=doc))
+            api.mention(Section.SLOTS, Member(" ".join((selected or "default").split()), doc=doc))
 
 
 class _ClassReader:
@@ -223,14 +223,14 @@ class _ClassReader:
             given = argument(decorator, 0)
             options = Record() if string(given) is not None else record(given)
             prop = evolve(plain, name=string(given) or member.name)
-            self._add("props", self._input(member, prop, options, member.written_type, member.value))
+            self._add(Section.PROPS, self._input(member, prop, options, member.written_type, member.value))
         elif decorator := member.decorators.get("Output"):
             alias = string(argument(decorator, 0))
-            self._add("events", self._event(member, evolve(plain, name=alias or member.name)))
-        elif known := self._known("props", member.name):
+            self._add(Section.EVENTS, self._event(member, evolve(plain, name=alias or member.name)))
+        elif known := self._known(Section.PROPS, member.name):
             self._update_input(member, known)
-        elif known := self._known("events", member.name):
-            self._api.mention("events", self._event(member, evolve(plain, name=known.name)))
+        elif known := self._known(Section.EVENTS, member.name):
+            self._api.mention(Section.EVENTS, self._event(member, evolve(plain, name=known.name)))
 
     def _read_output_function(self, member: ClassMember, plain: Member, call: Expr, function: str) -> None:
         if function == "output":
@@ -238,15 +238,15 @@ class _ClassReader:
         else:
             options, fallback = argument(call, 1), ""
         event = evolve(plain, name=string(record(options).get("alias")) or member.name)
-        self._add("events", self._event(member, event, fallback))
+        self._add(Section.EVENTS, self._event(member, event, fallback))
 
     def _update_input(self, member: ClassMember, known: Member) -> None:
         """The other half of an accessor, a field that a list names, or an inherited input that is declared again."""
         written = _inner_type(member) or member.written_type
         typed = member.typed(Member(known.name, doc=member.doc), written)
-        self._api.mention("props", typed)
-        if f"{known.name}Change" in self._api.members("events") and "ModelSignal" in member.written_type:
-            self._api.mention("events", evolve(typed, name=f"{known.name}Change"))
+        self._api.mention(Section.PROPS, typed)
+        if f"{known.name}Change" in self._api.members(Section.EVENTS) and "ModelSignal" in member.written_type:
+            self._api.mention(Section.EVENTS, evolve(typed, name=f"{known.name}Change"))
 
     def _read_signal(self, member: ClassMember, plain: Member, call: Expr, signal: str) -> None:
         is_required = signal.endswith(".required")
@@ -254,9 +254,9 @@ class _ClassReader:
         written = type_text(first_type_argument(call.node)) or _inner_type(member)
         prop = evolve(plain, required=is_required)
         prop = self._input(member, prop, record(options), written, first)
-        self._add("props", prop)
+        self._add(Section.PROPS, prop)
         if signal.startswith("model"):
-            self._api.add("events", Member(f"{prop.name}Change", prop.type, question=prop.question))
+            self._api.add(Section.EVENTS, Member(f"{prop.name}Change", prop.type, question=prop.question))
 
     def _input(self, member: ClassMember, prop: Member, options: Record, written: str, value: Value) -> Member:
         """With a transform, the type that users give is that of its parameter."""

@@ -1,11 +1,12 @@
-"""What a component offers its users, in terms that every framework's reader shares."""
+"""The draft of a component that the readers of Vue, Svelte, Angular and web components fill in from its source."""
 
 import re
-from typing import Literal
 
 from attrs import Factory, define, evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.components import model
+from storyd.analysis.components.model import Gap, GapKind
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.evaluate import evaluate, is_enum_member, trail
 from storyd.analysis.evaluation.values import (
@@ -19,23 +20,15 @@ from storyd.analysis.evaluation.values import (
 )
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.analysis.markdown import inline_code
 from storyd.analysis.wording import shortened
 
-Section = Literal[
-    "props",
-    "attributes",
-    "properties",
-    "events",
-    "methods",
-    "slots",
-    "exposed",
-    "cssProperties",
-    "cssParts",
-    "cssStates",
-]
+# The example writers still name sections by strings.
+Section = str
 
 _HOLDERS = ("program", "statement_block", "switch_case", "object", "class_body")
 _LONGEST_DEFAULT = 200
+_LONGEST_QUOTE = 80
 _LOOSE_TYPES = {
     **{name: name.lower() for name in ("String", "Number", "Boolean", "Object")},
     **dict.fromkeys(("array", "Array"), "unknown[]"),
@@ -62,7 +55,7 @@ class Question:
 
     path: str
     code: str
-    section: Section | None = None
+    section: str | None = None
     is_value: bool = False
     is_jsdoc: bool = False
     generics: str = ""
@@ -71,7 +64,7 @@ class Question:
 
 @frozen
 class Member:
-    """A prop, an event, a slot or the like.
+    """A prop, an event, a slot or the like, as its source declares it. With its type resolved, it becomes a Prop.
 
     `type` is what the source writes, and `form` is where the type goes in the one shown. `usage` is a hint on syntax.
     A guess stands only if the compiler confirms it, or cannot tell.
@@ -92,25 +85,29 @@ class Member:
 
 @define
 class Api:
-    """`questions` ask for whole sets of members. `gaps` say why props may be missing, and `notes` anything else."""
+    """What a component's source declares. A reader fills it in, and the compiler's answers make a Component of it.
+
+    `questions` ask for whole sets of members.
+    """
 
     selector: str | None = None
     is_standalone: bool = True
     generics: str = ""
     # Where the type of an event's detail goes, for the events that a question finds.
     event_form: str = "{}"
-    sections: dict[Section, dict[str, Member]] = Factory(dict)
+    sections: dict[model.Section, dict[str, Member]] = Factory(dict)
     questions: list[Question] = Factory(list)
+    source_gaps: list[Gap] = Factory(list)
     gaps: list[str] = Factory(list)
     notes: list[str] = Factory(list)
 
-    def members(self, section: Section) -> dict[str, Member]:
-        return self.sections.get(section, {})
+    def members(self, section: str) -> dict[str, Member]:
+        return self.sections.get(model.Section(section), {})
 
-    def add(self, section: Section, member: Member) -> None:
+    def add(self, section: model.Section, member: Member) -> None:
         self.sections.setdefault(section, {})[member.name] = member
 
-    def mention(self, section: Section, member: Member) -> None:
+    def mention(self, section: model.Section, member: Member) -> None:
         """Adds a member, or only fills in what an earlier declaration of it left out."""
         known = self.members(section).get(member.name)
         if known is not None:
@@ -127,8 +124,16 @@ class Api:
             )
         self.add(section, member)
 
+    def add_gap(self, kind: GapKind, message: str) -> None:
+        self.source_gaps.append(Gap(kind, message))
+        (self.notes if kind is GapKind.REMARK else self.gaps).append(message)
+
+    def remark(self, message: str) -> None:
+        """Adds a note that does not mean that props are missing."""
+        self.add_gap(GapKind.REMARK, message)
+
     def cannot_read(self, what: str, value: Value) -> None:
-        self.gaps.append(f"The props may be incomplete: {what} `{shortened(source_of(value), 80)}` could not be read.")
+        self.add_gap(GapKind.UNREAD_CODE, f"The props may be incomplete: {what} {quoted(value)} could not be read.")
 
 
 @frozen
@@ -138,6 +143,11 @@ class Place:
     path: str
     span: Span
     doc: Doc
+
+
+def quoted(value: Value) -> str:
+    """The code of a value, as a note shows it."""
+    return inline_code(shortened(source_of(value), _LONGEST_QUOTE))
 
 
 def type_text(node: Node | None) -> str:
@@ -255,9 +265,13 @@ def default_of(value: Value) -> str | None:
         written = steps[-2] if len(steps) > 1 else None
         is_quoted = isinstance(written, Expr) and written.node.type == "string"
         return shortened(source_of(written) if is_quoted else literal_code(steps[-1]), _LONGEST_DEFAULT)
-    if not isinstance(value, Expr):
-        return None
-    return shortened(type_text(nodes.unwrap(value.node)), _LONGEST_DEFAULT)
+    shown = next((step for step in steps if isinstance(step, Expr) and not _uses_local_names(step)), None)
+    return shortened(type_text(nodes.unwrap(shown.node)), _LONGEST_DEFAULT) if shown else None
+
+
+def _uses_local_names(code: Expr) -> bool:
+    """Whether code rests on a helper's parameters or constants, whose names mean nothing to a user."""
+    return bool(code.scope) and any(nodes.identifier(node) in code.scope for node in nodes.descendants(code.node))
 
 
 def braced_type(tag: str | None) -> tuple[str, str]:

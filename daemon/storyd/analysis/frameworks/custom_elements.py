@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.frameworks.api import Api, Member, Section
+from storyd.analysis.components.model import Section
+from storyd.analysis.frameworks.api import Api, Member
 from storyd.analysis.frameworks.elements_manifest import ElementsManifest, ListedClass, ListedMember
 from storyd.analysis.frameworks.lit import LIFECYCLE, PROPERTY_SECTIONS, add_property, find_property
 
@@ -17,17 +18,17 @@ def read_declaration(manifest: ElementsManifest, declaration: ListedClass) -> Ap
     for current in reversed(list(_lineage(manifest, declaration))):
         _read_properties(api, current)
         lists: dict[Section, tuple[ListedMember, ...]] = {
-            "events": current.events,
-            "cssProperties": current.css_properties,
-            "cssParts": current.css_parts,
-            "cssStates": current.css_states,
+            Section.EVENTS: current.events,
+            Section.CSS_PROPERTIES: current.css_properties,
+            Section.CSS_PARTS: current.css_parts,
+            Section.CSS_STATES: current.css_states,
         }
         for section, listed in lists.items():
             for item in listed:
                 if item.name:
                     api.add(section, _member(item))
         for slot in current.slots:
-            api.add("slots", evolve(_member(slot), name=slot.name or "default"))
+            api.add(Section.SLOTS, evolve(_member(slot), name=slot.name or "default"))
     return api
 
 
@@ -52,12 +53,12 @@ def _read_properties(api: Api, declaration: ListedClass) -> None:
         if item.kind != "method":
             add_property(api, _joined(_member(item), _member(attribute)), attribute.name or item.attribute or None)
         elif not LIFECYCLE.fullmatch(item.name):
-            api.add("methods", Member(item.name, _signature(item), doc=item.doc))
+            api.add(Section.METHODS, Member(item.name, _signature(item), doc=item.doc))
     for item in attributes.values():
         if item.field_name:
             add_property(api, evolve(_member(item), name=item.field_name), item.name)
         elif item.name:
-            api.add("attributes", _member(item))
+            api.add(Section.ATTRIBUTES, _member(item))
 
 
 def _is_public(item: ListedMember) -> bool:
@@ -100,11 +101,11 @@ def completed(listed: Api, source: Api, manifest_path: str) -> Api:
         for member in members.values():
             if not _complete_member(listed, section, member):
                 listed.add(section, member)
-                if section == "attributes":
+                if section == Section.ATTRIBUTES:
                     lacking.append(member.name)
     _note_difference(listed, f"{manifest_path} may be out of date: it lacks", lacking)
-    if not source.gaps:
-        fields = filter(None, (member.property for member in listed.members("attributes").values()))
+    if not any(gap.loses_props for gap in source.source_gaps):
+        fields = filter(None, (member.property for member in listed.members(Section.ATTRIBUTES).values()))
         gone = [name for name in fields if find_property(source, name) is None]
         _note_difference(listed, f"{manifest_path} may be out of date: it has what the source does not declare:", gone)
     return listed
@@ -126,4 +127,4 @@ def _complete_member(listed: Api, section: Section, member: Member) -> bool:
 def _note_difference(api: Api, opening: str, names: list[str]) -> None:
     if names:
         shown = ", ".join(f"`{name}`" for name in names[:_MOST_NAMED])
-        api.notes.append(f"{opening} {shown} and more." if len(names) > _MOST_NAMED else f"{opening} {shown}.")
+        api.remark(f"{opening} {shown} and more." if len(names) > _MOST_NAMED else f"{opening} {shown}.")

@@ -7,8 +7,16 @@ from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.evaluation.evaluate import with_parameters
-from storyd.analysis.evaluation.values import UNKNOWN, Expr, Value, source_of
-from storyd.analysis.frameworks.api import Member, argument, first_type_argument, statement_doc, type_text, with_type
+from storyd.analysis.evaluation.values import UNKNOWN, Expr, Value
+from storyd.analysis.frameworks.api import (
+    Member,
+    argument,
+    first_type_argument,
+    quoted,
+    statement_doc,
+    type_text,
+    with_type,
+)
 from storyd.analysis.frameworks.classes import (
     class_behind,
     class_members,
@@ -32,7 +40,7 @@ def created_events(cls: Expr, classes: list[Expr]) -> tuple[list[Member], list[s
         kind, detail = text(field(creation.node, "constructor")), type_text(first_type_argument(creation.node))
         for name, place in _names(creation, classes):
             if not isinstance(name, str):
-                computed.append(source_of(creation if name is UNKNOWN else name))
+                computed.append(quoted(creation if name is UNKNOWN else name))
                 continue
             # The class of an event is only named: spelt out, it would bring its whole target along.
             event = Member(name, kind, doc=statement_doc(place))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
-from storyd.analysis.evaluation.evaluate import body_of, record
+from storyd.analysis.evaluation.bodies import body_of
+from storyd.analysis.evaluation.evaluate import record
 from storyd.analysis.evaluation.values import LOCAL, UNDEFINED, UNKNOWN, Expr, Value
-from storyd.analysis.frameworks.api import default_of
 from storyd.analysis.frameworks.classes import ClassMember, class_members, imported_name
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
@@ -45,9 +45,6 @@ class InitialValues:
         if name in self._backing_fields:
             return held_value(self._values.get(self._backing_fields[name], UNDEFINED))
         return self._values.get(name, UNDEFINED)
-
-    def default(self, name: str) -> str | None:
-        return default_of(self.value(name))
 
     def _store(self, name: str, value: Value) -> None:
         self._values[self._backing_fields.get(name, name)] = value

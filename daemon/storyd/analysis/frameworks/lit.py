@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, truth
 from storyd.analysis.evaluation.values import (
     UNDEFINED,
@@ -14,14 +15,15 @@ from storyd.analysis.evaluation.values import (
     Record,
     Value,
     is_function,
+    is_primitive,
     member_doc,
     source_of,
 )
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
-    Section,
     argument,
+    default_of,
     first_type_argument,
     signature_text,
     statement_doc,
@@ -50,13 +52,13 @@ from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.nodes import field, text
 
 MEMBER_TAGS: dict[str, Section] = {
-    **dict.fromkeys(("attr", "attribute"), "attributes"),
-    **dict.fromkeys(("prop", "property"), "properties"),
-    **dict.fromkeys(("fires", "event", "emits"), "events"),
-    **dict.fromkeys(("csspart", "part"), "cssParts"),
-    **dict.fromkeys(("cssprop", "cssproperty"), "cssProperties"),
-    "cssstate": "cssStates",
-    "slot": "slots",
+    **dict.fromkeys(("attr", "attribute"), Section.ATTRIBUTES),
+    **dict.fromkeys(("prop", "property"), Section.PROPERTIES),
+    **dict.fromkeys(("fires", "event", "emits"), Section.EVENTS),
+    **dict.fromkeys(("csspart", "part"), Section.CSS_PARTS),
+    **dict.fromkeys(("cssprop", "cssproperty"), Section.CSS_PROPERTIES),
+    "cssstate": Section.CSS_STATES,
+    "slot": Section.SLOTS,
 }
 NAME_TAGS = ("tag", "tagname", "element", "customElement")
 LIFECYCLE = re.compile(
@@ -73,7 +75,7 @@ _SLOT_NAME = re.compile(r"""(?<![\w-])name=(?:["']([^"'$]+)["'])?""")
 _PART = re.compile(r"""\spart=["']([^"'$]+)["']""")
 _FUNCTION = re.compile(r"=>|\.bind\(|Controller\(")
 _RENDER = re.compile(r"(?<![\w$.])render\s*\(\s*\)")
-PROPERTY_SECTIONS: tuple[Section, ...] = ("attributes", "properties")
+PROPERTY_SECTIONS: tuple[Section, ...] = (Section.ATTRIBUTES, Section.PROPERTIES)
 # Those of Lit, Stencil and FAST.
 _PROPERTY_DECORATORS = ("property", "Prop", "attr")
 _MOST_COPIES = 8
@@ -140,23 +142,26 @@ def _set_defaults(api: Api, initial: InitialValues) -> None:
     """A default from a tag, as in `@attr [size=sm]`, stays where the code gives none."""
     for section in PROPERTY_SECTIONS:
         for member in list(api.members(section).values()):
-            api.add(section, evolve(member, default=initial.default(member.property or member.name) or member.default))
+            value = initial.value(member.property or member.name)
+            if not member.type and member.question is None and is_primitive(evaluate(value)):
+                member = with_type_of(member, value)
+            api.add(section, evolve(member, default=default_of(value) or member.default))
 
 
 def add_property(api: Api, member: Member, attribute: str | None) -> None:
     """A property with an attribute is listed once, under the attribute."""
     remove_property(api, member.name)
     if attribute is None:
-        api.add("properties", member)
+        api.add(Section.PROPERTIES, member)
     else:
         usage = f"property: {member.name}" if attribute != member.name else ""
-        api.add("attributes", evolve(member, name=attribute, property=member.name, usage=usage))
+        api.add(Section.ATTRIBUTES, evolve(member, name=attribute, property=member.name, usage=usage))
 
 
 def find_property(api: Api, name: str) -> tuple[Section, Member] | None:
-    attribute = next((item for item in api.members("attributes").values() if item.property == name), None)
-    plain = api.members("properties").get(name)
-    return ("attributes", attribute) if attribute else ("properties", plain) if plain else None
+    attribute = next((item for item in api.members(Section.ATTRIBUTES).values() if item.property == name), None)
+    plain = api.members(Section.PROPERTIES).get(name)
+    return (Section.ATTRIBUTES, attribute) if attribute else (Section.PROPERTIES, plain) if plain else None
 
 
 def remove_property(api: Api, name: str) -> None:
@@ -187,7 +192,7 @@ class _ClassReader:
                 self._read_member(member)
         self._read_constructor()
         for name in _observed_attributes(self._cls):
-            self._api.mention("attributes", Member(name))
+            self._api.mention(Section.ATTRIBUTES, Member(name))
         self._read_events()
         for tag, values in class_place(self._cls).doc.tags.items():
             for value in values if tag in MEMBER_TAGS else ():
@@ -242,7 +247,7 @@ class _ClassReader:
             self._read_stencil_event(member, plain)
         elif member.is_method:
             if not LIFECYCLE.fullmatch(member.name):
-                self._api.add("methods", evolve(plain, type=signature_text(member.code.node, ":", member.doc)))
+                self._api.add(Section.METHODS, evolve(plain, type=signature_text(member.code.node, ":", member.doc)))
         elif mark is not None:
             attribute = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", member.name).lower() if mark == "Prop" else None
             self._declare(member.typed(plain), argument(marks[mark], 0), attribute)
@@ -252,7 +257,7 @@ class _ClassReader:
     def _read_stencil_event(self, member: ClassMember, plain: Member) -> None:
         detail = type_text(first_type_argument(nodes.first_part(field(member.code.node, "type"))))
         name = string(record(argument(member.decorators["Event"], 0)).get("eventName")) or member.name
-        self._api.add("events", member.typed(evolve(plain, name=name, form="CustomEvent<{}>"), detail))
+        self._api.add(Section.EVENTS, member.typed(evolve(plain, name=name, form="CustomEvent<{}>"), detail))
 
     def _is_readonly(self, member: ClassMember) -> bool:
         if member.has("get"):
@@ -264,7 +269,7 @@ class _ClassReader:
         commented = with_jsdoc_type(member, self._cls.file)
         found = find_property(self._api, member.name)
         if found is None:
-            self._api.add("properties", commented)
+            self._api.add(Section.PROPERTIES, commented)
             return
         section, known = found
         has_type = commented.question is not None or commented.type not in ("", "unknown[]")
@@ -292,13 +297,13 @@ class _ClassReader:
         events, computed = created_events(self._cls, self._classes)
         for event in events:
             if not _is_hidden(event.name, event.doc):
-                self._api.mention("events", evolve(event, doc=Doc(event.doc.description)))
+                self._api.mention(Section.EVENTS, evolve(event, doc=Doc(event.doc.description)))
         # An author who lists the events in tags has answered what the code leaves open.
         if computed and not any(_lists_events(cls) for cls in self._classes):
-            self._api.notes.append(f"It also dispatches events whose names are computed: `{computed[0]}`.")
+            self._api.remark(f"It also dispatches events whose names are computed: {computed[0]}.")
 
     def _read_tag(self, section: Section, member: Member) -> None:
-        if section == "slots" and not member.name:
+        if section == Section.SLOTS and not member.name:
             member = evolve(member, name="default")
         found = find_property(self._api, member.name) if section in PROPERTY_SECTIONS else None
         if section in PROPERTY_SECTIONS and member.type:
@@ -308,7 +313,7 @@ class _ClassReader:
             if member.type and _has_rough_type(known):
                 self._api.add(section, evolve(known, type=member.type, question=member.question))
             self._api.mention(section, evolve(member, name=known.name))
-        elif section == "events" and member.type and member.name in self._api.members("events"):
+        elif section == Section.EVENTS and member.type and member.name in self._api.members(Section.EVENTS):
             self._api.add(section, evolve(member, doc=member.doc.over(self._api.members(section)[member.name].doc)))
         elif member.name:
             self._api.mention(section, member)
@@ -339,7 +344,7 @@ def _is_private(member: ClassMember) -> bool:
 
 
 def _lists_events(cls: Expr) -> bool:
-    return any(MEMBER_TAGS.get(tag) == "events" for tag in class_place(cls).doc.tags)
+    return any(MEMBER_TAGS.get(tag) == Section.EVENTS for tag in class_place(cls).doc.tags)
 
 
 def _owner_of_properties(spread: Value) -> Value:
@@ -366,6 +371,6 @@ def _read_markup(api: Api, cls: Expr) -> None:
     for slot in _SLOT.finditer(code):
         name = _SLOT_NAME.search(slot[1])
         if name is None or name[1]:
-            api.mention("slots", Member(name[1] if name else "default"))
+            api.mention(Section.SLOTS, Member(name[1] if name else "default"))
     for part in (name for names in _PART.findall(code) for name in names.split()):
-        api.mention("cssParts", Member(part))
+        api.mention(Section.CSS_PARTS, Member(part))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.frameworks.api import Api, Member, Question
 from storyd.analysis.frameworks.pruning import pruned
 from storyd.analysis.js import nodes
@@ -24,7 +25,9 @@ def probe_text(module: Module, questions: Sequence[Question], subject: str, answ
     if is_jsdoc:
         return f"{script}\nconst {subject} = 0;\nfunction {answers}() {{ return {{\n{returned}}}; }}\nexport {{}};\n"
     types = [question for question in questions if not question.is_value]
-    whole = " & ".join(f"({item.code}\n)" if item.section == "props" else f"{{ _: {item.code}\n}}" for item in types)
+    whole = " & ".join(
+        f"({item.code}\n)" if item.section == Section.PROPS else f"{{ _: {item.code}\n}}" for item in types
+    )
     # Inside the function, the script's own types see the type parameters.
     local = (
         [nodes.text(binding.declaration) for binding in Module(script, jsx=False).types.values()] if generics else []
@@ -56,8 +59,10 @@ def typed_module(path: str, module: Module, api: Api | None, *, is_jsdoc: bool) 
     """What a single-file component is to a script that imports it. With `api`, its default export has its props."""
     value = instance = "any"
     if api is not None:
-        sets = (item for item in api.questions if item.section == "props" and not item.is_value and item.path == path)
-        own = (prop for prop in api.members("props").values() if not prop.is_guess)
+        sets = (
+            item for item in api.questions if item.section == Section.PROPS and not item.is_value and item.path == path
+        )
+        own = (prop for prop in api.members(Section.PROPS).values() if not prop.is_guess)
         listed = "; ".join(_field_text(prop, path) for prop in own)
         props = " & ".join([*(f"({item.code})" for item in sets), f"{{ {listed} }}"])
         value, instance = (form.format(props) for form in _INSTANCE[path.rpartition(".")[2]])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.components.model import GapKind, Section
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.values import File
 from storyd.analysis.frameworks.api import (
@@ -13,7 +14,6 @@ from storyd.analysis.frameworks.api import (
     Member,
     Place,
     Question,
-    Section,
     braced_type,
     default_of,
     signature_text,
@@ -32,7 +32,7 @@ from storyd.analysis.markup import Tag, comments_before
 from storyd.analysis.single_file import SingleFile, single_file
 
 _COMPONENT_COMMENT = re.compile(r"<!--\s*@component\b")
-_TYPED_SETS: dict[str, Section] = {"$$Props": "props", "$$Events": "events", "$$Slots": "slots"}
+_TYPED_SETS: dict[str, Section] = {"$$Props": Section.PROPS, "$$Events": Section.EVENTS, "$$Slots": Section.SLOTS}
 _PASSES_ON = "It also accepts other attributes, which it passes on."
 
 
@@ -63,7 +63,9 @@ class _Reader:
     def read(self) -> Api:
         api, module = self._api, self._file.module
         if self._source.problem:
-            api.gaps.append(f"The props may be incomplete, since the file is broken. {self._source.problem}")
+            api.add_gap(
+                GapKind.SYNTAX_ERROR, f"The props may be incomplete, since the file is broken. {self._source.problem}"
+            )
         for name, section in _TYPED_SETS.items():
             if name in module.types:
                 self._ask(section, name, field(module.types[name].declaration, "name"))
@@ -76,9 +78,9 @@ class _Reader:
         self._read_tags_of_comments()
         for name in re.findall(r"\{@render\s+([\w$]+)", self._source.text):
             if name in self._locals:
-                api.mention("slots", snippet_member(self._locals[name]))
+                api.mention(Section.SLOTS, snippet_member(self._locals[name]))
         if re.search(r"\.\.\.\$\$(?:restProps|props)\b", self._source.text) and "$$Props" not in module.types:
-            api.notes.append(_PASSES_ON)
+            api.remark(_PASSES_ON)
         return api
 
     def _is_of_instance(self, statement: Node) -> bool:
@@ -108,7 +110,7 @@ class _Reader:
         elif called == "createEventDispatcher":
             if written := type_arguments(call):
                 self._api.event_form = "CustomEvent<{}>"
-                self._ask("events", text(written[0]), written[0])
+                self._ask(Section.EVENTS, text(written[0]), written[0])
             self._read_dispatches(text(field(declarator, "name")))
 
     def _read_runes(self, declarator: Node, call: Node | None) -> None:
@@ -117,16 +119,18 @@ class _Reader:
         written = nodes.first_part(field(declarator, "type")) or next(iter(type_arguments(call)), cast)
         code = text(written) or braced_type(statement_doc(declarator).first("type"))[0]
         if code:
-            self._ask("props", code, written)
+            self._ask(Section.PROPS, code, written)
         for part in parts(pattern) if is_a(pattern, "object_pattern") else ():
             if part.type != "rest_pattern":
                 self._read_destructured(part, is_typed=bool(code))
             elif not code:
-                self._api.notes.append(_PASSES_ON)
+                self._api.remark(_PASSES_ON)
         if not code and is_a(pattern, "identifier"):
             for name in re.findall(rf"(?<![\w$.]){re.escape(text(pattern))}\.([\w$]+)", self._source.text):
-                self._api.mention("props", Member(name))
-            self._api.gaps.append("The props are unknown beyond those that its code reads: they have no type.")
+                self._api.mention(Section.PROPS, Member(name))
+            self._api.add_gap(
+                GapKind.UNTYPED, "The props are unknown beyond those that its code reads: they have no type."
+            )
 
     def _read_destructured(self, part: Node, *, is_typed: bool) -> None:
         name = nodes.key_name(field(part, "key") or field(part, "left") or part) or ""
@@ -142,7 +146,7 @@ class _Reader:
         if not is_typed:
             written = braced_type(doc.first("type"))[0]
             prop = self._typed(prop, written) if written else with_type_of(prop, self._file.at(fallback))
-        self._api.mention("props", evolve(prop, default=default_of(self._file.at(fallback))))
+        self._api.mention(Section.PROPS, evolve(prop, default=default_of(self._file.at(fallback))))
 
     def _read_exports(self) -> None:
         module = self._file.module
@@ -164,11 +168,11 @@ class _Reader:
             else:
                 member = with_type_of(member, self._file.at(value))
             if binding.declaration == value or not text(binding.declaration.parent).startswith(("let", "var")):
-                self._api.add("exposed", member)
+                self._api.add(Section.EXPOSED, member)
                 continue
             self._locals[export.local or ""] = name
             is_required = field(binding.declaration, "value") is None
-            self._api.add("props", evolve(member, required=is_required, default=default_of(self._file.at(value))))
+            self._api.add(Section.PROPS, evolve(member, required=is_required, default=default_of(self._file.at(value))))
 
     def _read_dispatches(self, dispatcher: str) -> None:
         described = {
@@ -180,13 +184,13 @@ class _Reader:
         call = rf"""(?<![\w$.]){re.escape(dispatcher)}\(\s*(['"`])([^'"`$]+)\1"""
         for match in re.finditer(call, self._source.text):
             doc = Doc(described.get(match[2], Doc()).description)
-            self._api.mention("events", Member(match[2], doc=doc))
+            self._api.mention(Section.EVENTS, Member(match[2], doc=doc))
 
     def _read_tag(self, tag: Tag) -> None:
         for name, attribute in tag.attributes.items():
             if name.startswith("on:") and attribute.value is None:
                 event = name.removeprefix("on:").partition("|")[0]
-                self._api.mention("events", Member(event, "Event" if tag.name.islower() else ""))
+                self._api.mention(Section.EVENTS, Member(event, "Event" if tag.name.islower() else ""))
         if tag.name == "slot":
             self._read_slot(tag)
 
@@ -197,7 +201,7 @@ class _Reader:
         comments = [item for item in comments_before(self._source.text, tag.start) if item.startswith("@slot")]
         doc = Doc(comments[-1].removeprefix("@slot").strip(" -") if comments else "")
         written = f"{{ {'; '.join(passed)} }}" if passed else "{}"
-        self._api.mention("slots", Member(given.value or "" if given else "default", written, doc=doc))
+        self._api.mention(Section.SLOTS, Member(given.value or "" if given else "default", written, doc=doc))
 
     def _read_tags_of_comments(self) -> None:
         """`@property` in a `@typedef` of the props, and the `@event` and `@slot` tags that some libraries write."""
@@ -207,11 +211,11 @@ class _Reader:
                 for tag in (*doc.tags.get("property", ()), *doc.tags.get("prop", ())):
                     prop = tagged_member(tag)
                     is_required = not braced_type(tag)[1].startswith("[")
-                    self._api.mention("props", evolve(prop, required=is_required, is_guess=True))
+                    self._api.mention(Section.PROPS, evolve(prop, required=is_required, is_guess=True))
             for event in map(tagged_member, doc.tags.get("event", ())):
-                self._retype("events", evolve(event, type=event.type and f"CustomEvent<{event.type}>"))
+                self._retype(Section.EVENTS, evolve(event, type=event.type and f"CustomEvent<{event.type}>"))
             for slot in map(tagged_member, doc.tags.get("slot", ())):
-                self._retype("slots", evolve(slot, name=slot.name or "default"))
+                self._retype(Section.SLOTS, evolve(slot, name=slot.name or "default"))
 
     def _retype(self, section: Section, member: Member) -> None:
         if known := self._api.members(section).get(member.name):

@@ -6,20 +6,22 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.components.model import GapKind, Section
 from storyd.analysis.diagnostics import Span
+from storyd.analysis.evaluation.evaluate import call as result_of
 from storyd.analysis.evaluation.evaluate import elements, evaluate, origin_of, record, string, trail
 from storyd.analysis.evaluation.origins import Origin
-from storyd.analysis.evaluation.values import UNDEFINED, Expr, File, Record, Value, is_function, member_doc, source_of
+from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, File, Record, Value, is_function, member_doc
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
     Place,
     Question,
-    Section,
     argument,
     camel_case,
     default_of,
     first_type_argument,
+    quoted,
     signature_text,
     statement_doc,
     type_arguments,
@@ -38,9 +40,14 @@ from storyd.analysis.js.nodes import field, is_a, text
 from storyd.analysis.markup import comments_before
 from storyd.analysis.single_file import single_file
 
-_TYPED_MACROS: dict[str | None, Section] = {"defineProps": "props", "defineEmits": "events", "defineSlots": "slots"}
+_TYPED_MACROS: dict[str | None, Section] = {
+    "defineProps": Section.PROPS,
+    "defineEmits": Section.EVENTS,
+    "defineSlots": Section.SLOTS,
+}
 # A comment above any other first statement is about that statement alone.
 _OPENS_SCRIPT = re.compile(r"import\b|(?:export )?(?:interface|type) \w*Props\b|[^;\n]*\bdefineProps\b")
+_PLAIN_TYPE = re.compile(r"""\b(?:string|number|boolean|Date)\b|["'\[{]""")
 _WRAPPERS = ("assign", "defineCustomElement", "toNative")
 _OTHER_ROOT_CLASSES = (Origin("vue"), Origin("vue-facing-decorator", "Base"))
 _MOST_ANCESTORS = 40
@@ -125,7 +132,7 @@ def read_component(component: Value) -> Api | None:
         return None
     api = Api()
     _Reader(api).read(component)
-    props, events = api.members("props"), set(map(camel_case, api.members("events")))
+    props, events = api.members(Section.PROPS), set(map(camel_case, api.members(Section.EVENTS)))
     for name, prop in props.items():
         if f"update:{name}" in events:
             props[name] = evolve(prop, usage=model_usage(name))
@@ -199,28 +206,32 @@ class _Reader:
             self._expose(name or "", record(options.get("methods")).get(name or ""))
         slots = options.get("slots")
         if isinstance(slots, Expr) and is_a(slots.node, "as_expression"):
-            self._ask("slots", slots.file, first_type_argument(nodes.parts(slots.node)[-1]))
+            self._ask(Section.SLOTS, slots.file, first_type_argument(nodes.parts(slots.node)[-1]))
         model = record(options.get("model"))
-        if prop := model.members and self._api.members("props").get(string(model.get("prop")) or "value"):
-            self._api.add("props", evolve(prop, usage=PLAIN_MODEL_USAGE))
+        if prop := model.members and self._api.members(Section.PROPS).get(string(model.get("prop")) or "value"):
+            self._api.add(Section.PROPS, evolve(prop, usage=PLAIN_MODEL_USAGE))
 
     def _function(self, function: Expr, component: Value) -> None:
         """A functional component, or the setup function that `defineComponent` takes before its options."""
         written = field(nodes.first_part(field(function.node, "parameters")), "type")
         written = written or first_type_argument(nodes.first_part(field(function.node.parent, "type")))
-        self._ask("props", function.file, written, type_text(field(function.node, "type_parameters"))[1:-1])
+        self._ask(Section.PROPS, function.file, written, type_text(field(function.node, "type_parameters"))[1:-1])
         given = evaluate(component)
         options = record(given.arguments[1]) if isinstance(given, Expr) and len(given.arguments) > 1 else given
         if isinstance(options, Record):
             self._options(options)
         elif written is None and nodes.parameters(function.node):
-            self._api.gaps.append("The props are unknown: this function declares neither their type nor `props`.")
+            self._api.add_gap(
+                GapKind.UNTYPED, "The props are unknown: this function declares neither their type nor `props`."
+            )
         read_code(self._api, function.file, function.node)
 
     def _single_file(self, file: File) -> None:
         blocks = single_file(file.path, file.files.text(file.path))
         if blocks.problem:
-            self._api.gaps.append(f"The props may be incomplete, since the file is broken. {blocks.problem}")
+            self._api.add_gap(
+                GapKind.SYNTAX_ERROR, f"The props may be incomplete, since the file is broken. {blocks.problem}"
+            )
         if source := blocks.script_attribute("src"):
             script = file.imported(source)
             default = script.module.exports.get("default") if script else None
@@ -260,7 +271,8 @@ class _Reader:
     def _given_defaults(self, defaults: Record) -> None:
         for key, value in defaults.named.items():
             self._default(key, made_default(value) if self._is_factory(key, value) else default_of(value))
-        self._api.notes += [f"Some defaults come from `{source_of(item)}`." for item in defaults.unread]
+        for item in defaults.unread:
+            self._api.remark(f"Some defaults come from {quoted(item)}.")
 
     def _destructured_defaults(self, call: Expr) -> None:
         for part in nodes.parts(field(call.node.parent, "name")):
@@ -270,12 +282,17 @@ class _Reader:
                 self._default(prop or "", default_of(call.at(fallback)))
 
     def _is_factory(self, name: str, default: Value) -> bool:
-        written = self._api.members("props").get(name, Member(name)).type
-        return is_function(evaluate(default)) and "=>" not in written and written != "Function"
+        """Vue calls a function for the default unless the prop is one itself, as a named type may well be."""
+        written = self._api.members(Section.PROPS).get(name, Member(name)).type
+        if not is_function(evaluate(default)) or "=>" in written or written == "Function":
+            return False
+        return _PLAIN_TYPE.search(written) is not None or isinstance(
+            evaluate(result_of(default, [UNKNOWN])), list | Record
+        )
 
     def _default(self, name: str, default: str | None) -> None:
-        prop = self._api.members("props").get(name, Member(name, is_guess=True))
-        self._api.add("props", evolve(prop, default=default))
+        prop = self._api.members(Section.PROPS).get(name, Member(name, is_guess=True))
+        self._api.add(Section.PROPS, evolve(prop, default=default))
 
     def _ask(self, section: Section, file: File, written: Node | None, generics: str = "") -> None:
         if written is None:
@@ -285,7 +302,7 @@ class _Reader:
             Question(file.path, text(written), section, generics=generics, about=type_text(written))
         )
         for member in spelled_members(file, written):
-            self._api.mention(section, evolve(member, type="") if section == "slots" else member)
+            self._api.mention(section, evolve(member, type="") if section == Section.SLOTS else member)
 
     def _model(self, call: Expr, generics: str) -> None:
         name = string(argument(call, 0))
@@ -296,8 +313,10 @@ class _Reader:
             prop = with_type(prop, call.file, type_text(written[0]), generics=generics)
         elif options.get("type") is UNDEFINED and options.get("default") is not UNDEFINED:
             prop = with_type_of(prop, options.get("default"))
-        self._api.add("props", prop)
-        self._api.add("events", Member(f"update:{prop.name}", prop.type, question=prop.question, form="[value: {}]"))
+        self._api.add(Section.PROPS, prop)
+        self._api.add(
+            Section.EVENTS, Member(f"update:{prop.name}", prop.type, question=prop.question, form="[value: {}]")
+        )
 
     def _expose(self, name: str, value: Value) -> None:
         found, member = evaluate(value), Member(name, doc=member_doc(value))
@@ -308,4 +327,4 @@ class _Reader:
                 member = evolve(member, type=signature_text(found.node))
             elif nodes.called_name(found.node) in ("ref", "shallowRef", "computed"):
                 member = evolve(member, type=written)
-        self._api.add("exposed", member)
+        self._api.add(Section.EXPOSED, member)

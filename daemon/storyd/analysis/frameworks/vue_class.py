@@ -4,9 +4,10 @@ import re
 
 from attrs import evolve
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import evaluate, origin_of, record, string
 from storyd.analysis.evaluation.origins import Origin
-from storyd.analysis.evaluation.values import UNDEFINED, Expr, Record, Value, is_function, source_of
+from storyd.analysis.evaluation.values import UNDEFINED, Expr, Record, Value, is_function
 from storyd.analysis.frameworks.api import (
     Api,
     Member,
@@ -14,6 +15,7 @@ from storyd.analysis.frameworks.api import (
     camel_case,
     first_type_argument,
     kebab_case,
+    quoted,
     type_text,
     with_type,
 )
@@ -77,7 +79,7 @@ def read_props_class(api: Api, given: Value) -> None:
             written = written or type_text(first_type_argument(call))
         prop = _add_prop(api, member, member.name, options, re.sub(r"^WithDefault<(.*)>$", r"\1", written))
         if member.value is UNDEFINED:
-            api.add("props", evolve(prop, required=not member.has("?")))
+            api.add(Section.PROPS, evolve(prop, required=not member.has("?")))
 
 
 def _is_from_facing_decorator(decorator: Expr) -> bool:
@@ -91,7 +93,7 @@ def _add_prop(api: Api, member: ClassMember, name: str | None, options: Value, w
     prop = runtime_prop(plain, options)
     if prop is None:
         prop = plain
-        api.notes.append(f"The default of `{prop.name}` is unknown: `{source_of(options)}` could not be read.")
+        api.remark(f"The default of `{prop.name}` is unknown: {quoted(options)} could not be read.")
     written = member.written_type if written is None else written
     # A validator's list of values says more than `string` does.
     if written and not (written in ("string", "number") and re.match(r'["\d]', prop.type)):
@@ -100,12 +102,12 @@ def _add_prop(api: Api, member: ClassMember, name: str | None, options: Value, w
     if "=>" in written and "type" not in declared.members and is_function(evaluate(declared.get("default"))):
         # Whether Vue calls this function for the default, or takes it as it is, rests on the build's metadata.
         prop = evolve(prop, default=None)
-    api.add("props", prop)
+    api.add(Section.PROPS, prop)
     return prop
 
 
 def _add_change_event(api: Api, prop: Member, name: str) -> None:
-    api.mention("events", Member(name, prop.type, question=prop.question, form="[value: {}]"))
+    api.mention(Section.EVENTS, Member(name, prop.type, question=prop.question, form="[value: {}]"))
 
 
 def _read_model(api: Api, member: ClassMember, kind: str, cls: Expr) -> None:
@@ -126,7 +128,7 @@ def _read_model(api: Api, member: ClassMember, kind: str, cls: Expr) -> None:
         prop = _add_prop(api, member, string(first), second)
     _add_change_event(api, prop, event or f"update:{prop.name}")
     if event is not None:
-        api.add("props", evolve(prop, usage=PLAIN_MODEL_USAGE))
+        api.add(Section.PROPS, evolve(prop, usage=PLAIN_MODEL_USAGE))
 
 
 def _read_emit(api: Api, member: ClassMember, decorator: Expr) -> None:
@@ -137,7 +139,7 @@ def _read_emit(api: Api, member: ClassMember, decorator: Expr) -> None:
     if given is UNDEFINED:
         name = member.name if is_facing else kebab_case(member.name)
     if name is None:
-        api.notes.append(f"The events may be incomplete: `{source_of(given)}` could not be read.")
+        api.remark(f"The events may be incomplete: {quoted(given)} could not be read.")
         return
     method = member.code.node
     returned = re.sub(r"^Promise<(.*)>$", r"\1", member.written_type)

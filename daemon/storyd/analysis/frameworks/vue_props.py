@@ -4,7 +4,9 @@ import re
 
 from attrs import evolve
 
-from storyd.analysis.evaluation.evaluate import body_of, call, elements, evaluate, record, string, trail, truth
+from storyd.analysis.components.model import Section
+from storyd.analysis.evaluation.bodies import body_of
+from storyd.analysis.evaluation.evaluate import call, elements, evaluate, record, string, trail, truth
 from storyd.analysis.evaluation.values import (
     UNDEFINED,
     UNKNOWN,
@@ -24,6 +26,7 @@ from storyd.analysis.frameworks.api import (
     camel_case,
     default_of,
     first_type_argument,
+    quoted,
     type_text,
     with_type,
 )
@@ -48,12 +51,12 @@ def read_props(api: Api, given: Value, generics: str = "") -> None:
             found = evolve(plain, required=source_of(options).endswith(".isRequired"))
         elif not found.type and read_validator(options):
             unread.append(options)
-        api.add("props", found)
+        api.add(Section.PROPS, found)
     if not unread:
         return
     if isinstance(given, Expr) and not given.scope:
         code, about = _PUBLIC_PROPS.format(text(given.node)), source_of(unread[0])
-        api.questions.append(Question(given.file.path, code, "props", is_value=True, about=about))
+        api.questions.append(Question(given.file.path, code, Section.PROPS, is_value=True, about=about))
     else:
         api.cannot_read("the declaration", unread[0])
 
@@ -66,8 +69,9 @@ def read_emits(api: Api, given: Value) -> None:
             listed = nodes.parts(field(function.node, "parameters"))
             if all(field(parameter, "type") for parameter in listed):
                 event = with_type(event, function.file, f"[{', '.join(map(type_text, listed))}]")
-        api.mention("events", event)
-    api.notes += [f"The events may be incomplete: `{source_of(item)}` could not be read." for item in declared.unread]
+        api.mention(Section.EVENTS, event)
+    for item in declared.unread:
+        api.remark(f"The events may be incomplete: {quoted(item)} could not be read.")
 
 
 def _entries(given: Value) -> Record:
@@ -96,7 +100,8 @@ def runtime_prop(prop: Member, given: Value, generics: str = "") -> Member | Non
         choices = _choices(options.get("validator")) or _literals(options.get("values"))
         prop = evolve(prop, type=" | ".join(choices or names) or "any")
     default = options.get("default")
-    is_made = is_function(evaluate(default)) and "Function" not in source_of(kind)
+    takes_functions = "Function" in (names or source_of(kind))
+    is_made = is_function(evaluate(default)) and not takes_functions
     required = truth(options.get("required")) is True
     return evolve(prop, required=required, default=made_default(default) if is_made else default_of(default))
 
@@ -109,8 +114,9 @@ def _validated_prop(prop: Member, validator: Validator, generics: str) -> Member
 
 
 def made_default(factory: Value) -> str | None:
+    """What a function returns as a default, or else the function itself."""
     made = call(factory, [UNKNOWN])
-    return default_of(factory if made is UNKNOWN else made)
+    return None if evaluate(made) is UNDEFINED else default_of(made) or default_of(factory)
 
 
 def _constructors(kind: Value) -> list[str] | None:

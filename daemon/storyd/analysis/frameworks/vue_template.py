@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import string
 from storyd.analysis.evaluation.values import Expr, File
 from storyd.analysis.frameworks.api import Api, Member, braced_type, camel_case, statement_doc, tagged_member
@@ -23,7 +24,7 @@ _QUOTED = re.compile(r"""\s*(['"`])([^'"`$]*)\1\s*""")
 def read_template(api: Api, template: str, language: str | None = None) -> None:
     if language == "pug":
         for match in _PUG_SLOT.finditer(template):
-            api.mention("slots", Member(match[1] or "default"))
+            api.mention(Section.SLOTS, Member(match[1] or "default"))
     for tag in tags_of(template) if "<slot" in template else ():
         if tag.name == "slot" and not tag.is_closing:
             _read_slot(api, tag, comments_before(template, tag.start))
@@ -38,12 +39,12 @@ def _read_slot(api: Api, tag: Tag, comments: list[str]) -> None:
         quoted = _QUOTED.fullmatch(computed := given.pop(":name"))
         if quoted is None:
             code = " ".join(computed.replace("`", "").split()) or "name"
-            api.notes.append(f"It also has slots whose names are computed: `{code}`.")
+            api.remark(f"It also has slots whose names are computed: `{code}`.")
             return
         name = quoted[2]
     doc = parse_doc("\n" + "\n".join(line.strip() for comment in comments for line in comment.split("\n")))
     tags = {key: values for key, values in doc.tags.items() if key in ("binding", "deprecated")}
-    api.mention("slots", Member(name, _passed_type(list(given), doc), doc=Doc(doc.first("slot") or "", tags)))
+    api.mention(Section.SLOTS, Member(name, _passed_type(list(given), doc), doc=Doc(doc.first("slot") or "", tags)))
 
 
 def _passed_type(attributes: list[str], doc: Doc) -> str:
@@ -66,7 +67,7 @@ def read_code(api: Api, file: File, within: Node) -> None:
         access = slots.parent
         slot = nodes.text(nodes.field(access, "property")) or nodes.string_value(nodes.field(access, "index"))
         if slot and access and nodes.field(access, "object") == slots and _is_slot_use(access, word):
-            api.mention("slots", Member(slot))
+            api.mention(Section.SLOTS, Member(slot))
 
 
 def _mentions(pattern: re.Pattern[bytes], file: File, within: Node) -> Iterator[tuple[bytes, Node]]:
@@ -97,5 +98,5 @@ def _read_emit(api: Api, call: Expr) -> None:
 
 def mention_event(api: Api, event: Member) -> None:
     """Vue takes `item-click` and `itemClick` for one event."""
-    same = (name for name in api.members("events") if camel_case(name) == camel_case(event.name))
-    api.mention("events", evolve(event, name=next(same, event.name)))
+    same = (name for name in api.members(Section.EVENTS) if camel_case(name) == camel_case(event.name))
+    api.mention(Section.EVENTS, evolve(event, name=next(same, event.name)))

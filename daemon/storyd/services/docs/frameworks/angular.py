@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.components.model import Framework, GapKind
 from storyd.analysis.evaluation.evaluate import exported, member
 from storyd.analysis.evaluation.values import UNKNOWN, Expr, Value
 from storyd.analysis.examples.snippet import Snippet
@@ -17,9 +18,9 @@ from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.layout import ANGULAR
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
-from storyd.services.docs.catalog import Named
 from storyd.services.docs.frameworks.reader import Reader
 from storyd.services.docs.frameworks.scripts import imported_type, value_of
+from storyd.services.docs.reader import Named
 from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
@@ -38,6 +39,7 @@ _FIRST_STANDALONE_BY_DEFAULT = 19
 
 class _AngularReader(Reader):
     renderer = "angular"
+    framework = Framework.ANGULAR
     layout = ANGULAR
     extensions = (".ts",)
 
@@ -56,7 +58,12 @@ class _AngularReader(Reader):
             origin = Import(target.specifier, target.names[0])
             cls = class_behind(_from_types(snapshot, target.file, origin, list(target.names[1:])))
         if cls is None:
-            return Api(gaps=[f"The props are unknown: no class was found behind `{imported_type(target)[1]}`."])
+            api = Api()
+            api.add_gap(
+                GapKind.NOT_A_COMPONENT,
+                f"The props are unknown: no class was found behind `{imported_type(target)[1]}`.",
+            )
+            return api
         return read_directive(cls, beyond, is_standalone=_angular_version(snapshot) >= _FIRST_STANDALONE_BY_DEFAULT)
 
     def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:

@@ -8,6 +8,7 @@ import orjson
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.components.model import Framework, GapKind
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.data import lookup
 from storyd.analysis.evaluation.evaluate import string
@@ -24,14 +25,14 @@ from storyd.analysis.frameworks.lit import MEMBER_TAGS, NAME_TAGS, defined_tags,
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import NAMESPACE, Import
-from storyd.services.docs.catalog import Named
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.frameworks.reader import Reader
 from storyd.services.docs.frameworks.scripts import imported_specifiers, value_of
 from storyd.services.docs.imports import portable_import
-from storyd.services.docs.prop_json import package_path
+from storyd.services.docs.reader import Named
 from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
+from storyd.workspace.compiler.paths import package_path
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import (
     config_file,
@@ -65,6 +66,7 @@ class _ElementReader(Reader):
     """A meta names an element by its tag. Its target is the tag in angle brackets, as seen from the story file."""
 
     renderer = "web-components"
+    framework = Framework.WEB_COMPONENTS
     layout = WEB_COMPONENTS
 
     def named_by(self, snapshot: Snapshot, path: str, value: Node) -> Named | None:
@@ -90,11 +92,14 @@ class _ElementReader(Reader):
             api = completed(listed, api, package_path(snapshot, entry.path)) if api else listed
         elif api is None:
             wanted = f"defines `{tag}`" if tag else "is behind the meta's component"
-            api = Api(
-                gaps=[f"Its attributes are unknown: no class in the project {wanted}, and no {_MANIFEST} lists it."]
+            api = Api()
+            api.add_gap(
+                GapKind.NOT_A_COMPONENT,
+                f"Its attributes are unknown: no class in the project {wanted}, and no {_MANIFEST} lists it.",
             )
         broken = (path for path in _manifest_paths(snapshot, target.file) if _elements(snapshot, path) is None)
-        api.notes += [f"{package_path(snapshot, path)} cannot be read as JSON, and was left out." for path in broken]
+        for path in broken:
+            api.remark(f"{package_path(snapshot, path)} cannot be read as JSON, and was left out.")
         api.selector = tag
         return api
 
