@@ -113,3 +113,41 @@ MUTATIONS = {
     "deleted file": _delete_file,
     "moved file": _move_to_index,
 }
+
+
+def _raised(text, step):
+    return re.sub(r"(?<!\d)\d{3}(?!\d)", lambda found: str(int(found[0]) + step), text)
+
+
+def _raising(*paths):
+    def mutate(chance, files):
+        step = chance.randint(1, 9)
+        return {path: _raised(files[path], step) for path in paths}
+
+    return mutate
+
+
+def _move_entry(chance, files):
+    manifest = _raised(files["../packages/ui/package.json"], 1)
+    entry = re.search(r"v\d+\.ts", manifest)[0]
+    source = f"import {{ size as base }} from './size';\nexport const size = base + {entry[1:4]};\n"
+    return {"../packages/ui/package.json": manifest, f"../packages/ui/{entry}": source}
+
+
+# These edit the files of build_inputs.py. Each changes how some story looks, and leaves every story working.
+BUILD_MUTATIONS = {
+    "Vite config": _raising("vite.config.ts"),
+    "imported by Vite": _raising("build/banner.ts"),
+    "read by Vite": _raising("build/motto.txt"),
+    "listed by Vite": _raising("flags/dark.flag"),
+    "imported by PostCSS": _raising("tokens.json"),
+    "named by PostCSS": _raising("build/scale.cjs"),
+    "env file": _raising("env/.env"),
+    "ignored env file": _raising("env/.env.local"),
+    "patch": _raising("patches/patched+1.0.0.patch", "node_modules/patched/index.js"),
+    "preview head": _raising(".storybook/preview-head.html"),
+    "linked sheet": _raising("built/head.css"),
+    "GraphQL include": _raising("built/fields.graphql"),
+    "sibling source": _raising("../packages/ui/size.ts"),
+    "sibling exports": _move_entry,
+}

@@ -197,3 +197,60 @@ async def test_the_tool_is_listed_only_where_it_can_run(sample, make_project):
     for project, flags, is_listed in ((bare, [], False), (sample, ["--safe"], False), (sample, [], True)):
         async with project.mcp(*flags) as agent:
             assert ("test-run" in {tool.name for tool in (await agent.list_tools()).tools}) == is_listed
+
+
+def showing(imports, value, expected):
+    """A story that passes only while `value` is as expected."""
+    return f"""
+        import {{ expect }} from 'storybook/test';
+        {imports}
+        export default {{ title: 'Probe' }};
+        export const Value = {{
+          render: () => <h1 className="probe">Probe</h1>,
+          play: ({{ canvas }}) => expect({value}).toBe('{expected}'),
+        }};
+    """
+
+
+def test_a_warm_runner_sees_what_a_config_imports(sample):
+    colour = "getComputedStyle(canvas.getByText('Probe')).color"
+    sample.write(
+        {
+            "tokens.json": {"brand": "rgb(255, 0, 0)"},
+            "postcss.config.js": """
+                import tokens from './tokens.json' with { type: 'json' };
+                const Declaration = (found) => void (found.value = found.value.replace('BRAND', tokens.brand));
+                export default { plugins: [{ postcssPlugin: 'tokens', Declaration }] };
+            """,
+            "src/probe.css": ".probe { color: BRAND }",
+            "src/Probe.stories.tsx": showing("import './probe.css';", colour, "rgb(255, 0, 0)"),
+        }
+    )
+    assert outcomes(sample.json("test", "run", "Probe")) == {"probe--value": "success"}
+    sample.replace("tokens.json", "255, 0, 0", "0, 0, 255")
+    assert "rgb(0, 0, 255)" in sample.text("test", "run", "Probe", exit_code=1)
+
+
+def test_a_warm_runner_sees_a_patch_that_is_edited_in_place(sample):
+    def patch(value):
+        header = "--- a/node_modules/patched/i.js\n+++ b/node_modules/patched/i.js\n"
+        sample.write(
+            {"patches/patched+1.patch": header + value, "node_modules/patched/i.js": f"exports.v = '{value}';"}
+        )
+
+    sample.write({"node_modules/patched/package.json": {"name": "patched", "version": "1.0.0", "main": "i.js"}})
+    sample.write({"src/Probe.stories.tsx": showing("import { v } from 'patched';", "v", "one")})
+    patch("one")
+    assert outcomes(sample.json("test", "run", "Probe")) == {"probe--value": "success"}
+    patch("two")
+    assert "expected 'two' to be 'one'" in sample.text("test", "run", "Probe", exit_code=1)
+
+
+def test_a_config_of_another_name_is_used_and_an_aggregate_error_gives_its_causes(sample):
+    sample.git("mv", "vitest.config.ts", "vitest.storybook.config.ts")
+    sample.write({"src/Bad.stories.tsx": "export default { title: `Bad` };\nexport const One = {};"})
+    message = sample.json("test", "run", "Badge", exit_code=1)["error"]["message"]
+    assert "Caused by: " in message
+    assert "Bad.stories.tsx" in message
+    (sample / "src/Bad.stories.tsx").unlink()
+    assert set(outcomes(sample.json("test", "run", "Badge")).values()) == {"success"}
