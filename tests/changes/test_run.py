@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -78,6 +79,18 @@ def test_a_warm_runner_sees_each_edit_at_once(sample):
         sample.replace(DIALOG, "onClose?.('cancel' )", "onClose?.('confirm')")
         assert outcomes(sample.json("test", "run", "Dialog")) == {"overlays-dialog--open": "success"}
     assert sample.status()["vitest"] == runner
+
+
+def test_a_warm_runner_sees_a_folder_that_is_moved_into_place(sample, tmp_path):
+    folder = (sample / DIALOG).parent
+    broken = shutil.copytree(folder, tmp_path / "broken") / "Dialog.tsx"
+    broken.write_text(broken.read_text().replace("onClose?.('confirm')", "onClose?.('cancel')"))
+    # The runner distrusts any file that was written in the last two seconds, which would hide the fault.
+    while sample.json("test", "run", "Dialog")["result"]["startedAt"] / 1000 < broken.stat().st_ctime + 3:
+        pass
+    folder.rename(tmp_path / "working")
+    broken.parent.rename(folder)
+    assert outcomes(sample.json("test", "run", "Dialog", exit_code=1)) == {"overlays-dialog--open": "error"}
 
 
 def test_a_deleted_module_fails_the_stories_that_need_it(sample):

@@ -113,11 +113,8 @@ async function start() {
   return vitest;
 }
 
-/**
- * Vite's own watcher may lag behind a write, so each file that it has read is checked before a run.
- * @param {any} vitest @param {number} lastRunAt @param {boolean} everything
- */
-function forgetChangedFiles(vitest, lastRunAt, everything) {
+/** The project's own files that Vite has read. @param {any} vitest @returns {string[]} */
+function loadedFiles(vitest) {
   /** @type {Set<string>} */
   const files = new Set();
   for (const server of serversOf(vitest)) {
@@ -125,11 +122,37 @@ function forgetChangedFiles(vitest, lastRunAt, everything) {
       for (const file of moduleGraph.fileToModulesMap.keys()) files.add(file);
     }
   }
-  for (const file of files) {
-    if (file.includes('/node_modules/') || !file.startsWith('/')) continue;
-    const changedAt = statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0;
-    if (everything || changedAt > lastRunAt - CLOCK_SLACK_MS) vitest.invalidateFile(file);
+  return [...files].filter((file) => file.startsWith('/') && !file.includes('/node_modules/'));
+}
+
+/** @param {string} file */
+function statOf(file) {
+  try {
+    return statSync(file);
+  } catch {
+    return undefined;
   }
+}
+
+/** The inode that each loaded file had. One that arrives inside a moved folder keeps its old times. */
+const inodes = new Map();
+
+/**
+ * Vite's own watcher may lag behind a write, so each file that it has read is checked before a run.
+ * @param {any} vitest @param {number} lastRunAt @param {boolean} everything
+ */
+function forgetChangedFiles(vitest, lastRunAt, everything) {
+  for (const file of loadedFiles(vitest)) {
+    const status = statOf(file);
+    const isWritten = (status?.ctimeMs ?? 0) > lastRunAt - CLOCK_SLACK_MS;
+    if (everything || isWritten || status?.ino !== inodes.get(file)) vitest.invalidateFile(file);
+    inodes.set(file, status?.ino);
+  }
+}
+
+/** @param {any} vitest */
+function noteNewFiles(vitest) {
+  for (const file of loadedFiles(vitest)) if (!inodes.has(file)) inodes.set(file, statOf(file)?.ino);
 }
 
 /** @param {any} vitest @param {Run} run */
@@ -162,6 +185,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     forgetChangedFiles(vitest, lastRunAt, run.resolve_again);
     lastRunAt = startedAt;
     await runTests(vitest, run);
+    noteNewFiles(vitest);
     send({ type: 'done' });
   } catch (error) {
     send({ type: 'fatal', errors: [described(error)] });

@@ -24,7 +24,7 @@ def digest(*pieces: str) -> str:
 
 
 def directives(source: str) -> list[str]:
-    """Comments that instruct the compiler."""
+    """Lists the comments that instruct the compiler."""
     return _DIRECTIVE.findall(source)
 
 
@@ -48,18 +48,29 @@ def _tokens(root: Node, *, keep_types: bool, shape_only: bool) -> Iterator[str]:
         kind = node.type if node.is_named else text(node)
         if kind in _PUNCTUATION or (kind in TYPE_SYNTAX and not keep_types):
             continue
-        if shape_only and (kind in DEFERRED or (kind in _LITERALS and not is_a(node.parent, "subscript_expression"))):
+        if shape_only and _is_outside_shape(node):
             yield kind
-        elif kind == "string":
-            yield '"' + (text(node)[1:-1] if is_a(node.parent, "jsx_attribute") else nodes.string_value(node) or "")
-        elif node.child_count == 0 or kind == "regex":
-            yield text(node)
+        elif (token := _single_token(node)) is not None:
+            yield token
         elif kind in _TRANSPARENT:
             pending += reversed(node.children)
         else:
             yield kind
             pending.append(")")
             pending += reversed(_content(node))
+
+
+def _is_outside_shape(node: Node) -> bool:
+    if not node.is_named:
+        return False
+    return node.type in DEFERRED or (node.type in _LITERALS and not is_a(node.parent, "subscript_expression"))
+
+
+def _single_token(node: Node) -> str | None:
+    """Gives the text of a node that has no parts worth telling apart. A string loses its choice of quotes."""
+    if node.is_named and node.type == "string":
+        return '"' + (text(node)[1:-1] if is_a(node.parent, "jsx_attribute") else nodes.string_value(node) or "")
+    return text(node) if node.child_count == 0 or node.type == "regex" else None
 
 
 def _content(node: Node) -> list[Node | str]:
@@ -71,11 +82,16 @@ def _content(node: Node) -> list[Node | str]:
     if kind == "pair" and not is_a(key := field(node, "key"), "computed_property_name"):
         return [f":{nodes.key_name(key)}", *node.children[1:]]
     if kind in ("array", "array_pattern", "for_statement"):
-        layout = "".join(child.type if child.type in "[,;" else "x" for child in node.children if not child.is_extra)
-        return [layout if kind == "for_statement" or _ARRAY_HOLE.search(layout) else "", *node.children]
+        return [_gaps(node), *node.children]
     if kind in ("public_field_definition", "method_definition"):
         return [child for child in node.children if child.type not in _FIELD_MODIFIERS]
     return list(node.children)
+
+
+def _gaps(node: Node) -> str:
+    """Spells the punctuation of a `for` loop, or of a list with holes, where a missing part has a meaning."""
+    layout = "".join(child.type if child.type in "[,;" else "x" for child in node.children if not child.is_extra)
+    return layout if node.type == "for_statement" or _ARRAY_HOLE.search(layout) else ""
 
 
 def _with_text_between(node: Node, children: list[Node]) -> list[Node | str]:
@@ -88,7 +104,7 @@ def _with_text_between(node: Node, children: list[Node]) -> list[Node | str]:
 
 
 def _jsx_content(element: Node) -> list[Node | str]:
-    """Text as JSX reads it, so that wrapping a line, or writing a space as {' '}, changes nothing."""
+    """Gives text as JSX reads it, so that wrapping a line, or writing a space as {' '}, changes nothing."""
     tags = [part for part in parts(element) if part.type not in ("jsx_text", "html_character_reference")]
     content: list[Node | str] = []
     words = ""
@@ -106,7 +122,7 @@ def _jsx_content(element: Node) -> list[Node | str]:
 
 
 def has_early_error(root: Node) -> bool:
-    """True for mistakes that a compiler rejects, but that tree-sitter's grammar lets through."""
+    """Finds mistakes that a compiler rejects, but that tree-sitter's grammar lets through."""
     return any(map(_is_rejected, nodes.descendants(root)))
 
 
@@ -122,12 +138,14 @@ def _is_rejected(node: Node) -> bool:
     if kind == "lexical_declaration" and nodes.has_keyword(node, "const"):
         is_declared = is_a(node.parent, "ambient_declaration") or is_a(field(node.parent, "body"), "statement_block")
         return not is_declared and any(field(item, "value") is None for item in parts(node))
-    if kind in ("program", "statement_block"):
-        statements = (field(statement, "declaration") or statement for statement in parts(node))
-        declarators = [item for found in statements if found.type == "lexical_declaration" for item in parts(found)]
-        patterns = [field(item, "name") for item in declarators]
-        if node.parent is not None and node.parent.type in DEFERRED:
-            patterns += nodes.parameters(node.parent)
-        names = [text(name) for pattern in patterns for name in nodes.pattern_names(pattern)]
-        return len(names) != len(set(names))
-    return False
+    return kind in ("program", "statement_block") and _declares_a_name_twice(node)
+
+
+def _declares_a_name_twice(block: Node) -> bool:
+    statements = (field(statement, "declaration") or statement for statement in parts(block))
+    declarators = [item for found in statements if found.type == "lexical_declaration" for item in parts(found)]
+    patterns = [field(item, "name") for item in declarators]
+    if is_a(block.parent, *DEFERRED):
+        patterns += nodes.parameters(block.parent)
+    names = [text(name) for pattern in patterns for name in nodes.pattern_names(pattern)]
+    return len(names) != len(set(names))

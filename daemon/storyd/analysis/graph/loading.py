@@ -1,6 +1,7 @@
 """What a piece of top-level code does while its file loads."""
 
 import re
+from typing import NamedTuple
 
 from attrs import Factory, define
 from tree_sitter import Node
@@ -59,12 +60,14 @@ _PURE_HELPER = re.compile(
     r"forwardRef|memo|lazy|create(Context|Element|Ref)|cva|tv|clsx|cx|classNames|fn|action|styled|css|html|keyframes"
     r"|define(Component|AsyncComponent|Messages)|injectIntl|withTheme|withStyles"
 )
+# Iterating reads a value's iterator, and then that one's `next`.
+_ITERATION_DEPTH = 2
 _STORY_FACTORIES = frozenset({"meta", "story", "extend", "type", "test"})
 
 
 @define
 class Loading:
-    """`depths` holds, by offset, each identifier that is evaluated and how many reads deep it is followed."""
+    """What some code does as its file loads. `depths` has each evaluated name's offset, and how deep it is read."""
 
     is_effect: bool = False
     chooses: bool = False
@@ -77,44 +80,92 @@ def is_solid(module: Module, value: Node | None) -> bool:
 
 
 def read_loading(module: Module, code: Node, depth: int = 0) -> Loading:
-    found = Loading()
-    pending: list[tuple[Node | None, int]] = [(code, depth)]
-    while pending:
-        node, depth = pending.pop()
-        node = nodes.unwrap(node)
-        if node is None or (kind := node.type) in _INERT:
-            found.is_effect |= node is not None and node.type == "method_definition" and _is_keyed_by_code(node)
-        elif kind in ("identifier", "shorthand_property_identifier"):
-            found.depths[node.start_byte] = depth
-            found.is_effect |= not _is_ready(module, node)
-        elif kind == "member_expression":
-            pending.append((field(node, "object"), depth + 1))
-        elif kind == "subscript_expression":
-            if not is_a(field(node, "index"), "string", "number"):
-                found.chooses = True
-                found.is_effect |= depth > 0
-            pending += [(field(node, "object"), depth + 1), (field(node, "index"), 0)]
-        elif kind in ("call_expression", "new_expression"):
-            found.is_effect |= not _is_pure_call(module, node)
-            reads = int(nodes.called_name(node) in ("keys", "values", "entries") or kind == "new_expression")
-            pending.append((field(node, "function") or field(node, "constructor"), 0))
-            pending += [(argument, reads) for argument in parts(field(node, "arguments"))]
-        elif kind == "spread_element":
-            # An object takes any value to spread, but a list needs one that can be iterated.
-            pending.append((nodes.first_part(node), 0 if is_a(node.parent, "object") else 2))
-        elif kind in ("ternary_expression", "binary_expression"):
-            found.chooses |= kind == "ternary_expression" or text(field(node, "operator")) in ("&&", "||", "??")
-            pending += [(child, depth) for child in node.named_children]
-        elif kind in _ACTIONS or (kind == "unary_expression" and text(field(node, "operator")) == "delete"):
-            found.is_effect = True
-        elif kind != "public_field_definition" or nodes.has_keyword(node, "static") or field(node, "decorator"):
-            children = node.named_children
-            if kind.startswith("jsx_") and is_a(name := field(node, "name"), "identifier") and text(name)[0].islower():
-                children = children[1:]
-            elif kind == "enum_declaration":
-                children = [value for member in parts(field(node, "body")) if (value := field(member, "value"))]
-            pending += [(child, int(kind == "extends_clause")) for child in children]
-    return found
+    """Works out what `code` evaluates while its file loads. `depth` says how many reads deep its value is followed."""
+    return _LoadingReader(module).read(code, depth)
+
+
+class _Evaluated(NamedTuple):
+    """An expression, and how many reads deep its value is followed."""
+
+    node: Node | None
+    depth: int = 0
+
+
+class _LoadingReader:
+    """Each method notes what one kind of node does, and gives the parts of it that are evaluated in turn."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._found = Loading()
+
+    def read(self, code: Node, depth: int) -> Loading:
+        pending = [_Evaluated(code, depth)]
+        while pending:
+            wrapped, depth = pending.pop()
+            if (node := nodes.unwrap(wrapped)) is not None:
+                pending += self._visit(node, depth)
+        return self._found
+
+    def _visit(self, node: Node, depth: int) -> list[_Evaluated]:
+        kind = node.type
+        if kind in _INERT:
+            self._found.is_effect |= kind == "method_definition" and _is_keyed_by_code(node)
+            return []
+        if kind in ("identifier", "shorthand_property_identifier"):
+            self._found.depths[node.start_byte] = depth
+            self._found.is_effect |= not _is_ready(self._module, node)
+            return []
+        if kind == "member_expression":
+            return [_Evaluated(field(node, "object"), depth + 1)]
+        if kind == "subscript_expression":
+            return self._subscript(node, depth)
+        if kind in ("call_expression", "new_expression"):
+            return self._call(node)
+        if kind in ("ternary_expression", "binary_expression"):
+            return self._operation(node, depth)
+        if kind in _ACTIONS or (kind == "unary_expression" and text(field(node, "operator")) == "delete"):
+            self._found.is_effect = True
+            return []
+        return _evaluated_parts(node)
+
+    def _subscript(self, node: Node, depth: int) -> list[_Evaluated]:
+        if not is_a(field(node, "index"), "string", "number"):
+            self._found.chooses = True
+            self._found.is_effect |= depth > 0
+        return [_Evaluated(field(node, "object"), depth + 1), _Evaluated(field(node, "index"))]
+
+    def _call(self, node: Node) -> list[_Evaluated]:
+        self._found.is_effect |= not _is_pure_call(self._module, node)
+        reads_arguments = node.type == "new_expression" or nodes.called_name(node) in ("keys", "values", "entries")
+        depth = 1 if reads_arguments else 0
+        return [_Evaluated(_callee(node)), *(_Evaluated(item, depth) for item in parts(field(node, "arguments")))]
+
+    def _operation(self, node: Node, depth: int) -> list[_Evaluated]:
+        if node.type == "ternary_expression" or text(field(node, "operator")) in ("&&", "||", "??"):
+            self._found.chooses = True
+        return [_Evaluated(child, depth) for child in node.named_children]
+
+
+def _evaluated_parts(node: Node) -> list[_Evaluated]:
+    """Gives the parts that run with a node which does nothing by itself."""
+    kind, children = node.type, node.named_children
+    if kind == "spread_element":
+        # An object takes any value to spread, but a list needs one that can be iterated.
+        return [_Evaluated(nodes.first_part(node), 0 if is_a(node.parent, "object") else _ITERATION_DEPTH)]
+    if kind == "extends_clause":
+        return [_Evaluated(child, depth=1) for child in children]
+    if kind == "enum_declaration":
+        return [_Evaluated(field(member, "value")) for member in parts(field(node, "body"))]
+    if kind == "public_field_definition" and not nodes.has_keyword(node, "static") and not field(node, "decorator"):
+        return []
+    if kind.startswith("jsx_") and is_a(name := field(node, "name"), "identifier") and text(name)[0].islower():
+        # A lower-case tag is no variable.
+        children = children[1:]
+    return [_Evaluated(child) for child in children]
+
+
+def _callee(call: Node) -> Node | None:
+    return field(call, "function") or field(call, "constructor")
 
 
 def _is_keyed_by_code(method: Node) -> bool:
@@ -122,7 +173,7 @@ def _is_keyed_by_code(method: Node) -> bool:
 
 
 def _is_ready(module: Module, node: Node) -> bool:
-    """False for a name that is not defined by the time it is read."""
+    """Tells whether a name is defined by the time it is read."""
     name = text(node)
     binding = module.bindings.get(name)
     if binding is None:
@@ -133,7 +184,7 @@ def _is_ready(module: Module, node: Node) -> bool:
 def _is_pure_call(module: Module, call: Node) -> bool:
     if call.type not in ("call_expression", "new_expression"):
         return False
-    callee = nodes.unwrap(field(call, "function") or field(call, "constructor"))
+    callee = nodes.unwrap(_callee(call))
     method = text(field(callee, "property"))
     if text(callee) == "Object.assign":
         return is_a(nodes.first_argument(call), "object", "arrow_function", "function_expression")
@@ -141,7 +192,12 @@ def _is_pure_call(module: Module, call: Node) -> bool:
         return True
     if method in _STORY_FACTORIES and re.search(rb"\.\s*meta\s*\(", module.source):
         return True
-    # What `styled(Button).attrs(...)` does is decided by the name that the chain starts with.
+    return _starts_with_pure_function(module, call)
+
+
+def _starts_with_pure_function(module: Module, call: Node) -> bool:
+    """Judges a chain of calls, such as `styled(Button).attrs(...)`, by the name that it starts with."""
+    callee = nodes.unwrap(_callee(call))
     while is_a(inner := field(callee, "object") or callee, "call_expression"):
         callee = field(inner, "function")
     names = nodes.dotted_name(callee)
@@ -149,8 +205,6 @@ def _is_pure_call(module: Module, call: Node) -> bool:
         return False
     origin = module.imports.get(names[0])
     if origin is None:
-        return callee == (field(call, "function") or field(call, "constructor")) and bool(
-            _PURE_GLOBAL.fullmatch(".".join(names))
-        )
+        return callee == _callee(call) and _PURE_GLOBAL.fullmatch(".".join(names)) is not None
     is_helper = any(map(_PURE_HELPER.fullmatch, (origin.name, *names[:2])))
     return is_helper and KNOWN_PACKAGE.fullmatch(origin.specifier) is not None

@@ -31,7 +31,7 @@ class Request(NamedTuple):
     is_verbatim: bool = False
 
 
-class Use(NamedTuple):
+class NameUse(NamedTuple):
     """A mention of a top-level name.
 
     `member` is the one property that is read, and `key` the property of the user's own object that holds the mention.
@@ -42,6 +42,9 @@ class Use(NamedTuple):
     member: str | None = None
     key: str | None = None
     depth: int = LAZY
+
+
+Use = NameUse
 
 
 @frozen
@@ -62,7 +65,7 @@ class Unit:
     """
 
     names: tuple[str, ...] = ()
-    uses: frozenset[Use] = frozenset()
+    uses: frozenset[NameUse] = frozenset()
     requests: tuple[Request, ...] = ()
     is_effect: bool = False
     is_solid: bool = False

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from storyd.analysis.graph.fingerprint import code_digest, digest, directives, has_early_error, shape_digest
 from storyd.analysis.graph.loading import TYPE_SYNTAX, Loading, is_solid, read_loading
-from storyd.analysis.graph.model import DEFAULT_VALUE, LAZY, Fingerprint, Load, Outline, Request, Unit, Use
+from storyd.analysis.graph.model import DEFAULT_VALUE, LAZY, Fingerprint, Load, NameUse, Outline, Request, Unit
 from storyd.analysis.graph.requests import dynamic_requests, module_request, quoted_requests
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import, Module
@@ -21,22 +21,22 @@ _NOT_CODE = TYPE_SYNTAX | {"comment", "empty_statement", "hash_bang_line"}
 
 
 def outline_script(module: Module, *, drops_imports: bool, fingerprints: bool) -> Outline:
-    """`drops_imports` says that the compiler leaves out an import whose names are never used as values."""
-    return _ScriptReader(module, drops_imports, fingerprints).outline()
+    """Outlines a script. With `drops_imports`, an import whose names are never used as values is left out."""
+    return _ScriptReader(module, drops_imports=drops_imports, fingerprints=fingerprints).outline()
 
 
 def script_requests(module: Module) -> tuple[Request, ...]:
-    """At least those of the outline, with no look at what the code does."""
+    """Lists at least the requests of the outline, with no look at what the code does."""
     return _ScriptReader(module, drops_imports=False, fingerprints=False).requests()
 
 
 def surely_loaded(module: Module, requests: tuple[Request, ...], drops_imports: bool) -> bool:
-    """True only if the outline would have all of `requests`. It reads just as far as their first uses."""
-    return _ScriptReader(module, drops_imports, fingerprints=False).loads_all(requests)
+    """Tells whether the outline is sure to have all of `requests`. It reads just as far as their first uses."""
+    return _ScriptReader(module, drops_imports=drops_imports, fingerprints=False).loads_all(requests)
 
 
 class _ScriptReader:
-    def __init__(self, module: Module, drops_imports: bool, fingerprints: bool) -> None:
+    def __init__(self, module: Module, *, drops_imports: bool, fingerprints: bool) -> None:
         self._module = module
         self._drops_imports = drops_imports
         self._fingerprints = fingerprints
@@ -59,8 +59,7 @@ class _ScriptReader:
             units.append(Unit(requests=requests, is_effect=True, fingerprint=Fingerprint(digest(source))))
             loads += map(Load, requests)
         exports = self._exports()
-        used = {use.name for unit in units for use in unit.uses} | set(exports.values())
-        imports = {name: origin for name, origin in self._imports.items() if name in used or not self._drops_imports}
+        imports = self._kept_imports(units, exports)
         return Outline(
             tuple(units),
             (*self._loads({origin.specifier for origin in imports.values()}), *loads),
@@ -71,6 +70,12 @@ class _ScriptReader:
             is_suspect=is_damaged or (self._fingerprints and self._is_rejected(exports)),
             needs_renderer=_JSX.search(module.source) is not None,
         )
+
+    def _kept_imports(self, units: list[Unit], exports: dict[str, str | Import]) -> dict[str, Import]:
+        if not self._drops_imports:
+            return self._imports
+        used = {use.name for unit in units for use in unit.uses} | set(exports.values())
+        return {name: origin for name, origin in self._imports.items() if name in used}
 
     def requests(self) -> tuple[Request, ...]:
         found = [*(load.request for load in self._loads(set())), *(request for _, request, _ in self._requests)]
@@ -144,7 +149,7 @@ class _ScriptReader:
             yield self._addition(code) or self._unit((), code, None, Loading(is_effect=True))
 
     def _value(self, names: tuple[str, ...], value: Node) -> Unit:
-        """`Object.assign(Menu, { Item })` gives a value, and also changes `Menu`."""
+        """Makes the unit of a value. That of `Object.assign(Menu, { Item })` also changes `Menu`."""
         call = nodes.unwrap(value)
         target = nodes.identifier(nodes.first_argument(call))
         is_assign = text(field(call, "function")) == "Object.assign"
@@ -169,7 +174,7 @@ class _ScriptReader:
         return self._unit(names, declarator, None, loading)
 
     def _addition(self, statement: Node) -> Unit | None:
-        """`Story.args = ...` and `Story.test(...)` change only the object that this file made."""
+        """Makes a unit of `Story.args = ...` or `Story.test(...)`, which change only an object of this file."""
         expression = nodes.first_part(statement) if statement.type == "expression_statement" else None
         if is_a(expression, "assignment_expression"):
             target, code = nodes.dotted_name(field(expression, "left")), field(expression, "right")
@@ -190,10 +195,10 @@ class _ScriptReader:
             names,
             frozenset(self._uses(code, loading, members)),
             tuple(request for _, request, _ in self._requests[first:last]),
-            loading.is_effect,
-            is_addition or is_solid(self._module, value),
-            loading.chooses,
-            self._fingerprint(code, members) if self._fingerprints else None,
+            is_effect=loading.is_effect,
+            is_solid=is_addition or is_solid(self._module, value),
+            chooses=loading.chooses,
+            fingerprint=self._fingerprint(code, members) if self._fingerprints else None,
         )
 
     def _fingerprint(self, code: Node, members: dict[str, Node] | None) -> Fingerprint:
@@ -205,8 +210,8 @@ class _ScriptReader:
             None if members is None else {key: code_digest(value) for key, value in members.items()},
         )
 
-    def _uses(self, code: Node, loading: Loading, members: dict[str, Node] | None) -> Iterator[Use]:
-        """Scopes are ignored: a name that is shadowed counts as used, which can only add stories."""
+    def _uses(self, code: Node, loading: Loading, members: dict[str, Node] | None) -> Iterator[NameUse]:
+        """Lists the top-level names in `code`. One that is shadowed counts too, which can only add stories."""
         keys, ends = list(members or ()), [value.end_byte for value in (members or {}).values()]
         for match in _WORD.finditer(self._module.source, code.start_byte, code.end_byte):
             if match[0] not in self._names:
@@ -216,7 +221,7 @@ class _ScriptReader:
                 continue
             name, position = match[0].decode(), bisect_left(ends, match.end())
             key = keys[position] if position < len(keys) else None
-            yield Use(name, self._member(node, name), key, loading.depths.get(match.start(), LAZY))
+            yield NameUse(name, self._member(node, name), key, loading.depths.get(match.start(), LAZY))
 
     def _member(self, node: Node, name: str) -> str | None:
         access = node.parent
@@ -241,7 +246,7 @@ def _is_in_type(node: Node) -> bool:
 
 
 def _plain_members(value: Node | None) -> dict[str, Node] | None:
-    """An object literal's members, if each stands on its own."""
+    """Gives an object literal's members, if each stands on its own."""
     literal = nodes.unwrap(value)
     if literal is None or literal.type != "object":
         return None

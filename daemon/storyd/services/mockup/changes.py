@@ -18,7 +18,7 @@ from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.targets import find_targets
 
 if TYPE_CHECKING:
-    from storyd.services.mockup.uses import Use
+    from storyd.services.mockup.uses import BlockUse
 
 _Chain = tuple[str, ...]
 
@@ -33,7 +33,7 @@ class ReachedMockup:
 
 
 @query
-def _uses_by_mockup(snapshot: Snapshot) -> dict[str, tuple["Use", ...]]:
+def _uses_by_mockup(snapshot: Snapshot) -> dict[str, tuple["BlockUse", ...]]:
     names = mockup_names(snapshot) if settings(snapshot).enables("mockup") else ()
     if not names:
         return {}
@@ -71,7 +71,7 @@ def mockups_reached(snapshot: Snapshot, since: str | None) -> tuple[ReachedMocku
     return tuple(found)
 
 
-def _chains(snapshot: Snapshot, use: "Use", impact: Impact, stories: dict[str, _Chain]) -> Iterator[_Chain]:
+def _chains(snapshot: Snapshot, use: "BlockUse", impact: Impact, stories: dict[str, _Chain]) -> Iterator[_Chain]:
     """Lists the ways in which changes reach one story or component of a mockup."""
     if use.story_id is not None:
         if use.story_id in stories:

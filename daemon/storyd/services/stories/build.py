@@ -205,8 +205,12 @@ class _BuildReader:
         if "." in name or named.is_read:
             is_read = named.is_read or (is_reader and is_manifest)
             (self._build.read if is_read else self._build.named).add(path)
-        if named.is_read or is_manifest:
-            return
+        if not named.is_read and not is_manifest:
+            self._add_if_program(path, named)
+
+    def _add_if_program(self, path: str, named: NamedPath) -> None:
+        """Follows the imports of a named config or style sheet. Any other script may be just the entry of an app."""
+        name = os.path.basename(path)
         may_be_module = "/" in named.written or "." in name
         may_be_program = may_be_module and (named.is_program or "config" in name)
         if may_be_program and (program := resolve_file(self._snapshot, path)):

@@ -28,10 +28,6 @@ class Edit:
     is_replaced: bool = False
 
 
-def work_tree(snapshot: Snapshot) -> git.Status:
-    return git.work_tree_status(snapshot, git.Scope((git.repository(snapshot).top,)))
-
-
 @query
 def edit_of(snapshot: Snapshot, path: str, old: git.OldFile | None) -> Edit | None:
     """Compares a file with its old version, which is None if it had none. Gives None if it is as it was."""
@@ -65,7 +61,7 @@ def _compared(snapshot: Snapshot, path: str, old_content: bytes | None, *, exist
 @query
 def _changed_paths(snapshot: Snapshot, base: str | None) -> tuple[str, ...]:
     head = git.head_commit(snapshot)
-    paths = set(work_tree(snapshot).changed)
+    paths = set(git.work_tree_status(snapshot).changed)
     if base and head and base != head:
         paths.update(git.committed_changes(snapshot, base, head))
     return tuple(sorted(path for path in paths if not is_installed(f"{path}/")))

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.graph.files import READABLE_EXTENSIONS
-from storyd.services.stories.edits import Edit, edit_of, work_tree
+from storyd.services.stories.edits import Edit, edit_of
 from storyd.services.stories.graph import graph_with
 from storyd.services.stories.inputs import BuildInputs, InputKind
 from storyd.workspace import disk, git
@@ -42,7 +42,7 @@ _lock = threading.Lock()
 @query
 def ignored_inputs(snapshot: Snapshot, other_files: tuple[str, ...]) -> IgnoredInputs:
     """Lists the ignored files that stories or the build depend on. An edit to one counts until the next commit."""
-    status = work_tree(snapshot)
+    status = git.work_tree_status(snapshot)
     with _lock:
         sightings = _sightings.setdefault(snapshot.workspace, {})
     if not sightings and all(os.path.basename(path) == "node_modules" for path in status.ignored):

@@ -137,15 +137,13 @@ def _follow(spread: Spread, seeds: list[Seed], impact: Impact) -> dict[str, Trai
 
 
 def _list_entries(snapshot: Snapshot, impact: Impact, trails: dict[str, Trail], nearest: set[str]) -> None:
-    old_entries = {path: _old_entries(snapshot, edit) for path, edit in impact.edits.items()}
-    old = [entry for entries in old_entries.values() for entry in entries or ()]
+    old_entries = _old_entries_by_file(snapshot, impact.edits)
+    old = [entry for entries in old_entries.values() for entry in entries]
     old_ids = {entry.id for entry in old}
-    # Only of these files is it known which stories they had.
-    comparable = {path for path, edit in impact.edits.items() if edit.before is None or old_entries[path] is not None}
     current = {entry.id: (path, entry) for path, entries in entries_by_file(snapshot).items() for entry in entries}
     reached = []
     for id, (path, entry) in current.items():
-        if path in comparable and id not in old_ids:
+        if path in old_entries and id not in old_ids:
             reached.append(Reached(entry, "new", (path,)))
         elif id in trails:
             reached.append(Reached(entry, "modified" if id in nearest else "affected", trails[id].chain))
@@ -183,10 +181,16 @@ def _specifier_for(snapshot: Snapshot, path: str) -> Specifier | None:
     return None
 
 
+def _old_entries_by_file(snapshot: Snapshot, edits: dict[str, Edit]) -> dict[str, list[Entry]]:
+    """Lists the stories that each changed file had, where that can be known."""
+    found = {path: _old_entries(snapshot, edit) if edit.before else [] for path, edit in edits.items()}
+    return {path: entries for path, entries in found.items() if entries is not None}
+
+
 def _old_entries(snapshot: Snapshot, edit: Edit) -> list[Entry] | None:
     """Lists the stories that a file had. Gives None if it is not a kind of file whose old stories can be read."""
     path = edit.path
-    specifier = _specifier_for(snapshot, path) if edit.before and not MDX_FILE.search(path) else None
+    specifier = None if MDX_FILE.search(path) else _specifier_for(snapshot, path)
     if specifier is None or not (path.endswith(".svelte") or CSF_FILE.search(path)):
         return None
     file = read_story_file(path, edit.old_text)

@@ -67,6 +67,8 @@ class BuildInputs:
         self._config_dir = config_dir(snapshot)
         self._mockups_dir = disk.resolved(snapshot.root, settings(snapshot).mockups_dir)
         self._patch_folders = [os.path.join(home, name) for home in self._build.homes for name in _PATCH_FOLDERS]
+        self._named_folders = tuple(f"{item.path}/" for item in self._build.folders if not item.pattern)
+        self._named_globs = [(f"{item.path}/", Glob(item.pattern)) for item in self._build.folders if item.pattern]
         self._static_folders = tuple(f"{folder}/" for folder in bundler_settings(snapshot).static_folders)
 
     def kind_of(self, path: str) -> InputKind | None:
@@ -148,18 +150,19 @@ class BuildInputs:
         return path in self._build.linked
 
     def _may_be_read(self, path: str) -> bool:
-        folder, name = os.path.split(path)
         is_imported = path in self._graph.targets
-        if is_imported and name.endswith(SCRIPT_EXTENSIONS):
+        if is_imported and path.endswith(SCRIPT_EXTENSIONS):
             return False
-        for top, glob in self._named_folders:
-            if path.startswith(top) and glob is not None and glob.matches(path.removeprefix(top)):
-                return True
-        if self.is_unrelated(path) or (is_imported and name.endswith(SOURCE_EXTENSIONS)):
-            return False
-        if any(path.startswith(top) for top, glob in self._named_folders if glob is None):
+        if any(path.startswith(top) and glob.matches(path.removeprefix(top)) for top, glob in self._named_globs):
             return True
-        if is_imported or name.endswith(MEDIA_EXTENSIONS) or name.startswith("manager"):
+        if self.is_unrelated(path) or (is_imported and path.endswith(SOURCE_EXTENSIONS)):
+            return False
+        return path.startswith(self._named_folders) or (not is_imported and self._may_be_found_by_name(path))
+
+    def _may_be_found_by_name(self, path: str) -> bool:
+        """Tells whether a plug-in might look for the file by a convention of its own."""
+        folder, name = os.path.split(path)
+        if name.endswith(MEDIA_EXTENSIONS) or (folder == self._config_dir and name.startswith("manager")):
             return False
         if name.endswith(SOURCE_EXTENSIONS):
             return folder in self._packages and OTHER_CONFIG.fullmatch(name) is not None
@@ -181,10 +184,6 @@ class BuildInputs:
         for folder in (self._snapshot.root, self._config_dir):
             governing.update(f"{folder}/{name}" for name in self._files_in(folder) if TSCONFIG.fullmatch(name))
         return frozenset(path for tsconfig in governing for path in read_tsconfig(self._snapshot, tsconfig).sources)
-
-    @cached_property
-    def _named_folders(self) -> list[tuple[str, Glob | None]]:
-        return [(f"{item.path}/", Glob(item.pattern) if item.pattern else None) for item in self._build.folders]
 
     @cached_property
     def _style_plugins(self) -> frozenset[str]:

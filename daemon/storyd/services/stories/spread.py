@@ -8,7 +8,16 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from storyd.analysis.graph.compare import safe_depth_of
-from storyd.analysis.graph.model import ANY_DEPTH, EVERY_EXPORT, Load, Outline, Request, Unit, Use, safe_depth_of_value
+from storyd.analysis.graph.model import (
+    ANY_DEPTH,
+    EVERY_EXPORT,
+    Load,
+    NameUse,
+    Outline,
+    Request,
+    Unit,
+    safe_depth_of_value,
+)
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.services.stories.graph import ModuleGraph, config_closure, entries_by_file
@@ -56,7 +65,7 @@ Seed = tuple[Mark, Trail]
 class _Wiring:
     outline: Outline
     # By name, and then by the member that is read.
-    users: dict[str, dict[str | None, list[tuple[Unit, Use]]]]
+    users: dict[str, dict[str | None, list[tuple[Unit, NameUse]]]]
     loads: dict[Request, list[Load]]
     requesters: dict[Request, list[Unit]]
     exported_as: dict[str, list[str]]

@@ -7,8 +7,8 @@ from typing import Any
 from storyd.analysis.graph.model import Request
 from storyd.analysis.wording import counted
 from storyd.services.index.service import story_index
-from storyd.services.mockup.changes import impact_with_mockups, mockups_reached
-from storyd.services.stories.doubts import DoubtReason
+from storyd.services.mockup.changes import ReachedMockup, impact_with_mockups, mockups_reached
+from storyd.services.stories.doubts import Doubt, DoubtReason
 from storyd.services.stories.impact import STATUSES, Reached
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Outcome
@@ -46,7 +46,6 @@ _DETAIL_LEVELS = (STATUSES, ("new", "modified"), ("new",))
 def changed_data(snapshot: Snapshot, since: str | None) -> dict[str, Any]:
     impact, mockups = impact_with_mockups(snapshot, since), mockups_reached(snapshot, since)
     specs = [item.chain[0] for item in mockups if item.status != "affected"]
-    reasons = dict.fromkeys((doubt.path, doubt.reason) for doubt in impact.doubts)
 
     def row(reached: Reached) -> dict[str, Any]:
         status = {"storyId": reached.entry.id, "statusValue": f"status-value:{reached.status}"}
@@ -64,23 +63,26 @@ def changed_data(snapshot: Snapshot, since: str | None) -> dict[str, Any]:
         **({} if since is None else {"since": since}),
         "affectsEveryStory": bool(impact.global_chains),
         "docs": [row(reached) for reached in impact.docs],
-        "mockups": [
-            {
-                "name": item.name,
-                "statusValue": f"status-value:{item.status}",
-                "chain": shown_paths(snapshot, item.chain),
-            }
-            for item in mockups
-        ],
+        "mockups": [_mockup_row(snapshot, item) for item in mockups],
         "removedStories": [story_row(entry) for entry in impact.removed],
         "tracedFiles": shown_paths(snapshot, sorted({*impact.traced, *specs})),
         "cosmeticFiles": shown_paths(snapshot, impact.cosmetic),
         "unusedChanges": shown_paths(snapshot, impact.unused),
         "ignoredFiles": shown_paths(snapshot, impact.ignored),
-        "doubts": [{"file": shown_path(snapshot, path), "reason": reason.value} for path, reason in reasons],
+        "doubts": _doubt_rows(snapshot, impact.doubts),
         "storiesInDoubt": [entry.id for entry in impact.in_doubt],
         **gaps(snapshot, impact.unresolved),
     }
+
+
+def _mockup_row(snapshot: Snapshot, mockup: ReachedMockup) -> dict[str, object]:
+    chain = shown_paths(snapshot, mockup.chain)
+    return {"name": mockup.name, "statusValue": f"status-value:{mockup.status}", "chain": chain}
+
+
+def _doubt_rows(snapshot: Snapshot, doubts: list[Doubt]) -> list[dict[str, str]]:
+    reasons = dict.fromkeys((doubt.path, doubt.reason) for doubt in doubts)
+    return [{"file": shown_path(snapshot, path), "reason": reason.value} for path, reason in reasons]
 
 
 def gaps(snapshot: Snapshot, unresolved: tuple[tuple[str, Request], ...]) -> dict[str, Any]:
