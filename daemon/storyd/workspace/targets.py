@@ -13,11 +13,13 @@ from storyd.analysis.graph.requests import escaped_glob
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.package_json import DEPENDENCY_FIELDS
+from storyd.analysis.specifiers import split_package
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import resolve_file, with_extension
 from storyd.workspace.packages import glob_matches, is_installed, package_at, package_scopes
 from storyd.workspace.resolve import Origin, candidates
 from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.tsconfig import read_tsconfig
 
 __all__ = [
     "DEPENDENCY_FIELDS",
@@ -113,16 +115,18 @@ def _named_targets(snapshot: Snapshot, origin: Origin, request: Request) -> Targ
     found = _at(snapshot, bases, request.kind, pattern)
     if found.is_resolved or _PROVIDED.match(specifier) or (specifier.startswith("/") and request.kind == "asset"):
         return evolve(found, is_resolved=True)
-    guessed = _at(snapshot, [*bases, *_guesses(snapshot, specifier)], request.kind, pattern)
+    guessed = _at(snapshot, [*bases, *_guesses(snapshot, origin, specifier)], request.kind, pattern)
     return evolve(guessed, is_dependency=False, is_resolved=False)
 
 
-def _guesses(snapshot: Snapshot, specifier: str) -> list[str]:
+def _guesses(snapshot: Snapshot, origin: Origin, specifier: str) -> list[str]:
     """Where an alias that could not be read most likely points."""
-    spellings = dict.fromkeys([specifier.lstrip("@~$#/"), specifier.partition("/")[2]])
-    return [
-        disk.resolved(folder, name) for name in spellings if name for folder in (f"{snapshot.root}/src", snapshot.root)
-    ]
+    spellings = filter(None, dict.fromkeys([specifier.lstrip("@~$#/"), specifier.partition("/")[2]]))
+    guesses = [disk.resolved(folder, name) for name in spellings for folder in (f"{snapshot.root}/src", snapshot.root)]
+    # A config may compute its aliases from the tsconfig's, and a bundler's alias also covers all below its name.
+    name, subpath = split_package(specifier)
+    aliased = read_tsconfig(snapshot, origin.tsconfig).paths.get(name, ()) if origin.tsconfig else ()
+    return [*guesses, *(disk.resolved(folder, subpath) for folder in aliased)]
 
 
 def _at(snapshot: Snapshot, bases: list[str], kind: str, pattern: str) -> Targets:
