@@ -384,6 +384,21 @@ def test_an_unresolved_import_is_reported_and_its_likely_target_counts(live):
     assert "`~/x/y` in `src/user.stories.tsx`" in project.ask("stories.changed").markdown
 
 
+def test_a_declaration_file_answers_an_import_of_types(live):
+    project = live(single("export { T } from './t';", "1") | {"src/t.d.ts": "export type T = 1;"})
+    assert project.changed()["unresolvedImports"] == []
+
+
+def test_the_source_of_a_package_that_is_not_built_counts(live):
+    files = single("import { x } from 'kit';") | {"package.json": {"workspaces": ["kit"]}}
+    project = live(
+        files | {"kit/package.json": {"name": "kit", "main": "dist/i.js"}, "kit/src/index.ts": X["src/x/y.ts"]}
+    )
+    project.apply({"kit/src/index.ts": ("1", "3")})
+    assert project.changed_ids() == USER
+    assert [row["specifier"] for row in project.changed()["unresolvedImports"]] == ["kit"]
+
+
 def test_a_name_that_a_dependency_lacks_breaks_the_whole_file(live):
     package = {
         "node_modules/dep/package.json": {"exports": "./i.js", "sideEffects": False},
@@ -414,7 +429,10 @@ def test_a_workspace_package(live, entry, is_linked):
         (project / "node_modules/@acme").mkdir(parents=True)
         (project / "node_modules/@acme/ui").symlink_to(project / "../../packages/ui")
     project.apply({"../../packages/unrelated/index.ts": "1"})
-    assert (project.changed_ids(), project.changed()["unreachableFiles"]) == (set(), [])
+    assert (project.changed_ids(), project.changed()["unreachableFiles"]) == (
+        set(),
+        ["../../packages/unrelated/index.ts"],
+    )
     project.apply({"../../packages/ui/src/index.ts": ("1", "3")})
     assert project.changed_ids() == USER
     assert project.changed()["ignoredFiles"] == ["../../packages/ui/dist/index.js"] * entry.startswith("dist")

@@ -12,30 +12,18 @@ from storyd.analysis.graph.model import Request
 from storyd.analysis.graph.requests import escaped_glob
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
-from storyd.analysis.package_json import DEPENDENCY_FIELDS
 from storyd.analysis.specifiers import split_package
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import resolve_file, with_extension
-from storyd.workspace.packages import glob_matches, is_installed, package_at, package_scopes
+from storyd.workspace.packages import glob_matches, is_installed, package_at, package_folder, package_scopes
 from storyd.workspace.resolve import Origin, candidates
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import read_tsconfig
 
-__all__ = [
-    "DEPENDENCY_FIELDS",
-    "Origin",
-    "Targets",
-    "configured_targets",
-    "find_targets",
-    "may_have_named",
-    "relative_targets",
-    "spellings_of",
-]
-
 # Stands for a glob's pattern while its folder is resolved, since the names of real folders may look like patterns too.
 _PATTERN_PLACE = "__storyd_glob__"
 _WEB_EXTENSIONS = (".web.tsx", ".web.ts", ".web.jsx", ".web.js")
-_OTHER_EXTENSIONS = (".json", ".vue", ".svelte", ".mdx")
+_OTHER_EXTENSIONS = (".json", ".vue", ".svelte", ".mdx", ".d.ts")
 # A sheet that was compiled next to its source is not what a preprocessor imports.
 _SHEETS_FIRST = tuple(sorted(STYLE_EXTENSIONS, key=lambda extension: extension == ".css"))
 _PROVIDED = re.compile(
@@ -120,11 +108,13 @@ def _named_targets(snapshot: Snapshot, origin: Origin, request: Request) -> Targ
 
 
 def _guesses(snapshot: Snapshot, origin: Origin, specifier: str) -> list[str]:
-    """Where an alias that could not be read most likely points."""
+    """Where an alias that could not be read most likely points, or the source of a package that is not built."""
     spellings = filter(None, dict.fromkeys([specifier.lstrip("@~$#/"), specifier.partition("/")[2]]))
     guesses = [disk.resolved(folder, name) for name in spellings for folder in (f"{snapshot.root}/src", snapshot.root)]
-    # A config may compute its aliases from the tsconfig's, and a bundler's alias also covers all below its name.
     name, subpath = split_package(specifier)
+    if home := package_folder(snapshot, origin.package, name):
+        guesses.append(disk.resolved(f"{home}/src", subpath))
+    # A config may compute its aliases from the tsconfig's, and a bundler's alias also covers all below its name.
     aliased = read_tsconfig(snapshot, origin.tsconfig).paths.get(name, ()) if origin.tsconfig else ()
     return [*guesses, *(disk.resolved(folder, subpath) for folder in aliased)]
 
@@ -202,7 +192,7 @@ def _first_file(snapshot: Snapshot, stems: Iterable[str], extensions: tuple[str,
 def spellings_of(path: str) -> list[str]:
     """The bases that could have resolved to a file."""
     folder, name = os.path.split(path)
-    stem = os.path.splitext(name)[0].removesuffix(".web")
+    stem = os.path.splitext(name)[0].removesuffix(".web").removesuffix(".d")
     names = {name, stem, name.removeprefix("_"), stem.removeprefix("_")}
     if re.search(r"\.[cm]?tsx?$", name):
         names |= {stem + extension for extension in (".js", ".jsx", ".mjs", ".cjs")}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 from tree_sitter import Node
 
+from storyd.analysis.components.model import MissingImport
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import, Module, parse_module
@@ -39,9 +40,8 @@ class _Name(NamedTuple):
     is_structural: bool
 
 
-def missing_imports(probe: Probe) -> list[dict[str, Any]]:
-    """Each has a `name`, the `specifier` if it is imported, the `file`, and `losesProps` if props went with it."""
-    found: dict[tuple[str, str], dict[str, Any]] = {}
+def lost_imports(probe: Probe) -> tuple[MissingImport, ...]:
+    found: dict[tuple[str, str], MissingImport] = {}
     pending = deque([_Name(probe.path, probe.symbol["name"], is_structural=True)])
     seen: set[tuple[str, str]] = set()
     while pending and len(seen) < _MOST_DECLARATIONS:
@@ -50,17 +50,23 @@ def missing_imports(probe: Probe) -> list[dict[str, Any]]:
             continue
         seen.add((current.file, current.name))
         for item in _follow(probe, current):
-            if isinstance(item, dict):
-                found.setdefault((current.file, item["name"]), item)["losesProps"] |= item["losesProps"]
+            if isinstance(item, MissingImport):
+                if item.loses_props or (current.file, item.name) not in found:
+                    found[current.file, item.name] = item
             elif item.is_structural:
                 # Structural names go first, so that the limit never cuts them for the sake of the others.
                 pending.appendleft(item)
             else:
                 pending.append(item)
-    return list(found.values())
+    return tuple(found.values())
 
 
-def _follow(probe: Probe, declared: _Name) -> Iterator[_Name | dict[str, Any]]:
+def missing_imports(probe: Probe) -> list[dict[str, Any]]:
+    found = lost_imports(probe)
+    return [{"name": i.name, "specifier": i.specifier, "file": i.file, "losesProps": i.loses_props} for i in found]
+
+
+def _follow(probe: Probe, declared: _Name) -> Iterator[_Name | MissingImport]:
     """For each name in a declaration, where it leads, or else that it is missing."""
     file = declared.file
     module = parse_module(file, probe.text_of(file))
@@ -76,16 +82,16 @@ def _follow(probe: Probe, declared: _Name) -> Iterator[_Name | dict[str, Any]]:
                 if not is_react_typing(probe.program, home):
                     yield _Name(home, symbol["name"], reference.is_structural)
         elif origin is None or not _is_style_sheet(probe, file, origin.specifier):
-            yield _missing(probe, file, text(lost), origin) | {"losesProps": reference.is_structural}
+            yield _missing(probe, file, text(lost), origin, loses_props=reference.is_structural)
 
 
-def _missing(probe: Probe, file: str, name: str, origin: Import | None) -> dict[str, Any]:
+def _missing(probe: Probe, file: str, name: str, origin: Import | None, *, loses_props: bool) -> MissingImport:
     if file == probe.path:
         file = probe.target.file
         if origin is not None and probe.target.specifier is not None:
             # The probe imports the component under a name of its own.
             name = origin.name
-    return {"name": name, "specifier": origin.specifier if origin else None, "file": file}
+    return MissingImport(name, origin.specifier if origin else None, file, loses_props)
 
 
 def _bearing_references(module: Module, declared: _Name) -> list[_Reference]:
