@@ -57,6 +57,7 @@ ALIASES = {
         + "export default { async viteFinal(c) { const src = path.resolve(__dirname, '../src');"
         + " c.resolve.alias = { ...c.resolve.alias, own: src + '/parts' }; return c; } };"
     },
+    "the same in Vite and the tsconfig": vite("{ own: '/src/parts' }") | {"tsconfig.json": PATHS},
     "a quoted key": {"vite.config.js": "export default f({ 'alias': { own: '/src/parts' } });"},
     "a Vitest config for stories": {
         "vitest.storybook.config.ts": "export default f({ alias: { own: '/src/parts' } });"

@@ -73,11 +73,14 @@ def _read(text: str, is_svelte: bool) -> SingleFile:
         blocks = list(_vue_blocks(text))
         unclosed = next((block for block in blocks if block.end == len(text) != block.tag.end), None)
         problem = f"This <{unclosed.tag.name}> is never closed." if unclosed else None
-    scripts = tuple(block for block in blocks if block.tag.name == "script")
+    scripts, styles = _named(blocks, "script"), _named(blocks, "style")
     has_jsx = markup is None and any(block.attribute("lang") not in ("ts", "typescript") for block in scripts)
-    template = next((block for block in blocks if block.tag.name == "template"), None)
-    styles = tuple(block for block in blocks if block.tag.name == "style")
+    template = next(iter(_named(blocks, "template")), None)
     return SingleFile(text, Module(_in_place(text, scripts), jsx=has_jsx), scripts, template, problem, markup, styles)
+
+
+def _named(blocks: list[Block], name: str) -> tuple[Block, ...]:
+    return tuple(block for block in blocks if block.tag.name == name)
 
 
 def _in_place(text: str, scripts: tuple[Block, ...]) -> str:

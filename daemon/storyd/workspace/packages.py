@@ -218,21 +218,28 @@ def _in_package(
     if own is not None and own.name == name and mapped_paths(own.exports, subpath):
         return _entries(own, subpath, is_style)
     home = package_folder(snapshot, folder, name)
-    if home is not None and is_installed(home):
-        if not enters_dependencies:
-            return [Candidate(disk.resolved(home, subpath))]
-        return [item for item in _entries(package_at(snapshot, home), subpath, is_style) if not item.is_fallback]
-    if home is not None and any(installed_folders(snapshot, folder, name)):
-        return _entries(package_at(snapshot, home), subpath, is_style)
-    if home is None and own is not None and own.name == name:
-        home = own.folder
-    if home is not None:
-        return [
-            Candidate(item.path, is_fallback=True) for item in _entries(package_at(snapshot, home), subpath, is_style)
-        ]
+    if home is None:
+        return _not_installed(snapshot, folder, specifier, is_style)
+    if not is_installed(home):
+        entries = _entries(package_at(snapshot, home), subpath, is_style)
+        return entries if any(installed_folders(snapshot, folder, name)) else _as_fallbacks(entries)
+    if not enters_dependencies:
+        return [Candidate(disk.resolved(home, subpath))]
+    return [item for item in _entries(package_at(snapshot, home), subpath, is_style) if not item.is_fallback]
+
+
+def _not_installed(snapshot: Snapshot, folder: str, specifier: str, is_style: bool) -> list[Candidate]:
+    """The importer's own package if it has that name, or else the place where a listed dependency will be."""
+    name, subpath = split_package(specifier)
+    own = enclosing_package(snapshot, folder)
+    if own is not None and own.name == name and name not in own.dependencies:
+        return _as_fallbacks(_entries(own, subpath, is_style))
     declared = declared_version(snapshot, folder, name)
-    # A dependency that is not installed yet is named by the place where it will be.
     return [Candidate(f"{declared[0]}/node_modules/{specifier}")] if declared else []
+
+
+def _as_fallbacks(candidates: list[Candidate]) -> list[Candidate]:
+    return [Candidate(item.path, is_fallback=True) for item in candidates]
 
 
 def _entries(package: PackageJson, subpath: str, is_style: bool) -> list[Candidate]:

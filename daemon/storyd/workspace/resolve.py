@@ -21,7 +21,7 @@ from storyd.workspace.packages import (
     package_folder,
 )
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.tsconfig import read_tsconfig, tsconfig_for
+from storyd.workspace.tsconfig import TsConfig, read_tsconfig, tsconfig_for
 
 __all__ = [
     "Origin",
@@ -112,14 +112,14 @@ def _from_root(snapshot: Snapshot, path: str) -> list[str]:
 @query
 def alias_paths(snapshot: Snapshot, tsconfig: str | None) -> dict[str, tuple[str, ...]]:
     """Every alias that can be written as tsconfig `paths`, in the order of `candidates`. The compiler gets these."""
-    config = read_tsconfig(snapshot, tsconfig) if tsconfig else None
-    paths = dict(config.paths) if config else {}
+    config = read_tsconfig(snapshot, tsconfig) if tsconfig else TsConfig()
+    paths = dict(config.paths)
     for pattern, targets in _bundler_paths(snapshot).items():
         # The compiler tries one pattern only, so the bundler's must not hide a wider one of the tsconfig's.
-        wider, star = match_pattern(config.paths, pattern) if config else (None, "")
-        own = tuple(target.replace("*", star) for target in wider or ())
+        wider, star = match_pattern(config.paths, pattern)
+        own = config.paths.get(pattern) or tuple(target.replace("*", star) for target in wider or ())
         paths[pattern] = tuple(dict.fromkeys((*own, *targets)))
-    folders = (*([config.base_url] if config and config.base_url else ()), *bundler_settings(snapshot).folders)
+    folders = list(filter(None, (config.base_url, *bundler_settings(snapshot).folders)))
     if folders:
         paths["*"] = (*paths.get("*", ()), *(f"{folder}/*" for folder in folders))
     return paths

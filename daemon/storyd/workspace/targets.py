@@ -126,9 +126,9 @@ def _at(snapshot: Snapshot, bases: list[str], kind: str, pattern: str) -> Target
         globs, own = _globs(snapshot, own, pattern), []
         paths = [path for glob in globs for path in glob_matches(snapshot, *glob)]
     else:
-        paths = [path for base in own for path in _files_at(snapshot, base, kind)]
+        paths = _all_files_at(snapshot, own, kind)
         swapped = _browser_swaps(snapshot, [*own, *paths]) if kind == "module" else []
-        paths += [path for base in swapped for path in _files_at(snapshot, base, kind)]
+        paths += _all_files_at(snapshot, swapped, kind)
         own += swapped
     real = dict.fromkeys(disk.listed_real_path(snapshot, path) for path in paths)
     files = tuple(path for path in real if not is_installed(path))
@@ -166,6 +166,10 @@ def _browser_map(snapshot: Snapshot, package: str) -> dict[str, str]:
         for path in filter(None, (base, resolve_file(snapshot, base))):
             swaps[path] = disk.resolved(package, replacement)
     return swaps
+
+
+def _all_files_at(snapshot: Snapshot, bases: list[str], kind: str) -> list[str]:
+    return [path for base in bases for path in _files_at(snapshot, base, kind)]
 
 
 def _files_at(snapshot: Snapshot, base: str, kind: str) -> list[str]:

@@ -113,14 +113,20 @@ def _component(file: SingleFile, *, fingerprints: bool) -> Outline:
         scripts = (Module(file.body(block), jsx=False) for block in file.scripts)
         prints += [code_digest(script.root, keep_types=keep_types) for script in scripts]
 
-    script = file.module
-    if calls := import_calls(markup):
-        code = [script.source.decode(), *(f";() => {call};" for call in calls)]
-        script = Module("\n".join(code), jsx=file.script_attribute("lang") in ("jsx", "tsx"))
+    script = _with_calls(file, markup)
     outline = _as_one_unit(script, digest(markup, *prints), tuple(loads), runs_on_load=_runs_on_load(file))
     types = {origin.specifier for origin in script.imports.values() if keep_types and origin.type_only}
     typed = Unit((DEFAULT_VALUE,), requests=tuple(Request(name, is_verbatim=True) for name in sorted(types)))
     return evolve(outline, units=(*outline.units, typed))
+
+
+def _with_calls(file: SingleFile, markup: str) -> Module:
+    """A component's scripts, and after them each `import()` of its markup."""
+    calls = [f";() => {call};" for call in import_calls(markup)]
+    if not calls:
+        return file.module
+    has_jsx = file.script_attribute("lang") in ("jsx", "tsx")
+    return Module("\n".join([file.module.source.decode(), *calls]), jsx=has_jsx)
 
 
 def _linked_files(file: SingleFile, markup: str) -> list[Request]:
