@@ -35,9 +35,9 @@ _STORYBOOK_CONFIGS = ("vite.config", "svelte.config", "rsbuild.config")
 _OTHER_CONFIG = re.compile(r"(?:vite|vitest|webpack|next)(?:[.-]\w+)*\.config(?:\.\w+)*\.[cm]?[jt]s")
 _ENTRY_SETTINGS = ("addons", "previewAnnotations", "setupFiles", "globalSetup")
 _STATIC_SETTINGS = ("staticDirs", "publicDir")
-_FOLDER_SETTINGS = ("modules", "loadPaths", "includePaths")
+_STYLE_FOLDER_SETTINGS = ("loadPaths", "includePaths")
 _ALIAS_SETTINGS = ("alias", "namespaces")
-_STRING_SETTINGS = (*_FOLDER_SETTINGS, "additionalData", "viteConfigPath", "envPrefix")
+_STRING_SETTINGS = (*_STYLE_FOLDER_SETTINGS, "modules", "additionalData", "viteConfigPath", "envPrefix")
 _SETTINGS = (*_ENTRY_SETTINGS, *_STATIC_SETTINGS, *_ALIAS_SETTINGS, *_STRING_SETTINGS)
 
 
@@ -48,8 +48,9 @@ class BundlerSettings:
     aliases: tuple[Alias, ...]
     # Those of configs that Storybook does not load by itself. They often lead to mocks, so packages come first.
     other_aliases: tuple[Alias, ...]
-    # Bare names are also looked for in these.
+    # Bare names are also looked for in these, and those in style sheets in `style_folders` too.
     folders: tuple[str, ...]
+    style_folders: tuple[str, ...]
     # These join every style sheet, and `entries` every story.
     preludes: tuple[Request, ...]
     entries: tuple[str, ...]
@@ -69,13 +70,13 @@ def bundler_settings(snapshot: Snapshot) -> BundlerSettings:
     for name in filter(_OTHER_CONFIG.fullmatch, disk.listing(snapshot, root).files):
         configs.read(f"{root}/{name}")
 
-    folders = (disk.resolved(root, item) for item in configs.strings_of(*_FOLDER_SETTINGS))
     entries = (resolve_file(snapshot, base) for base in configs.entries if not is_installed(base))
     return BundlerSettings(
         files=tuple(configs.files),
         aliases=aliases,
         other_aliases=tuple(alias for alias in dict.fromkeys(configs.aliases) if alias not in aliases),
-        folders=tuple(folder for folder in dict.fromkeys(folders) if not folder.endswith("node_modules")),
+        folders=configs.folders_of("modules"),
+        style_folders=configs.folders_of(*_STYLE_FOLDER_SETTINGS),
         preludes=style_requests(".scss", "\n".join(configs.strings_of("additionalData"))),
         entries=tuple(filter(None, entries)),
         static_folders=(f"{root}/public", *configs.static_folders),
@@ -96,6 +97,10 @@ class _ConfigReader:
 
     def strings_of(self, *names: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(item for name in names for item in self._strings.get(name, ())))
+
+    def folders_of(self, *names: str) -> tuple[str, ...]:
+        folders = (disk.resolved(self.snapshot.root, item) for item in self.strings_of(*names))
+        return tuple(folder for folder in folders if not folder.endswith("node_modules"))
 
     def read(self, config: str | None) -> None:
         pending = [config]

@@ -96,7 +96,8 @@ def candidates(
     settings = bundler_settings(snapshot)
     yield from aliased(settings.aliases)
     yield from in_packages(specifier)
-    yield from (disk.resolved(folder, specifier) for folder in settings.folders)
+    folders = settings.folders + settings.style_folders if is_style else settings.folders
+    yield from (disk.resolved(folder, specifier) for folder in folders)
     yield from aliased(settings.other_aliases)
 
 

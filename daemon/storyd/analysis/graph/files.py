@@ -9,7 +9,7 @@ from attrs import evolve
 
 from storyd.analysis.graph.fingerprint import code_digest, digest
 from storyd.analysis.graph.includes import INCLUDING_EXTENSIONS, include_requests
-from storyd.analysis.graph.model import DEFAULT_VALUE, Fingerprint, Load, Outline, Request, Unit, Use
+from storyd.analysis.graph.model import DEFAULT_VALUE, Fingerprint, Load, NameUse, Outline, Request, Unit
 from storyd.analysis.graph.requests import quoted_requests, scan_requests
 from storyd.analysis.graph.script import outline_script, script_requests, surely_loaded
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS, outline_style, style_requests
@@ -97,7 +97,9 @@ def _json(text: str) -> Outline:
     whole = Unit((DEFAULT_VALUE,), is_solid=True, fingerprint=Fingerprint(digest(code), digest(shape), members))
     # Bundlers also export each key by name.
     names = [key for key in members or () if key.isidentifier() and key != "default"]
-    named = (Unit((key,), frozenset({Use(DEFAULT_VALUE, key, depth=1)}), fingerprint=Fingerprint("")) for key in names)
+    named = (
+        Unit((key,), frozenset({NameUse(DEFAULT_VALUE, key, depth=1)}), fingerprint=Fingerprint("")) for key in names
+    )
     return Outline((whole, *named), exports={"default": DEFAULT_VALUE, **{key: key for key in names}}, is_opaque=True)
 
 
@@ -150,7 +152,7 @@ def _runs_on_load(file: SingleFile) -> bool:
 def _as_one_unit(script: Module, code: str, loads: tuple[Request, ...], *, runs_on_load: bool) -> Outline:
     """For a file whose markup may use any name of its script, and whose edits cannot be told apart."""
     inner = outline_script(script, drops_imports=False, fingerprints=False)
-    uses = frozenset(Use(name) for name in (*inner.imports, *script.bindings))
+    uses = frozenset(NameUse(name) for name in (*inner.imports, *script.bindings))
     called = tuple(request for unit in inner.units for request in unit.requests)
     whole = Unit((DEFAULT_VALUE,), uses, called, is_solid=True, fingerprint=Fingerprint(code))
     return evolve(

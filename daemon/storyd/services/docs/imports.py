@@ -3,9 +3,9 @@
 import os
 import re
 
+from storyd.analysis.examples.snippet import SIDE_EFFECT
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.module import NAMESPACE, Import, Module
-from storyd.analysis.react.snippets import SIDE_EFFECT
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import exported_names, find_export, find_import, resolve_source, source_of_import
 from storyd.services.docs.packages import linked_package, public_entries
