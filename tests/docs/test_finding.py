@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storyd.analysis.ranking import SearchIndex, SearchItem
+from storyd.analysis.search.ranking import SearchIndex, SearchItem
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES, fit
 from support.project import story_file
 

@@ -11,6 +11,17 @@ _INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
 _SELF_CLOSING_TAG = re.compile(r"<[^>]+/>")
 _ELEMENT = re.compile(r"<(\w+)[^>]*>([\s\S]*?)</\1>")
 _TAG = re.compile(r"<[^>]+>")
+_MOST_READ_FOR_GIST = 1000
+# Each pattern, and what is kept of it. Code spans come first, so that `<button>` is not taken for a tag.
+_MARKUP = (
+    (re.compile(r"^ *(```|~~~).*?(^ *\1|\Z)", re.M | re.S), ""),
+    (re.compile(r"`<(\w[\w.-]*) ?/?>`"), r"\1"),
+    (re.compile(r"\{@link\w* +(?:[^\s|}]+[\s|]+)?([^}]*)\}"), r"\1"),
+    (re.compile(r"!\[[^\[\]]*\]\([^()]*\)|</?[A-Za-z][^<>]*>"), ""),
+    (re.compile(r"\[([^\[\]]*)\]\([^()]*\)"), r"\1"),
+    (re.compile(r"(?<!\w)(\*{1,3}|_{1,3})(\w(?:[^*_\n]*\S)?)\1(?!\w)"), r"\2"),
+    (re.compile(r"(?:^|(?<=\s))#{1,6} |^ *[>*-] |`", re.M), ""),
+)
 
 
 def clip(text: str) -> str:
@@ -22,6 +33,14 @@ def clip(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def plain_text(markdown: str) -> str:
+    """Gives the opening of a description on one line, without code blocks, link targets, tags or emphasis."""
+    text = markdown[:_MOST_READ_FOR_GIST]
+    for pattern, kept in _MARKUP:
+        text = pattern.sub(kept, text)
+    return one_line(text)
 
 
 def prose_of(mdx: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from storyd.analysis.json_text import JsonPath
-from storyd.analysis.ranking import words
+from storyd.analysis.search.words import words
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import PageLink
 from storyd.analysis.spec.shapes import ELEMENT_KEYS
@@ -39,6 +39,7 @@ _MEDIA_WORDS = frozenset(
 )
 _STYLE_WORDS = frozenset(words("css style sx"))
 _ELEMENT_WORDS = frozenset(words("as component element is slot tag"))
+_PLURAL = re.compile(r"(?<=..[^s])s$")
 _NOT_ELEMENT_KEYS = ("slot", "tags")
 
 
@@ -54,10 +55,14 @@ class _Role(NamedTuple):
     is_media_block: bool = False
 
 
+def _singular_words(name: str) -> list[str]:
+    return [_PLURAL.sub("", word) for word in words(name)]
+
+
 @lru_cache(maxsize=4096)
 def _role(key: str, outer: _Role) -> _Role:
     """Tells a key's role from its words. `outer` is that of the key around it, as `image` is around `url`."""
-    parts = words(key) or [""]
+    parts = _singular_words(key) or [""]
     is_style = outer.is_style or parts[-1] in _STYLE_WORDS
     is_prose = not is_style and "class" not in parts and (parts[0] == "aria" or parts[-1] in _PROSE_WORDS)
     is_element = outer.names_element or (parts[-1] in _ELEMENT_WORDS and key not in _NOT_ELEMENT_KEYS)
@@ -79,7 +84,7 @@ def _names_media(key: str, parts: list[str], outer: _Role) -> bool:
 
 @lru_cache(maxsize=1024)
 def _block_role(name: str) -> _Role:
-    return _Role(is_media_block=not _MEDIA_WORDS.isdisjoint(words(name)))
+    return _Role(is_media_block=not _MEDIA_WORDS.isdisjoint(_singular_words(name)))
 
 
 def _may_be_css(text: str, role: _Role) -> bool:

@@ -11,7 +11,7 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import Import
-from storyd.analysis.summary import SUMMARY_LENGTH, clip, one_line, opening_words
+from storyd.analysis.summary import clip, opening_words, plain_text
 from storyd.services.docs.catalog import CatalogEntry, docs_pages, group, storied_component, storied_components
 from storyd.services.docs.declaration import component_of, declaration
 from storyd.services.docs.examples import Example, example
@@ -62,9 +62,10 @@ def component_row(snapshot: Snapshot, entry: CatalogEntry, *, with_stories: bool
     """Gives what a listing shows of a component. It starts no compiler."""
     row = _described(entry.name, entry.doc)
     summary = row.summary
-    if summary is None and row.description and "\n" in row.description[:SUMMARY_LENGTH]:
-        # A line break or a code fence in the cut description would run into the rows that follow.
-        summary = clip(one_line(row.description.replace("```", "")))
+    if summary is None and row.description:
+        gist = clip(plain_text(row.description))
+        if gist != clip(row.description):
+            summary = gist
     found = group(snapshot, entry.id) if with_stories else None
     return evolve(
         row,

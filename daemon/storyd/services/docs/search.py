@@ -1,21 +1,32 @@
 """Finding a component or a page by words."""
 
+import re
+import tomllib
 from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
 
-from attrs import frozen
+import cattrs
+from attrs import evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
-from storyd.analysis.ranking import SearchField, SearchIndex, SearchItem
-from storyd.analysis.summary import prose_of
+from storyd.analysis.search.patterns import Pattern, Vocabulary
+from storyd.analysis.search.ranking import SearchField, SearchIndex, SearchItem
+from storyd.analysis.summary import clip, plain_text, prose_of
 from storyd.services.docs.catalog import CatalogEntry, docs_pages, storied_components
 from storyd.services.docs.declaration import declaration, search_terms
 from storyd.services.docs.documents import component_row, page_docs
 from storyd.services.docs.storyless import storyless_components
 from storyd.workspace.snapshot import Snapshot, query
 
-_NO_STORY_BOOST = 0.6
-_DEPRECATED_BOOST = 0.8
+_NO_STORY_BOOST = 0.7
 _PAGE_BOOST = 0.5
+_DISCOURAGED_BOOST = 0.25
+_DISCOURAGING_TAGS = ("internal", "private", "ignore", "hidden")
+# A folder of the side bar that marks what is not meant for screens.
+_DISCOURAGING_TITLE = re.compile(
+    r"(?:^|[/(\[])[\W_]*(?:deprecated|internals?|private|legacy|tests?|testing|e2e|fixtures?)[\W_]*(?:$|/)", re.I
+)
 
 
 @frozen
@@ -39,6 +50,18 @@ class Searchable:
 _Indexed = tuple[DocsEntry, SearchItem]
 
 
+@cache
+def vocabulary() -> Vocabulary:
+    patterns = tomllib.loads(files(__package__).joinpath("patterns.toml").read_text(encoding="utf-8"))
+    return Vocabulary(cattrs.structure(patterns, dict[str, Pattern]))
+
+
+def _is_discouraged(row: ComponentDocs, title: str) -> bool:
+    if row.deprecated is not None or _DISCOURAGING_TITLE.search(title):
+        return True
+    return any(tag in _DISCOURAGING_TAGS for tag in row.js_doc_tags or ())
+
+
 def _indexed_component(row: ComponentDocs, title: str, props: Iterable[str]) -> _Indexed:
     fields = {
         SearchField.NAME: row.name,
@@ -48,8 +71,8 @@ def _indexed_component(row: ComponentDocs, title: str, props: Iterable[str]) -> 
         SearchField.STORIES: " ".join(story.name for story in row.stories or ()),
     }
     boost = 1.0 if row.has_stories else _NO_STORY_BOOST
-    if row.deprecated is not None:
-        boost *= _DEPRECATED_BOOST
+    if _is_discouraged(row, title):
+        boost *= _DISCOURAGED_BOOST
     return row.brief(), SearchItem(fields, boost)
 
 
@@ -61,11 +84,11 @@ def _indexed_page(page: DocsPage) -> _Indexed:
         SearchField.DESCRIPTION: page.summary or "",
         SearchField.CONTENT: prose_of(page.content or ""),
     }
-    return page.brief(), SearchItem(fields, _PAGE_BOOST)
+    return evolve(page.brief(), summary=clip(plain_text(page.summary or "")) or None), SearchItem(fields, _PAGE_BOOST)
 
 
 def _searchable(items: list[_Indexed]) -> Searchable:
-    return Searchable([row for row, _ in items], SearchIndex([item for _, item in items]))
+    return Searchable([row for row, _ in items], SearchIndex([item for _, item in items], vocabulary()))
 
 
 def _indexed_entry(snapshot: Snapshot, entry: CatalogEntry) -> _Indexed:

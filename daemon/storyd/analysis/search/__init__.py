@@ -1,0 +1,1 @@
+"""Ranked, typo-tolerant search by name and by intent."""
