@@ -1,6 +1,7 @@
 """Storybook's config: read statically, and run only for the parts that are computed."""
 
 import re
+from collections.abc import Iterator
 
 from attrs import Factory, frozen
 
@@ -11,6 +12,8 @@ from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.index.entries import DEFAULT_TAGS, IndexRules
 from storyd.analysis.index.preview import preview_tags
 from storyd.analysis.index.specifiers import Specifier, read_specifier
+from storyd.analysis.js import nodes
+from storyd.analysis.js.module import Module
 from storyd.analysis.js.regex import compile_js_regex
 from storyd.workspace import disk
 from storyd.workspace.project_code import ask_storybook
@@ -21,7 +24,6 @@ from storyd_shared.errors import StorydError
 from storyd_shared.project import SETTINGS_FILE
 
 _FRAMEWORK = re.compile(r"@storybook/(?:(?!builder)[\w-]+-(?:vite|webpack5)|angular|nextjs|sveltekit)\b")
-_VARIABLE = re.compile(r"""process\.env(?:\??\.|\[["'])(\w+)""")
 _WRAPPED_NAME = re.compile(r"""[\w$.]+\(\s*["']([@\w./-]+)["']\s*,?\s*\)""")
 _PACKAGE_LOOKUP = re.compile(r"\b(?:require|meta)\.resolve\(")
 _DOCS_ADDON = re.compile(r"addon-(docs|essentials)")
@@ -76,7 +78,7 @@ def static_main(snapshot: Snapshot) -> Data:
     """The config, as far as it can be read without running it."""
     path = main_file(snapshot)
     try:
-        disk.read_bytes(snapshot, path)
+        disk.read_text(snapshot, path)
     except SourceError as error:
         raise DiagnosedError("config-invalid", snapshot, (error.diagnostic(path),)) from None
     files = Files(
@@ -99,7 +101,17 @@ def _environment_variables(snapshot: Snapshot) -> tuple[str, ...]:
     """Those that the config names, and that its child process is therefore given."""
     files: set[str] = set()
     _track_imports(snapshot, main_file(snapshot), files)
-    return tuple(sorted({name for path in files for name in _VARIABLE.findall(disk.text_or_empty(snapshot, path))}))
+    return tuple(sorted({name for path in files for name in _variables_read(disk.module_at(snapshot, path))}))
+
+
+def _variables_read(module: Module) -> Iterator[str]:
+    """The names in `process.env.NAME`, `process.env['NAME']` and `const { NAME } = process.env`."""
+    for mention in module.mentions("process"):
+        if nodes.dotted_name(mention.parent) != ("process", "env") or mention.parent is None:
+            continue
+        use = mention.parent.parent
+        key = nodes.key_name(nodes.field(use, "property")) or nodes.string_value(nodes.field(use, "index"))
+        yield from [key] if key else nodes.properties_of_pattern(nodes.field(use, "name"))
 
 
 def _track_imports(snapshot: Snapshot, path: str, seen: set[str]) -> None:
