@@ -132,14 +132,20 @@ def _member(owner: Value, key: str) -> Value:
         return owner if is_view else owner.known(key)
     if isinstance(owner, File):
         return _namespace_member(owner, key)
-    if isinstance(owner, list | str) and key == "length":
-        return len(owner)
-    if isinstance(owner, list) and key.isdecimal():
-        return owner[int(key)] if int(key) < len(owner) else UNDEFINED
+    if isinstance(owner, list | str):
+        return _item(owner, key)
     if isinstance(owner, Expr) and owner.node.type in nodes.CLASSES:
         static = static_member(owner.node, key)
         return UNKNOWN if static is None else owner.at(static)
     return UNDEFINED if owner is UNDEFINED or owner is None else UNKNOWN
+
+
+def _item(owner: list[Value] | str, key: str) -> Value:
+    if key == "length":
+        return len(owner)
+    if not key.isdecimal():
+        return UNKNOWN
+    return owner[int(key)] if int(key) < len(owner) else UNDEFINED
 
 
 def origin_of(value: Value) -> Origin | None:

@@ -11,7 +11,7 @@ from storyd.analysis.evaluation.evaluate import step
 from storyd.analysis.evaluation.values import Expr, File
 from storyd.analysis.examples.snippet import KEPT_NEWLINE, indent
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.analysis.js.module import NAMESPACE, Binding, Import
 from storyd.analysis.js.nodes import field, text
 from storyd.analysis.js.scopes import free_references
 
@@ -74,7 +74,7 @@ class Copier:
                     if declaration.type == "variable_declarator" and declaration.parent is not None:
                         copied[declaration] = f"{text(declaration.parent.child(0))} {self.copy(declaration)};"
                     else:
-                        copied[declaration] = self.copy(declaration)
+                        copied[declaration] = "\n".join(map(self.copy, [*_outer_decorators(binding), declaration]))
                 for statement in self._module.modifications.get(name, ()) if name in self._module.bindings else ():
                     copied[statement] = self.copy(statement)
         return [copied[node] for node in sorted(copied, key=lambda item: item.start_byte)]
@@ -126,6 +126,12 @@ def _empty_function(factory: Node, *, may_have_arguments: bool) -> tuple[Node, s
     if nodes.is_a(spy.parent, "member_expression"):
         return None
     return spy, "(() => {})" if nodes.is_a(spy.parent, "call_expression", "binary_expression") else "() => {}"
+
+
+def _outer_decorators(binding: Binding) -> list[Node]:
+    """Those of an exported class, which the grammar gives to the export."""
+    is_export = binding.statement.type == "export_statement"
+    return binding.statement.children_by_field_name("decorator") if is_export else []
 
 
 def _lies_in(node: Node, others: Iterable[Node]) -> bool:

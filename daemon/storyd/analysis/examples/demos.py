@@ -27,11 +27,15 @@ def demo_behind(story: EvaluatedStory, name: Expr) -> Expr | None:
     # What comes through a barrel or a package's entry is on offer to its users.
     if name.file.imported(origin.specifier) is not function.file:
         return None
-    if _DEMO_NAME.search(local) and not nodes.parameters(function.node):
-        return function
+    return function if _looks_like_demo(story, local, origin.specifier, function) else None
+
+
+def _looks_like_demo(story: EvaluatedStory, name: str, specifier: str, function: Expr) -> bool:
+    takes_no_props = not nodes.parameters(function.node)
+    is_named_so, is_placed_so = bool(_DEMO_NAME.search(name)), bool(_DEMO_PATH.search(specifier))
+    if is_named_so and takes_no_props:
+        return True
     if not isinstance(story.component, Expr):
-        return function if _DEMO_PATH.search(origin.specifier) else None
-    is_made_for_story = (
-        _DEMO_NAME.search(local) or _DEMO_PATH.search(origin.specifier) or not nodes.parameters(function.node)
-    )
-    return function if is_made_for_story and uses_component(story, " ".join(function.file.module.imports)) else None
+        return is_placed_so
+    draws_component = uses_component(story, " ".join(function.file.module.imports))
+    return draws_component and (is_named_so or is_placed_so or takes_no_props)

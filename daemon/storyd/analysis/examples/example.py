@@ -17,6 +17,8 @@ from storyd.analysis.js.module import Module
 
 DECORATORS_LEFT_OUT = "The story's decorators are left out."
 
+_COMPONENT_TAG = re.compile(r"<([A-Z][\w.]*|[a-z]\w*-[\w-]+)(?=[\s/>])")
+
 
 def story_snippet(story: EvaluatedStory, declared: Declared, write: Callable[[EvaluatedStory], Snippet]) -> Snippet:
     """`write` gives the framework's plain code, or raises Irreducible."""
@@ -28,10 +30,19 @@ def story_snippet(story: EvaluatedStory, declared: Declared, write: Callable[[Ev
         return _authored_snippet(story) or _source_snippet(story, declared, str(reason))
     except RecursionError:
         return _source_snippet(story, declared, "its code is nested too deeply")
-    if not uses_component(story, snippet.code) and (authored := _authored_snippet(story)):
+    authored = _authored_snippet(story)
+    if authored and _shows_more(story, authored.code, snippet.code):
         return authored
     doubts = [f"The args may differ, since `{doubt}` is made by code that is not run here." for doubt in story.doubts]
     return evolve(snippet, note=" ".join(filter(None, (snippet.note, *doubts))) or None)
+
+
+def _shows_more(story: EvaluatedStory, authored: str, written: str) -> bool:
+    """Whether the story only draws something that stands for the author's code. If not, what really runs is better."""
+    own_tags = set(_COMPONENT_TAG.findall(authored))
+    if own_tags and own_tags.isdisjoint(_COMPONENT_TAG.findall(written)):
+        return True
+    return uses_component(story, authored) and not uses_component(story, written)
 
 
 def decorators_note(story: EvaluatedStory) -> str | None:

@@ -39,8 +39,7 @@ def _rendered(story: EvaluatedStory, render: Value, args: Record, writer: JsxWri
     """The example's function. What must come before it goes into the writer."""
     function = _render_function(story, render)
     if function is None:
-        names = nodes.dotted_name(render.node) if isinstance(render, Expr) else ()
-        if not names or not names[-1][0].isupper():
+        if not _is_component_name(render):
             raise Irreducible("its render function is made by code that is not run here")
         return arrow(writer.element(writer.code(render), args))
     body = field(function.node, "body")
@@ -48,16 +47,15 @@ def _rendered(story: EvaluatedStory, render: Value, args: Record, writer: JsxWri
         raise Irreducible("its render function has no body")
     own_names = dict.fromkeys(declared_names(function.node), LOCAL)
     inside = Expr(function.file, body, {**function.scope, **own_names})
-    used = {text(reference) for reference in free_references(body)}
     patterns = nodes.parameters(function.node)
-    is_read = [any(text(name) in used for name in nodes.pattern_names(pattern)) for pattern in patterns]
-    if any(is_read[1:]):
+    reads_args, reads_context = _reads(body, patterns[:1]), _reads(body, patterns[1:])
+    if reads_context:
         raise Irreducible("its render function reads Storybook's context")
     if function.file is story.file and not uses_component(story, text(body)):
         if demo := _only_demo(story, inside, patterns):
-            return _rendered(story, demo, args if any(is_read) else Record(), writer)
+            return _rendered(story, demo, args if reads_args else Record(), writer)
         _copy_demos(story, inside, writer)
-    edits = inlined_args(inside, patterns[0], args, writer) if any(is_read) else {}
+    edits = inlined_args(inside, patterns[0], args, writer) if reads_args else {}
     if edits is None:
         # A render function takes args as a component takes props.
         return arrow(writer.element(writer.helper(writer.arrow_function(function)), args))
@@ -65,14 +63,24 @@ def _rendered(story: EvaluatedStory, render: Value, args: Record, writer: JsxWri
     return arrow(code) if body.type in nodes.JSX_ELEMENTS else f"() => {code}"
 
 
+def _reads(body: Node, parameters: list[Node]) -> bool:
+    names = {text(name) for parameter in parameters for name in nodes.pattern_names(parameter)}
+    return bool(names) and any(text(reference) in names for reference in free_references(body))
+
+
 def _render_function(story: EvaluatedStory, render: Value) -> Expr | None:
     """None for a render function that is not read, or that is itself a component which users import."""
     function = callable_behind(render)
     if function is None or function.file is story.file or CSF_FILE.search(function.file.path):
         return function
-    names = nodes.dotted_name(render.node) if isinstance(render, Expr) else ()
-    is_component = bool(names) and names[-1][0].isupper() and isinstance(render, Expr) and render.file is story.file
-    return demo_behind(story, render) if is_component and isinstance(render, Expr) else function
+    if isinstance(render, Expr) and render.file is story.file and _is_component_name(render):
+        return demo_behind(story, render)
+    return function
+
+
+def _is_component_name(value: Value) -> bool:
+    names = nodes.dotted_name(value.node) if isinstance(value, Expr) else ()
+    return bool(names) and names[-1][0].isupper()
 
 
 def _only_demo(story: EvaluatedStory, body: Expr, parameters: list[Node]) -> Expr | None:

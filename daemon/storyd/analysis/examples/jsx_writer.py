@@ -18,7 +18,7 @@ from storyd.analysis.examples.snippet import indent
 from storyd.analysis.examples.writer import Writer
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, text
-from storyd.analysis.js.scopes import declared_names, free_references
+from storyd.analysis.js.scopes import declared_names
 
 WIDTH = 80
 
@@ -106,7 +106,7 @@ def _is_seen_through(expr: Expr) -> bool:
     node = nodes.unwrap(expr.node)
     if node is None or node.type in _LITERALS:
         return True
-    if expr.scope and any(expr.scope.get(text(name), LOCAL) is not LOCAL for name in free_references(node)):
+    if Writer.depends_on_scope(expr):
         return True
     names = nodes.dotted_name(node)
     origin = expr.file.module.imports.get(names[0]) if names else None

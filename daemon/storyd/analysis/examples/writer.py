@@ -162,10 +162,14 @@ class Writer:
 
     def _folded(self, expr: Expr) -> Value:
         """What an access or a condition comes to once the args are known."""
-        if expr.node.type not in _FOLDED or not expr.scope or written_keys(expr.node) is not None:
-            return UNKNOWN
-        names = (text(reference) for reference in free_references(expr.node))
-        return step(expr) if any(expr.scope.get(name, LOCAL) is not LOCAL for name in names) else UNKNOWN
+        is_foldable = expr.node.type in _FOLDED and written_keys(expr.node) is None
+        return step(expr) if is_foldable and self.depends_on_scope(expr) else UNKNOWN
+
+    @staticmethod
+    def depends_on_scope(expr: Expr) -> bool:
+        """Whether code reads the args, or another name that the example will not have."""
+        names = map(text, free_references(expr.node)) if expr.scope else ()
+        return any(expr.scope.get(name, LOCAL) is not LOCAL for name in names)
 
     def _scoped_name(self, expr: Expr) -> str:
         name = text(expr.node)

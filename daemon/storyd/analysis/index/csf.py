@@ -5,6 +5,7 @@ an entry that Storybook lacks would be a link that does not open.
 """
 
 import re
+from collections.abc import Iterator
 
 from attrs import frozen
 from tree_sitter import Node
@@ -14,7 +15,7 @@ from storyd.analysis.evaluation.factories import is_factory_call
 from storyd.analysis.index.ids import name_from_export
 from storyd.analysis.index.model import Story, StoryFile
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import Export, Module
+from storyd.analysis.js.module import Binding, Export, Module
 from storyd.analysis.js.nodes import field, identifier, is_a, properties, string_value, text
 from storyd.analysis.js.regex import compile_js_regex
 
@@ -38,7 +39,7 @@ def read_csf(path: str, module: Module) -> StoryFile:
     if not module.source.strip():
         return StoryFile()
     try:
-        return _CsfReader(module).read(suspected)
+        return _CsfReader(module).read(path, suspected)
     except SourceError as error:
         if suspicion and error.code == "meta-missing":
             message = f"{suspicion.message} The meta cannot be read, so this file has no stories."
@@ -47,6 +48,11 @@ def read_csf(path: str, module: Module) -> StoryFile:
 
 
 def find_meta(module: Module) -> Meta:
+    """Raises SourceError for a file that has no meta that Storybook can read."""
+    return _factory_meta(module) or _default_meta(module)
+
+
+def _factory_meta(module: Module) -> Meta | None:
     for call in module.method_calls("meta"):
         owner = nodes.receiver(call)
         name = identifier(nodes.receiver(owner) or owner)
@@ -60,7 +66,10 @@ def find_meta(module: Module) -> Meta:
         if origin is not None and name == "preview":
             message = "`preview.meta()` needs `preview` to be imported from the Storybook preview file."
             raise SourceError("meta-invalid", message, module.span(call))
+    return None
 
+
+def _default_meta(module: Module) -> Meta:
     export = module.exports.get("default")
     if export is None:
         if match := re.search(rb"\bstoriesOf\s*\(", module.source):
@@ -85,6 +94,15 @@ def _inside_cast(node: Node | None) -> Node | None:
     return node
 
 
+def _may_be_story(export: Export, binding: Binding | None) -> bool:
+    """A namespace, a class, a type and a destructured name are no stories."""
+    if not export.is_declaration:
+        return export.node.type != "namespace_export"
+    if binding is None or binding.declaration.type not in ("variable_declarator", "function_declaration"):
+        return False
+    return is_a(field(binding.declaration, "name"), "identifier")
+
+
 class _CsfReader:
     def __init__(self, module: Module) -> None:
         self._module = module
@@ -92,7 +110,7 @@ class _CsfReader:
         self._annotations = properties(self._meta.literal)
         self._tests = self._read_tests()
 
-    def read(self, diagnostics: tuple[Diagnostic, ...]) -> StoryFile:
+    def read(self, path: str, diagnostics: tuple[Diagnostic, ...]) -> StoryFile:
         annotations = self._annotations
         stories = {
             name: story
@@ -106,8 +124,23 @@ class _CsfReader:
             meta_id=self._literal(annotations.get("id"), "id"),
             meta_tags=self._tags(annotations),
             component_specifier=component.specifier if component else None,
-            diagnostics=diagnostics,
+            diagnostics=diagnostics if stories else (*diagnostics, *self._unindexed_exports(path)),
         )
+
+    def _unindexed_exports(self, path: str) -> Iterator[Diagnostic]:
+        """Why a file that seems to export stories has none."""
+        for statement in nodes.parts(self._module.root):
+            if statement.type != "export_statement":
+                continue
+            declarator = nodes.first_part(field(statement, "declaration"))
+            if nodes.has_keyword(statement, "*") and not re.match(r"export\s+type\b", text(statement)):
+                cause = "`export *`. Name each story, as in `export { Primary } from`"
+            elif is_a(field(declarator, "name"), "object_pattern", "array_pattern"):
+                cause = "a destructured export. Export each story on its own"
+            else:
+                continue
+            message = f"This file yields no story, since Storybook does not index {cause}."
+            yield Diagnostic(path, self._module.span(statement), "stories-unindexed", message, "warning")
 
     def _fail(self, message: str, node: Node | None) -> SourceError:
         return SourceError("story-invalid", message, self._module.span(node))
@@ -147,16 +180,11 @@ class _CsfReader:
 
     def _story(self, name: str, export: Export) -> Story | None:
         binding = self._module.bindings.get(export.local or "")
+        if not _may_be_story(export, binding):
+            return None
         value = binding.value if binding else None
         if export.is_declaration:
-            if value is None and not (binding and is_a(field(binding.declaration, "name"), "identifier")):
-                return None
-            if binding and binding.declaration.type not in ("variable_declarator", "function_declaration"):
-                return None
             value = _inside_cast(value)
-        elif export.node.type == "namespace_export":
-            return None
-
         call = nodes.unwrap(value) if self._meta.is_factory else value
         is_factory = is_factory_call(call)
         if is_factory and export.is_declaration and not self._meta.is_factory:
@@ -164,7 +192,11 @@ class _CsfReader:
         if self._meta.is_factory and not is_factory and binding is not None:
             return None
 
-        annotations = properties(nodes.first_argument(call) if is_factory else value)
+        if is_factory:
+            return self._annotated_story(name, export, properties(nodes.first_argument(call)), call)
+        return self._annotated_story(name, export, properties(value), None)
+
+    def _annotated_story(self, name: str, export: Export, annotations: dict[str, Node], factory: Node | None) -> Story:
         display_name = string_value(annotations.get("name"))
         explicit_id = string_value(properties(annotations.get("parameters")).get("__id"))
         for assignment in self._module.assignments.get(name, ()):
@@ -176,7 +208,7 @@ class _CsfReader:
             name,
             self._module.span(export.node),
             name=display_name or name_from_export(name),
-            tags=self._story_tags(annotations, call if is_factory else None),
+            tags=self._story_tags(annotations, factory),
             id=explicit_id if export.is_declaration else None,
             tests=tuple(self._tests.get(name, ())),
         )

@@ -2,12 +2,13 @@
 
 import posixpath
 from collections.abc import Iterable
+from enum import IntEnum, auto
 
 from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import Diagnostic, Severity, SourceError
 from storyd.analysis.index.ids import combine_tags, entry_id, id_part, name_from_export
-from storyd.analysis.index.model import Entry, MdxFile, StoryFile
+from storyd.analysis.index.model import Entry, MdxFile, Story, StoryFile
 from storyd.analysis.index.specifiers import Specifier, import_path
 
 DEFAULT_TAGS = ("dev", "test", "manifest")
@@ -53,11 +54,7 @@ def story_entries(path: str, file: StoryFile, title: str, component_path: str | 
                 component_path,
             )
             entries.append(parent)
-            for test in story.tests:
-                name = test.name or ""
-                test_id = f"{parent.id}:{id_part(name, test.span)}"
-                tags = combine_tags((*parent.tags, "!autodocs", *test.tags, "test-fn"))
-                entries.append(evolve(parent, id=test_id, name=name, tags=tags, span=test.span, parent=parent))
+            entries += (_test_entry(parent, test) for test in story.tests)
         if not entries:
             return FileEntries(diagnostics=file.diagnostics)
         meta_tags = file.stories[0].tags if file.meta_tags is None else file.meta_tags
@@ -69,6 +66,14 @@ def story_entries(path: str, file: StoryFile, title: str, component_path: str | 
     except SourceError as error:
         return FileEntries(diagnostics=(*file.diagnostics, error.diagnostic(path)))
     return FileEntries(tuple(entries), file.diagnostics, file.meta_id, meta_tags)
+
+
+def _test_entry(parent: Entry, test: Story) -> Entry:
+    name = test.name or ""
+    tags = combine_tags((*parent.tags, "!autodocs", *test.tags, "test-fn"))
+    return evolve(
+        parent, id=f"{parent.id}:{id_part(name, test.span)}", name=name, tags=tags, span=test.span, parent=parent
+    )
 
 
 class StoryFiles:
@@ -125,9 +130,9 @@ def merge_entries(entries: Iterable[Entry], rules: IndexRules) -> tuple[dict[str
             continue
         kept, lost = (entry, first) if _rank(entry) > _rank(first) else (first, entry)
         merged[entry.id] = kept
-        if _rank(kept) == 0:
+        if _rank(kept) is _Rank.AUTODOCS:
             merged[entry.id] = evolve(kept, stories_imports=(*kept.stories_imports, lost.import_path))
-        elif not (kept.is_mdx and _rank(lost) == 0 and "autodocs" in rules.tags):
+        elif not (kept.is_mdx and _rank(lost) is _Rank.AUTODOCS and "autodocs" in rules.tags):
             remedy = "Remove the autodocs tag, or name the page." if kept.is_mdx and not lost.is_mdx else "Rename one."
             message = f'The id "{entry.id}" is already used by {kept.import_path}:{kept.span.start.line + 1}. {remedy}'
             # Storybook accepts a clash within one file, and drops the later entry without a word.
@@ -136,5 +141,15 @@ def merge_entries(entries: Iterable[Entry], rules: IndexRules) -> tuple[dict[str
     return merged, diagnostics
 
 
-def _rank(entry: Entry) -> int:
-    return 2 if entry.type == "story" else 1 if entry.is_mdx else 0
+class _Rank(IntEnum):
+    """Of two entries with one id, the higher stays."""
+
+    AUTODOCS = auto()
+    MDX = auto()
+    STORY = auto()
+
+
+def _rank(entry: Entry) -> _Rank:
+    if entry.type == "story":
+        return _Rank.STORY
+    return _Rank.MDX if entry.is_mdx else _Rank.AUTODOCS

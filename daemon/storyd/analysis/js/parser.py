@@ -20,12 +20,13 @@ _GRAMMAR_GAPS = [
         (rb"\bimport\s+(defer)\s+\*", b" "),
         (rb"""\bfrom\s*(?:"[^"\n]*"|'[^'\n]*')[ \t]*((?:with|assert)\s*\{[^{}]*\})""", b" "),
         (rb"[<,]\s*((?:in\s+out|in|out)\s+)[A-Z]\w*\s*(?:[,>=]|extends)", b" "),
-        (rb"[\w)](<(?:[^<>`]|=>|<(?:[^<>`]|=>|<[^<>`]{0,400}>){0,400}>){1,1000}>)`", b" "),
         (rb"\b(abstract)\s*\??:", b"_"),
         # A bare `&` in JSX text. Wherever else one stands, `|` parses as well.
         (rb"(?<!&)(&)(?!&|#?\w+;)", b"|"),
     )
 ]
+# The type arguments of a tagged template, as in styled.div<Props>`...`. A JSX tag before a backtick looks the same.
+_TEMPLATE_TYPES = re.compile(rb"[\w)](<(?!/)(?:[^<>`]|=>|<(?:[^<>`]|=>|<[^<>`]{0,400}>){0,400}>){1,1000}(?<!/)>)`")
 _STATEMENT_START = re.compile(rb"^(?:export|import|const|let|var|function|async|class|type|interface)\b", re.M)
 _NAMED_VALUE = re.compile(rb"(?:export\s+)?(?:const|let|var)\s+[\w$\x80-\xff]+")
 _SENTINEL = b"\nexport const _=0;"
@@ -82,7 +83,10 @@ def _parse(parser: _TimedParser, source: bytes) -> tuple[Node, Node | None]:
     for pattern, filler in _GRAMMAR_GAPS:
         for match in pattern.finditer(source):
             _overwrite(patched, *match.span(1), filler)
-    root = parser.root_of(patched)
+    if patched != source:
+        root = parser.root_of(patched)
+    if root.has_error and _blank_template_types(patched, root):
+        root = parser.root_of(patched)
     error = _first_error(root)
     if error is not None:
         for start, end in list(_runaway_statements(parser, root, bytes(patched))):
@@ -91,6 +95,20 @@ def _parse(parser: _TimedParser, source: bytes) -> tuple[Node, Node | None]:
     # Nodes read their text from this buffer, and every patch kept the offsets.
     patched[:] = source
     return root, error
+
+
+def _blank_template_types(buffer: bytearray, root: Node) -> bool:
+    """Returns whether there were any."""
+    spans = [match.span(1) for match in _TEMPLATE_TYPES.finditer(bytes(buffer))]
+    spans = [span for span in spans if not _opens_element(root.descendant_for_byte_range(*span))]
+    for span in spans:
+        _overwrite(buffer, *span, b" ")
+    return bool(spans)
+
+
+def _opens_element(node: Node | None) -> bool:
+    element = node.parent if node is not None and node.type == "jsx_opening_element" else None
+    return element is not None and element.type == "jsx_element" and not element.has_error
 
 
 def _overwrite(buffer: bytearray, start: int, end: int, filler: bytes) -> None:

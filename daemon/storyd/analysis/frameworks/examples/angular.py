@@ -20,12 +20,13 @@ from storyd.analysis.evaluation.values import (
     source_of,
 )
 from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
-from storyd.analysis.examples.writer import IDENTIFIER, Writer, component_name, keyed, listed, plain_value
+from storyd.analysis.examples.writer import IDENTIFIER, Writer, plain_value
 from storyd.analysis.frameworks.api import Api, Member, Section, pascal_case
+from storyd.analysis.frameworks.examples.angular_imports import component_settings
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
-    Use,
+    TemplateExpression,
     attribute_span,
     element,
     escaped_template,
@@ -41,9 +42,6 @@ from storyd.analysis.markup import VOID_ELEMENTS, tags_of
 _BINDING = re.compile(r"\[([\w.%-]+)\]")
 _BLOCK = re.compile(r"@(?:(?:else )?if|for|switch|case|defer)\s*\(([^{]*)\)\s*\{|@let\s([^;]*);")
 _SELECTOR_PART = re.compile(r"""\[([^\]=]+)(?:=["']?([^\]"']*)["']?)?\]|\.([\w-]+)""")
-_COMMON = re.compile(
-    r"\bng(?:If|For|Class|Style|Switch|TemplateOutlet)|\|\s*(?:async|json|date|number|currency|\w+case)\b"
-)
 
 
 def _binding_of(api: Api, section: Section, key: str) -> Member | None:
@@ -57,20 +55,22 @@ class _Angular(Dialect):
         self._api = api
         self.fields: dict[str, Value] = {}
 
-    def uses(self, template: str) -> Iterator[Use]:
+    def uses(self, template: str) -> Iterator[TemplateExpression]:
         tags = list(tags_of(template))
         for use in interpolations(template):
             yield evolve(use, kind="other") if any(tag.start < use.start < tag.end for tag in tags) else use
-        yield from (Use(*match.span(), match[1] or match[2] or "") for match in _BLOCK.finditer(template))
+        yield from (
+            TemplateExpression(*match.span(), match[1] or match[2] or "") for match in _BLOCK.finditer(template)
+        )
         for tag in tags:
             for name in tag.attributes:
                 start, end, code = attribute_span(tag, name)
                 if binding := _BINDING.fullmatch(name):
-                    yield Use(start, end, code, "binding", binding[1])
+                    yield TemplateExpression(start, end, code, "binding", binding[1])
                 elif name.startswith(("[", "(", "*")):
-                    yield Use(start, end, code)
+                    yield TemplateExpression(start, end, code)
                 elif name.startswith(("#", "let-")):
-                    yield Use(start, end, name.removeprefix("#").removeprefix("let-"))
+                    yield TemplateExpression(start, end, name.removeprefix("#").removeprefix("let-"))
 
     def literal(self, prop: str, value: Value) -> str:
         # For anything but an input, a plain attribute is not the same as a binding.
@@ -104,7 +104,7 @@ def angular_example(story: ComponentStory) -> Snippet:
     else:
         template, read = filled_in(tidied(_template(options.get("template"))), props.members, dialect, story.file)
         dialect.fields |= read
-    settings, notes = _settings(story, options, template, writer)
+    settings, notes = component_settings(story, options, template, writer)
     literal = f"`\n  {indent(escaped_template(template))}\n`" if "\n" in template else f"`{escaped_template(template)}`"
     entries = ["selector: 'app-example'", "standalone: true", *settings, f"template: {literal}"]
     fields = "".join(f"\n{line}" for line in _fields(dialect.fields, props, writer))
@@ -165,59 +165,27 @@ def _args_to_template(given: Value, options: Value) -> str:
 
 
 def _default_template(story: ComponentStory, props: Record, dialect: _Angular) -> str:
-    api, attributes = story.api, {}
+    api = story.api
     if api.selector is None:
         if story.component is UNDEFINED:
             raise Irreducible("neither it nor its meta names a component or a template")
         raise Irreducible("the component's selector is not known")
-    selector = re.sub(r":not\([^)]*\)", "", api.selector).partition(",")[0].strip()
-    for name, value, style in _SELECTOR_PART.findall(selector):
-        attributes[name or "class"] = f"{name or 'class'}={quoted(value or style)}" if value or style else name
+    tag, attributes = _selected_element(api.selector)
     for key, value in props.members.items():
         if (event := _binding_of(api, "events", key)) and plain_value(value) is UNKNOWN:
             attributes[f"({event.name})"] = f'({event.name})="{dialect.reference(key, value)}($event)"'
         elif (prop := _binding_of(api, "props", key)) and (written := dialect.arg(prop.name, value)):
             attributes[prop.name] = written
-    tag = re.split(r"[\[.]", selector)[0] or "div"
     return element(tag, list(attributes.values()), None if tag in VOID_ELEMENTS else "")
 
 
-def _module_metadata(story: ComponentStory, options: Record) -> tuple[list[Record], bool]:
-    """What `moduleMetadata` gives, and whether there are other decorators."""
-    found, has_others = [record(options.get("moduleMetadata"))], False
-    for listed_decorators in story.decorators:
-        for decorator in map(evaluate, elements(listed_decorators) or ()):
-            if isinstance(decorator, Expr) and nodes.called_name(decorator.node) == "moduleMetadata":
-                found.insert(-1, record(next(iter(decorator.arguments), UNDEFINED)))
-            else:
-                has_others = True
-    return found, has_others
-
-
-def _settings(story: ComponentStory, options: Record, template: str, writer: Writer) -> tuple[list[str], list[str]]:
-    """The `imports`, `providers` and `styles` of the example, and notes on what it lacks."""
-    given, has_other_decorators = _module_metadata(story, options)
-
-    def merged(key: str) -> list[Value]:
-        lists = ((owner.get(key), elements(owner.get(key))) for owner in given)
-        return [item for whole, items in lists for item in ([whole] if items is None else items)]
-
-    notes = ["The story's decorators are left out."] * has_other_decorators
-    imports = [writer.code(item) for item in merged("imports")]
-    declared = [source_of(item) for item in merged("declarations")]
-    if isinstance(story.component, Expr) and story.api.selector is not None:
-        if story.api.is_standalone:
-            imports.insert(0, component_name(story, writer))
-        elif not imports:
-            declared.insert(0, source_of(story.component))
-    if declared:
-        notes.append(f"Also import the NgModule that declares {', '.join(dict.fromkeys(declared))}.")
-    if _COMMON.search(template) and "CommonModule" not in imports:
-        writer.imports["CommonModule"] = Import("@angular/common", "CommonModule")
-        imports.append("CommonModule")
-    lists = {"imports": list(dict.fromkeys(imports)), "providers": list(map(writer.code, merged("providers")))}
-    lists |= {"schemas": list(map(writer.code, merged("schemas")))}
-    settings = [keyed(key, listed("[", items, "]")) for key, items in lists.items() if items]
-    return settings + [
-        keyed("styles", writer.code(value)) for key, value in options.members.items() if key == "styles"
-    ], notes
+def _selected_element(selectors: str) -> tuple[str, dict[str, str]]:
+    """The tag and the attributes, by name, of an element that the first selector matches."""
+    selector = re.sub(r":not\([^)]*\)", "", selectors).partition(",")[0].strip()
+    attributes = {}
+    for name, value, style in _SELECTOR_PART.findall(selector):
+        if style:
+            attributes["class"] = f"class={quoted(style)}"
+        else:
+            attributes[name] = f"{name}={quoted(value)}" if value else name
+    return re.split(r"[\[.]", selector)[0] or "div", attributes

@@ -15,7 +15,7 @@ from storyd.analysis.examples.writer import Writer, component_name, plain_value
 from storyd.analysis.frameworks.api import camel_case
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
-    Use,
+    TemplateExpression,
     attribute_span,
     element,
     filled_in,
@@ -47,24 +47,24 @@ class _Svelte(Dialect):
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
 
-    def uses(self, template: str) -> Iterator[Use]:
+    def uses(self, template: str) -> Iterator[TemplateExpression]:
         markup = SvelteMarkup(template)
         for start, end in markup.expressions.items():
             code = template[start + 1 : end - 1]
-            yield Use(start, end, code, "other" if code.startswith(("#", ":", "/", "@")) else "text")
+            yield TemplateExpression(start, end, code, "other" if code.startswith(("#", ":", "/", "@")) else "text")
         for tag in markup.tags:
-            yield Use(tag.start, tag.start, tag.name.partition(".")[0] if not tag.name.islower() else "")
+            yield TemplateExpression(tag.start, tag.start, tag.name.partition(".")[0] if not tag.name.islower() else "")
             yield from (self._attribute_use(tag, name) for name in tag.attributes)
 
     @staticmethod
-    def _attribute_use(tag: Tag, name: str) -> Use:
+    def _attribute_use(tag: Tag, name: str) -> TemplateExpression:
         start, end, code = attribute_span(tag, name)
         if not tag.attributes[name].is_expression:
             code = " ".join(re.findall(r"\{[\s\S]*\}", code))
         elif name.startswith("..."):
             props = {camel_case(key.removeprefix("bind:")): item.start for key, item in tag.attributes.items()}
             earlier = frozenset(key for key, offset in props.items() if offset < start)
-            return Use(
+            return TemplateExpression(
                 start,
                 end,
                 code.strip().removeprefix("..."),
@@ -73,10 +73,10 @@ class _Svelte(Dialect):
                 later=frozenset(props) - earlier,
             )
         elif _PROP.fullmatch(name) or name.startswith("style:"):
-            return Use(start, end, code, "binding", name)
+            return TemplateExpression(start, end, code, "binding", name)
         # A directive such as `use:action` or `bind:value` names a variable too.
         is_named = name.startswith(("use:", "transition:", "in:", "out:", "animate:")) or (":" in name and not code)
-        return Use(start, end, f"{name.partition(':')[2] * is_named} {code}")
+        return TemplateExpression(start, end, f"{name.partition(':')[2]} {code}" if is_named else code)
 
     def literal(self, prop: str, value: Value) -> str:
         if value is None and prop.startswith("style:"):
@@ -186,7 +186,7 @@ def _snippet_body(markup: SvelteMarkup, start: int) -> _Body:
 
 def _legacy_body(markup: SvelteMarkup, tag: Tag) -> _Body:
     given = tag.attributes.get("let:args")
-    context = ", context" * ("let:context" in tag.attributes)
+    context = ", context" if "let:context" in tag.attributes else ""
     return _Body(markup.text[tag.end : markup.inner_end(tag)], ((given and given.value) or "args") + context)
 
 
@@ -201,7 +201,7 @@ def _has_content(markup: SvelteMarkup, tag: Tag) -> bool:
 def _body(stories: SvelteStories, tag: Tag, as_child: bool) -> _Body | None:
     """None for a story that draws the meta's component with its args, and with any children of the tag."""
     markup = stories.markup
-    inner, shared = markup.snippets(tag.start), markup.snippets(None)
+    inner = markup.snippets(tag.start)
     if "template" in inner:
         return _snippet_body(markup, inner["template"])
     # Before it was called `template`, this snippet took the args.
@@ -210,6 +210,13 @@ def _body(stories: SvelteStories, tag: Tag, as_child: bool) -> _Body | None:
     if _has_children(markup, tag):
         is_whole = as_child or stories.is_legacy or not stories.names_component
         return _legacy_body(markup, tag) if is_whole else None
+    return _shared_body(stories, tag)
+
+
+def _shared_body(stories: SvelteStories, tag: Tag) -> _Body | None:
+    """The template that a story with no content names, or else the file's default one."""
+    markup = stories.markup
+    shared = markup.snippets(None)
     given = tag.attributes.get("template") or tag.attributes.get("children")
     name = (given.value or "").strip() if given else stories.default_template
     if name in shared:
@@ -261,7 +268,7 @@ def _with_shared_parts(stories: SvelteStories, writer: Writer, file: File, code:
     sheet = markup.text[style.start : (markup.closer(style.start) or (0, 0))[1]] if style else ""
     selected = re.findall(r"(?<![\w-])[.#]?([A-Za-z][\w-]*)(?=[^{};]*\{)", sheet.partition(">")[2])
     is_styled = any(re.search(rf"[<\s\"':]{re.escape(word)}(?![\w-])", code) for word in selected)
-    return "\n\n".join([*parts, *[sheet.expandtabs(2)] * is_styled])
+    return "\n\n".join([*parts, sheet.expandtabs(2)] if is_styled else parts)
 
 
 def _effects(writer: Writer, file: File) -> list[str]:

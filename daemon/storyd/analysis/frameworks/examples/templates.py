@@ -27,7 +27,7 @@ Mention = tuple[str, str | None]
 
 
 @frozen
-class Use:
+class TemplateExpression:
     """An expression in a template. A `binding` gives one prop a value, and a `spread` many.
 
     A spread loses to the props in `later`, and wins over or merges with those in `earlier`.
@@ -50,7 +50,7 @@ class Dialect(ABC):
     """How one framework writes its templates."""
 
     @abstractmethod
-    def uses(self, template: str) -> Iterator[Use]: ...
+    def uses(self, template: str) -> Iterator[TemplateExpression]: ...
 
     @abstractmethod
     def literal(self, prop: str, value: Value) -> str:
@@ -83,10 +83,10 @@ def escaped_template(markup: str) -> str:
     return re.sub(r"[\\`]|\$(?=\{)", r"\\\g<0>", markup)
 
 
-def interpolations(template: str) -> Iterator[Use]:
+def interpolations(template: str) -> Iterator[TemplateExpression]:
     """Each `{{ }}`, as Vue and Angular write them."""
     for match in _INTERPOLATION.finditer(template):
-        yield Use(match.start(), match.end(), match[1], "text")
+        yield TemplateExpression(match.start(), match.end(), match[1], "text")
 
 
 def attribute_span(tag: Tag, name: str) -> tuple[int, int, str]:
@@ -128,19 +128,25 @@ def filled_in(template: str, names: dict[str, Value], dialect: Dialect, file: Fi
         if not is_free:
             read |= use.mentions
             continue
-        before, written = template[offset : use.start], _written(use, values[use], dialect, pinned)
-        margin = template[template.rfind("\n", 0, use.start) + 1 : use.start]
-        if margin.strip() == "" or len(margin + " ".join(written)) > _WIDTH:
-            spaces = margin[: len(margin) - len(margin.lstrip())] + "  " * bool(margin.strip())
-            code = indent("\n".join(written), spaces) if use.kind != "text" else written[0]
-        else:
-            code = " ".join(written)
+        before, code = (
+            template[offset : use.start],
+            _laid_out(_written(use, values[use], dialect, pinned), use, template),
+        )
         pieces += [before if code or use.kind == "text" else before.rstrip(), code]
         offset = use.end
     return "".join([*pieces, template[offset:]]), _parts_read(names, read)
 
 
-def _value(use: Use, names: dict[str, Value], file: File) -> Value:
+def _laid_out(written: list[str], use: TemplateExpression, template: str) -> str:
+    """Attributes on one line, or on a line each if the tag is written so or would grow too long."""
+    line = template[template.rfind("\n", 0, use.start) + 1 : use.start]
+    if use.kind == "text" or (line.strip() and len(line + " ".join(written)) <= _WIDTH):
+        return " ".join(written)
+    margin = line[: len(line) - len(line.lstrip())]
+    return indent("\n".join(written), f"{margin}  " if line.strip() else margin)
+
+
+def _value(use: TemplateExpression, names: dict[str, Value], file: File) -> Value:
     if use.kind == "other":
         return UNKNOWN
     module = Module(f"({use.code}\n)", jsx=False)
@@ -149,7 +155,7 @@ def _value(use: Use, names: dict[str, Value], file: File) -> Value:
     return Expr(File(file.path, module, file.files), node, names) if node and is_sound else UNKNOWN
 
 
-def _accessed(use: Use, value: Value) -> tuple[str, Value] | None:
+def _accessed(use: TemplateExpression, value: Value) -> tuple[str, Value] | None:
     """The key and the value, if the expression only reads one arg."""
     access = _ACCESS.fullmatch(use.code)
     if access is None or not isinstance(value, Expr) or _args_behind(value.scope.get(access[1])) is None:
@@ -158,7 +164,7 @@ def _accessed(use: Use, value: Value) -> tuple[str, Value] | None:
     return None if found is UNKNOWN else (access[2], found)
 
 
-def _is_writable(use: Use, value: Value, dialect: Dialect) -> bool:
+def _is_writable(use: TemplateExpression, value: Value, dialect: Dialect) -> bool:
     if use.kind == "spread":
         found = evaluate(value)
         is_known = (
@@ -170,13 +176,13 @@ def _is_writable(use: Use, value: Value, dialect: Dialect) -> bool:
     return use.kind == "binding" and _accessed(use, value) is not None
 
 
-def _is_pinned(mention: Mention, pinned: set[Mention], use: Use) -> bool:
+def _is_pinned(mention: Mention, pinned: set[Mention], use: TemplateExpression) -> bool:
     name, key = mention
     is_whole = key is None and use.kind != "spread"
     return mention in pinned or (name, None) in pinned or (is_whole and any(name == other for other, _ in pinned))
 
 
-def _written(use: Use, value: Value, dialect: Dialect, pinned: set[Mention]) -> list[str]:
+def _written(use: TemplateExpression, value: Value, dialect: Dialect, pinned: set[Mention]) -> list[str]:
     found, literal = evaluate(value), plain_value(value)
     if use.kind == "text":
         return [dialect.text(literal) or ""]

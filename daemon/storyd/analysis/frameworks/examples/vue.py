@@ -13,7 +13,7 @@ from storyd.analysis.frameworks.api import Api, camel_case, pascal_case
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
-    Use,
+    TemplateExpression,
     attribute_span,
     element,
     filled_in,
@@ -36,19 +36,19 @@ class _Vue(Dialect):
         self._writer = writer
         self._api = api
 
-    def uses(self, template: str) -> Iterator[Use]:
+    def uses(self, template: str) -> Iterator[TemplateExpression]:
         yield from interpolations(template)
         for tag in tags_of(template):
             for name in tag.attributes:
                 start, end, code = attribute_span(tag, name)
                 if binding := _BINDING.fullmatch(name):
-                    yield Use(start, end, code or camel_case(binding[1]), "binding", binding[1])
+                    yield TemplateExpression(start, end, code or camel_case(binding[1]), "binding", binding[1])
                 elif name == "v-bind":
                     yield self._spread(tag)
                 elif name.startswith(("v-", "@", "#", ":", "slot-scope")):
-                    yield Use(start, end, f"{name.partition('[')[2]} {code}")
+                    yield TemplateExpression(start, end, f"{name.partition('[')[2]} {code}")
 
-    def _spread(self, tag: Tag) -> Use:
+    def _spread(self, tag: Tag) -> TemplateExpression:
         start, end, code = attribute_span(tag, "v-bind")
         earlier: set[str] = set()
         later = self._api.members("slots").keys() - self._api.members("props").keys()
@@ -60,7 +60,7 @@ class _Vue(Dialect):
             else:
                 prop = camel_case(name.removeprefix("v-bind").removeprefix(":"))
                 (earlier if attribute.start < start or prop in ("class", "style") else later).add(prop)
-        return Use(start, end, code, "spread", earlier=frozenset(earlier), later=frozenset(later))
+        return TemplateExpression(start, end, code, "spread", earlier=frozenset(earlier), later=frozenset(later))
 
     def literal(self, prop: str, value: Value) -> str:
         return f"{prop}={quoted(value)}" if isinstance(value, str) else f':{prop}="{literal_code(value)}"'
@@ -198,16 +198,22 @@ def _with_options(story: ComponentStory, writer: Writer, options: Record, templa
     has_props = members.pop("props", None) is not None
     entries = [writer.member_code(key, value) for key, value in members.items()]
     if has_props:
-        names = _props_given(story, options, template or "")
-        code = "\n".join(entries)
-        is_whole = template is None or "$props" in code + template
-        if template is not None and not is_whole:
-            own = {name: value for name, value in names.items() if not re.search(rf"\b{re.escape(name)}\b", code)}
-            template, read = filled_in(template, own, _Vue(writer, story.api), story.file)
-            names = {name: value for name, value in names.items() if name in read or name not in own}
+        template, names = _props_left(story, writer, options, template, "\n".join(entries))
         if props := [_prop(writer, name, value) for name, value in names.items() if name in story.args.members]:
-            entries.insert(int(bool(components)), keyed("props", listed("{", props, "}")))
+            entries.insert(1 if components else 0, keyed("props", listed("{", props, "}")))
     return _framed(story, writer, "", [f"export default {listed('{', entries, '}')};"], template)
+
+
+def _props_left(
+    story: ComponentStory, writer: Writer, options: Record, template: str | None, script: str
+) -> tuple[str | None, dict[str, Value]]:
+    """The template with the props that only it reads written in, and the props that are still needed."""
+    names = _props_given(story, options, template or "")
+    if template is None or "$props" in script + template:
+        return template, names
+    own = {name: value for name, value in names.items() if not re.search(rf"\b{re.escape(name)}\b", script)}
+    template, read = filled_in(template, own, _Vue(writer, story.api), story.file)
+    return template, {name: value for name, value in names.items() if name in read or name not in own}
 
 
 def _prop(writer: Writer, name: str, value: Value) -> str:

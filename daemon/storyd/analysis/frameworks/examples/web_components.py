@@ -7,7 +7,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from storyd.analysis.evaluation.evaluate import evaluate, string
-from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, File, Value, as_string, is_primitive
+from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, File, Value, as_string, is_number, is_primitive
 from storyd.analysis.examples.example import decorators_note
 from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
 from storyd.analysis.examples.writer import IDENTIFIER, Writer, plain_value
@@ -16,9 +16,10 @@ from storyd.analysis.frameworks.examples.templates import element, escaped_templ
 from storyd.analysis.frameworks.lit import find_property
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import, Module
-from storyd.analysis.js.nodes import field, text
+from storyd.analysis.js.nodes import field, is_a, text
 
 _BINDING = re.compile(r"""\s+([.?@]?)([\w:-]+)=(["']?)\Z""")
+_LONGEST_BINDING = 200
 _EMPTY = ("nothing", "undefined", "null")
 _SAFE_IN_ATTRIBUTE = re.compile(r"[\w .,:;%#()/-]*")
 
@@ -26,8 +27,18 @@ _SAFE_IN_ATTRIBUTE = re.compile(r"[\w .,:;%#()/-]*")
 Definers = Callable[[str], dict[str, Import]]
 
 
+class _LitWriter(Writer):
+    def replacement(self, expr: Expr) -> str | None:
+        """A template that a local name holds, or that a helper makes of the args, is written where it is drawn."""
+        if is_a(expr.node.parent, "template_substitution") and self.depends_on_scope(expr):
+            found = evaluate(expr)
+            if isinstance(found, Expr) and found is not expr and _is_html(found.node):
+                return self.copy(found)
+        return super().replacement(expr)
+
+
 def element_example(story: ComponentStory, definers: Definers) -> Snippet:
-    writer = Writer(story.file)
+    writer = _LitWriter(story.file)
     if story.render is UNDEFINED:
         writer.imports["html"] = Import("lit", "html")
         code = _default_template(story, writer)
@@ -36,14 +47,15 @@ def element_example(story: ComponentStory, definers: Definers) -> Snippet:
         markup = string(returned)
         code = writer.code(returned) if markup is None else f"html`{escaped_template(markup)}`"
     code = _simplified(finish([code]), story.file)
-    script = writer.script()
+    script = _simplified(writer.script(), story.file, is_script=True)
     plain = re.fullmatch(r"html`((?:[^`$\\]|\$(?!\{)|\\.)*)`", code, re.S)
     if plain is not None and not writer.statements:
         markup, bare = tidied(nodes.unescape(plain[1])), Writer(story.file)
         bare.imports = definers(markup)
         return bare.single_file('<script type="module">', [], markup, decorators_note(story), "  ")
     is_node = IDENTIFIER.fullmatch(code) and "createElement" in script
-    name = story.name + "Example" * bool(re.search(rf"(?<![\w$.]){re.escape(story.name)}\b", script + code))
+    is_name_taken = re.search(rf"(?<![\w$.]){re.escape(story.name)}\b", script + code)
+    name = f"{story.name}Example" if is_name_taken else story.name
     code = "\n\n".join(
         filter(None, (script, f"document.body.append({code});" if is_node else f"const {name} = {code};"))
     )
@@ -61,26 +73,39 @@ def _default_template(story: ComponentStory, writer: Writer) -> str:
         raise Irreducible("its args are made by code that is not run here")
     attributes, children = [], []
     for key, value in story.args.members.items():
-        literal, found = plain_value(value), find_property(story.api, key)
-        attribute = found[1] if found and found[0] == "attributes" else story.api.members("attributes").get(key)
-        slot = key.removesuffix("-slot")
-        if literal is UNDEFINED or (literal is False and attribute and attribute.default != "true"):
-            continue
-        if attribute and (
-            literal is True or (not isinstance(literal, bool) and isinstance(literal, str | int | float))
-        ):
-            attributes.append(
-                attribute.name
-                if literal is True
-                else f"{attribute.name}={escaped_template(quoted(as_string(literal)))}"
-            )
-        elif not found and isinstance(literal, str) and slot in story.api.members("slots"):
-            children.append(escaped_template(literal if slot == "default" else f'<span slot="{slot}">{literal}</span>'))
+        slotted = _slot_content(story, key, plain_value(value))
+        if slotted is None:
+            attributes.append(_arg_attribute(story, key, value, writer))
         else:
-            event = _event_of(story, key) if not found else None
-            attributes.append(f"{f'@{event}' if event else f'.{key}'}=${{{writer.code(value)}}}")
+            children.append(escaped_template(slotted))
     markup = element(tag, attributes, "\n".join(children))
     return f"html`\n  {indent(markup)}\n`" if "\n" in markup else f"html`{markup}`"
+
+
+def _slot_content(story: ComponentStory, key: str, literal: Value) -> str | None:
+    slot = key.removesuffix("-slot")
+    is_member = find_property(story.api, key) or key in story.api.members("attributes")
+    if is_member or not isinstance(literal, str) or slot not in story.api.members("slots"):
+        return None
+    return literal if slot == "default" else f'<span slot="{slot}">{literal}</span>'
+
+
+def _arg_attribute(story: ComponentStory, key: str, value: Value, writer: Writer) -> str:
+    """Empty for an arg that changes nothing."""
+    literal, found = plain_value(value), find_property(story.api, key)
+    attribute = found[1] if found and found[0] == "attributes" else story.api.members("attributes").get(key)
+    if literal is UNDEFINED:
+        return ""
+    if attribute is not None:
+        if literal is True:
+            return attribute.name
+        if literal is False and attribute.default != "true":
+            return ""
+        if isinstance(literal, str) or is_number(literal):
+            return f"{attribute.name}={escaped_template(quoted(as_string(literal)))}"
+    event = None if found else _event_of(story, key)
+    binding = f"@{event}" if event else f".{key}"
+    return f"{binding}=${{{writer.code(value)}}}"
 
 
 def _event_of(story: ComponentStory, key: str) -> str | None:
@@ -90,13 +115,16 @@ def _event_of(story: ComponentStory, key: str) -> str | None:
     return next((name for name in story.api.members("events") if plain(key) in (plain(name), f"on{plain(name)}")), None)
 
 
-def _simplified(code: str, place: File) -> str:
+def _simplified(code: str, place: File, *, is_script: bool = False) -> str:
     """Writes the literals in Lit's templates out as attributes and text."""
     if "${" not in code:
         return code
-    file = File(place.path, Module(f"({code}\n)", jsx=False), place.files)
-    root = nodes.first_part(nodes.first_part(nodes.first_part(file.module.root)))
-    return code if root is None or file.module.syntax_error("") else _rewritten(root, file)
+    # In a block, the script's constants are not top-level names, and so are not written in.
+    opening, closing = ("{", "\n}") if is_script else ("(", "\n)")
+    file = File(place.path, Module(opening + code + closing, jsx=False), place.files)
+    if file.module.syntax_error(""):
+        return code
+    return _rewritten(file.module.root, file).removeprefix(opening).removesuffix(closing)
 
 
 def _is_html(node: Node | None) -> bool:
@@ -130,15 +158,12 @@ def _template(template: Node, file: File) -> str:
         between = source[offset : part.start_byte].decode()
         written, static, offset = written + between, static + between, part.end_byte
         inner = nodes.unwrap(nodes.first_part(part))
-        value, is_text = _literal(inner, file), static.rfind("<") <= static.rfind(">")
-        binding = None if is_text else _BINDING.search(written[-200:])
+        if static.rfind("<") <= static.rfind(">"):
+            written += _child(part, file, margin=re.sub(r"\S.*", "", written.rpartition("\n")[2]))
+            continue
+        value, binding = _literal(inner, file), _BINDING.search(written[-_LONGEST_BINDING:])
         is_whole = binding and re.match(re.escape(binding[3]).encode() or rb"[\s>/]", source[offset : offset + 1])
-        if is_text and _is_html(inner) and inner is not None:
-            margin = re.sub(r"\S.*", "", written.rpartition("\n")[2])
-            written += indent(tidied(_template(field(inner, "arguments") or inner, file)), margin)
-        elif is_text and value is not UNKNOWN:
-            written += "" if value is UNDEFINED else escaped_template(html.escape(as_string(value), quote=False))
-        elif binding and is_whole and (attribute := _attribute(binding, value, text(inner))) is not None:
+        if binding and is_whole and (attribute := _attribute(binding, value, text(inner))) is not None:
             written = written[: -len(binding[0])] + attribute
             offset += len(binding[3])
         elif not binding and isinstance(value, str | int | float) and _SAFE_IN_ATTRIBUTE.fullmatch(as_string(value)):
@@ -146,6 +171,17 @@ def _template(template: Node, file: File) -> str:
         else:
             written += _rewritten(part, file)
     return re.sub(r"\n(?:[ \t]+\n)+", "\n", written + source[offset : template.end_byte - 1].decode())
+
+
+def _child(substitution: Node, file: File, margin: str) -> str:
+    """What stands for a `${}` between tags."""
+    inner = nodes.unwrap(nodes.first_part(substitution))
+    if _is_html(inner) and (template := field(inner, "arguments")) is not None:
+        return indent(tidied(_template(template, file)), margin)
+    value = _literal(inner, file)
+    if value is UNKNOWN:
+        return _rewritten(substitution, file)
+    return "" if value is UNDEFINED else escaped_template(html.escape(as_string(value), quote=False))
 
 
 def _attribute(binding: re.Match[str], value: Value, code: str) -> str | None:
