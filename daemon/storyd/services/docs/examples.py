@@ -1,7 +1,6 @@
 """Each story's description and code."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from attrs import Factory, frozen
 
@@ -10,17 +9,15 @@ from storyd.analysis.evaluation.evaluate import record
 from storyd.analysis.evaluation.exports import Declared, follow_export
 from storyd.analysis.evaluation.stories import EvaluatedStory, description, evaluated_story, story_annotations
 from storyd.analysis.examples.example import story_snippet
-from storyd.analysis.examples.jsx import jsx_example
-from storyd.analysis.examples.snippet import SIDE_EFFECT, Irreducible, Snippet, indent
+from storyd.analysis.examples.snippet import SIDE_EFFECT, Snippet, indent
 from storyd.analysis.index.csf import CSF_FILE, find_meta
-from storyd.analysis.index.model import Entry
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import Import
-from storyd.services.docs.catalog import file_meta, is_react
+from storyd.services.docs.catalog import file_meta, story_component
 from storyd.services.docs.exports import resolve_source
+from storyd.services.docs.framework import project_reader
 from storyd.services.docs.imports import import_lines, portable_import, tagged_import
-from storyd.services.docs.renderer import framework_reader
 from storyd.services.docs.scripts import project_files
 from storyd.workspace.resolve import is_relative
 from storyd.workspace.settings import shown_path
@@ -36,27 +33,13 @@ class Example:
     is_source: bool = False
     holds_imports: bool = False
 
-    def as_json(self, entry: Entry) -> dict[str, Any]:
-        optional = {
-            "snippet": self.code,
-            "description": self.doc.description,
-            "summary": self.doc.first("summary"),
-            "note": self.note,
-            "isSource": self.is_source,
-        }
-        own_import = {"import": "" if self.holds_imports else import_lines(self.imports)} if self.code else {}
-        return (
-            {"id": entry.id, "name": entry.name} | {key: value for key, value in optional.items() if value} | own_import
-        )
-
 
 @saved_query
 def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
     if CSF_FILE.search(story_file):
         written = _csf_snippet(snapshot, story_file, export_name)
     else:
-        reader = framework_reader(snapshot)
-        written = reader.markup_example(snapshot, story_file, export_name) if reader else None
+        written = project_reader(snapshot).markup_example(snapshot, story_file, export_name)
     if written is None:
         return Example(note=f"Its code is in {shown_path(snapshot, story_file)}.")
     snippet, doc = written
@@ -82,11 +65,7 @@ def _csf_snippet(snapshot: Snapshot, path: str, export_name: str) -> tuple[Snipp
         return None
 
     def write(story: EvaluatedStory) -> Snippet:
-        if reader := framework_reader(snapshot):
-            return reader.csf_example(snapshot, path, meta, export_name)
-        if not is_react(snapshot):
-            raise Irreducible("its framework is not read")
-        return jsx_example(story)
+        return project_reader(snapshot).story_example(snapshot, story, story_component(snapshot, path))
 
     story = evaluated_story(export_name, file, record(file.at(meta.literal)), story_annotations(file, export_name))
     export = file.module.exports.get(export_name)

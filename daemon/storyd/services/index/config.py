@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from attrs import Factory, frozen
 
 from storyd.analysis.diagnostics import Diagnostic, Severity, SourceError, Span
-from storyd.analysis.evaluation.data import UNKNOWN_KEYS, Computed, Data, config_data, find_computed, lookup
-from storyd.analysis.evaluation.values import Files
+from storyd.analysis.evaluation.data import UNKNOWN_KEYS, Computed, Data, find_computed, lookup
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.index.entries import DEFAULT_TAGS, IndexRules
 from storyd.analysis.index.preview import preview_tags
@@ -16,6 +15,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.js.regex import compile_js_regex
 from storyd.workspace import disk
+from storyd.workspace.bundler import evaluate_config
 from storyd.workspace.project_code import ask_storybook
 from storyd.workspace.resolve import config_file, is_installed, is_relative, resolve_import
 from storyd.workspace.settings import DiagnosedError, config_dir, settings
@@ -81,13 +81,7 @@ def static_main(snapshot: Snapshot) -> Data:
         disk.read_text(snapshot, path)
     except SourceError as error:
         raise DiagnosedError("config-invalid", snapshot, (error.diagnostic(path),)) from None
-    files = Files(
-        lambda importer, specifier: resolve_import(snapshot, importer, specifier) if is_relative(specifier) else None,
-        lambda script: disk.module_at(snapshot, script),
-        lambda script: disk.text_or_empty(snapshot, script),
-        working_dir=snapshot.root,
-    )
-    return config_data(files.open(path))
+    return evaluate_config(snapshot, path)
 
 
 def ask_config(snapshot: Snapshot, **request: Data) -> Data:
@@ -141,11 +135,6 @@ def declared_indexers(snapshot: Snapshot) -> Indexers:
         return Indexers(tuple(map(_indexer, rows)) if isinstance(rows, list) else (), evaluated.failure)
     except re.error as error:
         return Indexers(failure=f"The pattern of an indexer cannot be read: {error}.")
-
-
-def project_indexers(snapshot: Snapshot) -> tuple[Indexer, ...] | str:
-    found = declared_indexers(snapshot)
-    return found.failure or found.all
 
 
 def _indexer(row: Data) -> Indexer:

@@ -264,11 +264,16 @@ def _with_shared_parts(stories: SvelteStories, writer: Writer, file: File, code:
             pending.append(markup.text[start : (markup.closer(start) or (0, start))[1]])
             parts.insert(-1, pending[-1].expandtabs(2))
     writer.statements += _effects(writer, file)
+    return "\n\n".join(filter(None, [*parts, _style_for(markup, code)]))
+
+
+def _style_for(markup: SvelteMarkup, code: str) -> str | None:
+    """The file's `<style>`, if one of its selectors may match the code."""
     style = next((tag for tag in markup.top_level if tag.name == "style"), None)
     sheet = markup.text[style.start : (markup.closer(style.start) or (0, 0))[1]] if style else ""
     selected = re.findall(r"(?<![\w-])[.#]?([A-Za-z][\w-]*)(?=[^{};]*\{)", sheet.partition(">")[2])
     is_styled = any(re.search(rf"[<\s\"':]{re.escape(word)}(?![\w-])", code) for word in selected)
-    return "\n\n".join([*parts, sheet.expandtabs(2)] if is_styled else parts)
+    return sheet.expandtabs(2) if is_styled else None
 
 
 def _effects(writer: Writer, file: File) -> list[str]:

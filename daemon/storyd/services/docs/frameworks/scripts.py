@@ -8,9 +8,7 @@ from storyd.analysis.evaluation.values import UNKNOWN, Files, Value
 from storyd.analysis.frameworks.api import pascal_case
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Module
-from storyd.services.docs.catalog import Named
-from storyd.services.docs.scripts import project_files as project_files
-from storyd.services.docs.scripts import script_at as script_at
+from storyd.services.docs.reader import Named
 from storyd.workspace.compiler.probe import Target
 
 
