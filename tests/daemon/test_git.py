@@ -36,6 +36,10 @@ def ids(outcome):
     return [row["storyId"] for row in outcome.data["stories"]]
 
 
+def is_ignored(outcome):
+    return "New.stories.js" in str(outcome.data["ignoredFiles"])
+
+
 @contextlib.contextmanager
 def as_client_with(**variables):
     token = client_environment.set(os.environ | variables)
@@ -64,8 +68,8 @@ def test_one_clients_settings_are_not_served_to_another(project, changed, tmp_pa
     project.write(NEW_STORY | {tmp_path / "hidden": "New.*\n"})
     settings = {"GIT_CONFIG_KEY_0": "core.excludesFile", "GIT_CONFIG_VALUE_0": str(tmp_path / "hidden")}
     with as_client_with(GIT_CONFIG_COUNT="1", **settings):
-        assert ids(changed()) == []
-    assert ids(changed()) == ["new--s"]
+        assert is_ignored(changed())
+    assert not is_ignored(changed())
 
 
 def test_the_variables_of_a_hook_do_not_point_git_elsewhere(project, changed, tmp_path):
@@ -88,7 +92,7 @@ def test_each_file_of_settings_is_followed(project, changed, tmp_path):
     for files, is_seen in steps:
         settle(changed)
         Project(tmp_path).write(files)
-        assert ("new--s" in ids(changed())) == is_seen, files
+        assert is_ignored(changed()) != is_seen, files
 
 
 def settle(changed):

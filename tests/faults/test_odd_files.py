@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from support.packages import FULL
 from support.project import MAIN, story_file
 
 PAGE = "import { Meta } from '@storybook/addon-docs/blocks';\n\n<Meta title=\"Café\" />\n"
@@ -15,8 +16,8 @@ FILES = {
     ".storybook/preview.js": "export default {}; // Café",
     "vite.config.js": "export default {}; // Café",
 }
-# Deeper than Python's limit on recursion, and short enough for the system's on a path.
-DEPTH = 1100
+# The larger is deeper than Python's limit on recursion, and short enough for the system's on a path.
+DEPTH = 1100 if FULL else 600
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,7 @@ def test_a_byte_order_mark_is_no_problem(project):
     assert (project.diagnostics(), len(project.entries())) == ([], 3)
 
 
-@pytest.mark.parametrize("watcher", ["inotify", "stat"])
+@pytest.mark.parametrize("watcher", ["inotify", "stat"] if FULL else ["inotify"])
 def test_very_deep_folders(make_project, monkeypatch, watcher):
     monkeypatch.setenv("STORYD_WATCHER", watcher)
     project = make_project({"src/A.stories.js": story_file("A", "S"), ".gitignore": "**/x/**/*.log\n"})
