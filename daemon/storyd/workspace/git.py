@@ -36,17 +36,6 @@ class Repository:
     common_dir: str
 
 
-@frozen(cache_hash=True)
-class Scope:
-    """The part of a repository that matters: all below `trees`, and the files directly in the folders above them."""
-
-    trees: tuple[str, ...]
-
-    def holds(self, path: str) -> bool:
-        folder = os.path.dirname(path) + "/"
-        return any(f"{path}/".startswith(f"{tree}/") or tree.startswith(folder) for tree in self.trees)
-
-
 @frozen
 class Status:
     """Absolute paths. A folder stands for all that is in it."""
@@ -228,12 +217,8 @@ def _stamps(snapshot: Snapshot, folder: str, ignored: frozenset[str]) -> tuple[H
     return tuple((path, snapshot.read(_STAMP, path)) for path in paths if path not in ignored)
 
 
-def _track_work_tree(snapshot: Snapshot, scope: Scope, ignored: frozenset[str]) -> None:
-    top = repository(snapshot).top
-    above = {folder for tree in scope.trees for folder in disk.ancestors(tree) if f"{folder}/".startswith(f"{top}/")}
-    for folder in above:
-        _stamps(snapshot, folder, ignored)
-    pending = list(scope.trees)
+def _track_work_tree(snapshot: Snapshot, ignored: frozenset[str]) -> None:
+    pending = [repository(snapshot).top]
     while pending:
         folder = pending.pop()
         _stamps(snapshot, folder, ignored)
@@ -247,10 +232,9 @@ def _track_work_tree(snapshot: Snapshot, scope: Scope, ignored: frozenset[str]) 
 
 
 @query
-def work_tree_status(snapshot: Snapshot, scope: Scope | None = None) -> Status:
+def work_tree_status(snapshot: Snapshot) -> Status:
     """What is staged, unstaged or untracked. A rename is a deletion and an addition."""
     found = repository(snapshot)
-    scope = scope or Scope((found.top,))
     with snapshot.foreign_read():
         track_head(snapshot)
         disk.digest(snapshot, f"{found.git_dir}/index")
@@ -258,13 +242,13 @@ def work_tree_status(snapshot: Snapshot, scope: Scope | None = None) -> Status:
         flags = ("--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
         rows = run_git(snapshot, "status", *flags, "--ignore-submodules=none").split(b"\0")[:-1]
         listed = [(row.startswith(b"!!"), disk.resolved(found.top, _name(row[3:]))) for row in rows]
-        ignored = frozenset(path for is_ignored, path in listed if is_ignored and scope.holds(path))
+        ignored = frozenset(path for is_ignored, path in listed if is_ignored)
         if not ignored.isdisjoint(disk.ancestors(snapshot.root)):
             message = f"The repository at {found.top} ignores {snapshot.root}, so there is nothing to compare it with."
             raise StorydError("git-missing", f"{message} Run `git init` there, and commit.")
-        _track_work_tree(snapshot, scope, ignored)
+        _track_work_tree(snapshot, ignored)
         changed = {path for is_ignored, path in listed if not is_ignored} | _changed_unexamined(snapshot)
-    return Status(frozenset(filter(scope.holds, changed)), ignored)
+    return Status(frozenset(changed), ignored)
 
 
 @query
