@@ -9,10 +9,11 @@ from playwright.sync_api import expect
 
 from storyd.analysis.schema import structure
 from storyd.services.review.model import ReviewInput
-from storyd.services.review.service import ReviewService, UnknownStories
+from storyd.services.review.service import ReviewService
 from storyd.workspace.snapshot import Caller
 from storyd.workspace.state import state_folder
 from storyd.workspace.workspace import Workspace
+from storyd_shared.errors import StorydError
 from support.wire import McpPipe
 from viewer.pages import Api, link
 
@@ -38,7 +39,9 @@ def service_on(project, clock):
 
 
 def edit(project, path):
-    project.write({path: (project / path).read_text() + "/* edit */\n"})
+    project.write(
+        {path: (project / path).read_text() + (".edit { top: 0 }\n" if path.endswith(".css") else "\n;top.edit = 1;\n")}
+    )
 
 
 def titles(state):
@@ -55,7 +58,7 @@ def test_current_and_pending_through_every_command_and_a_restart(acme):
         assert api.refusal("POST", "/review/feedback", {"storyId": "x--y", "approved": True}) == (404, "story-unknown")
         assert api.refusal("POST", "/review/accept") == (409, "review-unknown")
     for title, expected in (("Two", ["One", "Two"]), ("One", ["One", None]), ("Three", ["One", "Three"])):
-        acme.call("review.create", **review(title, PRIMARY, CARD))
+        acme.call("review.create", **review(title, PRIMARY, CARD), updates=made["id"] if title == "Three" else None)
         assert titles(acme.json("review", "show")) == expected
 
     acme.kill_daemon()
@@ -90,33 +93,30 @@ def test_unknown_ids_are_refused_and_a_damaged_file_is_set_aside(acme):
 
 def test_only_a_change_that_reaches_its_stories_after_ten_seconds_makes_it_stale(acme):
     now, caller = [1000.0], Caller()
-    acme.write(
-        {"public/dots.svg": "<svg/>", "public/other.svg": "<svg/>", BUTTON: ".btn { background: url(/dots.svg) }"}
-    )
+    acme.write({"public/dots.svg": "<svg/>", BUTTON: ".btn { background: url(/dots.svg) }"})
     with service_on(acme, lambda: now[0]) as service:
-        with pytest.raises(UnknownStories):
+        with pytest.raises(StorydError, match="no story ids"):
             service.create(structure(review("Bad", "x--y"), ReviewInput), caller)
         content = structure(review("One", PRIMARY), ReviewInput)
         service.create(content, caller)
         service.give_feedback(PRIMARY, caller, id=None, approved=True, comment="Good")
         now[0] += 9.9
         edit(acme, BUTTON)
-        assert not service.show(caller)["current"]["stale"]
+        assert not service.show(caller).as_json()["current"]["stale"]
         now[0] += 600
-        assert service.show(caller)["current"]["stories"][0]["changedSinceApproval"]
+        assert service.show(caller).as_json()["current"]["stories"][0]["changedSinceApproval"]
         edit(acme, "src/components/Dialog/Dialog.tsx")
-        edit(acme, "public/other.svg")
-        assert not service.show(caller)["current"]["stale"]
+        assert not service.show(caller).as_json()["current"]["stale"]
         edit(acme, "src/theme/global.css")
         edit(acme, "public/dots.svg")
         os.remove(acme / "src/components/Spinner/Spinner.tsx")
-        assert service.show(caller)["current"]["staleFiles"] == [
+        assert service.show(caller).as_json()["current"]["staleFiles"] == [
             "public/dots.svg",
             "src/components/Spinner/Spinner.tsx",
             "src/theme/global.css",
         ]
         service.create(content, caller)
-        again = service.show(caller)["current"]
+        again = service.show(caller).as_json()["current"]
         assert (again["stale"], again["stories"][0]["approved"], len(again["stories"][0]["comments"])) == (
             False,
             False,
@@ -159,7 +159,8 @@ def test_two_tabs_follow_accept_dismiss_and_staleness_but_step_apart(make_projec
     first.page.keyboard.press("Escape")
 
     edit(project, BUTTON)
-    project.call("review.create", **review("Roundest", CARD))
+    shown = project.call("review.show")["data"]["current"]["id"]
+    project.call("review.create", **review("Roundest", CARD), updates=shown)
     for page in pages:
         expect(page.locator(".banner.warning")).to_contain_text(BUTTON)
         expect(page.locator(".banner.accent")).to_contain_text("Roundest")
@@ -168,8 +169,13 @@ def test_two_tabs_follow_accept_dismiss_and_staleness_but_step_apart(make_projec
     for page in pages:
         expect(page.get_by_role("heading", name="Roundest")).to_be_visible()
         expect(page.locator(".banner")).to_have_count(0)
-    expect(first.page.locator(".message")).to_contain_text("Half a thought")
+    expect(first.page.locator("li.story .message")).to_contain_text("Half a thought")
     first.page.once("dialog", lambda question: question.accept())
     first.page.get_by_role("button", name="Dismiss").click()
     for page in pages:
         expect(page.get_by_role("heading", name="No review")).to_be_visible()
+    earlier = first.page.locator(".past details")
+    expect(earlier.locator("summary")).to_contain_text(["Dismissed", "Updated"])
+    earlier.first.locator("summary").click()
+    expect(earlier.first.get_by_text("Half a thought")).to_be_visible()
+    first.assert_accessible()

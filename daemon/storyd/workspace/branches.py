@@ -57,3 +57,13 @@ def object_ids(content: bytes) -> frozenset[str]:
     """Gives each id under which git may keep this text: with either hash, and with or without carriage returns."""
     blobs = (b"blob %d\0%s" % (len(text), text) for text in {content, content.replace(b"\r\n", b"\n")})
     return frozenset(hashlib.new(name, blob).hexdigest() for blob in blobs for name in ("sha1", "sha256"))
+
+
+@query
+def checkout_count(snapshot: Snapshot) -> int:
+    """Counts the times that git has replaced the work tree's files, as a switch, reset, stash or pull does."""
+    try:
+        reflog = disk.text_or_empty(snapshot, f"{repository(snapshot).git_dir}/logs/HEAD")
+    except StorydError:
+        return 0
+    return sum("\tcommit" not in entry for entry in reflog.splitlines())

@@ -18,8 +18,8 @@ from storyd.adapters.faults import in_worker
 from storyd.adapters.web.guard import error_response
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import InvalidData, structure
+from storyd.services.stories.build import config_stamp
 from storyd.toolsets.declare import Client
-from storyd.workspace.bundler import build_stamp
 from storyd.workspace.snapshot import Caller, Snapshot
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import MAX_REQUEST_BYTES, too_large
@@ -73,7 +73,7 @@ class Exchange:
         """`question` gives each event's data by its name. One is sent at first, and again whenever it differs."""
 
         def with_config(snapshot: Snapshot) -> dict[str, Any]:
-            return question(snapshot) | {"storybook": {"config": str(hash(build_stamp(snapshot)))}}
+            return question(snapshot) | {"storybook": {"config": str(hash(config_stamp(snapshot)))}}
 
         async def stream() -> AsyncGenerator[dict[str, str]]:
             sent: dict[str, Any] = {}

@@ -136,7 +136,29 @@ export interface Review {
   collections: { title: string; rationale: string; storyIds: string[] }[];
   changedFiles: string[];
   createdAt: string;
+  branch?: string;
+  /** The present branch, if that is another. */
+  checkedOut?: string;
+  updates?: string;
   stale: boolean;
   staleFiles: string[];
+  storyCount: number;
+  approvedCount: number;
   stories: ReviewStory[];
+}
+
+export interface PastReview {
+  id: string;
+  title: string;
+  description: string;
+  branch?: string;
+  ending: "updated" | "replaced" | "dismissed";
+  endedAt: string;
+  stories: { id: string; approved: boolean; comments: Message[] }[];
+}
+
+export interface Reviews {
+  current: Review | null;
+  pending: Review | null;
+  past?: PastReview[];
 }

@@ -10,6 +10,7 @@ from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
 from storyd.services.review.service import ReviewService
+from storyd.services.review.views import ReviewsView
 from storyd.workspace.snapshot import Caller
 
 
@@ -30,14 +31,14 @@ def _service(exchange: Exchange) -> ReviewService:
     return exchange.host.service(ReviewService)
 
 
-async def _command(exchange: Exchange, command: Callable[[Caller], None]) -> object:
-    await exchange.work(command)
-    return await exchange.read(_service(exchange).view)
+async def _command(exchange: Exchange, command: Callable[[Caller], ReviewsView]) -> object:
+    return (await exchange.work(command)).as_json()
 
 
 async def _events(exchange: Exchange) -> object:
     service = _service(exchange)
-    return exchange.events(lambda snapshot: {"state": service.view(snapshot)}, lambda: None)
+    await exchange.work(service.settle)
+    return exchange.events(lambda snapshot: {"state": service.view(snapshot).as_json()}, lambda: None)
 
 
 async def _accept(exchange: Exchange) -> object:
@@ -53,7 +54,7 @@ async def _feedback(exchange: Exchange) -> object:
 def routes(servers: WebServers) -> list[Route]:
     at = partial(route, servers, needs="review")
     return [
-        at("GET /review", lambda it: it.work(_service(it).show)),
+        at("GET /review", lambda it: _command(it, _service(it).show)),
         at("GET /review/events", _events),
         at("POST /review/accept", _accept),
         at("POST /review/dismiss", lambda it: _command(it, _service(it).dismiss)),

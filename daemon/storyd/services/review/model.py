@@ -6,6 +6,8 @@ from attrs import Factory, asdict, frozen, has
 
 from storyd.analysis.schema import camel_case, param
 
+Ending = Literal["updated", "replaced", "dismissed"]
+
 
 @frozen
 class Collection:
@@ -20,6 +22,11 @@ class ReviewInput:
     description: str = param("What changed, and why. **Bold**, _italic_ and `code` are shown as such.")
     collections: list[Collection] = param("Groups of stories, the most relevant first.")
     changed_files: list[str] = param("The files that you changed, or [].")
+    updates: str | None = param("The id of a review whose verdicts carry over.", default=None)
+
+    @property
+    def story_ids(self) -> list[str]:
+        return list(dict.fromkeys(id for collection in self.collections for id in collection.story_ids))
 
 
 @frozen
@@ -30,8 +37,13 @@ class Comment:
 
 @frozen
 class Feedback:
-    approved_code: str | None = param("If the person approved the story, a digest of its code then.", default=None)
+    approved_baseline: str | None = param("If the person approved the story, the code as it was then.", default=None)
+    approved_code: str | None = param("The same as a digest, in a review that has `digests`.", default=None)
     comments: list[Comment] = param("Oldest first.", default=Factory(list))
+
+    @property
+    def is_approved(self) -> bool:
+        return self.approved_baseline is not None or self.approved_code is not None
 
 
 @frozen
@@ -39,28 +51,52 @@ class Review:
     id: str = param("Random.")
     content: ReviewInput = param("As it was given.")
     created: float = param("In seconds since 1970, by the service's clock.")
-    digests: dict[str, str | None] = param("Of each file that reaches its stories, by its path from the root.")
     feedback: dict[str, Feedback] = param("By story id.", default=Factory(dict))
+    series: str | None = param("The id of the first review that this one is an update of.", default=None)
+    branch: str | None = param("The branch that it was made on, if that is known.", default=None)
+    checkouts: int | None = param("How often git had replaced the work tree's files by then.", default=None)
+    baseline: str | None = param("The code that is under review.", default=None)
+    is_settled: bool = param("Whether the edits of its first seconds have been dealt with.", default=False)
+    digests: dict[str, str | None] = param("Of its files, if it was made with no baseline.", default=Factory(dict))
 
     @property
     def story_ids(self) -> list[str]:
-        return story_ids(self.content)
+        return self.content.story_ids
+
+    @property
+    def series_id(self) -> str:
+        return self.series or self.id
+
+    def has_title_on(self, title: str, branch: str | None) -> bool:
+        return self.content.title == title and self.branch in (None, branch)
 
 
 @frozen
-class Stored:
+class PastReview:
+    version: Literal[1] = param("The format's version.")
+    review: Review = param("As it was when it ended.")
+    ending: Ending = param("Why it is no longer on show.")
+    ended: float = param("In seconds since 1970.")
+    successor: str | None = param("The id of the review that took its place.", default=None)
+
+
+@frozen
+class OpenReviews:
     version: Literal[1] = param("The format's version.")
     current: Review | None = param("The review on show.", default=None)
     pending: Review | None = param("A newer one, until a person accepts it.", default=None)
 
+    @property
+    def both(self) -> list[Review]:
+        """Those that there are, the newer first."""
+        return [review for review in (self.pending, self.current) if review is not None]
 
-def story_ids(content: ReviewInput) -> list[str]:
-    return list(dict.fromkeys(id for collection in content.collections for id in collection.story_ids))
 
-
-def as_json(value: Any) -> Any:
+def as_json(value: object) -> Any:
+    """Gives a record as JSON, with its names in camel case and without the fields that are None."""
     if has(type(value)):
-        return {camel_case(key): as_json(item) for key, item in asdict(value, recurse=False).items()}
+        fields = asdict(value, recurse=False)  # type: ignore[arg-type]
+        return {camel_case(key): as_json(item) for key, item in fields.items() if item is not None}
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}
     return list(map(as_json, value)) if isinstance(value, list) else value

@@ -1,73 +1,104 @@
-"""Which files reach a review's stories, and which of them have changed since."""
+"""Whether a review and its approvals still hold. A change counts if `stories changed` would list the story for it."""
 
 import os
-import re
 import time
-from collections.abc import Iterable
 
-from storyd.analysis.spec.document import digest_of
-from storyd.services.review.model import Review
-from storyd.services.stories.graph import config_closure, entries_by_file, module_graph
+from attrs import evolve, frozen
+
+from storyd.services.review import digests
+from storyd.services.review.model import Feedback, Review
+from storyd.services.stories.baseline import changes_since, save_baseline
 from storyd.workspace import disk
-from storyd.workspace.bundler import bundler_settings
-from storyd.workspace.settings import config_dir
-from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.walk import walk
+from storyd.workspace.branches import checkout_count, current_branch
+from storyd.workspace.snapshot import Snapshot
 
 # An agent's last edits, and a formatter's, tend to land just after it has made the review.
 GRACE_SECONDS = 10
 
-_FILE_NAME = re.compile(r"""[/"'`(]([\w @.-]{1,200}\.\w{2,5})(?=[?#"'`)])""")
+
+@frozen
+class Difference:
+    """How the code differs from what is under review. `files` may be empty, as when the baseline is lost."""
+
+    exists: bool = False
+    files: tuple[str, ...] = ()
 
 
-def reaching_files(snapshot: Snapshot, story_ids: Iterable[str]) -> dict[str, str | None]:
-    wanted, graph, folder = set(story_ids), module_graph(snapshot), config_dir(snapshot)
-    story_files = [path for path, entries in entries_by_file(snapshot).items() if any(e.id in wanted for e in entries)]
-    found = {*graph.closure(story_files), *config_closure(snapshot)}
-    found |= {f"{folder}/{name}" for name in disk.listing(snapshot, folder).files if name.endswith(".html")}
-    found |= _static_files(snapshot, found)
-    return {os.path.relpath(path, snapshot.root): disk.digest(snapshot, path) for path in sorted(found)}
+@frozen
+class CodeNow:
+    """Compares reviews with the code of one snapshot. `baselines` is their folder, and `now` the service's time."""
 
+    snapshot: Snapshot
+    baselines: str
+    now: float
 
-def _static_files(snapshot: Snapshot, sources: set[str]) -> set[str]:
-    """Those that are served as they are, and whose name some source mentions."""
-    tops = bundler_settings(snapshot).static_folders
-    listed = [
-        (name, f"{folder}/{name}")
-        for top in tops
-        for folder, listing in walk(snapshot, top, lambda path: True)
-        for name in listing.files
-    ]
-    mentioned = {name for path in sources if listed for name in _file_names_in(snapshot, path)}
-    return {path for name, path in listed if name in mentioned}
+    def saved(self, review: Review) -> str:
+        """Saves the code of a review's stories, and gives that baseline's id. Raises an OSError."""
+        return save_baseline(self.snapshot, self.baselines, review.story_ids)
 
+    def approval_holds(self, review: Review, story_id: str) -> bool:
+        feedback = review.feedback.get(story_id, Feedback())
+        if feedback.approved_baseline is not None:
+            changes = changes_since(self.snapshot, self.baselines, feedback.approved_baseline)
+            return changes is not None and story_id not in changes.stories
+        return feedback.approved_code is not None and digests.code_is_as_approved(self.snapshot, review, story_id)
 
-@query
-def _file_names_in(snapshot: Snapshot, path: str) -> frozenset[str]:
-    return frozenset(_FILE_NAME.findall(disk.text_or_empty(snapshot, path)))
+    def staleness(self, review: Review) -> Difference:
+        """Gives the difference, less the edits of the review's first seconds."""
+        difference = self._difference(review)
+        if review.is_settled or not difference.files or self._has_git_intervened(review):
+            return difference
+        late = tuple(path for path in difference.files if not self._was_edited_in_grace(review, path))
+        return Difference(bool(late), late)
 
+    def needs_settling(self, review: Review) -> bool:
+        if review.is_settled:
+            return False
+        is_grace_over = self.now >= review.created + GRACE_SECONDS
+        return is_grace_over or (self._difference(review).exists and not self.staleness(review).exists)
 
-@query
-def code_digest(snapshot: Snapshot, story_id: str) -> str:
-    return digest_of(repr(reaching_files(snapshot, [story_id])).encode(errors="replace"))
+    def settled(self, review: Review) -> Review:
+        """Takes the edits of a review's first seconds as part of it, and gives baselines to what has only digests."""
+        if not self.needs_settling(review):
+            return review
+        baseline = review.baseline
+        if (baseline is None or self._difference(review).exists) and not self.staleness(review).exists:
+            baseline = self.saved(review)
+        feedback = dict(review.feedback)
+        for story_id, given in review.feedback.items():
+            if given.approved_code is not None and self.approval_holds(review, story_id):
+                feedback[story_id] = Feedback(self.saved(review), comments=given.comments)
+        is_settled = self.now >= review.created + GRACE_SECONDS
+        return evolve(review, baseline=baseline, feedback=feedback, is_settled=is_settled)
 
+    def _difference(self, review: Review) -> Difference:
+        if review.baseline is None:
+            files = digests.changed_files(self.snapshot, review)
+            return Difference(bool(files), tuple(files))
+        changes = changes_since(self.snapshot, self.baselines, review.baseline)
+        if changes is None:
+            return Difference(exists=True)
+        return Difference(bool(changes.stories), changes.files)
 
-def changed_files(snapshot: Snapshot, review: Review) -> list[str]:
-    """A file that has come to reach the stories since did so through a change to one that already did."""
-    return [
-        path
-        for path, digest in review.digests.items()
-        if disk.digest(snapshot, disk.resolved(snapshot.root, path)) != digest
-    ]
+    def _has_git_intervened(self, review: Review) -> bool:
+        """Tells whether git has brought other code, which is never one of the agent's last edits."""
+        is_same_branch = review.branch in (None, current_branch(self.snapshot))
+        return not is_same_branch or review.checkouts not in (None, checkout_count(self.snapshot))
 
+    def _was_edited_in_grace(self, review: Review, path: str) -> bool:
+        """Goes by file times, so that it holds for an edit which no daemon was there to see.
 
-def is_in_grace(snapshot: Snapshot, review: Review, path: str, now: float) -> bool:
-    """Goes by the file's own time, so that it holds for a change which nobody was there to see."""
-    for nearest in disk.ancestors(disk.resolved(snapshot.root, path)):
-        try:
-            status = os.stat(nearest)
-        except OSError:
-            continue
-        age = max(0.0, time.time() - max(status.st_mtime, status.st_ctime))
-        return now - age <= review.created + GRACE_SECONDS
-    return False
+        The folders around the file count too, since an old file may have been moved here with its folder.
+        """
+        shared_with_root = set(disk.ancestors(self.snapshot.root))
+        times: list[float] = []
+        for place in disk.ancestors(disk.resolved(self.snapshot.root, path)):
+            if times and place in shared_with_root:
+                break
+            try:
+                status = os.stat(place)
+            except OSError:
+                continue
+            times += [status.st_mtime, status.st_ctime]
+        age = max(0.0, time.time() - max(times))
+        return self.now - age <= review.created + GRACE_SECONDS

@@ -1,8 +1,9 @@
 // /review. The daemon owns the review; which story is being looked at belongs to this tab, in its address.
-/** @import { Review, ReviewStory } from "../protocol.d.ts" */
+/** @import { Review, Reviews, ReviewStory } from "../protocol.d.ts" */
 
 import { call, follow } from "./api.js";
 import { counted, emphasised, h, isTyping, kept, show, when } from "./dom.js";
+import { makePastReviews } from "./past.js";
 import { showRefusal } from "./refusal.js";
 import { makeStorybook, projectFrame } from "./storybook.js";
 import { attempt, composer, messageView, notice } from "./widgets.js";
@@ -15,6 +16,16 @@ const MOST_FILES = 8;
 function fileList(paths) {
   const rest = paths.length - MOST_FILES;
   return [...paths.slice(0, MOST_FILES).map((path) => h("code", {}, path)), rest > 0 && `and ${rest} more`];
+}
+
+/** @param {Review | null} pending */
+function carriedOver(pending) {
+  return pending?.updates ? ". It keeps the verdicts that still hold." : ". It starts with no verdicts.";
+}
+
+/** @param {Review} review */
+function branchLabel({ branch, checkedOut }) {
+  return checkedOut ? `Made on ${branch}, but ${checkedOut} is checked out` : `On ${branch}`;
 }
 
 class StoryCard {
@@ -51,6 +62,7 @@ class StoryCard {
     this.isApproved = approved && !changedSinceApproval;
     show(this.open, h("span", {}, name ?? id), h("span", { class: "muted" }, title));
     this.approve.textContent = changedSinceApproval ? "Approve again" : approved ? "Approved" : "Approve";
+    this.approve.disabled = Boolean(missing);
     this.approve.ariaPressed = String(this.isApproved);
     show(this.#comments, ...comments.map((comment) => messageView(comment, "Comment")));
     if (this.storybook.isUp()) this.frame ??= projectFrame(`${title}: ${name}`, this.storybook.frameUrl(id));
@@ -60,7 +72,7 @@ class StoryCard {
 
 /** @param {HTMLElement} main */
 export function reviewPage(main) {
-  /** @type {{ current: Review | null, pending: Review | null } | undefined} */
+  /** @type {Reviews | undefined} */
   let state;
   /** @type {Map<string, StoryCard>} */
   const cards = new Map();
@@ -124,19 +136,13 @@ export function reviewPage(main) {
     });
   }
 
-  async function acceptUpdate() {
-    const staying = new Set(state?.pending?.stories.map(({ id }) => id));
-    const lost = state?.current?.stories.flatMap(({ id, comments }) => (staying.has(id) ? [] : comments)).length;
-    const question = `Accept the update? It leaves out stories with ${counted(lost ?? 0, "comment")}, which will be lost.`;
-    if (!lost || confirm(question)) await call("POST", "/review/accept", { id: state?.pending?.id });
-  }
-
   const dismiss = attempt(async () => {
     const hasVerdicts = state?.current?.stories.some(({ approved, comments }) => approved || comments.length > 0);
-    if (!hasVerdicts || confirm("Dismiss the review? Its approvals and comments go with it."))
+    if (!hasVerdicts || confirm("Dismiss the review? Its approvals and comments stay under Earlier reviews."))
       await call("POST", "/review/dismiss");
   });
-  const accept = h("button", { class: "primary", onclick: attempt(acceptUpdate) }, "Accept update");
+  const acceptUpdate = attempt(() => call("POST", "/review/accept", { id: state?.pending?.id }));
+  const accept = h("button", { class: "primary", onclick: acceptUpdate }, "Accept update");
   const pendingText = h("p");
   const pendingBanner = h("div", { class: "banner accent", role: "status" }, pendingText, accept);
   const staleBanner = h("div", { class: "banner warning", role: "status" });
@@ -154,34 +160,35 @@ export function reviewPage(main) {
   );
   const single = h("ul", { class: "stories single" });
   const view = h("div", { class: "sheet review" });
+  const pastReviews = makePastReviews();
 
   function render() {
     if (!state) return;
     const { current, pending } = state;
+    const past = pastReviews(state.past ?? []);
     document.title = `${current?.title || "Review"} · storyd`;
     if (!current) {
-      show(
-        main,
-        notice("h1", "No review", "When your agent calls `review create`, its stories appear here for you to approve."),
-      );
+      const hint = "When your agent calls `review create`, its stories appear here for you to approve.";
+      show(view, notice("h1", "No review", hint), past);
+      show(main, view);
       return;
     }
     const { stories } = current;
     title.textContent = current.title || "Review";
     start.disabled = stories.length === 0;
-    show(pendingText, "A newer review is ready: ", h("strong", {}, pending?.title));
+    show(pendingText, "A newer review is ready: ", h("strong", {}, pending?.title), carriedOver(pending));
     show(
       staleBanner,
       h(
         "p",
         { class: "chips" },
         h("strong", {}, "This review is stale."),
-        "Changed since it was made:",
+        current.staleFiles.length > 0 && "Changed since it was made:",
         ...fileList(current.staleFiles),
       ),
     );
     const index = focusedIndex();
-    const approved = `${stories.filter((story) => story.approved && !story.changedSinceApproval).length} of ${counted(stories.length, "story", "stories")} approved`;
+    const approved = `${current.approvedCount} of ${counted(current.storyCount, "story", "stories")} approved`;
     let body;
     if (index < 0) {
       const facts = h(
@@ -189,6 +196,7 @@ export function reviewPage(main) {
         { class: "chips muted" },
         h("span", { class: "chip" }, approved),
         when(current.createdAt),
+        current.branch && h("span", { class: "chip" }, branchLabel(current)),
         ...fileList(current.changedFiles),
       );
       body = [
@@ -197,6 +205,7 @@ export function reviewPage(main) {
         facts,
         storybook.status,
         ...overview(current),
+        past,
       ];
     } else {
       const collection = current.collections.find(({ storyIds }) => storyIds.includes(stories[index].id));
