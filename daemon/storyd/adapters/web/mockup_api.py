@@ -11,6 +11,7 @@ from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
 from storyd.services.mockup import files
+from storyd.services.mockup.anchored import with_each_node_once
 from storyd.services.mockup.drawing import Failure, failure_issues, saved_drawing
 from storyd.services.mockup.notes import NewNote, NoteAnswer
 from storyd.services.mockup.schema import spec_schema
@@ -73,7 +74,7 @@ def _state(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, A
 
 
 def _notes(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, Any]:
-    return {"annotations": service.annotations(snapshot, name)}
+    return {"annotations": with_each_node_once(service.annotations(snapshot, name))}
 
 
 async def _list(exchange: Exchange) -> object:

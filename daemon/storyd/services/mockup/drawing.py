@@ -1,7 +1,7 @@
 """What the viewer draws of a mockup, and where a browser finds each component."""
 
 import os
-from typing import Any
+from typing import TypedDict
 
 from attrs import Factory, frozen
 
@@ -37,7 +37,7 @@ class Failure:
 
 
 def failure_issues(failures: list[Failure]) -> list[Issue]:
-    """Warnings, since a browser may fail for reasons that lie outside the spec."""
+    """Turns failures into warnings, since a browser may fail for reasons that lie outside the spec."""
     return [
         Issue(
             tuple(int(step) if step.isdecimal() else step for step in failure.path[:2000].split("/")[1:]),
@@ -49,6 +49,16 @@ def failure_issues(failures: list[Failure]) -> list[Issue]:
     ]
 
 
+class Way(TypedDict, total=False):
+    """Where a browser finds a component: among the `members` of a `story`'s meta, or as `exported` by its module."""
+
+    story: str
+    members: list[str]
+    url: str
+    module: str
+    exported: list[str]
+
+
 @frozen
 class Drawing:
     """`pages` is None for a spec that cannot be drawn. `components` has the way to each one that they use."""
@@ -57,7 +67,7 @@ class Drawing:
     issues: tuple[Issue, ...]
     title: str | None = None
     pages: list[DrawnPage] | None = None
-    components: dict[str, dict[str, Any]] = Factory(dict)
+    components: dict[str, Way] = Factory(dict)
 
     @property
     def digest(self) -> str:
@@ -81,7 +91,7 @@ def drawing_of(snapshot: Snapshot, content: bytes) -> Drawing:
 
 @query
 def saved_drawing(snapshot: Snapshot, name: str) -> Drawing:
-    """Raises a StorydError if there is no such mockup."""
+    """Compiles the spec on disk. Raises a StorydError if there is no such mockup."""
     try:
         content = files.read_file(snapshot, name)
     except SourceError as error:
@@ -92,13 +102,13 @@ def saved_drawing(snapshot: Snapshot, name: str) -> Drawing:
 
 
 @query
-def _way_to(snapshot: Snapshot, name: str) -> dict[str, Any]:
-    """Through a story file's meta, which every builder can load, and straight to the module. It may have neither."""
+def _way_to(snapshot: Snapshot, name: str) -> Way:
+    """Finds the ways through a story file's meta, which every builder can load, and straight to the module."""
     meaning = compiled_meanings(snapshot, name)[0]
     return _through_meta(snapshot, meaning) | _to_module(snapshot, meaning.target)
 
 
-def _to_module(snapshot: Snapshot, target: Target) -> dict[str, Any]:
+def _to_module(snapshot: Snapshot, target: Target) -> Way:
     if not target.is_own_file or is_installed(target.file):
         return {}
     # Vite's root is the folder around the config folder, and webpack's is the project's.
@@ -111,7 +121,7 @@ def _to_module(snapshot: Snapshot, target: Target) -> dict[str, Any]:
     }
 
 
-def _through_meta(snapshot: Snapshot, meaning: Meaning) -> dict[str, Any]:
+def _through_meta(snapshot: Snapshot, meaning: Meaning) -> Way:
     found = group(snapshot, meaning.component_id)
     first_stories = {entry.path: entry for entry in reversed(found.stories if found else ())}
     for path, entry in first_stories.items():

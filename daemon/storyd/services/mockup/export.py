@@ -2,14 +2,14 @@
 
 import os
 import re
-from typing import Any, Literal
+from typing import Literal
 
 from attrs import evolve, frozen
 
+from storyd.analysis.examples.snippet import indent
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
-from storyd.analysis.react.code import indent
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.nodes import Node, Page
 from storyd.analysis.spec.shapes import EnumMember
@@ -22,9 +22,12 @@ from storyd.services.mockup.blocks import compiled_meanings, story_entry, style_
 from storyd.services.mockup.names import Meaning
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.resolve import is_installed, is_relative, package_folder
+from storyd.workspace.file_lookup import first_file
+from storyd.workspace.packages import package_at
+from storyd.workspace.resolve import is_installed, is_relative, package_folder, resolve_import, resolve_package
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.tsconfig import tsconfig_for
 
 Form = Literal["component", "story"]
 
@@ -41,8 +44,8 @@ class Exported:
 
 
 def export_page(snapshot: Snapshot, page: Page, *, form: Form, mockup_title: str, destination: str | None) -> Exported:
-    """Relative imports start from the folder of `destination`, or else from the project's root."""
-    file = _File(snapshot, os.path.dirname(destination) if destination else snapshot.root)
+    """Writes a page as code whose imports resolve from the file `destination`, or else from the project's root."""
+    file = _File(snapshot, destination)
     writer = TsxWriter(Fitter(lambda: style_record(snapshot)), file.tag_of, file.enum_code)
     name = file.reserve(pascal_case(page.id, "Page") + "Page")
     component = writer.component(page, name)
@@ -61,7 +64,26 @@ def export_page(snapshot: Snapshot, page: Page, *, form: Form, mockup_title: str
     return Exported("\n\n".join(filter(None, parts)) + "\n", tuple(dict.fromkeys(file.notes)))
 
 
+def _resolves_from(snapshot: Snapshot, destination: str, specifier: str) -> bool:
+    """Tells whether an alias or a package's name means at the destination what it means in the project's source."""
+    aliased = first_file(snapshot, tsconfig_for(snapshot, destination).aliased(specifier))
+    if aliased is not None:
+        return resolve_import(snapshot, f"{snapshot.root}/src/index.ts", specifier) in (None, aliased)
+    return resolve_package(snapshot, os.path.dirname(destination), specifier) is not None
+
+
+def _path_from_root(snapshot: Snapshot, path: str) -> str:
+    return "./" + re.sub(r"(?:\.d)?\.[jt]sx?$", "", os.path.relpath(path, snapshot.root))
+
+
+def _exported_name(snapshot: Snapshot, target: Target) -> str | None:
+    """Gives the name under which a file exports one of its own variables."""
+    exports = disk.module_at(snapshot, target.file).exports
+    return next((name for name, export in exports.items() if export.local == target.names[0]), None)
+
+
 def _aliases(snapshot: Snapshot, target: Target) -> list[Target]:
+    """Lists each name under which the target's file exports it."""
     exports = disk.module_at(snapshot, target.file).exports if target.is_own_file else {}
     values = {name: export.local or nodes.identifier(export.value) for name, export in exports.items()}
     names = [name for name, local in values.items() if local and local == values.get(target.names[0])]
@@ -69,7 +91,7 @@ def _aliases(snapshot: Snapshot, target: Target) -> list[Target]:
 
 
 def _import_block(imports: dict[str, Import]) -> str:
-    """Packages first, each part in order, and one name to a line where they are many."""
+    """Writes the imports: packages first, each part in order, and one name to a line where they are many."""
     ordered = sorted(imports.items(), key=lambda item: (is_relative(item[1].specifier), item[1].specifier, item[0]))
     lines = []
     for line in import_lines(dict(ordered)).split("\n"):
@@ -82,13 +104,14 @@ def _import_block(imports: dict[str, Import]) -> str:
 class _File:
     """The names at the top of the exported file."""
 
-    def __init__(self, snapshot: Snapshot, folder: str) -> None:
+    def __init__(self, snapshot: Snapshot, destination: str | None) -> None:
         self.imports: dict[str, Import] = {}
         self.declarations: list[str] = []
         self.notes: list[str] = []
         self.framework = (storybook_config(snapshot).framework or _RENDERER).rpartition("node_modules/")[2]
         self._snapshot = snapshot
-        self._folder = folder
+        self._destination = destination
+        self._folder = os.path.dirname(destination) if destination else snapshot.root
         self._taken: set[str] = set()
         self._tags: dict[tuple[str, str], str] = {}
 
@@ -101,7 +124,7 @@ class _File:
         return name
 
     def bind(self, wanted: str, origin: Import) -> str:
-        """`origin` is as seen from the project's root."""
+        """Imports `origin`, which is as seen from the project's root, and gives its local name."""
         if is_relative(origin.specifier):
             path = os.path.relpath(disk.resolved(self._snapshot.root, origin.specifier), self._folder)
             origin = evolve(origin, specifier=path if path.startswith(("../", "./")) else f"./{path}")
@@ -127,7 +150,8 @@ class _File:
         target = find_export(self._snapshot, member.file, (names[0],))
         if target is None:
             return None
-        return f"{self.bind(names[0], import_of_export(self._snapshot, target, names[0]))}.{names[1]}"
+        origin = self._resolvable(import_of_export(self._snapshot, target, names[0]), target)
+        return f"{self.bind(names[0], origin)}.{names[1]}"
 
     def _component(self, meaning: Meaning) -> str:
         target, written = meaning.target, meaning.name.split(".")
@@ -140,13 +164,27 @@ class _File:
             where = shown_path(self._snapshot, target.file)
             self.notes.append(f"{meaning.name} is declared in {where}, which does not export it. Export and import it.")
             return ".".join([self.reserve(local), *members])
-        return ".".join([self.bind(local, origin), *members])
+        return ".".join([self.bind(local, self._resolvable(origin, target)), *members])
+
+    def _resolvable(self, origin: Import, target: Target) -> Import:
+        """Gives `origin`, or the path to the target's source if that alias or package is unknown at the destination."""
+        snapshot = self._snapshot
+        if self._destination is None or is_relative(origin.specifier):
+            return origin
+        if _resolves_from(snapshot, self._destination, origin.specifier):
+            return origin
+        if target.specifier is None:
+            path, name = target.file, _exported_name(snapshot, target)
+        else:
+            path, name = resolve_import(snapshot, target.file, target.specifier) or "", target.names[0]
+        if not path or name is None or is_installed(path):
+            return origin
+        return Import(_path_from_root(snapshot, path), name)
 
     def _origin(self, meaning: Meaning, local: str) -> Import | None:
         snapshot, target = self._snapshot, meaning.target
         if target.specifier is None:
-            exports = disk.module_at(snapshot, target.file).exports
-            name = next((name for name, export in exports.items() if export.local == target.names[0]), None)
+            name = _exported_name(snapshot, target)
             return import_of_export(snapshot, Target.exported(target.file, name), local) if name else None
         if not target.names:
             return None
@@ -163,11 +201,10 @@ class _File:
         return min(ways, key=lambda way: (is_relative(way.specifier), len(way.specifier), way.name == "default"))
 
     def _story(self, entry: Entry) -> str:
-        """Storybook's portable stories apply a story's args, render function and decorators."""
+        """Declares a story as a component. Portable stories apply its args, render function and decorators."""
         snapshot, export = self._snapshot, entry.export_name or ""
         owner = pascal_case(entry.title.rpartition("/")[2], "Story")
-        specifier = "./" + re.sub(r"\.[jt]sx?$", "", os.path.relpath(entry.path, snapshot.root))
-        stories = self.bind(f"{owner}Stories", Import(specifier, NAMESPACE))
+        stories = self.bind(f"{owner}Stories", Import(_path_from_root(snapshot, entry.path), NAMESPACE))
         access = f".{export}" if is_identifier(export) else f"[{string(export)}]"
         if "default" in disk.module_at(snapshot, entry.path).exports:
             source = self.framework if self._framework_composes() else _RENDERER
@@ -179,7 +216,6 @@ class _File:
         return local
 
     def _framework_composes(self) -> bool:
-        """Since Storybook 9 a framework exports all that its renderer does."""
+        """Tells whether the framework exports `composeStories`, as each has since Storybook 9."""
         folder = package_folder(self._snapshot, self._snapshot.root, self.framework)
-        manifest: dict[str, Any] = disk.json_object(self._snapshot, f"{folder}/package.json") if folder else {}
-        return not str(manifest.get("version")).startswith("8.")
+        return folder is None or not str(package_at(self._snapshot, folder).version).startswith("8.")

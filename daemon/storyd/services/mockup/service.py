@@ -12,7 +12,7 @@ from storyd.analysis.spec.check import Memory
 from storyd.analysis.spec.document import digest_of
 from storyd.analysis.spec.envelope import NAME_RULE
 from storyd.analysis.spec.issues import Issue
-from storyd.services.docs.catalog import is_react
+from storyd.services.docs.framework import project_reader
 from storyd.services.mockup import files
 from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.drawing import Drawing, drawing_of, saved_drawing
@@ -29,7 +29,7 @@ from storyd_shared.errors import StorydError
 
 
 def require_react(snapshot: Snapshot) -> None:
-    if not is_react(snapshot):
+    if not project_reader(snapshot).has_mockups:
         message = "Mockups are drawn with React components only, and this project's Storybook is for another framework."
         raise StorydError("mockup-react-only", f"{message} The docs, stories and review tools work here.")
 
@@ -46,7 +46,7 @@ class MockupService(Service):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         # Good specs that were read, by name, until the history has them or something newer.
-        self._last_good: dict[str, Any] = {}
+        self._last_good: dict[str, object] = {}
         self._last_drawn: dict[str, bytes] = {}
         self._scanned: set[str] = set()
         # What went wrong in each open viewer: the mockup, the digest that it drew, and the issues.

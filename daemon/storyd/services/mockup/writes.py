@@ -82,7 +82,7 @@ def write_spec(
             write_project_file(workspace.root, path, new)
         warnings = record_saved(history, new, cause)
         history.prune(workspace, caller)
-        return Written([*issues, *warnings], digest_of(new), is_in_history=not warnings)
+        return Written([*warnings, *issues], digest_of(new), is_in_history=not warnings)
 
 
 def record_saved(history: History, content: bytes, cause: Cause) -> list[Issue]:

@@ -7,7 +7,7 @@ from attrs import evolve
 from storyd.services.mockup.schema import spec_schema
 from storyd.services.mockup.service import MockupService, require_react
 from storyd.toolsets.declare import Command, Context, NoInput, Outcome, Printed, Tool, Toolset
-from storyd.toolsets.mockup import catalog, notes, reading, writing
+from storyd.toolsets.mockup import catalog, exporting, notes, reading, writing
 from storyd.toolsets.registry import Registry
 from storyd.toolsets.viewer.screenshots import MOCKUP_SCREENSHOT
 
@@ -35,6 +35,7 @@ _MOCKUP = Toolset(
             catalog.BlocksInput,
             catalog.blocks,
             positional="query",
+            narrowing="Ask for fewer `types`.",
         ),
         Tool(
             "read-spec",
@@ -44,6 +45,8 @@ _MOCKUP = Toolset(
             reading.ReadInput,
             reading.read_spec,
             positional="mockup",
+            narrowing="Read one part with `node` or `pointer`.",
+            uncuttable=("value", "text", "lastGood"),
         ),
         Tool(
             "write-spec",
@@ -86,9 +89,11 @@ _MOCKUP = Toolset(
             "Export a page as TSX",
             "Gives a mockup's page as React code, with imports. It writes no file.",
             "read",
-            reading.ExportInput,
-            reading.export,
+            exporting.ExportInput,
+            exporting.export,
             positional="mockup",
+            narrowing="On the command line, `-o FILE` writes all of it.",
+            uncuttable=("code",),
         ),
         MOCKUP_SCREENSHOT,
         Tool(
@@ -99,6 +104,7 @@ _MOCKUP = Toolset(
             notes.AnnotationsInput,
             notes.annotations,
             positional="mockup",
+            narrowing="Narrow it with `status`, `page` or `offset`.",
         ),
         Tool(
             "reply",

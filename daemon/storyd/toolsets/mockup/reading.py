@@ -1,38 +1,49 @@
 """The tools that read mockups."""
 
-import os
 from typing import Any
 
 import orjson
-from attrs import frozen
+from attrs import asdict, frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_text import pointer
+from storyd.analysis.markdown import fenced
 from storyd.analysis.schema import param
-from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.document import digest_of
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.outline import nodes_of, pages_of
 from storyd.analysis.spec.patch import Unresolvable, resolve
 from storyd.analysis.suggest import closest, did_you_mean
-from storyd.analysis.wording import counted
+from storyd.analysis.wording import counted, shortened
 from storyd.services.messages import timestamp
 from storyd.services.mockup import files
-from storyd.services.mockup.blocks import catalog
 from storyd.services.mockup.checking import saved_report
-from storyd.services.mockup.export import Form, export_page
 from storyd.services.mockup.service import MockupService
+from storyd.toolsets.budget import LEFT_OUT
 from storyd.toolsets.declare import Context, NoInput, Outcome
-from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines, tool_name
+from storyd.toolsets.mockup.answers import (
+    MOCKUP,
+    ROOM,
+    by_severity,
+    is_data_limited,
+    issue_counts,
+    issue_lines,
+    json_size,
+    text_size,
+    tool_name,
+)
+from storyd.toolsets.mockup.parts import parts_of
+from storyd.toolsets.users_text import as_text
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 
-# With any other error the page is unsafe, or is not all there.
-_EXPORTABLE_ERRORS = frozenset(
-    {"option-unknown", "option-invalid", "option-missing", "children-invalid", "slot-unknown", "type-unknown"}
-)
+# In a limited list, so that one mockup's problems do not crowd out the other mockups.
+_MOST_ISSUES_LISTED = 3
+_LONGEST_TITLE = 200
+# A value of this many bytes fits in an answer however many issues come with it.
+_LARGEST_PART = 18_000
 
 
 @frozen
@@ -46,17 +57,6 @@ class ReadInput:
     pointer: str = param('A JSON pointer such as "/pages/0".', default="")
     node: str | None = param("A node's id, in place of a pointer.", default=None)
     version: int | None = param("A number from the history.", default=None, minimum=1)
-
-
-@frozen
-class ExportInput:
-    mockup: str = param(MOCKUP)
-    page: str | None = param("A page id. By default, the first.", default=None)
-    form: Form = param("What to generate.", default="component")
-    destination: str | None = param(
-        "The file that relative imports start from.",
-        default=None,
-    )
 
 
 def summary(snapshot: Snapshot, service: MockupService, name: str) -> dict[str, Any]:
@@ -83,17 +83,29 @@ def summary(snapshot: Snapshot, service: MockupService, name: str) -> dict[str, 
 def list_mockups(_: NoInput, ctx: Context) -> Outcome:
     service = ctx.service(MockupService)
     mockups = ctx.read(lambda snapshot: [summary(snapshot, service, name) for name in files.mockup_names(snapshot)])
-    lines = []
-    for mockup in mockups:
-        counts = {"error": len(mockup["errors"]), "warning": len(mockup["warnings"])}
-        counts["open note"] = mockup.get("openAnnotations", 0)
-        facts = [counted(count, noun) for noun, count in counts.items() if count]
-        facts += ["its annotations.json cannot be read"] if "annotationsError" in mockup else []
-        title = f" ({mockup['title']})" if mockup["title"] else ""
-        pages = ", ".join(str(page["id"]) for page in mockup["pages"]) or "none"
-        lines.append("; ".join([f"- {mockup['name']}{title}: pages {pages}", *facts]))
+    data: dict[str, object] = {"mockups": mockups}
+    if is_data_limited(ctx) and json_size(data) > ROOM:
+        left_out = f"all but {_MOST_ISSUES_LISTED} errors and warnings of each mockup"
+        remedy = f"{tool_name(ctx, 'read-spec')} gives one mockup's."
+        data = {"mockups": list(map(_with_few_issues, mockups)), LEFT_OUT: f"Left out: {left_out}. {remedy}"}
     empty = f"There are no mockups yet. {tool_name(ctx, 'blocks')} says how to write one."
-    return Outcome(True, {"mockups": mockups}, "\n".join(lines) or empty, {"mockupCount": len(mockups)})
+    return Outcome(True, data, "\n".join(map(_summary_line, mockups)) or empty, {"mockupCount": len(mockups)})
+
+
+def _with_few_issues(mockup: dict[str, Any]) -> dict[str, Any]:
+    few = {key: mockup[key][:_MOST_ISSUES_LISTED] for key in ("errors", "warnings")}
+    return mockup | few | issue_counts(mockup)
+
+
+def _summary_line(mockup: dict[str, Any]) -> str:
+    counts = {"error": len(mockup["errors"]), "warning": len(mockup["warnings"])}
+    counts["open note"] = mockup.get("openAnnotations", 0)
+    facts = [counted(count, noun) for noun, count in counts.items() if count]
+    if "annotationsError" in mockup:
+        facts.append("its annotations.json cannot be read")
+    title = f" ({as_text(shortened(str(mockup['title']), _LONGEST_TITLE))})" if mockup["title"] else ""
+    pages = ", ".join(as_text(page["id"]) for page in mockup["pages"]) or "none"
+    return "; ".join([f"- {as_text(mockup['name'])}{title}: pages {pages}", *facts])
 
 
 def _part(spec: Any, given: ReadInput) -> dict[str, Any]:
@@ -126,12 +138,33 @@ def read_spec(given: ReadInput, ctx: Context) -> Outcome:
 
     data = ctx.read(read)
     if data["ok"]:
-        headline = f"{name}{data['pointer']} (digest {data['digest']})"
-        text = orjson.dumps(data["value"], option=orjson.OPT_INDENT_2).decode()
-    else:
-        headline, text = f"{name} is not valid JSON (digest {data['digest']}).", data["text"]
-    markdown = "\n".join([headline, *issue_lines(data), "", "```json", text, "```"])
-    return Outcome(data["ok"], data, markdown, issue_counts(data))
+        return _spec_outcome(data, ctx)
+    headline = f"{name} is not valid JSON (digest {data['digest']})."
+    markdown = "\n".join([headline, *issue_lines(data), "", fenced(data["text"], "json")])
+    return Outcome(False, data, markdown, issue_counts(data))
+
+
+def _spec_outcome(data: dict[str, Any], ctx: Context) -> Outcome:
+    """Gives the value whole or else lists its parts, since a cut value might be written back in place of all."""
+    head = [f"{as_text(data['mockup'] + data['pointer'])} (digest {data['digest']})", *issue_lines(data)]
+    text = orjson.dumps(data["value"], option=orjson.OPT_INDENT_2).decode()
+    if ctx.is_limited and text_size("\n".join([*head, text])) > ROOM:
+        text = orjson.dumps(data["value"]).decode()
+    size = json_size(data) if ctx.format == "json" else text_size("\n".join([*head, text]))
+    if not ctx.is_limited or size <= ROOM:
+        return Outcome(True, data, "\n".join([*head, "", fenced(text, "json")]), issue_counts(data))
+    if json_size(data["value"]) <= _LARGEST_PART:
+        # It is the issues that are too many. They come last, where the general limit cuts them.
+        return Outcome(True, data, "\n".join([head[0], "", fenced(text, "json"), "", *head[1:]]), issue_counts(data))
+    parts = parts_of(data["value"], data["pointer"], _LARGEST_PART)
+    note = f"Left out: the value, whose {json_size(data['value']) // 1000} kB would pass the limit of 40 kB."
+    note += " Read its parts by `pointer`, or ask for JSON explicitly to get all of it."
+    lines = [f"- {as_text(part.pointer)}: {as_text(part.label)}, {counted(part.size, 'byte')}" for part in parts]
+    markdown = "\n".join([head[0], "", note, "", *lines, "", *head[1:]])
+    if is_data_limited(ctx):
+        data = {key: value for key, value in data.items() if key != "value"}
+        data |= {"parts": list(map(asdict, parts)), LEFT_OUT: note}
+    return Outcome(True, data, markdown, issue_counts(data))
 
 
 def history(given: MockupInput, ctx: Context) -> Outcome:
@@ -145,46 +178,3 @@ def history(given: MockupInput, ctx: Context) -> Outcome:
     hint = f"Read one with {tool_name(ctx, 'read-spec')}, or bring it back with {tool_name(ctx, 'restore')}."
     text = "\n".join([f"{name} has {counted(len(lines), 'version')}, newest first.", "", *lines, "", hint])
     return Outcome(True, {"mockup": name, "versions": versions}, text, {"versionCount": len(versions)})
-
-
-def export(given: ExportInput, ctx: Context) -> Outcome:
-    name = files.parse_name(given.mockup)
-
-    def read(snapshot: Snapshot) -> dict[str, Any]:
-        try:
-            spec = files.parse_bytes(files.existing_spec(snapshot, name)).value
-        except SourceError as error:
-            raise files.refusal(snapshot, name, files.SPEC_FILE, error, files.REWRITE) from None
-        checked, paths = check_spec(spec, catalog(snapshot)), [path for path, _ in pages_of(spec)]
-        ids = [page.id for page in checked.pages]
-        if given.page not in (None, *ids) or not (ids or checked.issues):
-            listed = ", ".join(ids) or "none"
-            raise StorydError("page-unknown", f"{name} has no page {quote(given.page or '')}. Its pages: {listed}.")
-        index = ids.index(given.page) if given.page is not None else 0
-        others = {path for path in paths if path != paths[index]}
-        issues = [issue for issue in checked.issues if issue.path[:2] not in others]
-        errors = {issue.code for issue in issues if issue.severity == "error"}
-        data = {"ok": not errors, "mockup": name, "page": ids[index] if ids else None, **by_severity(issues)}
-        if not errors <= _EXPORTABLE_ERRORS:
-            return data | {"code": None, "notes": []}
-        destination = given.destination and os.path.normpath(os.path.join(snapshot.root, given.destination))
-        try:
-            exported = export_page(
-                snapshot,
-                checked.pages[index],
-                form=given.form,
-                mockup_title=spec.get("title") or name,
-                destination=destination,
-            )
-        except SourceError as error:
-            raise StorydError(error.code, error.message) from None
-        return data | {"code": exported.code, "notes": list(exported.notes)}
-
-    data = ctx.read(read)
-    telemetry = {"form": given.form} | issue_counts(data)
-    if data["errors"]:
-        text = "\n".join(["The page has errors. Mend them first.", "", *issue_lines(data)])
-        return Outcome(False, data, text, telemetry)
-    # Just the code, so that it can go straight into a file.
-    notes = "".join(f"// {' '.join(note.split())}\n" for note in data["notes"])
-    return Outcome(True, data, notes + data["code"], telemetry)

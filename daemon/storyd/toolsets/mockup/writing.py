@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
@@ -47,7 +47,7 @@ class RestoreInput:
 
 
 def _given(value: Any, ctx: Context) -> Document:
-    """Raises a SourceError."""
+    """Reads JSON that is given as a value, as text or, on the command line, as @FILE. Raises a SourceError."""
     if not isinstance(value, str):
         return Document(plain(value))
     if ctx.consumer != "cli" or not value.startswith("@"):
@@ -70,20 +70,21 @@ def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Conte
     written = ctx.service(MockupService).write(name, draft, ctx.client.caller, cause=cause, digest=digest)
     data: dict[str, Any] = {"ok": written.ok, **by_severity(written.issues), "digest": written.digest}
     if written.ok:
-        headline = f"Saved {name} (digest {written.digest})."
+        lines = [f"Saved {name} (digest {written.digest})."]
     else:
-        headline = f"{name} was not changed: {counted(len(data['errors']), 'error')}."
-    markdown = "\n".join([headline, *([""] if written.issues else []), *issue_lines(data)])
-    return Outcome(written.ok, data, markdown, issue_counts(data))
+        lines = [f"{name} was not changed: {counted(len(data['errors']), 'error')}."]
+    if written.ok and cause is Cause.WRITE and (url := link_to(ctx, f"/mockup/{name}")):
+        data["url"] = url
+        lines.append(f"See it at {url}")
+    # The issues come last, where the size limit cuts.
+    if written.issues:
+        lines += ["", *issue_lines(data)]
+    return Outcome(written.ok, data, "\n".join(lines), issue_counts(data))
 
 
 def write_spec(given: WriteInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
-    outcome = _write(name, lambda snapshot, old: _given(given.spec, ctx), Cause.WRITE, given.digest, ctx)
-    url = link_to(ctx, f"/mockup/{name}") if outcome.ok else None
-    if url is None:
-        return outcome
-    return evolve(outcome, data=outcome.data | {"url": url}, markdown=f"{outcome.markdown}\nSee it at {url}")
+    return _write(name, lambda snapshot, old: _given(given.spec, ctx), Cause.WRITE, given.digest, ctx)
 
 
 def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
