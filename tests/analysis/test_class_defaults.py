@@ -79,6 +79,21 @@ def test_a_subclass_runs_after_the_constructor_of_its_base(body, default):
 
 
 @pytest.mark.parametrize(
+    ("body", "tag"),
+    [
+        pytest.param("", "1", id="left alone"),
+        pytest.param("constructor() { super(); if (a) this.x = 2; }", None, id="replaced"),
+        pytest.param("/** @default 2 */ x; constructor() { super(); if (a) this.x = 2; }", "2", id="described anew"),
+    ],
+)
+def test_the_default_tag_of_a_base_holds_until_a_subclass_replaces_the_value(body, tag):
+    api, _ = read_element(
+        class_named_c(f"class A {{ /** @default 1 */ @property() x = 1; }} class C extends A {{ {body} }}")
+    )
+    assert api.members(Section.ATTRIBUTES)["x"].doc.first("default") == tag
+
+
+@pytest.mark.parametrize(
     ("body", "default"),
     [
         pytest.param("", "'calm'", id="the directive's own"),

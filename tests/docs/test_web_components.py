@@ -145,6 +145,10 @@ CASES = {
           protected emit(name: string) { this.dispatchEvent(new CustomEvent(`x-${name}`)); }
           protected unused(name: string) { this.dispatchEvent(new Event(name)); }
         }
+        /**
+         * @fires PickEvent#picked - One was picked.
+         * @fires C#event:x-open
+         */
         @customElement('x-events')
         export class C extends Base {
           private go() { this.emit('open'); this.dispatchEvent(new PickEvent(PickEvent.PICKED)); new MoveEvent('up'); }

@@ -85,7 +85,7 @@ def read_directive(cls: Expr, beyond: Beyond, *, is_standalone: bool, depth: int
         _ClassReader(api, current).read()
     initial = InitialValues(classes)
     for prop in list(api.members(Section.PROPS).values()):
-        api.add(Section.PROPS, evolve(prop, default=default_of(held_value(initial.value(prop.property or "")))))
+        api.add(Section.PROPS, initial.with_default(prop, held_value(initial.value(prop.property or ""))))
     for current in classes if depth < _MOST_HOSTS else ():
         for host in elements((metadata(current) or Record()).get("hostDirectives")) or ():
             _read_host(api, host, _given_by_host(classes, initial, host), beyond, depth)

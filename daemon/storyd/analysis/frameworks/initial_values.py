@@ -8,8 +8,10 @@ from tree_sitter import Node
 from storyd.analysis.evaluation.bodies import body_of
 from storyd.analysis.evaluation.evaluate import record
 from storyd.analysis.evaluation.values import LOCAL, UNDEFINED, UNKNOWN, Expr, Value
+from storyd.analysis.frameworks.api import Member, default_of
 from storyd.analysis.frameworks.classes import ClassMember, class_members, imported_name
 from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.nodes import field, is_a, parts, text
 
 # Signals and subjects: each holds its first argument, until one of `_STORING_METHODS` gives it another.
@@ -18,6 +20,7 @@ _EMPTY_HOLDERS = ("input.required", "model.required")
 _STORING_METHODS = ("set", "next")
 # Functions that hand back a value of the right type as it is.
 _COERCIONS = ("coerce", "booleanAttribute", "numberAttribute", "Boolean", "Number", "String")
+_DEFAULT_TAGS = ("default", "defaultValue")
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
 
 
@@ -32,13 +35,18 @@ class InitialValues:
         self._values: dict[str, Value] = {}
         # What is given to the properties of other objects, by the code that names the object and by the property.
         self.given_to_others: dict[tuple[str, str], Value] = {}
+        # The properties whose `@default` tag speaks of a value that a subclass has replaced.
+        self._outdated_tags: set[str] = set()
         for own in by_class:
+            before = dict(self._values)
             for member in own:
                 if member.value is not UNDEFINED:
                     self._store(member.name, member.value)
             for member in own:
                 if member.name == "constructor":
                     self._run(member, is_certain=True, running=())
+            self._outdated_tags |= {name for name, value in self._values.items() if before.get(name) is not value}
+            self._outdated_tags -= {self._field_of(member.name) for member in own if _has_default_tag(member.doc)}
 
     def value(self, name: str) -> Value:
         """The value of a field, or of the field in which a setter keeps what it is given."""
@@ -46,8 +54,18 @@ class InitialValues:
             return held_value(self._values.get(self._backing_fields[name], UNDEFINED))
         return self._values.get(name, UNDEFINED)
 
+    def with_default(self, member: Member, value: Value) -> Member:
+        """The member with its first value as the default. A default from a tag stays where the code gives none."""
+        tags = member.doc.tags
+        if self._field_of(member.property or member.name) in self._outdated_tags:
+            tags = {name: values for name, values in tags.items() if name not in _DEFAULT_TAGS}
+        return evolve(member, default=default_of(value) or member.default, doc=Doc(member.doc.description, tags))
+
+    def _field_of(self, name: str) -> str:
+        return self._backing_fields.get(name, name)
+
     def _store(self, name: str, value: Value) -> None:
-        self._values[self._backing_fields.get(name, name)] = value
+        self._values[self._field_of(name)] = value
 
     def _run(self, method: ClassMember, *, is_certain: bool, running: tuple[str, ...]) -> None:
         """Takes in what a constructor assigns, and what the methods that it calls do."""
@@ -84,6 +102,10 @@ class InitialValues:
                     self._values = dict.fromkeys(self._values, UNKNOWN)
                 for name, value in source.named.items():
                     self._store(name, value if is_certain else UNKNOWN)
+
+
+def _has_default_tag(doc: Doc) -> bool:
+    return doc.first(*_DEFAULT_TAGS) is not None
 
 
 def held_value(value: Value) -> Value:

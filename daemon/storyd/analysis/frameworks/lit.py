@@ -23,7 +23,6 @@ from storyd.analysis.frameworks.api import (
     Api,
     Member,
     argument,
-    default_of,
     first_type_argument,
     signature_text,
     statement_doc,
@@ -139,13 +138,12 @@ def read_element(cls: Expr) -> tuple[Api, list[Expr]]:
 
 
 def _set_defaults(api: Api, initial: InitialValues) -> None:
-    """A default from a tag, as in `@attr [size=sm]`, stays where the code gives none."""
     for section in PROPERTY_SECTIONS:
         for member in list(api.members(section).values()):
             value = initial.value(member.property or member.name)
             if not member.type and member.question is None and is_primitive(evaluate(value)):
                 member = with_type_of(member, value)
-            api.add(section, evolve(member, default=default_of(value) or member.default))
+            api.add(section, initial.with_default(member, value))
 
 
 def add_property(api: Api, member: Member, attribute: str | None) -> None:
@@ -305,6 +303,8 @@ class _ClassReader:
     def _read_tag(self, section: Section, member: Member) -> None:
         if section == Section.SLOTS and not member.name:
             member = evolve(member, name="default")
+        if section == Section.EVENTS:
+            member = _without_owner(member)
         found = find_property(self._api, member.name) if section in PROPERTY_SECTIONS else None
         if section in PROPERTY_SECTIONS and member.type:
             member = with_comment_type(member, self._cls.file, member.type)
@@ -317,6 +317,15 @@ class _ClassReader:
             self._api.add(section, evolve(member, doc=member.doc.over(self._api.members(section)[member.name].doc)))
         elif member.name:
             self._api.mention(section, member)
+
+
+def _without_owner(event: Member) -> Member:
+    """JSDoc may name an event `Owner#name` or `Owner#event:name`."""
+    owner, _, name = event.name.rpartition("#")
+    if not owner:
+        return event
+    own_type = owner if owner.endswith("Event") else ""
+    return evolve(event, name=name.removeprefix("event:"), type=event.type or own_type)
 
 
 def _has_rough_type(member: Member) -> bool:

@@ -24,14 +24,8 @@ from storyd.services.docs.reader import Named
 from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.resolve import (
-    export_targets,
-    is_relative,
-    match_pattern,
-    package_folder,
-    split_package,
-    subpath_exports,
-)
+from storyd.workspace.packages import package_at, package_folder
+from storyd.workspace.resolve import is_relative, split_package
 from storyd.workspace.snapshot import Snapshot
 
 _FIRST_STANDALONE_BY_DEFAULT = 19
@@ -79,14 +73,8 @@ class _AngularReader(Reader):
 
 def _angular_version(snapshot: Snapshot) -> int:
     home = package_folder(snapshot, snapshot.root, "@angular/core")
-    own = disk.json_object(snapshot, f"{snapshot.root}/package.json")
-    lists = (own.get(key) for key in ("dependencies", "devDependencies", "peerDependencies"))
-    wanted = next(
-        (found["@angular/core"] for found in lists if isinstance(found, dict) and "@angular/core" in found), ""
-    )
-    number = re.search(
-        r"\d+", str(disk.json_object(snapshot, f"{home}/package.json").get("version") if home else wanted)
-    )
+    wanted = package_at(snapshot, snapshot.root).dependencies.get("@angular/core")
+    number = re.search(r"\d+", (package_at(snapshot, home).version if home else wanted) or "")
     return int(number[0]) if number else _FIRST_STANDALONE_BY_DEFAULT
 
 
@@ -107,10 +95,7 @@ def _types_file(snapshot: Snapshot, importer: str, specifier: str) -> str | None
         home = package_folder(snapshot, folder, name)
         if home is None:
             return None
-        manifest = disk.json_object(snapshot, f"{home}/package.json")
-        target, star = match_pattern(subpath_exports(manifest), subpath)
-        listed = [target, *(manifest.get(key) for key in ("types", "typings") if subpath == "."), subpath]
-        folder, stems = home, [item.replace("*", star) for item in export_targets(listed, None)]
+        folder, stems = home, [*package_at(snapshot, home).published(subpath, ("types", "typings")), subpath]
     bases = (re.sub(r"\.(?:d\.ts|m?js)$", "", disk.resolved(folder, stem)) for stem in stems)
     paths = (base + ending for base in bases for ending in (".d.ts", ".d.d.ts", "/index.d.ts"))
     return next((path for path in paths if disk.is_file(snapshot, path)), None)

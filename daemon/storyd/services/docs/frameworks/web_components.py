@@ -34,11 +34,11 @@ from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.paths import package_path
 from storyd.workspace.compiler.probe import Target
+from storyd.workspace.packages import package_at, package_folder, package_scopes
 from storyd.workspace.resolve import (
     config_file,
     evaluate_config,
     is_relative,
-    package_folder,
     resolve_import,
     split_package,
 )
@@ -149,11 +149,14 @@ def _definer(snapshot: Snapshot, path: str, tag: str) -> str | None:
     """The preview may register every element, so that a story file imports none."""
     if found := _definer_near(snapshot, path, tag):
         return found
-    package = disk.nearest(snapshot, os.path.dirname(path), "package.json")
-    files = source_files(snapshot, os.path.dirname(package) if package else snapshot.root)
+    files = source_files(snapshot, _package_around(snapshot, path))
     own = (item for item in files if not re.search(r"/dist/|\.(?:d|test|spec|stories)\.", item[len(snapshot.root) :]))
     spelling = (item for item in own if tag.encode() in disk.bytes_or_empty(snapshot, item))
     return next((item for item in spelling if tag in _tags_defined(snapshot, item)), None)
+
+
+def _package_around(snapshot: Snapshot, path: str) -> str:
+    return next(iter(package_scopes(snapshot, os.path.dirname(path))), snapshot.root)
 
 
 def _element(snapshot: Snapshot, target: Target) -> tuple[str | None, Expr | None]:
@@ -206,8 +209,8 @@ def _elements(snapshot: Snapshot, path: str) -> ElementsManifest | None:
 
 
 def _manifest_of(snapshot: Snapshot, folder: str) -> str | None:
-    named = disk.json_object(snapshot, f"{folder}/package.json").get("customElements")
-    places = (place for place in (named, _MANIFEST, f"dist/{_MANIFEST}") if isinstance(place, str))
+    named = package_at(snapshot, folder).custom_elements
+    places = (place for place in (named, _MANIFEST, f"dist/{_MANIFEST}") if place)
     return next((path for place in places if disk.is_file(snapshot, path := disk.resolved(folder, place))), None)
 
 
@@ -242,8 +245,7 @@ def _configured_manifests(snapshot: Snapshot) -> tuple[str, ...]:
 @query
 def _manifest_paths(snapshot: Snapshot, path: str) -> tuple[str, ...]:
     """Those that a file may draw on: the configured ones, its package's, the project's, and those of its imports."""
-    package = disk.nearest(snapshot, os.path.dirname(path), "package.json")
-    folders = (os.path.dirname(package) if package else snapshot.root, snapshot.root)
+    folders = (_package_around(snapshot, path), snapshot.root)
     imported = (_package_manifest(snapshot, path, item) for item in imported_specifiers(disk.module_at(snapshot, path)))
     own = filter(None, (_manifest_of(snapshot, folder) for folder in folders))
     return tuple(dict.fromkeys((*_configured_manifests(snapshot), *own, *filter(None, imported))))
