@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from changes.cases import BOTH, NEITHER, USER, single, story
+from changes.cases import BOTH, NEITHER, USER, main_with, single, story
 from storyd.services.stories.baseline import changes_since, forget_baselines, save_baseline
 from storyd.services.stories.restarts import ServerInputs
 from storyd.toolsets.declare import Client
@@ -78,6 +78,11 @@ READ_BY_THE_BUILD = {
         "c/colours.js",
         "exports.a = 1;",
     ),
+    "imported by a computed require": (
+        postcss("[require(path.join(__dirname, 'theme'))]") | {"theme.js": "module.exports = require('./colours');"},
+        "colours.js",
+        "exports.a = 1;",
+    ),
     "a sheet named by PostCSS": (postcss("{ data: { files: ['./src/m.css'] } }"), "src/m.css", "a { top: 1px }"),
     "named by a YAML config": ({".postcssrc.yml": "plugins:\n  a:\n    from: ./v.css"}, "v.css", "a { top: 1px }"),
     "an env file under envDir": (vite("envDir: 'env'"), "env/.env", "VITE_A=1"),
@@ -88,6 +93,7 @@ READ_BY_THE_BUILD = {
         "export const a = 1;",
     ),
     "a tsconfig's base": ({"tsconfig.json": {"extends": "./b.json"}}, "b.json", '{"compilerOptions":{"target":"1"}}'),
+    "a config in a static folder": (main_with("staticDirs: ['.']"), ".storybook/preset.js", "export const a = 1;"),
     "a preset": ({}, ".storybook/preset.js", "export const a = 1;"),
 }
 
@@ -97,6 +103,7 @@ def test_an_input_of_the_build_reaches_everything(live, tmp_path, files, path, t
     project = live(PLAIN | files | {path: text})
     observers = Observers(project, tmp_path / "saved")
     assert (observers.changes().stories, observers.must_restart()) == (NEITHER, False)
+    assert "Every story depends on it" in project.ask("stories.findByComponent", componentPaths=[path]).markdown
     for edit in (("1", "2"), None):
         project.apply({path: edit})
         assert (project.changed_ids(), project.changed()["changedConfigFiles"]) == (BOTH, [path])
@@ -109,6 +116,10 @@ LINKED = {
     "src/f.css": "@import './g';",
 }
 LIBRARY = "resolve: { alias: { ui: './src/x.ts' } }, build: { lib: { entry: 'src/index.ts' } }"
+SET_UP = vite("test: { setupFiles: ['./setup.ts'] }") | {
+    "setup.ts": "import './src/theme.css';",
+    "src/theme.css": "a { top: 1px }",
+}
 FIND_ADDON = "const at = (name) => path.dirname(require.resolve(path.join(name, 'package.json')));\n"
 
 # Each row has the other files, the edits, the stories that they reach, and whether a server must start again.
@@ -127,6 +138,13 @@ OTHER_EDITS = {
         {"t.js": ("1", "2")},
         USER,
         True,
+    ),
+    "what a setup file imports": (SET_UP, {"src/theme.css": ("1", "2")}, BOTH, False),
+    "a template under a named folder": (
+        vite("plugins: [scan('src')]") | {"src/x.ts": "export { default as x } from './x.html?raw';", "src/x.html": "1"},
+        {"src/x.html": "2"},
+        USER,
+        False,
     ),
     "what an alias names": (vite(LIBRARY), {"src/x.ts": ("1", "2")}, USER, False),
     "a library's entry": (vite(LIBRARY) | {"src/index.ts": "export * from './x';"}, {"src/index.ts": "1;"}, NEITHER, False),
@@ -261,6 +279,13 @@ def test_an_ignored_input_that_nobody_saw_change_is_no_all_clear(with_local_env)
     assert ALL_CLEAR not in outcome.markdown
 
 
+def test_an_ignored_file_in_a_folder_that_a_plugin_reads_is_in_doubt(live):
+    project = live(PLAIN | vite("plugins: [tokens('dist')]") | {"dist/a.yaml": "1"})
+    assert selected(project) == NEITHER
+    project.write({"dist/a.yaml": "2"})
+    assert selected(project) == BOTH
+
+
 def test_an_ignored_source_is_traced_by_name(live):
     project = live(single("import { x } from './dist/x';") | {"src/dist/x.ts": "export const x = 1, y = 1;"})
     assert project.changed_ids() == NEITHER
@@ -300,6 +325,14 @@ def test_imports_in_the_package_json_of_the_repository_are_config(live):
     project = live(files | {"../a.js": "export const x = 1;", "../b.js": "export const x = 2;"}, folder="app")
     project.replace("../package.json", "a.js", "b.js")
     assert project.changed()["changedConfigFiles"] == ["../package.json"]
+
+
+def test_a_broken_tsconfig_is_no_all_clear(live):
+    project = live(PLAIN | {"tsconfig.json": {"extends": "./missing.json"}})
+    project.write({"src/lone.ts": "1;"})
+    markdown = project.ask("stories.changed").markdown
+    assert "missing.json" in markdown
+    assert ALL_CLEAR not in markdown
 
 
 DEEP = 1500

@@ -18,6 +18,8 @@ TOOL_CONFIG = re.compile(
     r"(vite|vitest|webpack|rsbuild|svelte|next|nuxt|postcss|tailwind|unocss|uno|panda|babel)\.(config|workspace)\.\w+"
     r"|\.(postcssrc|babelrc|swcrc|browserslistrc)(\.\w+)?|browserslist|angular\.json|pnpm-workspace\.yaml"
 )
+# Of those, a bundler's own config is looked for only in the folder that it is started in.
+BUNDLER_CONFIG = re.compile(r"(vite|vitest|webpack|rsbuild|next|nuxt)\..+")
 ENV_FILE = re.compile(r"\.env(?!.*\.(example|sample|template|dist|production)\b)(\..+)?")
 TSCONFIG = re.compile(r"[tj]sconfig.*\.json")
 # A script that some plug-in may find by its name, as Lingui finds lingui.config.js.
@@ -31,8 +33,9 @@ _UNRELATED_EXTENSIONS = (
 _UNRELATED_NAME = re.compile(
     r"(licen[cs]e|notice|readme|changelog|authors|codeowners|dockerfile|docker-compose|makefile|procfile)\b.*"
     r"|\.(git|docker|npm|nvm|node-version|editorconfig|env|mcp|ds_store|tool-versions|cursor|travis|release).*"
-    r"|\.?(eslint|oxlint|prettier|stylelint|markdownlint|commitlint|lint-?staged|biome|cspell|knip|lefthook)(rc|ignore)?\b.*"
-    r"|\.?(jest|playwright|cypress|chromatic|renovate|turbo|lerna|nx|vercel|netlify|codecov|typedoc)(rc)?\..*"
+    r"|\.?(eslint|oxlint|prettier|stylelint|markdownlint"
+    r"|commitlint|lint-?staged|biome|oxfmt|syncpack|cspell|knip|lefthook)(rc|ignore)?\b.*"
+    r"|\.?(jest|playwright|cypress|chromatic|percy|figma|renovate|turbo|lerna|nx|vercel|netlify|codecov|typedoc)(rc)?\..*"
     r"|storyd\.json|.*\.(test|spec|cy|e2e)\.\w+",
     re.IGNORECASE,
 )

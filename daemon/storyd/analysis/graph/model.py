@@ -44,9 +44,6 @@ class NameUse(NamedTuple):
     depth: int = LAZY
 
 
-Use = NameUse
-
-
 @frozen
 class Fingerprint:
     """Code without comments, formatting and types. `shape` also leaves out literals and function bodies."""

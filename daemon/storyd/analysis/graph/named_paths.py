@@ -17,9 +17,10 @@ _NOT_INPUTS = re.compile(
     r"|modules|loadPaths|includePaths|extensions|previewAnnotations|managerEntries",
     re.IGNORECASE,
 )
-_NAMES_A_PROGRAM = re.compile(r"config|plugin|preset|addon|loader|extends|tailwind|setup", re.IGNORECASE)
+_NAMES_A_PROGRAM = re.compile(r"config|plugin|preset|addon|loader|extends|tailwind|globalSetup", re.IGNORECASE)
 _READING_FUNCTION = re.compile(r"read(File|Json|JSON|dir)(Sync)?|glob(by)?(Sync)?|fg")
 _READING_CALL = re.compile(rf"\b(?:{_READING_FUNCTION.pattern})\b")
+_COMPUTED_LOAD = re.compile(r"""\b(?:require|import|jiti)\(\s*[^'"`\s/)]""")
 _PATH_FUNCTIONS = ("join", "resolve")
 _PATH = re.compile(r"[^\0\n:<>|\"]{1,300}")
 _PATH_IN_TEXT = re.compile(r"""["']([^"'\n]{1,300})["']|([\w@.~/*-]{1,300})""")
@@ -30,18 +31,24 @@ class NamedPath:
     """A path as it is written, with a star for each computed part. It may well name nothing.
 
     `is_read` is true inside a call such as `readFileSync()`, `is_for_a_plugin` inside a list of plug-ins,
-    and `is_program` under a setting that takes another config.
+    `is_program` under a setting that takes another config, and `is_for_the_browser` under Vitest's `setupFiles`.
     """
 
     written: str = ""
     is_read: bool = False
     is_for_a_plugin: bool = False
     is_program: bool = False
+    is_for_the_browser: bool = False
 
 
 def reads_files(source: str) -> bool:
     """Tells whether a script seems to read files or folders by itself."""
     return _READING_CALL.search(source) is not None
+
+
+def loads_computed_paths(source: str) -> bool:
+    """Tells whether a script loads a module by a computed path, which may be any that it names."""
+    return _COMPUTED_LOAD.search(source) is not None
 
 
 def paths_in_text(content: str) -> list[str]:
@@ -84,6 +91,7 @@ def _inner_parts(node: Node, context: NamedPath) -> Iterator[tuple[Node, NamedPa
         context = NamedPath(
             is_read=context.is_read or _READING_FUNCTION.fullmatch(setting) is not None,
             is_for_a_plugin=context.is_for_a_plugin or setting == "plugins",
+            is_for_the_browser=context.is_for_the_browser or setting == "setupFiles",
             is_program=_names_a_program(node, setting, context),
         )
     is_joined = nodes.called_name(node) in _PATH_FUNCTIONS
@@ -123,5 +131,6 @@ def _written_path(node: Node) -> str:
         return "".join(pieces).removeprefix("*/")
     if nodes.called_name(node) in _PATH_FUNCTIONS:
         joined = "/".join(nodes.string_value(argument) or "*" for argument in nodes.arguments(node))
-        return re.sub(r"^(\*/)+", "", joined)
+        known = re.sub(r"^(\*(/|$))+", "", joined)
+        return f"./{known}" if known and not known.startswith(".") else known
     return ""

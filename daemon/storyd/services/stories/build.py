@@ -7,13 +7,20 @@ import os
 import re
 from collections.abc import Iterator
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.globs import split_glob
-from storyd.analysis.graph.file_names import ENV_FILE, TOOL_CONFIG, TSCONFIG
+from storyd.analysis.graph.file_names import BUNDLER_CONFIG, ENV_FILE, TOOL_CONFIG, TSCONFIG, is_unrelated
 from storyd.analysis.graph.files import IMPORTING_EXTENSIONS
-from storyd.analysis.graph.named_paths import NamedPath, paths_in_script, paths_in_text, reads_files
+from storyd.analysis.graph.named_paths import (
+    NamedPath,
+    loads_computed_paths,
+    paths_in_script,
+    paths_in_text,
+    reads_files,
+)
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.services.stories.conventions import has_vitest_addon
 from storyd.services.stories.imports import imported_files
 from storyd.workspace import disk
 from storyd.workspace.bundler import bundler_settings
@@ -49,11 +56,17 @@ class Build:
     read: set[str] = Factory(set)
     named: set[str] = Factory(set)
     folders: set[NamedFolder] = Factory(set)
-    # What preview-head.html and preview-body.html have the browser load.
+    # What the browser loads for every story, as preview-head.html or Vitest's `setupFiles` ask.
     linked: set[str] = Factory(set)
     env_folders: set[str] = Factory(set)
     # A config whose plug-in lets files use each other with no import.
     auto_importer: str | None = None
+
+    def is_tool_config(self, path: str) -> bool:
+        """Tells whether a tool finds the file by its name and place."""
+        folder, name = os.path.split(path)
+        homes = self.homes[:1] if BUNDLER_CONFIG.fullmatch(name) else self.homes
+        return folder in homes and TOOL_CONFIG.fullmatch(name) is not None
 
 
 @query
@@ -64,14 +77,28 @@ def read_build(snapshot: Snapshot) -> Build:
 def found_by_name(snapshot: Snapshot, build: Build) -> Iterator[str]:
     """Lists the files that tools read because of their name and place."""
     for folder in build.homes:
-        for name in disk.listing(snapshot, folder).files:
-            if TOOL_CONFIG.fullmatch(name):
-                yield os.path.join(folder, name)
+        paths = (os.path.join(folder, name) for name in disk.listing(snapshot, folder).files)
+        yield from filter(build.is_tool_config, paths)
     for folder in sorted(build.env_folders):
         yield from (
             os.path.join(folder, name) for name in disk.listing(snapshot, folder).files if ENV_FILE.fullmatch(name)
         )
     yield from _preview_markup(snapshot)
+
+
+def listed_kind(snapshot: Snapshot, build: Build, path: str) -> disk.Kind | None:
+    """Finds what is at a path by listings alone. Most strings name nothing, and each would cost every call a stat."""
+    folder = build.homes[-1]
+    if not path.startswith(f"{folder}/"):
+        return disk.kind(snapshot, path)
+    for name in path.removeprefix(f"{folder}/").split("/"):
+        found = disk.listing(snapshot, folder)
+        if name in found.links:
+            return disk.kind(snapshot, path)
+        folder = f"{folder}/{name}"
+        if name not in found.folders:
+            return "file" if name in found.files and folder == path else None
+    return "folder"
 
 
 @query
@@ -145,10 +172,9 @@ class _BuildReader:
         snapshot = self._snapshot
         bundler, folder = bundler_settings(snapshot), config_dir(snapshot)
         yield from bundler.files
-        yield from filter(None, [vitest_config(snapshot, folder)])
-        yield from (
-            path for path in found_by_name(snapshot, self._build) if TOOL_CONFIG.fullmatch(os.path.basename(path))
-        )
+        if has_vitest_addon(snapshot) and (config := vitest_config(snapshot, folder)):
+            yield config
+        yield from filter(self._build.is_tool_config, found_by_name(snapshot, self._build))
         beside_main = (f"{folder}/{name}" for name in disk.listing(snapshot, folder).files)
         yield from (
             path for path in (*beside_main, *bundler.entries) if _RUNS_IN_NODE.fullmatch(os.path.basename(path))
@@ -168,10 +194,12 @@ class _BuildReader:
         if _AUTO_IMPORTER.search(source):
             self._build.auto_importer = config
         is_reader = reads_files(source)
+        if loads_computed_paths(source):
+            named_paths = [evolve(named, is_program=True) for named in named_paths]
         for named in named_paths:
             for place in self._places(config, named.written):
                 folder, pattern = split_glob(place) if re.search(r"[*{]", named.written) else (place, "")
-                if self._is_folder(folder):
+                if listed_kind(self._snapshot, self._build, folder) == "folder":
                     self._add_folder(NamedFolder(folder, pattern), may_be_read=is_reader or named.is_for_a_plugin)
                 elif not pattern:
                     self._add_file(place, named, is_reader=is_reader)
@@ -184,14 +212,6 @@ class _BuildReader:
         is_explicit = written.startswith("../")
         return [place for place in places if (is_explicit or place.startswith(top)) and not is_installed(f"{place}/")]
 
-    def _is_folder(self, path: str) -> bool:
-        if path in self._build.homes:
-            return True
-        # Most strings name nothing. A listing says so without one more path to keep watch on.
-        parent, name = os.path.split(path)
-        found = disk.listing(self._snapshot, parent)
-        return name in found.folders or (name in found.links and disk.kind(self._snapshot, path) == "folder")
-
     def _add_folder(self, folder: NamedFolder, *, may_be_read: bool) -> None:
         # Vite's `envDir`, `root` and `loadEnv()` all move the place of env files.
         self._build.env_folders.add(folder.path)
@@ -201,6 +221,12 @@ class _BuildReader:
 
     def _add_file(self, path: str, named: NamedPath, *, is_reader: bool) -> None:
         name = os.path.basename(path)
+        if named.is_for_the_browser:
+            self._build.linked.add(resolve_file(self._snapshot, path) or path)
+            return
+        # Angular's workspace, for one, also names the configs of linters.
+        if is_unrelated(name) and not is_reader and not named.is_for_a_plugin:
+            return
         is_manifest = name == "package.json" or TSCONFIG.fullmatch(name) is not None
         if "." in name or named.is_read:
             is_read = named.is_read or (is_reader and is_manifest)
@@ -216,5 +242,5 @@ class _BuildReader:
         if may_be_program and (program := resolve_file(self._snapshot, path)):
             self._add_program(program)
         is_sheet = name.endswith(IMPORTING_EXTENSIONS) and not name.endswith(SCRIPT_EXTENSIONS)
-        if is_sheet and disk.is_file(self._snapshot, path):
+        if is_sheet and listed_kind(self._snapshot, self._build, path) == "file":
             self._add_program(path)

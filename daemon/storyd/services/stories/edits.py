@@ -5,9 +5,9 @@ import os
 from attrs import frozen
 
 from storyd.analysis.graph.compare import Difference, compare
-from storyd.analysis.graph.files import READABLE_EXTENSIONS
+from storyd.analysis.graph.files import READABLE_EXTENSIONS, read_outline
 from storyd.analysis.graph.model import Outline
-from storyd.services.stories.imports import drops_imports, outline_of
+from storyd.services.stories.imports import drops_imports
 from storyd.workspace import disk, git
 from storyd.workspace.packages import is_installed
 from storyd.workspace.snapshot import Snapshot, query
@@ -51,10 +51,10 @@ def _compared(snapshot: Snapshot, path: str, old_content: bytes | None, *, exist
         return None
     drops, is_comparable = drops_imports(snapshot, path), exists and old_content is not None
     old_text = disk.decode(old_content or b"")
-    before = outline_of(path, old_text, drops=drops, fingerprints=is_comparable)
+    before = read_outline(path, old_text, drops_imports=drops, fingerprints=is_comparable)
     if not exists:
         return Edit(path, before, None, old_text)
-    after = outline_of(path, disk.decode(content), drops=drops, fingerprints=is_comparable)
+    after = read_outline(path, disk.decode(content), drops_imports=drops, fingerprints=is_comparable)
     return Edit(path, before, after, old_text, compare(before, after) if is_comparable else None)
 
 

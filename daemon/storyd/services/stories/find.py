@@ -9,6 +9,7 @@ from storyd.analysis.js.module import Import
 from storyd.analysis.suggest import closest, letters_and_digits
 from storyd.services.stories.graph import entries_by_file, module_graph
 from storyd.services.stories.imports import outline_at
+from storyd.services.stories.inputs import READ_WHOLE, BuildInputs, InputKind
 from storyd.services.stories.spread import Mark, Spread, Trail
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import resolve_file
@@ -52,7 +53,15 @@ def stories_using(snapshot: Snapshot, wanted: str, cwd: str) -> StoriesUsing:
             if entry.type == "story" and entry.id not in matches:
                 matches[entry.id] = StoryMatch(entry, trail.distance, trail.chain)
     ordered = sorted(matches.values(), key=lambda match: (match.distance, match.entry.id))
-    return StoriesUsing(tuple(sorted({mark.path for mark in marks})), tuple(ordered), spread.config_chain(seeds))
+    files = tuple(sorted({mark.path for mark in marks}))
+    return StoriesUsing(files, tuple(ordered), spread.config_chain(seeds) or _read_by_the_build(snapshot, files))
+
+
+def _read_by_the_build(snapshot: Snapshot, files: tuple[str, ...]) -> tuple[str, ...]:
+    """Gives the first file that every story depends on although no import leads to it, or none."""
+    inputs = BuildInputs(snapshot)
+    found = ((path,) for path in files if inputs.kind_of(path) in (*READ_WHOLE, InputKind.TSCONFIG))
+    return next(found, ())
 
 
 def _marks_at_path(snapshot: Snapshot, wanted: str, cwd: str) -> list[Mark] | None:

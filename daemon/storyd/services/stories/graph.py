@@ -7,14 +7,16 @@ from functools import cache, partial
 
 from attrs import evolve, frozen
 
+from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.graph.files import IMPORTING_EXTENSIONS
 from storyd.analysis.graph.model import Request
 from storyd.analysis.index.model import Entry
 from storyd.services.index.service import story_index
-from storyd.services.stories.build import read_build
+from storyd.services.stories.build import listed_kind, read_build
 from storyd.services.stories.imports import confirmed_requests, imported_files, imports_of, origin_of
 from storyd.workspace import disk
 from storyd.workspace.bundler import bundler_settings
+from storyd.workspace.config_problems import problems_for
 from storyd.workspace.file_lookup import config_file
 from storyd.workspace.resolve import Origin
 from storyd.workspace.settings import config_dir
@@ -67,7 +69,8 @@ def _preview_files(snapshot: Snapshot) -> list[str]:
     """Lists what the browser loads for every story."""
     bundler = bundler_settings(snapshot)
     paths = list(bundler.entries)
-    paths += [path for path in sorted(read_build(snapshot).linked) if disk.is_file(snapshot, path)]
+    build = read_build(snapshot)
+    paths += [path for path in sorted(build.linked) if listed_kind(snapshot, build, path) == "file"]
     origin = origin_of(snapshot, f"{snapshot.root}/package.json")
     for request in bundler.preludes:
         paths += find_targets(snapshot, snapshot.root, origin, request).files
@@ -146,3 +149,9 @@ def unresolved_imports(snapshot: Snapshot, other_files: tuple[str, ...] = ()) ->
         if suspects and path not in graph.build:
             found += [(path, request) for request in confirmed_requests(snapshot, path, suspects)]
     return tuple(sorted(found))
+
+
+@query
+def config_problems(snapshot: Snapshot) -> tuple[Diagnostic, ...]:
+    """Lists the mistakes in the tsconfigs and package.json files by which the graph's imports were resolved."""
+    return problems_for(snapshot, module_graph(snapshot).origins)

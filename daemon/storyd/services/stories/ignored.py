@@ -47,9 +47,10 @@ def ignored_inputs(snapshot: Snapshot, other_files: tuple[str, ...]) -> IgnoredI
         sightings = _sightings.setdefault(snapshot.workspace, {})
     if not sightings and all(os.path.basename(path) == "node_modules" for path in status.ignored):
         return IgnoredInputs()
-    read_by_tools = BuildInputs(snapshot).known_files()
+    inputs = BuildInputs(snapshot)
+    read_by_tools = inputs.known_files()
     imported = graph_with(snapshot, other_files).targets
-    found = IgnoredInputs(sorted(filter(status.ignores, {*imported, *read_by_tools})))
+    found = IgnoredInputs(sorted(filter(status.ignores, {*imported, *read_by_tools, *inputs.files_in_named_folders()})))
     deleted = [path for path in list(sightings) if not disk.is_file(snapshot, path)]
     for path in (*found.files, *deleted):
         is_setting = read_by_tools.get(path) in (InputKind.DATA, InputKind.TEXT)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from attrs import Factory, define, frozen
 
+from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.graph.model import Request
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.index.entries import story_entries
@@ -15,7 +16,7 @@ from storyd.services.index.config import storybook_config
 from storyd.services.index.service import read_story_file
 from storyd.services.stories.doubts import Doubt, DoubtFinder, DoubtReason
 from storyd.services.stories.edits import Edit, changes_not_checked_out, edits_since
-from storyd.services.stories.graph import ModuleGraph, entries_by_file, graph_with, unresolved_imports
+from storyd.services.stories.graph import ModuleGraph, config_problems, entries_by_file, graph_with, unresolved_imports
 from storyd.services.stories.ignored import ignored_inputs
 from storyd.services.stories.seeds import Effect, Seeds
 from storyd.services.stories.spread import Seed, Spread, Trail
@@ -53,6 +54,7 @@ class Impact:
     unreachable: list[str] = Factory(list)
     unindexed: list[str] = Factory(list)
     unresolved: tuple[tuple[str, Request], ...] = ()
+    config_problems: tuple[Diagnostic, ...] = ()
     doubts: list[Doubt] = Factory(list)
     # The stories that are not listed, but that a doubt covers.
     in_doubt: list[Entry] = Factory(list)
@@ -78,6 +80,7 @@ def impact_since(snapshot: Snapshot, since: str | None, other_files: tuple[str, 
     _list_entries(snapshot, impact, trails, set(nearest))
     if len(impact.cosmetic) < len(impact.edits):
         impact.unresolved = unresolved_imports(snapshot, other_files)
+        impact.config_problems = config_problems(snapshot)
 
     finder = DoubtFinder(snapshot, seeds, effects)
     impact.doubts += finder.doubts(impact.unresolved)

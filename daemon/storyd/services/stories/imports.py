@@ -11,9 +11,7 @@ from storyd.analysis.graph.files import (
     read_requests,
     real_requests,
 )
-from storyd.analysis.graph.fingerprint import digest
-from storyd.analysis.graph.model import Fingerprint, Load, Outline, Request, Unit
-from storyd.analysis.graph.requests import quoted_requests
+from storyd.analysis.graph.model import Outline, Request
 from storyd.workspace import disk
 from storyd.workspace.resolve import Origin
 from storyd.workspace.snapshot import Snapshot, query, saved_query
@@ -23,7 +21,6 @@ from storyd.workspace.tsconfig import nearest_home, read_tsconfig, tsconfig_for
 KEEPS_IMPORTS = ("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues")
 
 _TOO_LARGE = Request("its imports, since it is larger than 8 MiB or cannot be read", "computed")
-_TOO_DEEP = Request("its computed imports, since its code is nested too deeply to read", "computed")
 
 
 @query
@@ -47,8 +44,6 @@ def _requests(snapshot: Snapshot, path: str) -> dict[Request, Targets | None]:
         requests = read_requests(path, disk.read_text(snapshot, path) or "")
     except SourceError:
         requests = (_TOO_LARGE,)
-    except RecursionError:
-        requests = (*quoted_requests(disk.text_or_empty(snapshot, path)), _TOO_DEEP)
     folder = os.path.dirname(path)
     return {request: relative_targets(snapshot, folder, request) for request in requests}
 
@@ -78,20 +73,10 @@ def drops_imports(snapshot: Snapshot, path: str) -> bool:
     return not any(options.get(name) for name in KEEPS_IMPORTS)
 
 
-def outline_of(path: str, text: str, *, drops: bool, fingerprints: bool) -> Outline:
-    """Outlines a text. Code that is nested too deeply becomes one effect, which any edit changes."""
-    try:
-        return read_outline(path, text, drops_imports=drops, fingerprints=fingerprints)
-    except RecursionError:
-        requests = quoted_requests(text)
-        whole = Unit(requests=requests, is_effect=True, fingerprint=Fingerprint(digest(text)))
-        return Outline((whole,), tuple(map(Load, requests)), is_opaque=True, is_suspect=True, needs_renderer=True)
-
-
 @saved_query
 def _outline(snapshot: Snapshot, path: str, drops: bool) -> Outline:
     text = disk.text_or_empty(snapshot, path) if path.endswith(READABLE_EXTENSIONS) else ""
-    return outline_of(path, text, drops=drops, fingerprints=False)
+    return read_outline(path, text, drops_imports=drops)
 
 
 def outline_at(snapshot: Snapshot, path: str) -> Outline:
@@ -100,14 +85,11 @@ def outline_at(snapshot: Snapshot, path: str) -> Outline:
 
 @saved_query
 def _confirmed(snapshot: Snapshot, path: str, scanned: tuple[Request, ...], drops: bool) -> tuple[Request, ...]:
-    try:
-        return real_requests(path, disk.text_or_empty(snapshot, path), scanned, drops_imports=drops)
-    except RecursionError:
-        return scanned
+    return real_requests(path, disk.text_or_empty(snapshot, path), scanned, drops_imports=drops)
 
 
 def confirmed_requests(snapshot: Snapshot, path: str, scanned: tuple[Request, ...]) -> tuple[Request, ...]:
     """Keeps those of the scanned requests that the file really makes when it runs."""
-    if _TOO_LARGE in scanned or _TOO_DEEP in scanned:
+    if _TOO_LARGE in scanned:
         return scanned
     return _confirmed(snapshot, path, scanned, drops_imports(snapshot, path))

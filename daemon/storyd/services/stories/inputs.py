@@ -16,7 +16,6 @@ from storyd.analysis.graph.file_names import (
     MEDIA_EXTENSIONS,
     OTHER_CONFIG,
     SOURCE_EXTENSIONS,
-    TOOL_CONFIG,
     TSCONFIG,
     is_unrelated,
     is_unrelated_folder,
@@ -24,7 +23,7 @@ from storyd.analysis.graph.file_names import (
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.analysis.ignore import IgnoreRules
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
-from storyd.services.stories.build import found_by_name, read_build
+from storyd.services.stories.build import found_by_name, listed_kind, read_build
 from storyd.services.stories.graph import module_graph
 from storyd.services.stories.imports import package_of
 from storyd.workspace import disk
@@ -57,6 +56,10 @@ class InputKind(Enum):
     POSSIBLE = auto()
 
 
+# Any edit to one of these, beyond comments and formatting, reaches every story.
+READ_WHOLE = (InputKind.DATA, InputKind.TEXT, InputKind.STATIC)
+
+
 class BuildInputs:
     """Answers for one snapshot. A file is judged by its path alone, so that a deleted one is judged as well."""
 
@@ -74,14 +77,14 @@ class BuildInputs:
     def kind_of(self, path: str) -> InputKind | None:
         if path in self._build.read:
             return InputKind.TEXT
-        if f"{path}/".startswith(self._static_folders):
-            return InputKind.STATIC
         if kind := self._package_file_kind(path):
             return kind
         if self._is_data(path):
             return InputKind.DATA
         if path in self._build.loaded or path in self._style_plugins:
             return InputKind.PROGRAM
+        if f"{path}/".startswith(self._static_folders):
+            return InputKind.STATIC
         return InputKind.POSSIBLE if self._may_be_read(path) else None
 
     def is_unrelated(self, path: str) -> bool:
@@ -99,17 +102,22 @@ class BuildInputs:
         for top in (self._config_dir, *self._static_folders):
             for folder, found in walk(snapshot, top.rstrip("/"), lambda path: not path.endswith("/node_modules")):
                 paths.update(f"{folder}/{name}" for name in found.files)
-        kinds = {path: self.kind_of(path) for path in sorted(paths) if disk.is_file(snapshot, path)}
+        kinds = {path: self.kind_of(path) for path in sorted(paths) if listed_kind(snapshot, build, path) == "file"}
         return {path: kind for path, kind in kinds.items() if kind is not None and kind is not InputKind.POSSIBLE}
 
     def possible_files(self) -> list[str]:
         """Lists the files that a plug-in might read. A folder that git ignores counts only if it is named."""
         snapshot = self._snapshot
         paths = {os.path.join(home, name) for home in self._build.homes for name in self._files_in(home)}
-        tops = self._packages.difference(self._build.homes[1:]) | {folder.path for folder in self._build.folders}
-        for top in tops:
+        for top in self._packages.difference(self._build.homes[1:]):
             paths.update(_files_below(snapshot, top, self._build.homes))
-        return sorted(path for path in paths if self.kind_of(path) is InputKind.POSSIBLE)
+        possible = {path for path in paths if self.kind_of(path) is InputKind.POSSIBLE}
+        return sorted(possible.union(self.files_in_named_folders()))
+
+    def files_in_named_folders(self) -> list[str]:
+        tops = {folder.path for folder in self._build.folders}
+        paths = {path for top in tops for path in _files_below(self._snapshot, top, self._build.homes)}
+        return [path for path in paths if self.kind_of(path) is InputKind.POSSIBLE]
 
     def patches(self) -> list[str]:
         paths = (f"{folder}/{name}" for folder in self._patch_folders for name in self._files_in(folder))
@@ -141,7 +149,7 @@ class BuildInputs:
             return not (is_imported and name.endswith(SCRIPT_EXTENSIONS))
         if ENV_FILE.fullmatch(name):
             return folder in self._build.env_folders
-        if TOOL_CONFIG.fullmatch(name) and folder in self._build.homes:
+        if self._build.is_tool_config(path):
             return not (is_imported and name.endswith(SCRIPT_EXTENSIONS))
         if is_imported:
             return False
@@ -151,11 +159,12 @@ class BuildInputs:
 
     def _may_be_read(self, path: str) -> bool:
         is_imported = path in self._graph.targets
-        if is_imported and path.endswith(SCRIPT_EXTENSIONS):
+        # Angular's templates are HTML.
+        if is_imported and path.endswith((*SOURCE_EXTENSIONS, ".html")):
             return False
         if any(path.startswith(top) and glob.matches(path.removeprefix(top)) for top, glob in self._named_globs):
             return True
-        if self.is_unrelated(path) or (is_imported and path.endswith(SOURCE_EXTENSIONS)):
+        if self.is_unrelated(path):
             return False
         return path.startswith(self._named_folders) or (not is_imported and self._may_be_found_by_name(path))
 

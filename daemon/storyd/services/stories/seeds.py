@@ -16,7 +16,7 @@ from storyd.analysis.package_json import DEPENDENCY_FIELDS
 from storyd.services.stories.edits import Edit
 from storyd.services.stories.graph import ModuleGraph, entries_by_file, mocks_modules
 from storyd.services.stories.imports import KEEPS_IMPORTS, outline_at, package_of
-from storyd.services.stories.inputs import BuildInputs, InputKind
+from storyd.services.stories.inputs import READ_WHOLE, BuildInputs, InputKind
 from storyd.services.stories.spread import Mark, Seed, Spread, Trail
 from storyd.services.stories.versions import ProjectVersion
 from storyd.workspace import disk
@@ -124,7 +124,7 @@ class Seeds:
             return options_differ or self._fields_differ(edit, ("extends", "references"))
         if kind is InputKind.MANIFEST:
             return edit.before is not None and self._fields_differ(edit, _BUILD_FIELDS)
-        if kind in (InputKind.DATA, InputKind.TEXT, InputKind.STATIC):
+        if kind in READ_WHOLE:
             return True
         return edit.after is None and "/__mocks__/" in edit.path and mocks_modules(self._snapshot)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.graph.model import Request
 from storyd.analysis.wording import counted
 from storyd.services.index.service import story_index
@@ -71,7 +72,7 @@ def changed_data(snapshot: Snapshot, since: str | None) -> dict[str, Any]:
         "ignoredFiles": shown_paths(snapshot, impact.ignored),
         "doubts": _doubt_rows(snapshot, impact.doubts),
         "storiesInDoubt": [entry.id for entry in impact.in_doubt],
-        **gaps(snapshot, impact.unresolved),
+        **gaps(snapshot, impact.unresolved, impact.config_problems),
     }
 
 
@@ -85,9 +86,12 @@ def _doubt_rows(snapshot: Snapshot, doubts: list[Doubt]) -> list[dict[str, str]]
     return [{"file": shown_path(snapshot, path), "reason": reason.value} for path, reason in reasons]
 
 
-def gaps(snapshot: Snapshot, unresolved: tuple[tuple[str, Request], ...]) -> dict[str, Any]:
-    """Gives the unresolved imports and the index errors, behind which an answer may lack stories."""
-    problems = [item for item in story_index(snapshot).diagnostics if item.severity == "error"]
+def gaps(
+    snapshot: Snapshot, unresolved: tuple[tuple[str, Request], ...], config_problems: tuple[Diagnostic, ...]
+) -> dict[str, Any]:
+    """Gives the unresolved imports and the errors of the index and of configs, which may hide stories."""
+    found = dict.fromkeys((*story_index(snapshot).diagnostics, *config_problems))
+    problems = [item for item in found if item.severity == "error"]
     return {
         "unresolvedImports": [
             {"file": shown_path(snapshot, path), "specifier": request.specifier} for path, request in unresolved
@@ -99,7 +103,7 @@ def gaps(snapshot: Snapshot, unresolved: tuple[tuple[str, Request], ...]) -> dic
 def caveats(data: dict[str, Any]) -> Iterator[str]:
     """Says what could hide an effect. An answer that rests on the changes repeats these."""
     if data["problems"]:
-        yield f"Stories may be missing, since the index has errors:\n- {some_of(data['problems'], chr(10) + '- ')}"
+        yield f"Stories may be missing, because of these errors:\n- {some_of(data['problems'], chr(10) + '- ')}"
     importers: dict[str, list[str]] = {}
     for item in data["unresolvedImports"]:
         importers.setdefault(item["specifier"], []).append(item["file"])

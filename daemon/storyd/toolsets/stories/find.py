@@ -6,7 +6,7 @@ from typing import Any
 from storyd.analysis.suggest import did_you_mean
 from storyd.analysis.wording import counted
 from storyd.services.stories.find import stories_using
-from storyd.services.stories.graph import unresolved_imports
+from storyd.services.stories.graph import config_problems, unresolved_imports
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Outcome
 from storyd.toolsets.stories.changed import caveats, gaps
@@ -24,7 +24,9 @@ from storyd.workspace.snapshot import Snapshot, query
 @query
 def find_outcome(snapshot: Snapshot, wanted: tuple[str, ...], max_distance: int, cwd: str) -> Outcome:
     results = [_result(snapshot, words, max_distance, cwd) for words in dict.fromkeys(wanted)]
-    data = {"results": results, "maxDistance": max_distance} | gaps(snapshot, unresolved_imports(snapshot))
+    data = {"results": results, "maxDistance": max_distance} | gaps(
+        snapshot, unresolved_imports(snapshot), config_problems(snapshot)
+    )
 
     def markdown(*, with_ids: bool) -> str:
         note = [] if with_ids else ["To fit the size limit, stories are only counted. The JSON answer has every id."]

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from storyd.analysis.markdown import fenced
-from storyd.analysis.wording import counted
+from storyd.analysis.wording import counted, shortened
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.stories.changed import caveats, every_story_line
-from storyd.toolsets.stories.wording import code, code_list, stories_counted
+from storyd.toolsets.stories.wording import code, code_list, some_of, stories_counted
 from storyd.toolsets.test.inputs import Reporter
 
 Data = dict[str, Any]
 
 _MOST_ERROR_CHARACTERS = 2500
+_MOST_NOTE_CHARACTERS = 500
 _MOST_ELEMENTS = 3
 _ROOM_FOR_NOTE = 300
 
@@ -140,7 +141,9 @@ def _notes(data: Data) -> Iterator[str]:
     if changed:
         yield from _change_notes(changed)
     yield from caveats({"unresolvedImports": [], **(changed or {}), "problems": data["problems"]})
-    yield from data["notFoundMessages"]
+    if data["notFoundMessages"]:
+        # However many there are, and however long, they must leave room for the verdict.
+        yield some_of([shortened(message, _MOST_NOTE_CHARACTERS) for message in data["notFoundMessages"]], "\n")
 
 
 def _change_notes(changed: Data) -> Iterator[str]:
