@@ -212,9 +212,10 @@ CASES = {
         const callback = Function;
         const list = (items) => ({ type: Array, default: () => items });
         const pair = (first) => ({ type: Array, default: () => [first, 0] });
-        export default { props: { pick: { type: callback, default: () => 1 }, rows: list(['a']), at: pair(now()) } };
+        export default { props: { pick: { type: callback, default: () => 1 }, rows: list(['a']), at: pair(now()),
+          none: { type: Array, default: () => {} } } };
         """),
-        {"Props": ["pick?: Function;", "rows?: unknown[];", "at?: unknown[];"]},
+        {"Props": ["pick?: Function;", "rows?: unknown[];", "at?: unknown[];", "none?: unknown[];"]},
     ),
     "vue-types": (
         "C.vue",

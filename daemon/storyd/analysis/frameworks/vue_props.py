@@ -115,8 +115,12 @@ def _validated_prop(prop: Member, validator: Validator, generics: str) -> Member
 
 def made_default(factory: Value) -> str | None:
     """What a function returns as a default, or else the function itself."""
-    made = call(factory, [UNKNOWN])
-    return None if evaluate(made) is UNDEFINED else default_of(made) or default_of(factory)
+    function, made = evaluate(factory), call(factory, [UNKNOWN])
+    # `() => {}` is a common slip for `() => ({})`, and returns nothing.
+    is_empty = isinstance(function, Expr) and body_of(function.node) == ([], None)
+    if is_empty or evaluate(made) is UNDEFINED:
+        return None
+    return default_of(made) or default_of(factory)
 
 
 def _constructors(kind: Value) -> list[str] | None:
