@@ -1,17 +1,21 @@
 """Docs, the compiler and change tracking agree on what a name means, and a config that cannot say is named."""
 
 import contextlib
+import json
+import os
+import random
 
 import pytest
 
 from storyd.analysis.graph.model import Request
 from storyd.analysis.specifiers import match_pattern
 from storyd.workspace.bundler import bundler_settings
-from storyd.workspace.resolve import Origin, alias_paths, resolve_import
+from storyd.workspace.resolve import Origin, alias_paths, resolve_import, resolve_package
 from storyd.workspace.snapshot import Caller
 from storyd.workspace.targets import find_targets
 from storyd.workspace.tsconfig import tsconfig_for
 from storyd.workspace.workspace import Workspace
+from support.packages import run_tool
 from support.project import MAIN, Project, story_file
 
 NODE = "import path from 'node:path';\nimport { fileURLToPath } from 'node:url';\n"
@@ -112,6 +116,34 @@ def test_a_mock_for_unit_tests_does_not_hide_a_package(tmp_path):
 def test_only_a_real_env_prefix_counts(tmp_path):
     config = "// envPrefix: 'NO_'\nconst own = 'APP_';\nexport default { envPrefix: [own, 'B_'], other: 'C_' };"
     assert read(tmp_path, {"vite.config.js": config}, bundler_settings).env_prefixes == ("APP_", "B_")
+
+
+def test_exports_lead_where_node_goes(tmp_path):
+    chance, files = random.Random(1), {}
+
+    def target(key, depth):
+        if depth == 0 or chance.random() < 0.4:
+            return f"./{chance.choice('pqr')}/{'*' if '*' in key else 'x'}.js"
+        conditions = chance.sample(["import", "require", "browser", "types", "default"], 3)
+        return {condition: target(key, depth - 1) for condition in conditions}
+
+    for number in range(30):
+        keys = chance.sample([".", "./a", "./*", "./a/*", "./a/*b", "./a*"], 3)
+        exports = {key: target(key, 2) if chance.random() < 0.9 else None for key in keys}
+        files[f"node_modules/p{number}/package.json"] = {"exports": exports}
+        stems = ["x", "a", "b", "c", "ab", "cb", "a/b", "a/cb"]
+        files |= {f"node_modules/p{number}/{folder}/{stem}.js": "" for folder in "pqr" for stem in stems}
+    names = [f"p{number}{subpath}" for number in range(30) for subpath in ("", "/a", "/b", "/ab", "/a/b", "/a/cb")]
+    files["ask.mjs"] = f"""
+        const find = (name) => {{ try {{ return new URL(import.meta.resolve(name)).pathname }} catch {{ return null }} }};
+        console.log(JSON.stringify({json.dumps(names)}.map(find)));
+    """
+    ours = read(tmp_path, files, lambda snapshot: [resolve_package(snapshot, str(tmp_path), name) for name in names])
+    theirs = json.loads(run_tool("node", "--no-deprecation", "--conditions=browser", "ask.mjs", cwd=tmp_path))
+    assert dict(zip(names, ours, strict=True)) == {
+        name: path and os.path.normpath(path) for name, path in zip(names, theirs, strict=True)
+    }
+    assert sum(map(bool, ours)) > len(names) / 4
 
 
 CONFLICT = "<<<<<<< HEAD\n{}"

@@ -59,7 +59,7 @@ class PackageJson:
 
 def mapped_paths(patterns: PathMap, key: str) -> list[MappedPath]:
     """What `exports` or `imports` maps a key to, in the order written."""
-    found, star = match_pattern(patterns, key)
+    found, star = match_pattern(patterns, key, star_may_be_empty=False)
     return [MappedPath(mapped.path.replace("*", star), mapped.is_for_bundlers) for mapped in found or ()]
 
 

@@ -42,11 +42,11 @@ def split_package(specifier: str) -> tuple[str, str]:
     return "/".join(segments[:length]), "/".join([".", *segments[length:]])
 
 
-def match_pattern(patterns: Mapping[str, T], specifier: str) -> tuple[T | None, str]:
+def match_pattern(patterns: Mapping[str, T], specifier: str, *, star_may_be_empty: bool = True) -> tuple[T | None, str]:
     """The value of the exact or most specific `prefix*suffix` key, and what the star stood for."""
     if specifier in patterns:
         return patterns[specifier], ""
-    with_star = (pattern for pattern in patterns if "*" in pattern)
+    with_star = (key for key in patterns if "*" in key and (star_may_be_empty or len(specifier) >= len(key)))
     for pattern in sorted(with_star, key=lambda key: (key.find("*"), len(key)), reverse=True):
         prefix, _, suffix = pattern.partition("*")
         if specifier.startswith(prefix) and specifier[len(prefix) :].endswith(suffix):

@@ -20,6 +20,7 @@ _DYNAMIC = [
 _VERBATIM = re.compile(r"[?&](?:raw|url|source)\b|raw-loader")
 _GLOB_SYNTAX = re.compile(r"[\\*?\[\]{}()!|]")
 _MOST_SHOWN = 80
+_LONGEST_SPECIFIER = 1024
 
 
 def module_request(specifier: str) -> Request:
@@ -117,7 +118,8 @@ def _call_requests(module: Module, name: str, call: Node) -> list[Request]:
 
 def _import_request(pieces: list[str | None]) -> Request | None:
     if None not in pieces:
-        return module_request("".join(filter(None, pieces)))
+        specifier = "".join(filter(None, pieces))
+        return module_request(specifier) if len(specifier) <= _LONGEST_SPECIFIER else None
     folder, slash, _ = "".join(filter(None, pieces[: pieces.index(None)])).rpartition("/")
     if not slash:
         return None
