@@ -20,15 +20,9 @@ from storyd.analysis.js.nodes import field, parts
 from storyd.analysis.specifiers import is_relative, quoted_specifiers
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import config_file, first_file, resolve_file
-from storyd.workspace.packages import installed_packages, is_installed, package_candidates
+from storyd.workspace.packages import is_installed, package_candidates
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
-
-# Files that tools find by name, in the project's folder or above it.
-TOOL_CONFIG = re.compile(
-    r"(vite|vitest|webpack|rsbuild|svelte|next|nuxt|postcss|tailwind|uno|panda|babel)\.(config|workspace)\.\w+"
-    r"|\.(postcssrc|babelrc|swcrc|browserslistrc)(\.\w+)?|\.env(\.(local|development|test)(\.local)?)?|angular\.json"
-)
 
 # Storybook loads the first kind by itself. The others hold for tests or for the app, and perhaps for stories too.
 _STORYBOOK_CONFIGS = ("vite.config", "svelte.config", "rsbuild.config")
@@ -167,18 +161,6 @@ def config_script(snapshot: Snapshot, path: str) -> File:
 
     module, text = partial(disk.module_at, snapshot), partial(disk.text_or_empty, snapshot)
     return Files(resolve, module, text, working_dir=snapshot.root).open(path)
-
-
-@query
-def build_stamp(snapshot: Snapshot) -> tuple[object, ...]:
-    """Changes with anything that a dev server or a test runner reads only when it starts."""
-    names = disk.listing(snapshot, snapshot.root).files
-    paths = [f"{snapshot.root}/{name}" for name in names if TOOL_CONFIG.fullmatch(name) or name.startswith("tsconfig")]
-    folder = config_dir(snapshot)
-    paths += [f"{folder}/{name}" for name in disk.listing(snapshot, folder).files if name.endswith(".html")]
-    paths += [f"{snapshot.root}/package.json", *bundler_settings(snapshot).files]
-    digests = [(path, disk.digest(snapshot, path)) for path in paths]
-    return (*digests, config_file(snapshot, folder, "preview"), installed_packages(snapshot))
 
 
 def _paths(script: File, setting: Node) -> Iterator[str]:

@@ -6,7 +6,7 @@ The parts that it is built from, and that features ask for by themselves, can be
 
 import os
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from storyd.analysis.js.bundler_config import Alias
 from storyd.analysis.specifiers import is_relative, match_pattern, split_package
@@ -29,18 +29,15 @@ __all__ = [
     "candidates",
     "config_file",
     "evaluate_config",
-    "export_targets",
     "installed_packages",
     "is_installed",
     "is_relative",
-    "match_pattern",
     "module_folders",
     "package_folder",
     "resolve_file",
     "resolve_import",
     "resolve_package",
     "split_package",
-    "subpath_exports",
 ]
 
 
@@ -145,18 +142,3 @@ def _alias_targets(snapshot: Snapshot, replacement: str) -> list[str]:
         return existing or paths[:1]
     found = package_candidates(snapshot, snapshot.root, replacement, enters_dependencies=False)
     return [item.path for item in found if not is_installed(item.path)]
-
-
-def export_targets(target: Any, conditions: None) -> Iterator[str]:
-    if isinstance(target, str):
-        yield target
-    elif isinstance(target, list | dict):
-        for value in target.values() if isinstance(target, dict) else target:
-            yield from export_targets(value, conditions)
-
-
-def subpath_exports(manifest: dict[str, Any]) -> dict[str, Any]:
-    exports = manifest.get("exports")
-    if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
-        return exports
-    return {} if exports is None else {".": exports}
