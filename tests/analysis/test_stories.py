@@ -24,7 +24,7 @@ META = IMPORT + "export default { component: Box };\n"
 FILES = {
     "Box.tsx": "export const Box = (props) => <div {...props} />;",
     "Base.stories.tsx": IMPORT + "export default { component: Box, args: { a: 'meta' } };"
-    "export const Long = { args: { b: 'long' } }; export const Template = (args) => <Box {...args} t />;",
+    "export const links = ['a']; export const Long = { args: { b: 'long' } }; export const Template = (args) => <Box {...args} t />;",
     "helpers.tsx": "const inner = 'in'; export const make = (a) => ({ args: { a, b: inner } });",
     "icons.tsx": "export const Star = memo(() => null);",
     "demos/Disk.tsx": "import { Box } from '../Box';\nconst max = [8];\nexport default function Disk() { return <Box max={max} />; }",
@@ -171,6 +171,28 @@ REACT = {
         "const S = () => <Box a={1} />;",
         {"Box": "./Box"},
     ),
+    "conditions on args": (
+        META + "export const S = { args: { a: 'x', on: false }, render: ({ ...args }) =>"
+        " <Box a={args.a ?? 'y'} b={args.b}>{args.on && <i />}{args.a}</Box> };",
+        "const S = () => <Box a={'x'}>x</Box>;",
+        {"Box": "./Box"},
+    ),
+    "a render function that calls another": (
+        META + "const draw = (props: Story['args']) => <Box {...props} />;"
+        "export const S = { args: { a: 1 }, render: (args) => draw({ b: 2, ...args }) };",
+        "const S = () => <Box b={2} a={1} />;",
+        {"Box": "./Box"},
+    ),
+    "a fragment of children": (
+        META + "export const S = { args: { children: <>\n  <i />\n  <b />\n</> } };",
+        "const S = () => (\n  <Box>\n    <i />\n    <b />\n  </Box>\n);",
+        {"Box": "./Box"},
+    ),
+    "data from another story file": (
+        META + "import { links } from './Base.stories'; export const S = { args: { links } };",
+        "const links = ['a'];\n\nconst S = () => <Box links={links} />;",
+        {"Box": "./Box"},
+    ),
     "a computed key": (
         META + "export const S = { args: { [key()]: 1, a: 2 } };",
         "const S = () => <Box {...{ [key()]: 1 }} a={2} />;",
@@ -196,6 +218,7 @@ NOTES = {
         IMPORT + "import base from 'kit'; export default { component: Box, ...base }; export const S = {};",
         "`base` is made by code",
     ),
+    "context through a rest parameter": (META + "export const S = { render: (...all) => draw(...all) };", "context"),
     "one name in two files": (
         META + "import { shared } from './clash'; const rows = [1]; export const S = { args: { a: rows, ...shared } };",
         "`rows` means two things",
@@ -241,6 +264,13 @@ def test_an_angular_example_holds_the_story_files_own_component(keyword):
     assert snippet.code.startswith(f"{demo}class Demo {{}}\n\n{module}")
     assert "imports: [ExampleModule]," in snippet.code
     assert (set(snippet.imports), snippet.note) == ({"Component", "NgModule", "Fold"}, None)
+
+
+def test_an_angular_example_binds_no_name_that_it_lacks():
+    template = '<x-a [a]="a" [b]="unset" [c]="row" *ngFor="let row of [1]" />'
+    source = f"export default {{}}; export const S = {{ args: {{ a: 1 }}, render: (props) => ({{ props, template: `{template}` }}) }};"
+    snippet = snippet_of(source, lambda story: angular_example(with_api(story, Api())))
+    assert '<x-a [a]="1" [c]="row" *ngFor="let row of [1]" />' in snippet.code
 
 
 @pytest.mark.parametrize("line", ["export * from './Base.stories';", "export const { A, B } = make();"])

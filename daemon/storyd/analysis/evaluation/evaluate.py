@@ -9,7 +9,6 @@ from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.evaluation import operators
-from storyd.analysis.evaluation.bodies import body_of as body_of
 from storyd.analysis.evaluation.bodies import is_written, static_member
 from storyd.analysis.evaluation.builtins import builtin_call, list_method, string_method
 from storyd.analysis.evaluation.exports import (

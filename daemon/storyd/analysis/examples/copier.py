@@ -24,7 +24,7 @@ class Copier:
     """With `imports_exports`, what the file exports is imported from it, and only the rest is copied."""
 
     def __init__(self, file: File, *, imports_exports: bool = False) -> None:
-        self._file = file
+        self.file = file
         self._module = file.module
         self._needed: dict[str, None] = {}
         self._exported = _exported_names(file) if imports_exports else {}
@@ -33,15 +33,15 @@ class Copier:
         """The node's code with `edits` applied and spies replaced, indented as if it began a line."""
         edits = dict(edits or {})
         for reference in free_references(node):
-            if text(reference) in own or _lies_in(reference, edits):
+            if text(reference) in own or lies_in(reference, edits):
                 continue
             replaced, code = self._replacement(reference) or (None, "")
-            if replaced is not None and _lies_in(replaced, [node]):
+            if replaced is not None and lies_in(replaced, [node]):
                 edits[replaced] = code
             else:
                 self.need(text(reference))
         edits |= {
-            part: text(part).replace("\n", KEPT_NEWLINE) for part in _exact_lines(node) if not _lies_in(part, edits)
+            part: text(part).replace("\n", KEPT_NEWLINE) for part in _exact_lines(node) if not lies_in(part, edits)
         }
         return re.sub(rf"\n{self._margin(node)}", "\n", self._edited(node, edits))
 
@@ -107,7 +107,7 @@ class Copier:
         access = reference
         while access.parent is not None and access.parent.type == "member_expression":
             access = access.parent
-        if "args" in nodes.dotted_name(access)[1:-1] and isinstance(value := step(Expr(self._file, access)), Expr):
+        if "args" in nodes.dotted_name(access)[1:-1] and isinstance(value := step(Expr(self.file, access)), Expr):
             return (access, text(value.node)) if value.node.type in ("string", "number", "true", "false") else None
         return None
 
@@ -134,7 +134,7 @@ def _outer_decorators(binding: Binding) -> list[Node]:
     return binding.statement.children_by_field_name("decorator") if is_export else []
 
 
-def _lies_in(node: Node, others: Iterable[Node]) -> bool:
+def lies_in(node: Node, others: Iterable[Node]) -> bool:
     return any(other.start_byte <= node.start_byte and node.end_byte <= other.end_byte for other in others)
 
 

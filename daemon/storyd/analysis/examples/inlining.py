@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from attrs import evolve
 from tree_sitter import Node
 
-from storyd.analysis.evaluation.values import UNKNOWN, Expr, Record, Value, literal_code
+from storyd.analysis.evaluation.values import UNKNOWN, Expr, Record, Value
 from storyd.analysis.examples.jsx_writer import WIDTH, JsxWriter
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
@@ -16,26 +17,32 @@ _MOST_REPEATED_CHARACTERS = 4 * WIDTH
 _WIDEST_TAG = WIDTH + WIDTH // 2
 
 
-def inlined_args(body: Expr, parameter: Node, args: Record, writer: JsxWriter) -> dict[Node, str] | None:
-    """The edits that do it. None if a use of the args is more than a spread or the reading of a literal."""
-    name = nodes.identifier(parameter)
+def with_args_inlined(body: Expr, parameter: Node, args: Record, writer: JsxWriter) -> str | None:
+    """The body's code. None if a use of the args is more than a spread or the reading of a literal."""
+    name = _whole_name(parameter)
     if name is None or _would_capture(body.node, name, args):
         return None
-    edits: dict[Node, str] = {}
     spreads: list[Node] = []
     for use in (reference for reference in free_references(body.node) if text(reference) == name):
         if spread := _attribute_spread(use):
             spreads.append(spread)
-        elif use.parent is not None and (literal := _literal_read(use, args, writer)) is not UNKNOWN:
-            edits[use.parent] = literal_code(literal)
-        else:
+        elif not _reads_literal(use, args, writer):
             return None
     size = sum(len(text(expr.node)) for expr in _expressions(args))
     if len(spreads) > 1 and len(spreads) * size > _MOST_REPEATED_CHARACTERS:
         return None
+    edits: dict[Node, str] = {}
     for spread in spreads:
         edits |= _spread_edits(spread, args, writer)
-    return edits
+    return writer.copy(evolve(body, scope={**body.scope, name: args}), edits)
+
+
+def _whole_name(parameter: Node) -> str | None:
+    """The name for all the args in `args` and in `{ ...args }`."""
+    match parts(parameter):
+        case [rest] if parameter.type == "object_pattern" and rest.type == "rest_pattern":
+            return nodes.identifier(nodes.first_part(rest))
+    return nodes.identifier(parameter)
 
 
 def _expressions(value: Value) -> Iterator[Expr]:
@@ -58,13 +65,14 @@ def _attribute_spread(use: Node) -> Node | None:
     return spread if spread is not None and spread.type == "jsx_expression" and is_a(spread.parent, *_TAGS) else None
 
 
-def _literal_read(use: Node, args: Record, writer: JsxWriter) -> Value:
-    """The literal that `args.x` gives, where one can stand in its place."""
+def _reads_literal(use: Node, args: Record, writer: JsxWriter) -> bool:
+    """Whether this is an `args.x` for which a literal can stand."""
     read = use.parent
-    if read is None or read.type != "member_expression" or is_a(read.parent, "member_expression", *_TAGS):
-        return UNKNOWN
-    key = text(field(read, "property"))
-    return writer.literal(args.known(key)) if key in args.members and written_keys(use) is None else UNKNOWN
+    if read is None or read.type != "member_expression" or written_keys(use) is not None:
+        return False
+    if is_a(read.parent, "member_expression", "call_expression", *_TAGS):
+        return False
+    return writer.literal(args.known(text(field(read, "property")))) is not UNKNOWN
 
 
 def _spread_edits(spread: Node, args: Record, writer: JsxWriter) -> dict[Node, str]:

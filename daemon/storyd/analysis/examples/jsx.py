@@ -5,12 +5,12 @@ import re
 from attrs import evolve
 from tree_sitter import Node
 
-from storyd.analysis.evaluation.evaluate import callable_behind
+from storyd.analysis.evaluation.evaluate import callable_behind, evaluate, with_parameters
 from storyd.analysis.evaluation.stories import EvaluatedStory
 from storyd.analysis.evaluation.values import LOCAL, UNDEFINED, Expr, Record, Value
 from storyd.analysis.examples.demos import demo_behind
 from storyd.analysis.examples.example import decorators_note, uses_component
-from storyd.analysis.examples.inlining import inlined_args
+from storyd.analysis.examples.inlining import with_args_inlined
 from storyd.analysis.examples.jsx_writer import JsxWriter, arrow
 from storyd.analysis.examples.snippet import Irreducible, Snippet, finish
 from storyd.analysis.examples.writer import component_name
@@ -48,19 +48,42 @@ def _rendered(story: EvaluatedStory, render: Value, args: Record, writer: JsxWri
     own_names = dict.fromkeys(declared_names(function.node), LOCAL)
     inside = Expr(function.file, body, {**function.scope, **own_names})
     patterns = nodes.parameters(function.node)
-    reads_args, reads_context = _reads(body, patterns[:1]), _reads(body, patterns[1:])
-    if reads_context:
+    reads_args = _reads(body, patterns[:1])
+    if _reads(body, patterns if is_a(next(iter(patterns), None), "rest_pattern") else patterns[1:]):
         raise Irreducible("its render function reads Storybook's context")
+    if delegate := _delegate(function, args):
+        return _rendered(story, *delegate, writer)
     if function.file is story.file and not uses_component(story, text(body)):
         if demo := _only_demo(story, inside, patterns):
             return _rendered(story, demo, args if reads_args else Record(), writer)
         _copy_demos(story, inside, writer)
-    edits = inlined_args(inside, patterns[0], args, writer) if reads_args else {}
-    if edits is None:
+    code = with_args_inlined(inside, patterns[0], args, writer) if reads_args else writer.copy(inside)
+    if code is None:
         # A render function takes args as a component takes props.
         return arrow(writer.element(writer.helper(writer.arrow_function(function)), args))
-    code = writer.copy(inside, edits)
     return arrow(code) if body.type in nodes.JSX_ELEMENTS else f"() => {code}"
+
+
+def _delegate(function: Expr, args: Record) -> tuple[Expr, Record] | None:
+    """For a render function that only calls another of its file, as `(args) => draw(args)`: that one, and its args."""
+    drawn = _only_expression(field(function.node, "body"))
+    if drawn is None or drawn.type != "call_expression" or len(nodes.arguments(drawn)) != 1:
+        return None
+    call = Expr(function.file, drawn, with_parameters(function, [args]))
+    helper, given = callable_behind(call.field("function")), evaluate(call.arguments[0])
+    if helper is None or helper.file is not function.file or len(nodes.parameters(helper.node)) != 1:
+        return None
+    return (helper, given) if isinstance(given, Record) and not given.unread else None
+
+
+def _only_expression(body: Node | None) -> Node | None:
+    """What a function's body returns, if it does nothing else."""
+    if not is_a(body, "statement_block"):
+        return nodes.unwrap(body)
+    match parts(body):
+        case [statement] if statement.type == "return_statement":
+            return nodes.unwrap(nodes.first_part(statement))
+    return None
 
 
 def _reads(body: Node, parameters: list[Node]) -> bool:
@@ -85,10 +108,7 @@ def _is_component_name(value: Value) -> bool:
 
 def _only_demo(story: EvaluatedStory, body: Expr, parameters: list[Node]) -> Expr | None:
     """The demo in a render function that is only `<Demo />` or `<Demo {...args} />`."""
-    drawn: Node | None = body.node
-    if is_a(drawn, "statement_block") and len(parts(drawn)) == 1:
-        drawn = nodes.first_part(nodes.first_part(drawn))
-    drawn = nodes.unwrap(drawn)
+    drawn = _only_expression(body.node)
     if not is_a(drawn, "jsx_self_closing_element"):
         return None
     name, *attributes = parts(drawn)

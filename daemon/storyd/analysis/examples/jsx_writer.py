@@ -1,6 +1,9 @@
 """Writes values as JSX attributes, children and elements."""
 
 import re
+import textwrap
+
+from tree_sitter import Node
 
 from storyd.analysis.evaluation.evaluate import is_enum_member, trail
 from storyd.analysis.evaluation.values import (
@@ -15,7 +18,7 @@ from storyd.analysis.evaluation.values import (
     literal_code,
 )
 from storyd.analysis.examples.snippet import indent
-from storyd.analysis.examples.writer import Writer
+from storyd.analysis.examples.writer import STORIES_IMPORT, Writer
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, text
 from storyd.analysis.js.scopes import declared_names
@@ -28,7 +31,6 @@ _ATTRIBUTE_NAME = re.compile(r"[A-Za-z_$][\w$-]*")
 _PLAIN_ATTRIBUTE = re.compile(r'[^"&\n\\\0]*')
 _PLAIN_TEXT = re.compile(r"[^\s<>{}&\0]+( [^\s<>{}&\0]+)*")
 _LITERALS = ("string", "number", "true", "false", "null", "undefined")
-_STORY_IMPORT = re.compile(r"\.stor(?:y|ies)(?:\.\w+)?$")
 
 
 class JsxWriter(Writer):
@@ -40,6 +42,21 @@ class JsxWriter(Writer):
             if not isinstance(current, Expr) or not _is_seen_through(current) or is_enum_member(current):
                 break
         return UNKNOWN
+
+    def replacement(self, expr: Expr) -> str | None:
+        """An attribute or a child that the args leave empty goes."""
+        holder = nodes.parts(expr.node)[-1] if expr.node.type == "jsx_attribute" else expr.node
+        inner = expr.at(nodes.first_part(holder)) if holder.type == "jsx_expression" else None
+        if not isinstance(inner, Expr) or not self.depends_on_scope(inner):
+            return super().replacement(expr)
+        literal = self.literal(inner)
+        if expr.node.type == "jsx_attribute":
+            return "" if literal is UNDEFINED and not _follows_spread(expr.node) else None
+        if not nodes.is_a(expr.node.parent, "jsx_element"):
+            return None
+        if literal is UNDEFINED or literal is None or isinstance(literal, bool):
+            return ""
+        return literal if isinstance(literal, str) and _PLAIN_TEXT.fullmatch(literal) else None
 
     def expression(self, value: Value) -> str:
         is_method = isinstance(value, Expr) and value.node.type == "method_definition"
@@ -88,7 +105,9 @@ class JsxWriter(Writer):
         if isinstance(literal, str) and _PLAIN_TEXT.fullmatch(literal):
             return literal
         if isinstance(value, Expr) and nodes.is_a(inner := nodes.unwrap(value.node), *nodes.JSX_ELEMENTS):
-            return self.code(value.at(inner))
+            code = self.code(value.at(inner))
+            fragment = re.fullmatch(r"<>\s*\n(.*\S)\s*</>", code, re.S)
+            return textwrap.dedent(fragment[1]) if fragment else code
         return f"{{{self.expression(value)}}}"
 
     def element(self, tag: str, args: Record) -> str:
@@ -102,6 +121,12 @@ class JsxWriter(Writer):
         return f"{opening}/>" if children is None else f"{opening}>\n  {indent(children)}\n</{tag}>"
 
 
+def _follows_spread(attribute: Node) -> bool:
+    """An undefined attribute there still overrides what the spread gives."""
+    earlier = (item for item in nodes.parts(attribute.parent) if item.start_byte < attribute.start_byte)
+    return any(item.type == "jsx_expression" for item in earlier)
+
+
 def _is_seen_through(expr: Expr) -> bool:
     node = nodes.unwrap(expr.node)
     if node is None or node.type in _LITERALS:
@@ -110,7 +135,7 @@ def _is_seen_through(expr: Expr) -> bool:
         return True
     names = nodes.dotted_name(node)
     origin = expr.file.module.imports.get(names[0]) if names else None
-    return bool(names) and (origin is None or _STORY_IMPORT.search(origin.specifier) is not None)
+    return bool(names) and (origin is None or STORIES_IMPORT.search(origin.specifier) is not None)
 
 
 def arrow(element: str, name: str = "") -> str:

@@ -29,7 +29,7 @@ from storyd.analysis.evaluation.values import (
     is_primitive,
     literal_code,
 )
-from storyd.analysis.examples.copier import Copier, rebased
+from storyd.analysis.examples.copier import Copier, lies_in, rebased
 from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.js import nodes
@@ -39,6 +39,8 @@ from storyd.analysis.js.scopes import declared_names, free_references
 from storyd.analysis.js.writes import written_keys
 
 IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
+# A story file, or one that such files share.
+STORIES_IMPORT = re.compile(r"\.stor(?:y|ies)(?:\.[\w-]+)*$")
 
 _WIDTH = 76
 _MOST_NESTING = 60
@@ -128,14 +130,16 @@ class Writer:
 
     def copy(self, expr: Expr, edits: dict[Node, str] | None = None) -> str:
         """The expression as it is written, but for the names in its scope."""
-        edits = dict(edits or {})
+        given = edits or {}
+        edits = dict(given)
         pending = [expr] if any(value is not LOCAL for value in expr.scope.values()) else []
         while pending:
             current = pending.pop()
             node = current.node
             if node in edits:
                 continue
-            if node != expr.node and (replacement := self.replacement(current)) is not None:
+            holds_edit = any(lies_in(edited, [node]) for edited in given)
+            if node != expr.node and not holds_edit and (replacement := self.replacement(current)) is not None:
                 edits[node] = replacement
                 continue
             shadowed = declared_names(node)
@@ -233,8 +237,36 @@ class Writer:
 
     def script(self) -> str:
         """The declarations that the code written so far needs, and then the statements."""
-        declarations = [code for copier in self._copiers.values() for code in copier.declarations()]
+        declarations = [code for copier in list(self._copiers.values()) for code in self._declarations(copier)]
         return finish(list(dict.fromkeys([*declarations, *self.statements])))
+
+    def _declarations(self, copier: Copier) -> list[str]:
+        """A file's declarations, after those that it takes from files of stories, which no user can import."""
+        own = copier.declarations()
+        borrowed: list[str] = []
+        for name, origin in copier.imports().items():
+            found = follow_import(copier.file, origin) if STORIES_IMPORT.search(origin.specifier) else None
+            if isinstance(found, Declared) and found.name == name and name not in self._replaced_imports:
+                borrowed += self._borrowed(found)
+        return [*borrowed, *own]
+
+    def _borrowed(self, declared: Declared) -> list[str]:
+        """Empty, so that the import stays, for a whole story and for code whose names are taken here."""
+        file, name = declared.file, declared.name
+        binding = file.module.bindings.get(name)
+        is_class = binding is not None and is_a(binding.value, *nodes.CLASSES)
+        if file in self._copiers or (CSF_FILE.search(file.path) and name[0].isupper() and not is_class):
+            return []
+        copier = Copier(file)
+        copier.need(name)
+        copier.declarations()
+        others = [*copier.declared_names(), *copier.imports()]
+        imported = {local for known in self._copiers.values() for local in known.imports()} - {name}
+        if any(map(self.declares, others)) or not imported.isdisjoint(copier.declared_names()):
+            return []
+        self._copiers[file] = copier
+        self._replaced_imports.add(name)
+        return self._declarations(copier)
 
     def declares(self, name: str) -> bool:
         """Whether the script has a declaration of that name."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, template_pieces
 from storyd.analysis.evaluation.stories import template_text
 from storyd.analysis.evaluation.values import (
@@ -21,7 +22,7 @@ from storyd.analysis.evaluation.values import (
 )
 from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
 from storyd.analysis.examples.writer import IDENTIFIER, Writer, plain_value
-from storyd.analysis.frameworks.api import Api, Member, Section, pascal_case
+from storyd.analysis.frameworks.api import Api, Member, pascal_case
 from storyd.analysis.frameworks.examples.angular_imports import component_settings
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import (
@@ -74,7 +75,7 @@ class _Angular(Dialect):
 
     def literal(self, prop: str, value: Value) -> str:
         # For anything but an input, a plain attribute is not the same as a binding.
-        if isinstance(value, str) and prop in self._api.members("props") and "{{" not in value:
+        if isinstance(value, str) and prop in self._api.members(Section.PROPS) and "{{" not in value:
             return f"{prop}={quoted(value)}"
         return f"[{prop}]={quoted(literal_code(value))}"
 
@@ -102,7 +103,8 @@ def angular_example(story: ComponentStory) -> Snippet:
     if options.get("template") is UNDEFINED:
         template = _default_template(story, props, dialect)
     else:
-        template, read = filled_in(tidied(_template(options.get("template"))), props.members, dialect, story.file)
+        written = tidied(_template(options.get("template")))
+        template, read = filled_in(written, _unset_names(written, dialect) | props.members, dialect, story.file)
         dialect.fields |= read
     settings, notes = component_settings(story, options, template, writer)
     literal = f"`\n  {indent(escaped_template(template))}\n`" if "\n" in template else f"`{escaped_template(template)}`"
@@ -113,6 +115,14 @@ def angular_example(story: ComponentStory) -> Snippet:
     body = f"{{{indent(fields)}\n}}" if fields else "{}"
     code = finish([part for part in (writer.script(), f"{decorator}\nexport class {story.name}Example {body}") if part])
     return Snippet(code, writer.needed_imports(), " ".join(notes) or None)
+
+
+def _unset_names(template: str, dialect: _Angular) -> dict[str, Value]:
+    """The names that the template only binds or prints. One that the story gives no value would not compile."""
+    uses = list(dialect.uses(template))
+    plain = [use for use in uses if use.kind != "other" and IDENTIFIER.fullmatch(use.code.strip())]
+    elsewhere = {name for use in uses if use not in plain for name, _ in use.mentions}
+    return {name: UNDEFINED for use in plain if (name := use.code.strip()) not in elsewhere}
 
 
 def _fields(read: dict[str, Value], props: Record, writer: Writer) -> Iterator[str]:
@@ -172,9 +182,9 @@ def _default_template(story: ComponentStory, props: Record, dialect: _Angular) -
         raise Irreducible("the component's selector is not known")
     tag, attributes = _selected_element(api.selector)
     for key, value in props.members.items():
-        if (event := _binding_of(api, "events", key)) and plain_value(value) is UNKNOWN:
+        if (event := _binding_of(api, Section.EVENTS, key)) and plain_value(value) is UNKNOWN:
             attributes[f"({event.name})"] = f'({event.name})="{dialect.reference(key, value)}($event)"'
-        elif (prop := _binding_of(api, "props", key)) and (written := dialect.arg(prop.name, value)):
+        elif (prop := _binding_of(api, Section.PROPS, key)) and (written := dialect.arg(prop.name, value)):
             attributes[prop.name] = written
     return element(tag, list(attributes.values()), None if tag in VOID_ELEMENTS else "")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import evaluate, record
 from storyd.analysis.evaluation.stories import template_text
 from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, Record, Value, is_function, literal_code
@@ -51,7 +52,7 @@ class _Vue(Dialect):
     def _spread(self, tag: Tag) -> TemplateExpression:
         start, end, code = attribute_span(tag, "v-bind")
         earlier: set[str] = set()
-        later = self._api.members("slots").keys() - self._api.members("props").keys()
+        later = self._api.members(Section.SLOTS).keys() - self._api.members(Section.PROPS).keys()
         for name, attribute in tag.attributes.items():
             if event := re.match(r"(?:@|v-on:)([\w:-]+)", name):
                 later.add(camel_case(f"on-{event[1]}"))
@@ -66,7 +67,7 @@ class _Vue(Dialect):
         return f"{prop}={quoted(value)}" if isinstance(value, str) else f':{prop}="{literal_code(value)}"'
 
     def bound(self, prop: str, code: str) -> str:
-        listener = _LISTENER.fullmatch(prop) if prop not in self._api.members("props") else None
+        listener = _LISTENER.fullmatch(prop) if prop not in self._api.members(Section.PROPS) else None
         return f'@{listener[1][0].lower()}{listener[1][1:]}="{code}"' if listener else f':{prop}="{code}"'
 
     def reference(self, key: str, value: Value) -> str:
@@ -104,7 +105,7 @@ def _framed(story: ComponentStory, writer: Writer, setup: str, ending: list[str]
 
 def _default_markup(story: ComponentStory, writer: Writer) -> str:
     tag = component_name(story, writer)
-    dialect, props, slots = _Vue(writer, story.api), story.api.members("props"), story.api.members("slots")
+    dialect, props, slots = _Vue(writer, story.api), story.api.members(Section.PROPS), story.api.members(Section.SLOTS)
     if story.args.unread:
         return element(tag, [f'v-bind="{writer.declare("args", story.args)}"'])
     attributes, children = [], {}
@@ -138,7 +139,7 @@ def _props_given(story: ComponentStory, options: Record, template: str) -> dict[
     if "props" not in options.members:
         return {}
     bound = (use.code.strip() for use in _Vue(Writer(story.file), story.api).uses(template) if use.kind == "binding")
-    unset = {name: UNDEFINED for name in bound if name in story.api.members("props") and not story.args.unread}
+    unset = {name: UNDEFINED for name in bound if name in story.api.members(Section.PROPS) and not story.args.unread}
     if story.args.unread:
         raise Irreducible("its args are made by code that is not run here")
     return {**unset, **story.args.members, "$props": story.args}

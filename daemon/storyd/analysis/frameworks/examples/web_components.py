@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import evaluate, string
 from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, File, Value, as_string, is_number, is_primitive
 from storyd.analysis.examples.example import decorators_note
@@ -84,8 +85,8 @@ def _default_template(story: ComponentStory, writer: Writer) -> str:
 
 def _slot_content(story: ComponentStory, key: str, literal: Value) -> str | None:
     slot = key.removesuffix("-slot")
-    is_member = find_property(story.api, key) or key in story.api.members("attributes")
-    if is_member or not isinstance(literal, str) or slot not in story.api.members("slots"):
+    is_member = find_property(story.api, key) or key in story.api.members(Section.ATTRIBUTES)
+    if is_member or not isinstance(literal, str) or slot not in story.api.members(Section.SLOTS):
         return None
     return literal if slot == "default" else f'<span slot="{slot}">{literal}</span>'
 
@@ -93,7 +94,7 @@ def _slot_content(story: ComponentStory, key: str, literal: Value) -> str | None
 def _arg_attribute(story: ComponentStory, key: str, value: Value, writer: Writer) -> str:
     """Empty for an arg that changes nothing."""
     literal, found = plain_value(value), find_property(story.api, key)
-    attribute = found[1] if found and found[0] == "attributes" else story.api.members("attributes").get(key)
+    attribute = found[1] if found and found[0] == Section.ATTRIBUTES else story.api.members(Section.ATTRIBUTES).get(key)
     if literal is UNDEFINED:
         return ""
     if attribute is not None:
@@ -112,7 +113,9 @@ def _event_of(story: ComponentStory, key: str) -> str | None:
     def plain(name: str) -> str:
         return re.sub(r"\W", "", name).lower()
 
-    return next((name for name in story.api.members("events") if plain(key) in (plain(name), f"on{plain(name)}")), None)
+    return next(
+        (name for name in story.api.members(Section.EVENTS) if plain(key) in (plain(name), f"on{plain(name)}")), None
+    )
 
 
 def _simplified(code: str, place: File, *, is_script: bool = False) -> str:

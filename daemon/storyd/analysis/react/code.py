@@ -1,3 +1,0 @@
-"""Moved to `analysis.examples.snippet`."""
-
-from storyd.analysis.examples.snippet import indent as indent

@@ -1,3 +1,0 @@
-"""Moved to `analysis.examples`."""
-
-from storyd.analysis.examples.snippet import SIDE_EFFECT as SIDE_EFFECT
