@@ -155,7 +155,6 @@ def test_a_barrel_reaches_only_the_stories_that_use_the_file(servers):
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [
-        ("nope", {}),
         ("docs-show", {}),
         ("docs-show", {"id": "layout-card", "extra": 1}),
         ("docs-show", {"id": "nope"}),
@@ -206,6 +205,9 @@ def test_what_only_storyd_does_is_listed(servers):
     assert (theirs["protocolVersion"], ours["protocolVersion"]) == ("2025-06-18", "2025-11-25")
     listed("resources, prompts and change notifications")
     assert (set(theirs["capabilities"]), {"resources", "prompts"} < set(ours["capabilities"])) == ({"tools"}, True)
+    listed("An unknown tool is a protocol error")
+    theirs, ours = (server.rpc("tools/call", {"name": "nope", "arguments": {}}, path="/mcp").json for server in servers)
+    assert (theirs["result"]["isError"], ours["error"]["code"]) == (True, -32602)
     listed("Storybook has dropped both")
     assert [result["isError"] for result in ask(servers, "list-all-documentation", {})] == [True, False]
     narrowed = [server.tool_names(path="/mcp", headers={"X-MCP-Toolsets": "test"}) for server in servers]

@@ -204,4 +204,4 @@ def test_no_header_enables_what_the_settings_or_safe_mode_turn_off(small):
     with serving(small, "--mcp", "--safe") as server:
         assert toolsets(server, header) == {"mockup"}
         assert "turned off" in server.call("docs-list", headers=header)["content"][0]["text"]
-        assert "safe mode" in server.call("run-story-tests", headers=header)["content"][0]["text"]
+        assert "Safe mode" in server.call("run-story-tests", headers=header)["content"][0]["text"]

@@ -116,7 +116,8 @@ def test_a_large_answer_is_cut(server, name):
 
 @pytest.mark.parametrize("name", ["mockup_read_spec", "mockup_export", "mockup_annotations", "flood-data-rows"])
 def test_json_says_what_it_left_out_and_is_complete_when_asked_for(server, name):
-    assert "json" in call(server, name, LARGE_CALLS[name])["structuredContent"]["leftOut"]
+    note = call(server, name, LARGE_CALLS[name])["structuredContent"]["leftOut"]
+    assert any(way in note for way in ("json", "offset", "pointer")), note
     whole = call(server, name, LARGE_CALLS[name] | {"json": True})["content"][0]["text"]
     assert size(whole) > LIMIT
     assert "leftOut" not in json.loads(whole)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from mcp.shared.exceptions import MCPError
 from mcp_types import Implementation
 
 from agents.clients import connected, every_door, records, serving
@@ -142,7 +143,8 @@ def test_a_failed_attach_is_recorded_without_a_daemon(small):
 async def test_mcp_writes_a_record_for_a_new_client_and_for_each_report(small, door):
     async with connected(small, door, client_info=Implementation(name="probe", version="2.1")) as agent:
         listing = await agent.call_tool("docs-list", {})
-        await agent.call_tool("no-such-tool", {})
+        with pytest.raises(MCPError):
+            await agent.call_tool("no-such-tool", {})
         search = await agent.call_tool("docs-search", {"query": "my secret plan"})
     common = {"type": "addon-mcp", "clientInfo": {"name": "probe", "version": "2.1"}}
     searched = {"toolset": "docs", "tool": "search", "event": "tool:docs_search", "resultCount": 0}
