@@ -84,15 +84,8 @@ def _bring_state(projects: Path, folder: Path, newcomer: Owner) -> Owner:
     present = _read_owner(folder)
     if present is not None and _is_same_project(present, newcomer):
         return present
-    others = {other: owner for other in projects.iterdir() if other != folder and (owner := _read_owner(other))}
-    for other, owner in others.items():
-        if newcomer.identity is not None and owner.identity == newcomer.identity:
-            return _take_renamed(other, owner, folder)
-    for other, owner in others.items():
-        if newcomer.token is not None and owner.token == newcomer.token and _read_token(owner.root) != owner.token:
-            # This may be a copy whose original has moved too, so the original's state stays for it to find.
-            _set_aside(folder)
-            return _copy_state(other, owner, folder)
+    if (owner := _bring_from_elsewhere(projects, folder, newcomer)) is not None:
+        return owner
     if present is None:
         # State that has no record goes by its path alone.
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -102,6 +95,20 @@ def _bring_state(projects: Path, folder: Path, newcomer: Owner) -> Owner:
         _set_aside(folder)
         folder.mkdir(mode=0o700)
     return evolve(newcomer, token=None)
+
+
+def _bring_from_elsewhere(projects: Path, folder: Path, newcomer: Owner) -> Owner | None:
+    """Fetches the state that the newcomer had at an earlier path. Gives None if it had none."""
+    others = {other: owner for other in projects.iterdir() if other != folder and (owner := _read_owner(other))}
+    for other, owner in others.items():
+        if newcomer.identity is not None and owner.identity == newcomer.identity:
+            return _take_renamed(other, owner, folder)
+    for other, owner in others.items():
+        if newcomer.token is not None and owner.token == newcomer.token and _read_token(owner.root) != owner.token:
+            # This may be a copy whose original has moved too, so the original's state stays for it to find.
+            _set_aside(folder)
+            return _copy_state(other, owner, folder)
+    return None
 
 
 def _is_same_project(owner: Owner, newcomer: Owner) -> bool:

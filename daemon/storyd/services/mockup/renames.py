@@ -54,18 +54,29 @@ def _sort_out(state: ProjectState, histories: Path, mockups_dir: str) -> None:
         return histories / state.key(f"{mockups_dir}/{name}")
 
     present = {place_of(name): label for name in names if (label := _label_now(f"{mockups_dir}/{name}"))}
-    places = {label.identity: place for place, label in present.items() if label.identity}
-    parent_identity = folder_identity(mockups_dir)
-    moves = {}
+    names_by_identity = {label.identity: label.name for label in present.values() if label.identity}
+    owners = _owners_of(histories, names_by_identity, folder_identity(mockups_dir))
+    _move_all({folder: place_of(name) for folder, name in owners.items() if folder != place_of(name)})
+    _label_all(histories, present, mockups_dir)
+
+
+def _owners_of(histories: Path, names_by_identity: dict[str, str], parent_identity: str | None) -> dict[Path, str]:
+    """Gives the present name of each history's mockup, for those of one mockups folder."""
+    owners = {}
     for folder in histories.iterdir():
         label = _stored_label(folder)
-        if label is not None and label.identity in places:
-            moves[folder] = places[label.identity]
-        elif label is not None and parent_identity is not None and label.parent_identity == parent_identity:
+        if label is None or label.identity is None:
+            continue
+        if label.identity in names_by_identity:
+            owners[folder] = names_by_identity[label.identity]
+        elif label.parent_identity == parent_identity:
             # The history of a deleted mockup goes along with the mockups folder.
-            moves[folder] = place_of(label.name)
-    _move_all({source: target for source, target in moves.items() if source != target})
+            owners[folder] = label.name
+    return owners
 
+
+def _label_all(histories: Path, present: dict[Path, _Label], mockups_dir: str) -> None:
+    """Gives each present mockup a history folder with its label."""
     unlabelled = {place: label for place, label in present.items() if label != _stored_label(place)}
     ownerless = _ownerless_by_last_digest(histories, set(present)) if unlabelled else {}
     for place, label in unlabelled.items():

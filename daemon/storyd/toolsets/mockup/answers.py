@@ -14,6 +14,7 @@ MOCKUP = "Its name."
 
 # What the body of a limited answer may take. The rest is for its heading, and for saying what it left out.
 ROOM = MAX_MARKDOWN_BYTES - 2000
+FOR_ALL = "With --json or `json: true`, the answer is complete."
 
 
 def tool_name(ctx: Context, tool: str) -> str:

@@ -19,7 +19,7 @@ from storyd.services.mockup.notes import NoteAnswer
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.budget import LEFT_OUT
 from storyd.toolsets.declare import Context, Outcome
-from storyd.toolsets.mockup.answers import MOCKUP, ROOM, count_that_fits, is_data_limited, json_size, text_size
+from storyd.toolsets.mockup.answers import FOR_ALL, MOCKUP, ROOM, count_that_fits, is_data_limited, json_size, text_size
 from storyd.toolsets.users_text import as_text, list_item
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Snapshot
 from storyd_shared.errors import StorydError
@@ -139,7 +139,9 @@ def _what_is_left_out(shown: list[Note], wanted: list[Note], offset: int) -> str
     reply_counts = {note["id"]: len(note.get("replies", ())) for note in wanted}
     if dropped := sum(reply_counts[note["id"]] - len(note.get("replies", ())) for note in shown):
         earlier = counted(dropped, "earlier reply", "earlier replies")
-        sentences.append(f"Left out of long threads: {earlier}. Ask for JSON explicitly to get them.")
+        sentences.append(f"Left out of long threads: {earlier}.")
+    if sentences:
+        sentences.append(FOR_ALL)
     return " ".join(sentences)
 
 

@@ -22,6 +22,7 @@ from storyd.services.mockup.service import MockupService
 from storyd.toolsets.budget import LEFT_OUT
 from storyd.toolsets.declare import Context, NoInput, Outcome
 from storyd.toolsets.mockup.answers import (
+    FOR_ALL,
     MOCKUP,
     ROOM,
     by_severity,
@@ -86,7 +87,7 @@ def list_mockups(_: NoInput, ctx: Context) -> Outcome:
     data: dict[str, object] = {"mockups": mockups}
     if is_data_limited(ctx) and json_size(data) > ROOM:
         left_out = f"all but {_MOST_ISSUES_LISTED} errors and warnings of each mockup"
-        remedy = f"{tool_name(ctx, 'read-spec')} gives one mockup's."
+        remedy = f"{tool_name(ctx, 'read-spec')} gives one mockup's. {FOR_ALL}"
         data = {"mockups": list(map(_with_few_issues, mockups)), LEFT_OUT: f"Left out: {left_out}. {remedy}"}
     empty = f"There are no mockups yet. {tool_name(ctx, 'blocks')} says how to write one."
     return Outcome(True, data, "\n".join(map(_summary_line, mockups)) or empty, {"mockupCount": len(mockups)})
@@ -158,7 +159,7 @@ def _spec_outcome(data: dict[str, Any], ctx: Context) -> Outcome:
         return Outcome(True, data, "\n".join([head[0], "", fenced(text, "json"), "", *head[1:]]), issue_counts(data))
     parts = parts_of(data["value"], data["pointer"], _LARGEST_PART)
     note = f"Left out: the value, whose {json_size(data['value']) // 1000} kB would pass the limit of 40 kB."
-    note += " Read its parts by `pointer`, or ask for JSON explicitly to get all of it."
+    note += f" Read its parts by `pointer`. {FOR_ALL}"
     lines = [f"- {as_text(part.pointer)}: {as_text(part.label)}, {counted(part.size, 'byte')}" for part in parts]
     markdown = "\n".join([head[0], "", note, "", *lines, "", *head[1:]])
     if is_data_limited(ctx):
