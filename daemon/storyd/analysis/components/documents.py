@@ -57,6 +57,7 @@ class ComponentDocs:
     """A component or a subcomponent, which has no `id`. A row of a listing has only the fields that are shown there.
 
     `imports` are those of all its stories, and `component_import` is that of the component alone.
+    `part_of` is the id of the entry that a part such as `Knob.Dot` belongs to.
     `is_verbatim` marks one that Storybook wrote, whose Markdown must stay Storybook's to the byte.
     """
 
@@ -77,6 +78,7 @@ class ComponentDocs:
     imports: str | None = None
     stories: tuple[StoryDocs, ...] | None = None
     has_stories: bool = True
+    part_of: str | None = None
     docs: dict[str, DocsPage] = Factory(dict)
     is_verbatim: bool = False
     original: ForeignJson | None = field(default=None, repr=False)
@@ -90,6 +92,7 @@ class ComponentDocs:
             summary=self.summary,
             deprecated=self.deprecated,
             has_stories=self.has_stories,
+            part_of=self.part_of,
         )
 
 

@@ -167,5 +167,6 @@ def _prop_type(described: ForeignJson, *, is_generic: bool) -> PropType:
     if is_generic and described.get("declared"):
         return PropType(as_text(described["declared"]), is_unresolved=is_unresolved)
     listed = described["value"] if isinstance(described.get("value"), list) else []
-    choices = (Choice(as_text(item.get("value")), item.get("member")) for item in listed if isinstance(item, dict))
-    return PropType(as_text(described.get("raw") or described.get("name") or "any"), tuple(choices), is_unresolved)
+    choices = (Choice(as_text(item.get("member") or item.get("value"))) for item in listed if isinstance(item, dict))
+    text, short = as_text(described.get("raw") or described.get("name") or "any"), described.get("abbreviation")
+    return PropType(text, tuple(choices), is_unresolved, as_text(short) if short else None)

@@ -53,11 +53,15 @@ class Choice:
 
 @frozen
 class PropType:
-    """A type as its author wrote it, which is empty if there is none. A union that has literals lists `choices`."""
+    """A type as code, which is empty if there is none. A union that has literals lists its `choices`.
+
+    One that is long when spelt out has an `abbreviation`, if its author wrote it with named types.
+    """
 
     text: str = ""
     choices: tuple[Choice, ...] = ()
     is_unresolved: bool = False
+    abbreviation: str | None = None
 
 
 @frozen
@@ -201,6 +205,7 @@ class Component:
 
     `framework` is None for one that storyd cannot read. `path` is the project's file that declares it.
     `parts` are the names of the components that hang on it, such as `Footer` for `Dialog.Footer`.
+    One that `is_namespace` has only those, and cannot be rendered itself.
     `named_types` are the project's own types that its members mention.
     """
 
@@ -216,6 +221,7 @@ class Component:
     combinations: tuple[Combination, ...] = ()
     named_types: dict[str, NamedType] = Factory(dict)
     parts: tuple[str, ...] = ()
+    is_namespace: bool = False
     gaps: tuple[Gap, ...] = ()
 
     def members(self, section: Section) -> dict[str, Prop]:

@@ -65,7 +65,7 @@ def _type_json(type_: PropType) -> JsonObject:
     written: JsonObject = {"name": type_.text}
     if type_.choices:
         written = {"name": "enum", "raw": type_.text, "value": [to_json(choice) for choice in type_.choices]}
-    return written | _present(unresolved=type_.is_unresolved)
+    return written | _present(unresolved=type_.is_unresolved, abbreviation=type_.abbreviation)
 
 
 def _member_json(member: Prop) -> JsonObject:

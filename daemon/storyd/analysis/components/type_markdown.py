@@ -1,6 +1,7 @@
 """Types as Markdown, for the props of every framework."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from storyd.analysis.components.model import AliasType, Combination, EnumType, FoldedProps, NamedType, PropType
@@ -8,6 +9,9 @@ from storyd.analysis.markdown import inline_code
 from storyd.analysis.wording import counted
 
 _MOST_VALUES = 150
+_LONGEST_TYPE, _LONGEST_CHOICE = 4000, 1000
+_MOST_OTHER_FORMS = 5
+_LITERAL = re.compile(r'["\d-]|\w+\.\w+$')
 _MOST_OMITTED = 15
 _MOST_COMBINATIONS = 10
 _LONGEST_COMBINED_TYPE = 160
@@ -29,14 +33,27 @@ def spelt_out(type_: PropType) -> str:
     return _union_text(_choice_texts(type_)) or type_.text or "any"
 
 
+def _cut(text: str, longest: int) -> str:
+    """Keeps a type that the compiler has multiplied out from crowding out the rest of an answer."""
+    return text if len(text) <= longest else f"{text[:longest]}… /* the rest is in the JSON */"
+
+
 def type_text(type_: PropType) -> str:
     """Writes a type with its choices, unless they are too many to read."""
     members = _choice_texts(type_)
     if set(members) >= _SAMPLE_OF_ALL_TAGS:
         return _union_text(["keyof JSX.IntrinsicElements", *(member for member in members if member[0] != '"')])
-    if len(members) > _MOST_VALUES:
-        return f"{_union_text(members[:_MOST_VALUES])} /* and {len(members) - _MOST_VALUES} more, in the JSON */"
-    return spelt_out(type_)
+    if type_.abbreviation:
+        return type_.abbreviation
+    if not members:
+        return _cut(type_.text or "any", _LONGEST_TYPE)
+    members = [_cut(member, _LONGEST_CHOICE) for member in members]
+    if len(members) <= _MOST_VALUES:
+        return _union_text(members)
+    # What is no literal, such as an object form, tells more than any one value does.
+    others = [member for member in members[_MOST_VALUES:] if not _LITERAL.match(member)][:_MOST_OTHER_FORMS]
+    shown = [*members[:_MOST_VALUES], *others]
+    return f"{_union_text(shown)} /* and {len(members) - len(shown)} more, in the JSON */"
 
 
 def comment_lines(text: str) -> list[str]:
@@ -44,16 +61,17 @@ def comment_lines(text: str) -> list[str]:
 
 
 def named_type_lines(name: str, shape: NamedType) -> list[str]:
+    name = _cut(name, _LONGEST_CHOICE)
     if isinstance(shape, EnumType):
         values = ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in shape.enum.items())
         return ["", f"enum {name} {{ {values} }}"]
     if isinstance(shape, AliasType):
-        return ["", f"type {name} = {shape.type};"]
+        return ["", f"type {name} = {_cut(shape.type, _LONGEST_TYPE)};"]
     lines = ["", f"interface {name} {{"]
     for member in shape.members:
         if member.description:
             lines += comment_lines(member.description)
-        lines.append(f"  {member.name}{'' if member.required else '?'}: {member.type};")
+        lines.append(f"  {member.name}{'' if member.required else '?'}: {_cut(member.type, _LONGEST_TYPE)};")
     if shape.inherited_count:
         lines.append(f"  // and {shape.inherited_count} DOM props")
     return [*lines, "}"]

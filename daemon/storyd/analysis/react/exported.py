@@ -2,22 +2,25 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Module
-from storyd.analysis.js.nodes import field, parts, text
+from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.react.component import is_component_name, wrapped
 
 # A file with none of these is not worth parsing.
 MAY_HOLD_COMPONENT = re.compile(
     rb"/>|</|createElement|cloneElement|createPortal|[cC]hildren|styled|forwardRef|memo\(|lazy\(|with[A-Z]|connect\(|FC<"
+    rb"|return\s+null|=>\s*null|export\s*\*\s*as\s|=\s*\{\s*Root\b"
 )
 
 _COMPONENT_FACTORY = re.compile(r"\b(forwardRef|memo|styled|lazy|observer|connect|with[A-Z]\w*)\b")
 _BUILDS_ELEMENTS = re.compile(r"\b(?:createElement|cloneElement|createPortal|Children\.(?:map|only))\(")
 _COMPONENT_TYPE = re.compile(r"\b(FC|FunctionComponent|ComponentType|\w*ExoticComponent)\b")
+_CHILDREN = re.compile(r"(?:\w*[pP]\w*\.)?children")
 _MOST_WRAPPERS = 10
 _LONGEST_FACTORY = 80
 
@@ -31,6 +34,19 @@ def exported_components(module: Module, path: str) -> dict[str, str]:
             continue
         if _declares_component(module, export.local) if export.local else _is_component(module, export.value):
             found.setdefault(name, exported)
+    return found
+
+
+def exported_namespaces(module: Module) -> list[str]:
+    """Lists the exports that may be families of parts: `export * as Knob`, and objects whose keys name components."""
+    found = []
+    for name, export in module.exports.items():
+        origin = export.origin or module.imports.get(export.local or "")
+        binding = module.bindings.get(export.local or "")
+        keys = nodes.properties(nodes.unwrap(binding.value)) if binding else {}
+        is_family = (origin is not None and origin.name == NAMESPACE) or "Root" in keys
+        if is_family and is_component_name(name) and not export.type_only:
+            found.append(name)
     return found
 
 
@@ -55,13 +71,34 @@ def _declares_component(module: Module, name: str) -> bool:
     return has_component_type or _is_component(module, binding.value)
 
 
+def _returned(function: Node) -> Iterator[Node]:
+    """Finds each value that a function may return, in every branch of a condition."""
+    body = field(function, "body")
+    results = [] if is_a(body, "statement_block") else [body]
+    pending = parts(body) if is_a(body, "statement_block") else []
+    while pending:
+        node = pending.pop()
+        if node.type == "return_statement":
+            results.append(nodes.first_part(node))
+        elif node.type not in nodes.FUNCTIONS:
+            pending += parts(node)
+    while results:
+        result = nodes.unwrap(results.pop())
+        if is_a(result, "ternary_expression"):
+            results += [field(result, "consequence"), field(result, "alternative")]
+        elif is_a(result, "binary_expression") and text(field(result, "operator")) in ("&&", "||", "??"):
+            results += [field(result, "left"), field(result, "right")]
+        elif result is not None:
+            yield result
+
+
 def _returns_elements(function: Node) -> bool:
-    """With no JSX of its own, a component may still build elements, or hand on its children."""
-    takes_children = re.search(r"\bchildren\b", text(field(function, "parameters") or field(function, "parameter")))
-    returned = re.search(r"(?:\breturn|=>)\s*(?:\w+\.)?children\b(?![.(\[])", text(function))
-    return _BUILDS_ELEMENTS.search(text(function)) is not None or bool(
-        returned and (takes_children or "." in returned[0])
-    )
+    """With no JSX of its own, a component may still build elements, hand on its children, or draw nothing."""
+    if _BUILDS_ELEMENTS.search(text(function)):
+        return True
+    results = list(_returned(function))
+    gives_children = any(_CHILDREN.fullmatch(text(field(result, "function") or result)) for result in results)
+    return gives_children or (bool(results) and all(result.type == "null" for result in results))
 
 
 def _is_component(module: Module, value: Node | None) -> bool:

@@ -1,16 +1,22 @@
 """PropTypes, written out as TypeScript types."""
 
 import json
-from collections.abc import Callable
 
-from attrs import evolve, frozen
-from tree_sitter import Node
+from attrs import Factory, frozen
 
 from storyd.analysis.components.model import Choice, PropType
+from storyd.analysis.evaluation.evaluate import elements, evaluate, origin_of, record
+from storyd.analysis.evaluation.values import (
+    UNDEFINED,
+    Expr,
+    Value,
+    as_string,
+    is_primitive,
+    member_doc,
+    source_of,
+)
 from storyd.analysis.js import nodes
-from storyd.analysis.js.jsdoc import Doc, parse_doc
-from storyd.analysis.js.module import Module
-from storyd.analysis.js.nodes import field, text
+from storyd.analysis.js.jsdoc import Doc
 
 _SIMPLE = {
     "string": "string",
@@ -26,6 +32,7 @@ _SIMPLE = {
     "elementType": "ElementType",
     "any": "unknown",
 }
+_CONTAINERS = {"arrayOf": "Array<{}>", "objectOf": "Record<string, {}>"}
 _MAX_DEPTH = 8
 
 
@@ -46,82 +53,64 @@ class Validator:
 
 
 @frozen
-class Code:
-    """An expression in a file. `follow` gives what a name stands for, in that file or another."""
+class PropTypes:
+    """`unread` has the code of each spread that could not be followed."""
 
-    module: Module
-    node: Node | None
-    follow: Callable[[str], "Code | None"]
-
-    def at(self, node: Node | None, depth: int = 0) -> "Code":
-        """Another expression of the same file, with constants, imports and members of constants followed."""
-        node = self.module.value_of(node)
-        root, *keys = nodes.dotted_name(node) or ("",)
-        found = self.follow(root) if root and depth < _MAX_DEPTH else None
-        for key in keys:
-            member = nodes.properties(found.at(found.node, depth + 1).node).get(key) if found else None
-            found = evolve(found, node=member) if found and member else None
-        return found.at(found.node, depth + 1) if found and found.node else evolve(self, node=node)
+    validators: dict[str, Validator] = Factory(dict)
+    unread: tuple[str, ...] = ()
 
 
-def read_prop_types(literal: Code, depth: int = 0) -> tuple[dict[str, Validator], list[str]]:
-    """The props, and the code of each spread that could not be followed."""
-    props: dict[str, Validator] = {}
-    unread: list[str] = [] if nodes.is_a(literal.node, "object") else [text(literal.node)]
-    for key, value in nodes.members(literal.node) if depth < _MAX_DEPTH else ():
-        if key is None:
-            inner, inner_unread = read_prop_types(literal.at(nodes.first_part(value)), depth + 1)
-            props |= inner
-            unread += inner_unread
-            continue
-        validator = literal.at(value)
-        required = text(field(validator.node, "property")) == "isRequired"
-        members = _members(validator.at(field(validator.node, "object")) if required else validator, depth + 1)
-        props[key] = Validator(members, required, parse_doc(nodes.doc_comment(value.parent)))
-    return props, unread
+def read_prop_types(value: Value, depth: int = 0) -> PropTypes:
+    given = record(value)
+    validators = {key: _validator(member, depth) for key, member in given.named.items()}
+    return PropTypes(validators, tuple(map(source_of, given.unread)))
 
 
-def _members(validator: Code, depth: int) -> tuple[str, ...]:
-    kind = nodes.called_name(validator.node)
-    if text(field(validator.node, "property")) == "isRequired":
-        return _members(validator.at(field(validator.node, "object")), depth + 1)
-    if kind is None or depth > _MAX_DEPTH:
-        name = nodes.dotted_name(validator.node)
-        return (_SIMPLE[name[-1]],) if name and name[-1] in _SIMPLE else ()
-    argument = validator.at(nodes.first_argument(validator.node))
+def _validator(value: Value, depth: int) -> Validator:
+    found, doc = evaluate(value), member_doc(value)
+    if not isinstance(found, Expr) or depth > _MAX_DEPTH:
+        return Validator((), required=False, doc=doc)
+    if nodes.text(nodes.field(found.node, "property")) == "isRequired":
+        return Validator(_validator(found.field("object"), depth + 1).members, required=True, doc=doc)
+    if found.node.type == "call_expression" and found.arguments:
+        members = _composed(_name(found.field("function")), found.arguments[0], depth + 1)
+    else:
+        members = (_SIMPLE[_name(found)],) if _name(found) in _SIMPLE else ()
+    return Validator(members, required=False, doc=doc)
+
+
+def _name(validator: Value) -> str:
+    """Gives a validator's name in the package that it comes from, whatever it was imported as."""
+    origin = origin_of(validator)
+    return origin.name.rpartition(".")[2] if origin else ""
+
+
+def _composed(kind: str, argument: Value, depth: int) -> tuple[str, ...]:
     if kind == "oneOf":
         return _choices(argument)
     if kind == "oneOfType":
-        options = [_members(argument.at(option), depth + 1) or ("unknown",) for option in nodes.parts(argument.node)]
+        options = (_validator(option, depth).members or ("unknown",) for option in elements(argument) or ())
         return tuple(dict.fromkeys(member for option in options for member in option))
     if kind in ("shape", "exact"):
-        props, _ = read_prop_types(argument, depth + 1)
-        fields = (f"{key}{'' if prop.required else '?'}: {_union(prop.members)}" for key, prop in props.items())
-        return (f"{{ {'; '.join(fields)} }}",)
-    wrappers = {"arrayOf": "Array<{}>", "objectOf": "Record<string, {}>"}
-    if kind in wrappers:
-        return (wrappers[kind].format(_union(_members(argument, depth + 1))),)
-    return (text(nodes.first_argument(validator.node)),) if kind == "instanceOf" else ()
+        return (_shape_text(read_prop_types(argument, depth)),)
+    if kind in _CONTAINERS:
+        return (_CONTAINERS[kind].format(_validator(argument, depth).type.text),)
+    return (source_of(argument),) if kind == "instanceOf" else ()
 
 
-def _union(members: tuple[str, ...]) -> str:
-    return " | ".join(members) or "unknown"
+def _shape_text(shape: PropTypes) -> str:
+    fields = [f"{key}{'' if field.required else '?'}: {field.type.text}" for key, field in shape.validators.items()]
+    if shape.unread:
+        fields.append("[key: string]: unknown")
+    return f"{{ {'; '.join(fields)} }}"
 
 
-def _choices(listed: Code) -> tuple[str, ...]:
-    owner, options = listed, nodes.parts(listed.node)
-    if (view := nodes.called_name(listed.node)) in ("keys", "values"):
-        owner = listed.at(nodes.first_argument(listed.node))
-        source = nodes.properties(owner.node)
-        if view == "keys":
-            return tuple(json.dumps(key, ensure_ascii=False) for key in source)
-        options = list(source.values())
-    choices = []
-    for option in (owner.at(option).node for option in options):
-        if nodes.is_a(option, "string"):
-            choices.append(json.dumps(nodes.string_value(option), ensure_ascii=False))
-        elif nodes.is_a(option, "number", "true", "false", "null", "unary_expression"):
-            choices.append(text(option))
-        elif not nodes.is_a(option, "undefined"):
-            return ()
-    return tuple(choices)
+def _choices(listed: Value) -> tuple[str, ...]:
+    """Writes the values of `oneOf`. If one cannot be read there are none, since a part would mislead."""
+    options = [option for option in map(evaluate, elements(listed) or ()) if option is not UNDEFINED]
+    if not all(map(is_primitive, options)):
+        return ()
+    texts = (
+        json.dumps(option, ensure_ascii=False) if isinstance(option, str) else as_string(option) for option in options
+    )
+    return tuple(dict.fromkeys(texts))

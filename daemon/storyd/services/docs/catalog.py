@@ -11,8 +11,7 @@ from storyd.analysis.markdown import inline_code
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.framework import project_reader
 from storyd.services.docs.meta import read_meta
-from storyd.services.docs.reader import FileMeta, name_in_title
-from storyd.services.docs.reader import Named as Named
+from storyd.services.docs.reader import FileMeta, Named, name_in_title
 from storyd.services.index.service import story_index
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
@@ -43,10 +42,8 @@ class CatalogEntry:
     has_stories: bool = True
     problems: tuple[str, ...] = ()
     shares_title: bool = False
-
-
-def is_react(snapshot: Snapshot) -> bool:
-    return project_reader(snapshot).has_mockups
+    # The entry that this is a part of, as `Knob.Dot` is of `Knob`.
+    owner: "CatalogEntry | None" = None
 
 
 @saved_query

@@ -6,7 +6,9 @@ import re
 from attrs import evolve
 
 from storyd.analysis.components.documents import ComponentDocs, DocsListing, DocsPage, StoryDocs
+from storyd.analysis.components.model import GapKind
 from storyd.analysis.diagnostics import Diagnostic
+from storyd.analysis.index.mdx import MdxScan
 from storyd.analysis.index.model import Entry
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.jsdoc import Doc
@@ -18,23 +20,28 @@ from storyd.services.docs.examples import Example, example
 from storyd.services.docs.framework import project_reader
 from storyd.services.docs.imports import import_lines, import_of_export, portable_import
 from storyd.services.docs.meta import without_type_tags
+from storyd.services.docs.parts import MOST_PARTS, compiled_parts
 from storyd.services.docs.reader import Named
-from storyd.services.docs.storyless import storyless_components
+from storyd.services.docs.storyless import component_by_export
 from storyd.services.index.service import mdx_file, story_index
 from storyd.workspace import disk
+from storyd.workspace.config_problems import problems_for
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
-_INCLUDED_FILE = re.compile(r"""^import (\w+) from ["'](\.[^"'?]+\.mdx?)(?:\?raw)?["']""", re.M)
+_MARKDOWN_FILE = re.compile(r"(\.[^?]+\.mdx?)(?:\?raw)?")
 
 
 def _with_included_files(snapshot: Snapshot, path: str) -> str:
     """Gives a page's text, with that of each file that it renders as in `<Markdown>{Readme}</Markdown>`."""
     content = disk.text_or_empty(snapshot, path)
-    for name, specifier in _INCLUDED_FILE.findall(content):
-        included = disk.text_or_empty(snapshot, disk.resolved(os.path.dirname(path), specifier))
+    if not any(map(_MARKDOWN_FILE.fullmatch, mdx_file(snapshot, path).imports)):
+        return content
+    for name, origin in MdxScan(content).imports.items():
+        file = _MARKDOWN_FILE.fullmatch(origin.specifier)
+        included = disk.text_or_empty(snapshot, disk.resolved(os.path.dirname(path), file[1])) if file else ""
         if included:
-            use = re.compile(rf"<Markdown>\s*\{{\s*{name}\s*\}}\s*</Markdown>|<{name}\s*/>")
+            use = re.compile(rf"<Markdown>\s*\{{\s*{re.escape(name)}\s*\}}\s*</Markdown>|<{re.escape(name)}\s*/>")
             content = included.strip().join(use.split(content))
     return content
 
@@ -74,6 +81,7 @@ def component_row(snapshot: Snapshot, entry: CatalogEntry, *, with_stories: bool
         deprecated=entry.doc.first("deprecated"),
         stories=tuple(StoryDocs(id=story.id, name=story.name) for story in found.stories) if found else None,
         has_stories=entry.has_stories,
+        part_of=entry.owner.id if entry.owner else None,
     )
 
 
@@ -86,9 +94,7 @@ def listing(snapshot: Snapshot, with_stories: bool) -> DocsListing:
 
 
 def find_component(snapshot: Snapshot, id: str) -> CatalogEntry | None:
-    if "#" in id:
-        return next((item for item in storyless_components(snapshot) if item.id == id), None)
-    return storied_component(snapshot, id)
+    return component_by_export(snapshot, id) if "#" in id else storied_component(snapshot, id)
 
 
 def _story_docs(entry: Entry, written: Example) -> StoryDocs:
@@ -119,6 +125,8 @@ def stories_docs(snapshot: Snapshot, id: str) -> ComponentDocs | None:
 
 def _own_import(snapshot: Snapshot, entry: CatalogEntry, name: str) -> dict[str, Import]:
     """Says how a user imports what the entry's file calls `name`."""
+    if entry.owner is not None:
+        return _own_import(snapshot, entry.owner, name)
     local = name.partition(".")[0]
     if (found := project_reader(snapshot).own_import(snapshot, entry.path, name)) is not None:
         return found
@@ -136,25 +144,25 @@ def _api_docs(snapshot: Snapshot, named: Named, doc: Doc) -> ComponentDocs:
         _described(named.name, doc),
         js_doc_tags=doc.tags,
         source_path=shown_path(snapshot, path) if path else None,
-        component=component,
+        component=None if component.is_namespace else component,
         api_description=project_reader(snapshot).api_description(named.name, component),
         problems=tuple(dict.fromkeys(gap.message for gap in component.gaps)),
     )
 
 
-def _subcomponents(snapshot: Snapshot, entry: CatalogEntry) -> dict[str, Named]:
-    """Lists those that the story file declares, then the parts of a compound such as `Dialog.Footer`."""
+def _subcomponents(snapshot: Snapshot, entry: CatalogEntry, parts: list[Named]) -> dict[str, Named]:
+    """Lists those that the story file declares, then the parts that are components."""
     found = {named.target: named for named in entry.subcomponents}
-    if entry.target is not None:
-        for part in component_of(snapshot, entry.target).parts:
-            target = evolve(entry.target, names=(*entry.target.names, part))
-            found.setdefault(target, Named(f"{entry.name}.{part}", target))
+    for part in parts:
+        component = component_of(snapshot, part.target)
+        if not component.is_namespace and not any(gap.kind is GapKind.NOT_A_COMPONENT for gap in component.gaps):
+            found.setdefault(part.target, part)
     return {named.name: named for named in found.values()}
 
 
 def _subcomponent_docs(snapshot: Snapshot, entry: CatalogEntry, part: Named) -> ComponentDocs:
     path = declaration(snapshot, part.target).path
-    comes_with_owner = part.name.startswith(f"{entry.name}.")
+    comes_with_owner = "." in part.name and part.name.partition(".")[0] == entry.name.partition(".")[0]
     return evolve(
         _api_docs(snapshot, part, Doc()),
         path=import_path(path, snapshot.root) if path else None,
@@ -171,22 +179,35 @@ def _own_docs(snapshot: Snapshot, entry: CatalogEntry) -> ComponentDocs:
     return evolve(_described(entry.name, doc), js_doc_tags=doc.tags, problems=problems)
 
 
+def _config_problems(snapshot: Snapshot, entry: CatalogEntry, own: ComponentDocs) -> list[str]:
+    """Names the broken configs that the answer rests on. A warning matters only where an import was not resolved."""
+    source = declaration(snapshot, entry.target).path if entry.target else None
+    gaps = own.component.gaps if own.component else ()
+    lacks_import = any(gap.kind in (GapKind.UNRESOLVED_IMPORT, GapKind.UNRESOLVED_TYPE) for gap in gaps)
+    problems = problems_for(snapshot, filter(None, (entry.path, source)))
+    shown = (problem for problem in problems if problem.severity == "error" or lacks_import)
+    return [problem.describe(shown_path(snapshot, problem.path)) for problem in shown]
+
+
 @query
 def component_docs(snapshot: Snapshot, id: str) -> ComponentDocs | None:
     entry = find_component(snapshot, id)
     if entry is None:
         return None
     own, own_import = _own_docs(snapshot, entry), import_lines(_own_import(snapshot, entry, entry.name))
-    parts = _subcomponents(snapshot, entry)
+    every_part = compiled_parts(snapshot, entry)
+    parts = _subcomponents(snapshot, entry, every_part[:MOST_PARTS])
+    cut = [f"Only the first {MOST_PARTS} of its parts are shown."] if len(every_part) > MOST_PARTS else []
     docs = evolve(
         own,
-        id=id,
+        id=entry.id,
+        part_of=entry.owner.id if entry.owner else None,
         path=import_path(entry.path, snapshot.root),
-        problems=(*entry.problems, *own.problems),
+        problems=(*entry.problems, *own.problems, *cut, *_config_problems(snapshot, entry, own)),
         subcomponents={name: _subcomponent_docs(snapshot, entry, part) for name, part in parts.items()},
         component_import=own_import or None,
     )
-    found, stories = group(snapshot, id), stories_docs(snapshot, id)
+    found, stories = group(snapshot, entry.id), stories_docs(snapshot, entry.id)
     if found is None or stories is None:
         return evolve(docs, imports=own_import, stories=(), has_stories=False)
     broken = (item.describe(shown_path(snapshot, item.path)) for item in _file_problems(snapshot, found.files))

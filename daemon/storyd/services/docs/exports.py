@@ -1,6 +1,6 @@
 """Follows a name through imports and barrels to the file that declares it."""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from storyd.analysis.components.model import Framework
 from storyd.analysis.js import nodes
@@ -70,6 +70,19 @@ def source_behind(snapshot: Snapshot, target: Target) -> Target | None:
     return find_export(snapshot, entry, target.names) if entry else None
 
 
+def declared_target(snapshot: Snapshot, target: Target) -> Target:
+    """Follows a target through re-exports, and out of a built workspace package, as far as the source goes."""
+    if target.is_own_file:
+        target = find_export(snapshot, target.file, target.names) or target
+    return source_behind(snapshot, target) or target
+
+
+def part_target(snapshot: Snapshot, owner: Target, name: str) -> Target:
+    """Gives the part of a component or a namespace that is written `owner.name`."""
+    part = evolve(owner, names=(*owner.names, name))
+    return (find_export(snapshot, part.file, part.names) if part.is_own_file else None) or part
+
+
 def find_import(snapshot: Snapshot, importer: str, origin: Import, members: tuple[str, ...] = ()) -> Target:
     names = members if origin.name == NAMESPACE else (origin.name, *members)
     path = source_of_import(snapshot, importer, origin.specifier)
@@ -112,3 +125,15 @@ def exported_names(snapshot: Snapshot, path: str) -> list[str]:
     """A module's own and re-exported names, without those from `export *`."""
     outline = _outline(snapshot, path)
     return [*outline.forwards, *sorted(outline.declares)]
+
+
+def all_exported_names(snapshot: Snapshot, path: str) -> list[str]:
+    """Lists the values that a module exports in the order of its source, with those from `export *` last."""
+    names: list[str] = []
+    files = [path]
+    for file in files:
+        module = disk.module_at(snapshot, file)
+        names += [name for name, export in module.exports.items() if not export.type_only]
+        sources = (source_of_import(snapshot, file, specifier) for specifier in module.star_exports)
+        files += [source for source in sources if source and source not in files]
+    return list(dict.fromkeys(names))

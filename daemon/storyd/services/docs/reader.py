@@ -39,12 +39,14 @@ class Declaration:
     """Where the project declares a component, what its comment says, and which parts its source gives it.
 
     `path` is absolute. It is None for a component from a dependency, or one that cannot be found.
+    One that `is_namespace` only holds parts, and is no component itself.
     """
 
     path: str | None = None
     span: Span = Factory(Span)
     doc: Doc = Factory(Doc)
     parts: tuple[str, ...] = ()
+    is_namespace: bool = False
 
 
 def name_in_title(title: str) -> str:

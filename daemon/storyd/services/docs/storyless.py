@@ -2,13 +2,19 @@
 
 import re
 
+from attrs import evolve
+
 from storyd.analysis.index.csf import CSF_FILE
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.services.docs.catalog import CatalogEntry, file_meta, storied_components
 from storyd.services.docs.declaration import declaration, identity_of
+from storyd.services.docs.exports import find_export
 from storyd.services.docs.framework import project_reader
+from storyd.services.docs.parts import declared_parts
 from storyd.services.docs.reader import Named
 from storyd.services.index.config import storybook_config
 from storyd.services.index.service import story_index
+from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.walk import source_files
@@ -58,3 +64,47 @@ def storyless_components(snapshot: Snapshot) -> tuple[CatalogEntry, ...]:
             doc = declaration(snapshot, named.target).doc
             found.append(CatalogEntry(id, named.name, named.name, path, named.target, doc, has_stories=False))
     return tuple(found)
+
+
+def _id_of(snapshot: Snapshot, part: Named) -> str:
+    if part.target.is_own_file and part.target.names and part.target.names[0] != "default":
+        return f"{shown_path(snapshot, part.target.file)}#{'.'.join(part.target.names)}"
+    return f"{shown_path(snapshot, part.target.file)}#{part.name}"
+
+
+@query
+def unlisted_components(snapshot: Snapshot) -> tuple[CatalogEntry, ...]:
+    """Lists what can be found besides the entries that have stories: their parts, and components with no story.
+
+    A part goes by its dotted name, and keeps the id that it has as an export of its file.
+    """
+    storied, storyless = storied_components(snapshot), storyless_components(snapshot)
+    taken = {identity_of(snapshot, entry.target) for entry in storied if entry.target}
+    exported = {identity_of(snapshot, entry.target): entry for entry in reversed(storyless) if entry.target}
+    parts: dict[object, CatalogEntry] = {}
+    for owner in (*storied, *storyless):
+        for part in declared_parts(snapshot, owner):
+            identity = identity_of(snapshot, part.target)
+            is_owner = owner.target is not None and identity == identity_of(snapshot, owner.target)
+            has_shorter_name = identity in parts and parts[identity].name.count(".") <= part.name.count(".")
+            if identity not in taken and not has_shorter_name and not is_owner:
+                id = exported[identity].id if identity in exported else _id_of(snapshot, part)
+                doc = declaration(snapshot, part.target).doc
+                entry = CatalogEntry(id, part.name, part.name, part.target.file, part.target, doc, has_stories=False)
+                parts[identity] = evolve(entry, owner=owner)
+    others = (entry for entry in storyless if entry.target and identity_of(snapshot, entry.target) not in parts)
+    return (*others, *parts.values())
+
+
+def component_by_export(snapshot: Snapshot, id: str) -> CatalogEntry | None:
+    """Finds the entry that `path#Name` means, under whichever of its names the file exports it."""
+    entries = (*unlisted_components(snapshot), *storied_components(snapshot))
+    if found := next((entry for entry in entries if entry.id == id), None):
+        return found
+    file, _, name = id.rpartition("#")
+    # In a monorepo the path may be from the repository's root.
+    paths = (disk.resolved(folder, file) for folder in disk.ancestors(snapshot.root))
+    path = next((path for path in paths if path.endswith(SCRIPT_EXTENSIONS) and disk.is_file(snapshot, path)), None)
+    target = find_export(snapshot, path, tuple(name.split("."))) if path and name else None
+    wanted = identity_of(snapshot, target) if target else None
+    return next((entry for entry in entries if entry.target and identity_of(snapshot, entry.target) == wanted), None)

@@ -136,7 +136,7 @@ def _component(snapshot: Snapshot, target: Target) -> Block:
     block = evolve(block, location=Location(source.path, source.span) if source.path else None)
     if block.lacks_compiler or not project_reader(snapshot).has_mockups:
         return block
-    component, prop_types = component_of(snapshot, target), written_props(snapshot, target).prop_types
+    component, prop_types = component_of(snapshot, target), written_props(snapshot, target).prop_types.validators
     docs = {name: _prop_doc(snapshot, prop) for name, prop in component.props.items()}
     variants, gap = block.variants, next((gap.message for gap in component.gaps if gap.loses_props), None)
     if (source.path or "").endswith(JAVASCRIPT) or (block.gap and prop_types):

@@ -1,11 +1,13 @@
 """What each `type` of a spec stands for. Nothing here starts the compiler."""
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.spec.tags import ALLOWED_TAGS
 from storyd.services.docs.catalog import CatalogEntry, storied_components
 from storyd.services.docs.declaration import declaration, identity_of
+from storyd.services.docs.exports import part_target
+from storyd.services.docs.parts import declared_parts
 from storyd.services.docs.storyless import storyless_components
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query
@@ -22,7 +24,7 @@ class Meaning:
     doc: Doc
 
     def member(self, snapshot: Snapshot, key: str) -> "Meaning":
-        target = evolve(self.target, names=(*self.target.names, key))
+        target = part_target(snapshot, self.target, key)
         doc = declaration(snapshot, target).doc
         return Meaning(f"{self.name}.{key}", f"{self.exact}.{key}", self.component_id, target, doc)
 
@@ -35,9 +37,14 @@ def _meanings_of(snapshot: Snapshot, component: CatalogEntry) -> list[Meaning]:
     is_taken = component.id in ALLOWED_TAGS or component.id == "sketch"
     exact = f"{component.id}#{component.name}" if is_taken else component.id
     found = []
-    if component.target is not None:
-        own = Meaning(component.name, exact, component.id, component.target, component.doc)
-        found += [own, *(own.member(snapshot, key) for key in declaration(snapshot, component.target).parts)]
+    if component.target is not None and not declaration(snapshot, component.target).is_namespace:
+        found.append(Meaning(component.name, exact, component.id, component.target, component.doc))
+    for part in declared_parts(snapshot, component):
+        source = declaration(snapshot, part.target)
+        is_own = part.name.startswith(f"{component.name}.")
+        part_exact = exact + part.name.removeprefix(component.name) if is_own else f"{component.id}#{part.name}"
+        if not source.is_namespace:
+            found.append(Meaning(part.name, part_exact, component.id, part.target, source.doc))
     for part in component.subcomponents:
         doc = declaration(snapshot, part.target).doc
         found.append(Meaning(part.name, f"{component.id}#{part.name}", component.id, part.target, doc))

@@ -31,9 +31,6 @@ class BlockUse:
     files: tuple[str, ...] = ()
 
 
-Use = BlockUse
-
-
 def _likely_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     owner, _, key = name.rpartition(".")
     return meanings(snapshot, name) or tuple(item.member(snapshot, key) for item in meanings(snapshot, owner))

@@ -44,6 +44,11 @@ def _title(entry: DocsEntry) -> str:
     return entry.title or entry.name if isinstance(entry, DocsPage) else entry.name
 
 
+def _is_other_name(entry: DocsEntry, wanted: str) -> bool:
+    """Whether a part is meant by the name that its file exports it under, or by one through more namespaces."""
+    return wanted == entry.id.partition("#")[2] or ("." in entry.name and wanted.endswith(f".{entry.name}"))
+
+
 def _named(entries: list[DocsEntry], wanted: str) -> list[DocsEntry]:
     """Picks the entries that a name means: by their id, or else by the end of their title."""
     name = letters_and_digits(wanted.rpartition("#")[2])
@@ -52,6 +57,7 @@ def _named(entries: list[DocsEntry], wanted: str) -> list[DocsEntry]:
     if by_id := [entry for entry in entries if name == letters_and_digits(component_id(entry.id))]:
         return by_id
     by_name = [entry for entry in entries if name == letters_and_digits(_title(entry).rpartition("/")[2])]
+    by_name = by_name or [entry for entry in entries if _is_other_name(entry, wanted)]
     components: list[DocsEntry] = [entry for entry in by_name if isinstance(entry, ComponentDocs)]
     components = components or by_name
     # Several story files may be about one component; its own page is the one that is titled after it.

@@ -42,7 +42,9 @@ def story_label(story: StoryDocs) -> str:
 
 def _component_line(row: ComponentDocs) -> str:
     label = f"- {row.name} ({row.id})"
-    if not row.has_stories:
+    if row.part_of:
+        label += f" [part of {row.part_of}]"
+    elif not row.has_stories:
         label += " [no story]"
     if row.deprecated is not None:
         label += f" [{_with_summary('deprecated', clip(one_line(row.deprecated)))}]"
@@ -196,7 +198,9 @@ def component_markdown(docs: ComponentDocs, show_story_tool: str) -> str:
     if docs.source_path:
         lines += [f"Source: {docs.source_path}", ""]
     lines += _introduction(docs, summary=None)
-    if not docs.has_stories:
+    if docs.part_of:
+        lines += [f"Part of: {docs.part_of}", ""]
+    elif not docs.has_stories:
         lines += ["> **Note:** This component has no story of its own.", ""]
     if docs.component_import and not any(story.snippet for story in docs.stories or ()):
         lines += [code_block(docs.component_import, is_verbatim=is_verbatim), ""]

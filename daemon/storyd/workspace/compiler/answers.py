@@ -8,10 +8,11 @@ from attrs import Factory, frozen
 from storyd.analysis.components.model import Component, MissingImport, NamedType, Prop, PropType, Section
 from storyd.analysis.components.type_markdown import spelt_out
 from storyd.analysis.js.jsdoc import Doc, parse_doc
+from storyd.workspace.compiler.missing_imports import lost_imports
 from storyd.workspace.compiler.named_types import named_types
 from storyd.workspace.compiler.probe import Probe
 from storyd.workspace.compiler.program import Signature, Type, TypeFlag, has
-from storyd.workspace.compiler.props import PropsReader, lost_imports
+from storyd.workspace.compiler.props import PropsReader
 from storyd.workspace.compiler.type_text import describe_type, written
 from storyd.workspace.compiler.variants import Inheritance
 
@@ -53,7 +54,8 @@ def read_answers(probe: Probe, sections: Sequence[Section | None], named_props: 
     reader = _AnswerReader(probe, named_props)
     answers = tuple(reader.answer(section, types.get(f"q{number}")) for number, section in enumerate(sections))
     mentioning = " ".join(f"{type_.text} {spelt_out(type_)}" for type_ in _types_in(answers))
-    return Answers(answers, named_types(program, Inheritance(program), reader.shown, mentioning), lost_imports(probe))
+    shapes = named_types(program, Inheritance(program), reader.shown, mentioning, known={})
+    return Answers(answers, shapes, lost_imports(probe))
 
 
 def _types_in(answers: tuple[Answer, ...]) -> Iterator[PropType]:

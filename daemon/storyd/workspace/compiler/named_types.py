@@ -15,9 +15,16 @@ _MAX_DEPTH = 3
 _COMPOSITE = TypeFlag.OBJECT | TypeFlag.UNION | TypeFlag.INTERSECTION
 
 
-def named_types(program: Program, inheritance: Inheritance, roots: list[Type], shown: str) -> dict[str, NamedType]:
-    """Finds the project's types that `roots` lead to and that the text `shown` mentions, nearest first."""
-    found: dict[str, NamedType] = {}
+def named_types(
+    program: Program, inheritance: Inheritance, roots: list[Type], shown: str, known: dict[str, NamedType]
+) -> dict[str, NamedType]:
+    """Finds the project's types that `roots` lead to and that the text `shown` mentions, nearest first.
+
+    They are added to `known`, whose names are not spelt out again.
+    """
+    found = dict(known)
+    known_names = {name.partition("<")[0] for name in known}
+    shown = " ".join([shown, *map(_mentions, known.values())])
     pending = deque((root, 0) for root in roots)
     seen: set[int] = set()
     while pending and len(found) < _MOST_TYPES and len(seen) < _MOST_VISITS:
@@ -28,7 +35,7 @@ def named_types(program: Program, inheritance: Inheritance, roots: list[Type], s
         symbol, inner = program.name_symbol(type_), _arguments(program, type_)
         if symbol is None:
             inner += _components(program, inheritance, type_)
-        elif depth < _MAX_DEPTH and _is_wanted(program, symbol, shown):
+        elif depth < _MAX_DEPTH and symbol["name"] not in known_names and _is_wanted(program, symbol, shown):
             name = written(program, [type_])
             if name not in found:
                 found[name] = _shape(program, inheritance, type_)

@@ -44,6 +44,7 @@ class TypeFlag:
 
 _REFERENCE = 4
 _PROPERTY = 4
+_TYPE_ALIAS = 1 << 19
 _OPTIONAL = 1 << 24
 _ALIAS = 1 << 21
 _ANY_MEANING = (1 << 21) - 1 | _ALIAS
@@ -71,6 +72,10 @@ def symbol_id(symbol: Symbol) -> int:
 
 def is_optional(symbol: Symbol) -> bool:
     return bool(symbol["flags"] & _OPTIONAL)
+
+
+def is_type_alias(symbol: Symbol) -> bool:
+    return bool(symbol["flags"] & _TYPE_ALIAS)
 
 
 def declaration_files(symbol: Symbol) -> list[str]:
@@ -234,11 +239,15 @@ class Program:
             start = len(raw_text.encode("utf-16-le")[: start * 2].decode("utf-16-le", "ignore"))
         return int(start)
 
+    def name_start(self, declaration: str, raw_text: str) -> int:
+        """The offset of a declaration, past the comments before it."""
+        start = self.start_of(declaration, raw_text)
+        trivia = _TRIVIA.match(raw_text, start)
+        return trivia.end() if trivia else start
+
     def position(self, symbol: Symbol, index: int, raw_text: str) -> tuple[int, int]:
         """The zero-based line and column of one of a symbol's declarations."""
-        start = self.start_of(symbol["declarations"][index], raw_text)
-        trivia = _TRIVIA.match(raw_text, start)
-        lines = re.split(r"\r\n?|\n", raw_text[: trivia.end() if trivia else start])
+        lines = re.split(r"\r\n?|\n", raw_text[: self.name_start(symbol["declarations"][index], raw_text)])
         return len(lines) - 1, len(lines[-1])
 
 

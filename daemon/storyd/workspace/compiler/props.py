@@ -5,16 +5,26 @@ from collections.abc import Set
 
 from attrs import Factory, evolve, frozen
 
-from storyd.analysis.components.model import Component, FoldedProps, MissingImport, Prop, PropSource, Section
+from storyd.analysis.components.model import Component, FoldedProps, MissingImport, NamedType, Prop, PropSource, Section
 from storyd.analysis.components.type_markdown import spelt_out
 from storyd.analysis.diagnostics import Position
 from storyd.analysis.js.jsdoc import Doc
+from storyd.workspace.compiler.abbreviations import Abbreviations
 from storyd.workspace.compiler.combinations import combinations
-from storyd.workspace.compiler.missing_imports import missing_imports
+from storyd.workspace.compiler.missing_imports import lost_imports
 from storyd.workspace.compiler.named_types import named_types
 from storyd.workspace.compiler.paths import package_of, package_path
 from storyd.workspace.compiler.probe import Probe, Target, examine
-from storyd.workspace.compiler.program import Symbol, Type, TypeFlag, declaration_files, has, is_optional, symbol_id
+from storyd.workspace.compiler.program import (
+    Program,
+    Symbol,
+    Type,
+    TypeFlag,
+    declaration_files,
+    has,
+    is_optional,
+    symbol_id,
+)
 from storyd.workspace.compiler.type_text import describe_type, type_parameters, written
 from storyd.workspace.compiler.variants import (
     MOST_INHERITED_SHOWN,
@@ -28,7 +38,9 @@ from storyd.workspace.resolve import is_installed
 from storyd.workspace.snapshot import Snapshot, query
 
 _NOT_PROPS = ("key", "ref")
-_MOST_PARTS = 60
+_MOST_PARTS = 100
+_MOST_READS = 200
+_DEEPEST_PART = 8
 
 
 @frozen
@@ -48,24 +60,35 @@ def compiled_props(snapshot: Snapshot, target: Target) -> Compiled:
     return examine(snapshot, target, "props", _read_component)
 
 
-def lost_imports(probe: Probe) -> tuple[MissingImport, ...]:
-    found = missing_imports(probe)
-    return tuple(MissingImport(item["name"], item["specifier"], item["file"], item["losesProps"]) for item in found)
-
-
 def _read_component(probe: Probe) -> Compiled:
     reader, program = PropsReader(probe), probe.program
     imported = program.name_in(probe.path, "imported") if len(probe.target.names) == 1 else None
     own_doc = program.docs([program.alias_target(imported)])[0] if imported else Doc()
-    compiled = reader.read(probe.type, own_doc)
-    named = [symbol for symbol in program.properties(probe.type) if symbol["name"][0].isupper()][:_MOST_PARTS]
-    parts = {}
+    parts = _read_parts(probe, reader, [probe.type])
+    return evolve(reader.read(probe.type, own_doc), missing_imports=lost_imports(probe), parts=parts)
+
+
+def _read_parts(probe: Probe, reader: "PropsReader", owners: list[Type]) -> dict[str, Compiled]:
+    """Reads the parts of the last of `owners`, and theirs in turn. One that is its own owner ends the descent."""
+    program, parts = probe.program, {}
+    named = [symbol for symbol in program.properties(owners[-1]) if _may_be_part(program, symbol)][:_MOST_PARTS]
     for symbol, type_, doc in zip(named, program.types_of(named), program.docs(named), strict=True):
-        if has(type_, TypeFlag.OBJECT | TypeFlag.INTERSECTION | TypeFlag.UNION):
-            part = reader.read(type_, doc)
-            if part.problem is not TypeProblem.NOT_CALLABLE:
-                parts[symbol["name"]] = part
-    return evolve(compiled, missing_imports=lost_imports(probe), parts=parts)
+        if not has(type_, TypeFlag.OBJECT | TypeFlag.INTERSECTION | TypeFlag.UNION) or reader.reads >= _MOST_READS:
+            continue
+        part = reader.read(type_, doc)
+        if len(owners) < _DEEPEST_PART and all(type_["id"] != owner["id"] for owner in owners):
+            part = evolve(part, parts=_read_parts(probe, reader, [*owners, type_]))
+        if part.problem is not TypeProblem.NOT_CALLABLE or part.parts:
+            parts[symbol["name"]] = part
+    return parts
+
+
+def _may_be_part(program: Program, symbol: Symbol) -> bool:
+    """`WrappedComponent` is the inside of a higher-order component, and React's own members are a context's."""
+    name = symbol["name"].removeprefix("unstable_")
+    if not name[:1].isupper() or name == "WrappedComponent":
+        return False
+    return not any(is_react_typing(program, file) for file in declaration_files(symbol))
 
 
 @frozen
@@ -94,8 +117,10 @@ class PropsReader:
         self._probe = probe
         self._program = probe.program
         self._inheritance = Inheritance(probe.program)
+        self.reads = 0
 
     def read(self, component: Type, doc: Doc) -> Compiled:
+        self.reads += 1
         accepted = accepted_props(self._probe, component)
         declared = _declared_props(accepted.variants)
         hidden = self._hidden(declared)
@@ -106,7 +131,9 @@ class PropsReader:
         # Printing them together takes one round trip.
         self._program.printed(list(types.values()))
         props = {name: prop for name in shown if (prop := self._prop(name, shown[name], types, docs))}
-        mentioning = " ".join(spelt_out(prop.type) for prop in props.values())
+        props, aliases = self._abbreviated(props, shown, types)
+        mentioning = " ".join(prop.type.abbreviation or spelt_out(prop.type) for prop in props.values())
+        others = named_types(self._program, self._inheritance, list(types.values()), mentioning, aliases)
         found = Component(
             doc=doc,
             sections={Section.PROPS: props},
@@ -114,10 +141,32 @@ class PropsReader:
             folded_props=self._folded(list(hidden.values()), declared.keys()),
             # A generic's unfixed `Omit` has index signatures that its users never see.
             index_signatures={} if accepted.generic else self._index_signatures(accepted.variants),
-            combinations=combinations(self._program, accepted.variants, list(props), types),
-            named_types=named_types(self._program, self._inheritance, list(types.values()), mentioning),
+            combinations=combinations(self._program, self._authored(accepted.variants), list(props), types),
+            named_types=others,
         )
         return Compiled(found, accepted.problem, accepted.is_cut)
+
+    def _abbreviated(
+        self, props: dict[str, Prop], declared: dict[str, _Declared], types: dict[int, Type]
+    ) -> tuple[dict[str, Prop], dict[str, NamedType]]:
+        """Gives long types the short form that their authors wrote, and the aliases that those forms use."""
+        abbreviations, found = Abbreviations(self._probe), {}
+        for name, prop in props.items():
+            symbols = declared[name].symbols
+            short = abbreviations.of(prop.type, symbols, [types[symbol_id(symbol)] for symbol in symbols])
+            found[name] = evolve(prop, type=evolve(prop.type, abbreviation=short)) if short else prop
+        return found, abbreviations.aliases
+
+    def _authored(self, variants: list[Variant]) -> list[Variant]:
+        """Keeps the variants that a component's author chose, and not those of the overloads that a library adds."""
+        target = self._probe.target
+        is_projects = not is_installed(target.file) and (target.specifier is None or target.is_own_file)
+        if not is_projects or not all(is_installed(variant.signature_file) for variant in variants):
+            return variants
+        by_signature: dict[int, list[Variant]] = {}
+        for variant in variants:
+            by_signature.setdefault(variant.signature_id, []).append(variant)
+        return max(reversed(by_signature.values()), key=len, default=[])
 
     def _hidden(self, declared: dict[str, _Declared]) -> dict[str, Symbol]:
         """Picks the inherited props that are folded away."""

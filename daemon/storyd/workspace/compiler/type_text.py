@@ -47,9 +47,16 @@ def describe_type(program: Program, types: list[Type]) -> PropType | None:
     options = list({option["id"]: option for type_ in types for option in program.alternatives(type_)}.values())
     if not options:
         return None
+    options = [_unbranded(program, option) for option in options]
     has_literals = any(has(option, TypeFlag.LITERAL) for option in options)
     choices = _choices(program, options) if has_literals else ()
     return PropType(written(program, types), choices, is_unresolved=any(map(is_unresolved, options)))
+
+
+def _unbranded(program: Program, option: Type) -> Type:
+    """Gives the literal of a type such as `"a" & { __brand?: never }`, which is what a user writes."""
+    parts = program.parts(option) if has(option, TypeFlag.INTERSECTION) else []
+    return next((part for part in parts if has(part, TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL)), option)
 
 
 def _choices(program: Program, options: list[Type]) -> tuple[Choice, ...]:

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from storyd.workspace.compiler.probe import Probe
 from storyd.workspace.compiler.program import Program, Signature, Symbol, Type, TypeFlag, declaration_files, has
@@ -18,8 +18,19 @@ _REACT_TYPINGS = re.compile(r"/node_modules/(@types/react(-dom)?/|csstype/|@vue/
 
 @frozen
 class Variant:
+    """One set of props, and the overload that takes it."""
+
     type: Type
     props: dict[str, Symbol]
+    signature: Signature
+
+    @property
+    def signature_id(self) -> int:
+        return int(self.signature["id"])
+
+    @property
+    def signature_file(self) -> str:
+        return str(self.signature.get("declaration", "...").split(".", 3)[3])
 
 
 class TypeProblem(Enum):
@@ -46,7 +57,7 @@ def accepted_props(probe: Probe, component: Type) -> Accepted:
     signatures, shapes = _props_types(program, component)
     if not signatures:
         return Accepted(problem=TypeProblem.NOT_CALLABLE)
-    if shapes and all(has(shape, TypeFlag.ANY) for shape in shapes):
+    if shapes and all(has(shape, TypeFlag.ANY) for _, shape in shapes):
         return Accepted(problem=TypeProblem.UNTYPED)
     generic = next((signature for signature in signatures if signature.get("typeParameters")), None)
     variants = _variants(program, shapes)
@@ -55,43 +66,44 @@ def accepted_props(probe: Probe, component: Type) -> Accepted:
     return Accepted(variants[:MAX_VARIANTS], generic, is_cut=len(variants) > MAX_VARIANTS)
 
 
-def _props_types(program: Program, component: Type) -> tuple[list[Signature], list[Type]]:
+def _props_types(program: Program, component: Type) -> tuple[list[Signature], list[tuple[Signature, Type]]]:
     """Gives the ways to call or construct a component, and the types of the props that they take."""
     signatures: list[Signature] = []
-    shapes: list[Type] = []
+    shapes: list[tuple[Signature, Type]] = []
     for member in program.members(component):
         for signature in program.signatures(member):
             signatures.append(signature)
-            shapes += program.parameter_types(signature, 1)
+            shapes += [(signature, shape) for shape in program.parameter_types(signature, 1)]
         for signature in program.signatures(member, construct=True)[:1]:
             signatures.append(signature)
             instance = program.return_type(signature)
             props = program.ask("getTypeOfPropertyOfType", type=instance["id"], name="props")
-            shapes += [props] if props else program.parameter_types(signature, 1)
+            shapes += [(signature, shape) for shape in ([props] if props else program.parameter_types(signature, 1))]
     return signatures, shapes
 
 
-def _variants(program: Program, shapes: list[Type]) -> list[Variant]:
+def _variants(program: Program, shapes: list[tuple[Signature, Type]]) -> list[Variant]:
     found: dict[int, Variant] = {}
-    for member in (member for shape in shapes for member in program.members(shape)):
+    for signature, member in ((signature, member) for signature, shape in shapes for member in program.members(shape)):
         if len(found) > MAX_VARIANTS:
             break
         properties = program.properties(member)
         for option in [member] if properties else program.members(program.bound(member)):
             if not has(option, TypeFlag.ABSENT | TypeFlag.NULL | TypeFlag.ANY):
                 symbols = properties or program.properties(option)
-                found[option["id"]] = Variant(option, {symbol["name"]: symbol for symbol in symbols})
+                found[option["id"]] = Variant(option, {symbol["name"]: symbol for symbol in symbols}, signature)
     return list(found.values())
 
 
 def _with_defaults(probe: Probe, variants: list[Variant]) -> list[Variant]:
     """A polymorphic component shows the props of its default element only once its type parameter is fixed."""
-    fixed = _variants(probe.program, probe.program.parameter_types(probe.default_signature(), 1))
+    signature = probe.default_signature()
+    fixed = _variants(probe.program, [(signature, shape) for shape in probe.program.parameter_types(signature, 1)])
     known = {name for variant in variants for name in variant.props}
     if not known:
         return fixed or variants
     added = {name: symbol for variant in fixed for name, symbol in variant.props.items() if name not in known}
-    return [Variant(variant.type, variant.props | added) for variant in variants]
+    return [evolve(variant, props=variant.props | added) for variant in variants]
 
 
 def is_react_typing(program: Program, file: str) -> bool:

@@ -7,6 +7,7 @@ from storyd.analysis.components.model import Section
 from storyd.analysis.frameworks.api import Api, Question
 from storyd.analysis.frameworks.probes import probe_text, typed_module
 from storyd.analysis.single_file import EXTENSIONS, single_file
+from storyd.analysis.specifiers import quoted_specifiers
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.scripts import script_at
 from storyd.workspace import disk
@@ -14,7 +15,6 @@ from storyd.workspace.compiler.answers import ANSWERS, Answers, read_answers
 from storyd.workspace.compiler.probe import SUBJECT, Script, Target, examine_script
 from storyd.workspace.snapshot import Snapshot, query
 
-_SPECIFIER = re.compile(r"""(?:\bfrom|\bimport)\s*\(?\s*["']([^"'\n]{1,300})["']""")
 _ASKS_FOR_PROPS = re.compile(r"""\bComponentProps\b|['"]\$props['"]""")
 
 
@@ -58,7 +58,7 @@ def script_extension(snapshot: Snapshot, path: str) -> str:
 
 
 def _script(path: str, extension: str, text: str) -> Script:
-    return Script(path, extension, text, tuple(dict.fromkeys(_SPECIFIER.findall(text))))
+    return Script(path, extension, text, tuple(dict.fromkeys(quoted_specifiers(text))))
 
 
 def _reached(snapshot: Snapshot, reader: DeclaresApi | None, start: Script) -> list[Script]:

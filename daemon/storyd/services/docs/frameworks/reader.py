@@ -23,11 +23,10 @@ from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
 
-class Reader(ComponentReader):
+class SourceReader(ComponentReader):
     """Reads a component in two steps: from its source, and then the compiler answers what that leaves open."""
 
-    # What Storybook's manifests call the renderer.
-    renderer: str
+    framework: Framework
     layout: Layout
 
     @abstractmethod
@@ -50,7 +49,7 @@ class Reader(ComponentReader):
         source = self.declaration(snapshot, target)
         return evolve(
             typed_component(snapshot, self, target, source.path),
-            framework=Framework(self.renderer),
+            framework=self.framework,
             export_name=".".join(target.names),
             path=shown_path(snapshot, source.path) if source.path else None,
             doc=source.doc,
@@ -80,12 +79,12 @@ class Reader(ComponentReader):
 
 
 @query
-def _declared(snapshot: Snapshot, reader: Reader, target: Target) -> Api:
+def _declared(snapshot: Snapshot, reader: SourceReader, target: Target) -> Api:
     return reader.read(snapshot, target)
 
 
 @query
-def _outline(snapshot: Snapshot, reader: Reader, target: Target) -> Api:
+def _outline(snapshot: Snapshot, reader: SourceReader, target: Target) -> Api:
     """What examples need of an API. Without its comments, an edit to one leaves them as they are."""
     api = reader.declared(snapshot, target)
     sections = {
@@ -93,3 +92,6 @@ def _outline(snapshot: Snapshot, reader: Reader, target: Target) -> Api:
         for section, members in api.sections.items()
     }
     return Api(api.selector, api.is_standalone, sections=sections)
+
+
+Reader = SourceReader

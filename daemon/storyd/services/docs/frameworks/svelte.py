@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.components.model import Component, Section
+from storyd.analysis.components.model import Component, Framework, Gap, GapKind, Section
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.evaluation.evaluate import evaluate
 from storyd.analysis.evaluation.values import Expr, File
@@ -18,7 +18,7 @@ from storyd.analysis.frameworks.svelte import place_of, read_component, snippet_
 from storyd.analysis.index.csf import Meta
 from storyd.analysis.index.svelte_csf import SvelteStories
 from storyd.analysis.js.jsdoc import Doc
-from storyd.services.docs.frameworks.reader import Reader
+from storyd.services.docs.frameworks.reader import SourceReader
 from storyd.services.docs.frameworks.scripts import file_component, imported_type, value_of
 from storyd.services.docs.meta import read_meta
 from storyd.services.docs.reader import FileMeta, Named
@@ -28,8 +28,8 @@ from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot
 
 
-class _SvelteReader(Reader):
-    renderer = "svelte"
+class _SvelteReader(SourceReader):
+    framework = Framework.SVELTE
     layout = SVELTE
     extensions = (".svelte",)
 
@@ -45,8 +45,8 @@ class _SvelteReader(Reader):
         written, about = imported_type(target)
         code = f"0 extends 1 & {written} ? any : import('svelte').ComponentProps<{written}>"
         return Api(
-            questions=[Question(target.file, code, "props", about=about)],
-            notes=["Its source was not found, so only its props are shown."],
+            questions=[Question(target.file, code, Section.PROPS, about=about)],
+            source_gaps=[Gap(GapKind.REMARK, "Its source was not found, so only its props are shown.")],
         )
 
     def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:

@@ -75,13 +75,12 @@ class _Joiner:
         self._api = api
         self._answers: dict[Question, Answer] = {}
         self._files_with_lost_props: set[str] = set()
-        self.gaps = [Gap(GapKind.UNREAD_CODE, message) for message in api.gaps]
-        self.gaps += [Gap(GapKind.REMARK, message) for message in api.notes]
+        self.gaps = list(api.source_gaps)
         self.named_types: dict[str, NamedType] = {}
         self.props_as_a_whole = Component()
         try:
             for group in _question_groups(api):
-                self._take(group, answers(snapshot, reader, group, frozenset(api.members(Section.PROPS.value))))
+                self._take(group, answers(snapshot, reader, group, frozenset(api.members(Section.PROPS))))
         except StorydError as error:
             snapshot.do_not_keep()
             if api.questions:
@@ -99,7 +98,7 @@ class _Joiner:
                 self._files_with_lost_props.add(questions[0].path)
 
     def section(self, section: Section) -> dict[str, Prop]:
-        declared = self._api.members(section.value)
+        declared = self._api.members(section)
         asked = [question for question in self._api.questions if question.section == section]
         compiled: dict[str, Prop] = {}
         keeps_guesses = not asked
@@ -118,7 +117,7 @@ class _Joiner:
         return found
 
     def _has_lost_props(self, question: Question) -> bool:
-        return question.section == Section.PROPS.value and question.path in self._files_with_lost_props
+        return question.section == Section.PROPS and question.path in self._files_with_lost_props
 
     def _answered_members(self, question: Question) -> dict[str, Prop] | None:
         answer = self._answers.get(question)
@@ -128,7 +127,7 @@ class _Joiner:
         if (is_unanswered or answer.is_cut) and not self._has_lost_props(question):
             reason = f"{inline_code(shortened(question.about, _LONGEST_SUBJECT))} could not be resolved"
             where = package_path(self._snapshot, question.path)
-            kind = GapKind.UNREAD_CODE if question.section == Section.PROPS.value else GapKind.REMARK
+            kind = GapKind.UNREAD_CODE if question.section == Section.PROPS else GapKind.REMARK
             self.gaps.append(Gap(kind, f"The {question.section} may be incomplete: {reason} in {where}."))
         self.named_types = answer.component.named_types | self.named_types
         known, more = self.props_as_a_whole, answer.component

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.components.model import Component, Section
+from storyd.analysis.components.model import Component, Framework, Gap, GapKind, Section
 from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place, Question, camel_case
 from storyd.analysis.frameworks.classes import class_decorators, exported_classes
@@ -15,7 +15,7 @@ from storyd.analysis.frameworks.layout import VUE
 from storyd.analysis.frameworks.vue import model_usage, place_of, read_component
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
-from storyd.services.docs.frameworks.reader import Reader
+from storyd.services.docs.frameworks.reader import SourceReader
 from storyd.services.docs.frameworks.scripts import file_component, imported_type, value_of
 from storyd.services.docs.reader import Named
 from storyd.services.docs.scripts import project_files
@@ -32,8 +32,8 @@ _DEFINERS = ("defineComponent", "defineNuxtComponent")
 _CLASS_LIBRARY = re.compile(rb"vue-class-component|vue-property-decorator|vue-facing-decorator")
 
 
-class _VueReader(Reader):
-    renderer = "vue3"
+class _VueReader(SourceReader):
+    framework = Framework.VUE
     layout = VUE
     extensions = (".vue", *SCRIPT_EXTENSIONS)
 
@@ -47,8 +47,13 @@ class _VueReader(Reader):
         # A dependency's component, or one that code builds, still has a type.
         written, about = imported_type(target)
         return Api(
-            questions=[Question(target.file, _PROPS_OF.format(written, _OWN_PROPS), "props", about=about)],
-            notes=["Its source was not found, so its slots are not shown, and its events only as `on...` props."],
+            questions=[Question(target.file, _PROPS_OF.format(written, _OWN_PROPS), Section.PROPS, about=about)],
+            source_gaps=[
+                Gap(
+                    GapKind.REMARK,
+                    "Its source was not found, so its slots are not shown, and its events only as `on...` props.",
+                )
+            ],
         )
 
     def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:

@@ -4,9 +4,11 @@ from attrs import evolve
 
 from storyd.analysis.components.model import Component, Framework, Gap, GapKind, Prop, PropType, Section
 from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.markdown import inline_code
 from storyd.analysis.react.prop_types import Validator
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.gaps import import_gap, syntax_gaps, with_default
+from storyd.services.docs.react.defaults import WrittenDefault
 from storyd.services.docs.react.source import WrittenProps, written_props
 from storyd.services.docs.reader import Declaration
 from storyd.workspace import disk
@@ -33,34 +35,64 @@ _TOO_LARGE = Gap(
 
 def read_component(snapshot: Snapshot, target: Target) -> Component:
     source = declaration(snapshot, target)
+    known = Component(
+        Framework.REACT,
+        export_name=".".join(target.names),
+        path=shown_path(snapshot, source.path) if source.path else None,
+        doc=source.doc,
+        parts=source.parts,
+        is_namespace=source.is_namespace,
+    )
+    if source.is_namespace and source.parts:
+        return known
     try:
         compiled = _compiled(snapshot, target)
     except StorydError as error:
         snapshot.do_not_keep()
-        gap = Gap(GapKind.NO_COMPILER, f"Props are missing. {error.message}")
-        return Component(Framework.REACT, doc=source.doc, parts=source.parts, gaps=(gap,))
+        return evolve(known, gaps=(Gap(GapKind.NO_COMPILER, f"Props are missing. {error.message}"),))
+    if compiled.problem is TypeProblem.NOT_CALLABLE and compiled.parts:
+        return evolve(known, parts=tuple(compiled.parts), is_namespace=True)
     written = written_props(snapshot, target)
-    is_inferred = _is_only_inferred(source, compiled.component)
-    props = _joined_props(compiled.component, written, is_inferred=is_inferred)
+    compiled = _without_wrapper_props(compiled, written)
+    props = _joined_props(compiled.component, source, written)
+    props = {name: _with_default(snapshot, prop, written.defaults.get(name)) for name, prop in props.items()}
     unseen_parts = source.parts if compiled.problem is TypeProblem.UNTYPED else ()
     return evolve(
         compiled.component,
-        framework=Framework.REACT,
-        export_name=".".join(target.names),
-        path=shown_path(snapshot, source.path) if source.path else None,
+        framework=known.framework,
+        export_name=known.export_name,
+        path=known.path,
         doc=source.doc if source.path else compiled.component.doc,
-        sections={
-            Section.PROPS: {name: with_default(prop, written.defaults.get(name)) for name, prop in props.items()}
-        },
+        sections={Section.PROPS: props},
         parts=tuple(dict.fromkeys((*compiled.parts, *unseen_parts))),
         gaps=_gaps(snapshot, compiled, source, written),
     )
 
 
+def _with_default(snapshot: Snapshot, prop: Prop, written: WrittenDefault | None) -> Prop:
+    """Gives a prop its default. A `@default` tag holds only where the code is not known to set another."""
+    tagged = with_default(prop, None)
+    if written is None or (not written.is_own and tagged.default is None):
+        return tagged
+    if written.code is not None:
+        return with_default(prop, written.code)
+    is_tag_right = prop.source is None or written.is_described_in(disk.resolved(snapshot.root, prop.source.file))
+    return tagged if is_tag_right else prop
+
+
+def _without_wrapper_props(compiled: Compiled, written: WrittenProps) -> Compiled:
+    """Drops what `connect` adds around a component that has no types, which would pass for its types."""
+    props = compiled.component.props
+    own = {name: prop for name, prop in props.items() if not prop.source or prop.source.package != "react-redux"}
+    if len(own) == len(props) or (own and not written.prop_types.validators):
+        return compiled
+    return evolve(compiled, component=evolve(compiled.component, sections={Section.PROPS: own}, combinations=()))
+
+
 def _compiled(snapshot: Snapshot, target: Target) -> Compiled:
     """Compiles a component. A compound's parts come with their owner, which spares a program for each."""
     if len(target.names) > 1:
-        owner = compiled_props(snapshot, evolve(target, names=target.names[:-1]))
+        owner = _compiled(snapshot, evolve(target, names=target.names[:-1]))
         part = owner.parts.get(target.names[-1])
         if part is not None and not part.component.type_parameters and not part.problem and not owner.missing_imports:
             return part
@@ -79,16 +111,34 @@ def _has_no_types(typed: Component) -> bool:
     return not typed.props and not typed.folded_props
 
 
-def _joined_props(typed: Component, written: WrittenProps, *, is_inferred: bool) -> dict[str, Prop]:
-    if not is_inferred and not _has_no_types(typed):
+def _joined_props(typed: Component, source: Declaration, written: WrittenProps) -> dict[str, Prop]:
+    validators = written.prop_types.validators
+    if _is_only_inferred(source, typed) or _has_no_types(typed):
+        props = _untyped_props(typed, written)
+    elif (source.path or "").endswith(JAVASCRIPT):
+        # JSDoc types say more than PropTypes do, but may leave props out.
+        props = {name: _also_validated(prop, validators.get(name)) for name, prop in typed.props.items()}
+        props |= {name: _validated_prop(name, validators[name], None) for name in validators if name not in props}
+    else:
         return typed.props
+    return {name: prop for name, prop in props.items() if name not in (written.provided or ())}
+
+
+def _untyped_props(inferred: Component, written: WrittenProps) -> dict[str, Prop]:
     # The compiler takes every destructured name for required; the source says no such thing.
-    props = {name: evolve(prop, required=False) if prop.type == _ANY else prop for name, prop in typed.props.items()}
+    props = {name: evolve(prop, required=False) if prop.type == _ANY else prop for name, prop in inferred.props.items()}
     for name in written.read:
         props.setdefault(name, Prop(name, _ANY))
-    for name, validator in written.prop_types.items():
+    for name, validator in written.prop_types.validators.items():
         props[name] = _validated_prop(name, validator, props.get(name))
     return props
+
+
+def _also_validated(typed: Prop, validator: Validator | None) -> Prop:
+    if validator is None:
+        return typed
+    type_ = validator.type if typed.type == _ANY else typed.type
+    return evolve(typed, type=type_, required=typed.required or validator.required, doc=typed.doc.over(validator.doc))
 
 
 def _validated_prop(name: str, validator: Validator, inferred: Prop | None) -> Prop:
@@ -100,11 +150,9 @@ def _gaps(snapshot: Snapshot, compiled: Compiled, source: Declaration, written: 
     """Lists every reason why props may be missing, and then the types that are unresolved."""
     is_inferred = _is_only_inferred(source, compiled.component)
     of_imports = [import_gap(snapshot, missing) for missing in compiled.missing_imports]
-    has_only_prop_types = is_inferred and bool(written.prop_types)
+    has_only_prop_types = is_inferred and bool(written.prop_types.validators)
     gaps = [] if has_only_prop_types else [gap for gap in of_imports if gap.loses_props]
-    for spread in written.unread_prop_types:
-        message = f"The props are incomplete: `{spread}` in its PropTypes could not be read."
-        gaps.append(Gap(GapKind.UNREAD_CODE, message))
+    gaps += _prop_types_gaps(written)
     if compiled.is_cut:
         gaps.append(_TOO_LARGE)
     if compiled.problem is TypeProblem.NOT_CALLABLE and not gaps:
@@ -115,9 +163,19 @@ def _gaps(snapshot: Snapshot, compiled: Compiled, source: Declaration, written: 
     return (*gaps, *(gap for gap in of_imports if not gap.loses_props))
 
 
+def _prop_types_gaps(written: WrittenProps) -> list[Gap]:
+    gaps = [
+        Gap(GapKind.UNREAD_CODE, f"The props are incomplete: {inline_code(spread)} in its PropTypes could not be read.")
+        for spread in written.prop_types.unread
+    ]
+    if written.provided is None and written.prop_types.validators:
+        gaps.append(Gap(GapKind.REMARK, "Some of these props come from the store, through `connect`."))
+    return gaps
+
+
 def _may_take_more(compiled: Compiled, written: WrittenProps, *, is_inferred: bool) -> bool:
     """Whether a component that declares its props nowhere may take some that are not listed."""
-    if written.prop_types or not (is_inferred or _has_no_types(compiled.component)):
+    if written.prop_types.validators or not (is_inferred or _has_no_types(compiled.component)):
         return False
     reads_undeclared_props = bool(written.read) and not is_inferred
     return compiled.problem is TypeProblem.UNTYPED or written.hands_on or reads_undeclared_props
