@@ -5,8 +5,8 @@ import re
 from attrs import Factory, define, evolve, frozen
 from tree_sitter import Node
 
-from storyd.analysis.components import model
-from storyd.analysis.components.model import Gap, GapKind
+from storyd.analysis.components.defaults import one_line_code
+from storyd.analysis.components.model import Gap, GapKind, Section
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.evaluate import evaluate, is_enum_member, trail
 from storyd.analysis.evaluation.values import (
@@ -22,9 +22,6 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.markdown import inline_code
 from storyd.analysis.wording import shortened
-
-# The example writers still name sections by strings.
-Section = str
 
 _HOLDERS = ("program", "statement_block", "switch_case", "object", "class_body")
 _LONGEST_DEFAULT = 200
@@ -55,7 +52,7 @@ class Question:
 
     path: str
     code: str
-    section: str | None = None
+    section: Section | None = None
     is_value: bool = False
     is_jsdoc: bool = False
     generics: str = ""
@@ -95,19 +92,17 @@ class Api:
     generics: str = ""
     # Where the type of an event's detail goes, for the events that a question finds.
     event_form: str = "{}"
-    sections: dict[model.Section, dict[str, Member]] = Factory(dict)
+    sections: dict[Section, dict[str, Member]] = Factory(dict)
     questions: list[Question] = Factory(list)
     source_gaps: list[Gap] = Factory(list)
-    gaps: list[str] = Factory(list)
-    notes: list[str] = Factory(list)
 
-    def members(self, section: str) -> dict[str, Member]:
-        return self.sections.get(model.Section(section), {})
+    def members(self, section: Section) -> dict[str, Member]:
+        return self.sections.get(section, {})
 
-    def add(self, section: model.Section, member: Member) -> None:
+    def add(self, section: Section, member: Member) -> None:
         self.sections.setdefault(section, {})[member.name] = member
 
-    def mention(self, section: model.Section, member: Member) -> None:
+    def mention(self, section: Section, member: Member) -> None:
         """Adds a member, or only fills in what an earlier declaration of it left out."""
         known = self.members(section).get(member.name)
         if known is not None:
@@ -126,7 +121,6 @@ class Api:
 
     def add_gap(self, kind: GapKind, message: str) -> None:
         self.source_gaps.append(Gap(kind, message))
-        (self.notes if kind is GapKind.REMARK else self.gaps).append(message)
 
     def remark(self, message: str) -> None:
         """Adds a note that does not mean that props are missing."""
@@ -153,14 +147,7 @@ def quoted(value: Value) -> str:
 def type_text(node: Node | None) -> str:
     """A type as it is written, on one line and without comments."""
     node = nodes.first_part(node) if nodes.is_a(node, "type_annotation") else node
-    if node is None:
-        return ""
-    code = node.text or b""
-    for comment in reversed([part for part in nodes.descendants(node) if part.type == "comment"]):
-        code = code[: comment.start_byte - node.start_byte] + code[comment.end_byte - node.start_byte :]
-    # A line break may be all that parts two members.
-    separated = re.sub(r"""(?<=[\w\]'">)}])[ \t]*\n\s*(?=[\w$'"]+\??[:(]|readonly )""", "; ", code.decode())
-    return " ".join(separated.split()).removeprefix("| ")
+    return "" if node is None else one_line_code(node).removeprefix("| ")
 
 
 def signature_text(function: Node, arrow: str = " =>", doc: Doc | None = None) -> str:

@@ -18,7 +18,7 @@ from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.layout import ANGULAR
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
-from storyd.services.docs.frameworks.reader import Reader
+from storyd.services.docs.frameworks.reader import SourceReader
 from storyd.services.docs.frameworks.scripts import imported_type, value_of
 from storyd.services.docs.reader import Named
 from storyd.services.docs.scripts import project_files
@@ -31,8 +31,7 @@ from storyd.workspace.snapshot import Snapshot
 _FIRST_STANDALONE_BY_DEFAULT = 19
 
 
-class _AngularReader(Reader):
-    renderer = "angular"
+class _AngularReader(SourceReader):
     framework = Framework.ANGULAR
     layout = ANGULAR
     extensions = (".ts",)

@@ -26,7 +26,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.services.docs.exports import source_of_import
-from storyd.services.docs.frameworks.reader import Reader
+from storyd.services.docs.frameworks.reader import SourceReader
 from storyd.services.docs.frameworks.scripts import imported_specifiers, value_of
 from storyd.services.docs.imports import portable_import
 from storyd.services.docs.reader import Named
@@ -62,10 +62,9 @@ class _ManifestEntry:
     declaration: ListedClass
 
 
-class _ElementReader(Reader):
+class _ElementReader(SourceReader):
     """A meta names an element by its tag. Its target is the tag in angle brackets, as seen from the story file."""
 
-    renderer = "web-components"
     framework = Framework.WEB_COMPONENTS
     layout = WEB_COMPONENTS
 
