@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from attrs import frozen
 from tree_sitter import Node
@@ -59,11 +59,6 @@ def lost_imports(probe: Probe) -> tuple[MissingImport, ...]:
             else:
                 pending.append(item)
     return tuple(found.values())
-
-
-def missing_imports(probe: Probe) -> list[dict[str, Any]]:
-    found = lost_imports(probe)
-    return [{"name": i.name, "specifier": i.specifier, "file": i.file, "losesProps": i.loses_props} for i in found]
 
 
 def _follow(probe: Probe, declared: _Name) -> Iterator[_Name | MissingImport]:
