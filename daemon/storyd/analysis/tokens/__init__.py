@@ -1,0 +1,1 @@
+"""Design tokens. Each reader gives `Definition`s, and `catalog` resolves all of them into `Token`s."""

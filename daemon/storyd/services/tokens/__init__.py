@@ -1,0 +1,1 @@
+"""The design tokens of a project and of the libraries that it uses."""

@@ -1,0 +1,75 @@
+"""All of a project's tokens, as one catalog."""
+
+import re
+
+from attrs import evolve
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.tokens.catalog import TokenCatalog, build_catalog, with_built_names
+from storyd.analysis.tokens.model import TokenReading
+from storyd.analysis.tokens.naming import mode_of_file
+from storyd.analysis.tokens.token_files import is_resolver, read_resolver, read_token_tree
+from storyd.analysis.tokens.trees import ThemeTree, json_tree
+from storyd.services.tokens.files import token_files
+from storyd.services.tokens.styles import style_tokens
+from storyd.services.tokens.themes import theme_readings
+from storyd.workspace import disk
+from storyd.workspace.snapshot import Snapshot, query
+
+_DTCG = re.compile(rb'"(?:\$value|resolutionOrder)"')
+_STYLE_DICTIONARY = re.compile(rb'"value"\s*:')
+# Much JSON has a `value`, so Style Dictionary's older format is read only where tokens are usually kept.
+_TOKEN_PLACE = re.compile(r"(?:tokens?|properties)(?:/[^/]+){0,3}\.jsonc?$|\.tokens$")
+
+
+@query
+def token_catalog(snapshot: Snapshot) -> TokenCatalog:
+    styles, themes = style_tokens(snapshot), theme_readings(snapshot)
+    data = [_token_file(snapshot, path) for path in token_files(snapshot).data]
+    resolvers = [reading for reading in data if reading.files]
+    resolved = {path for reading in resolvers for path in reading.files}
+    sources = [item for reading in data for item in reading.definitions if reading.files or item.path not in resolved]
+    scripted = [item for reading in themes for item in reading.definitions]
+    # A script may be a token file too.
+    sources += [item for item in scripted if item.uses == (f"{{{item.name}}}",)]
+    scripted = [item for item in scripted if item.uses != (f"{{{item.name}}}",)]
+    definitions = list(styles.reading.definitions)
+    if sources:
+        definitions = with_built_names(sources, definitions, styles.mentions)
+    problems = (problem for reading in (styles.reading, *data, *themes) for problem in reading.problems)
+    return build_catalog([*definitions, *scripted], problems, styles.reading.variables)
+
+
+@query
+def _token_file(snapshot: Snapshot, path: str) -> TokenReading:
+    is_in_place = bool(_TOKEN_PLACE.search(path))
+    try:
+        content = disk.read_bytes(snapshot, path) if is_in_place else disk.bytes_or_empty(snapshot, path)
+        if not _DTCG.search(content or b"") and not (is_in_place and _may_hold_values(content or b"")):
+            return TokenReading()
+        document = json_tree(path, disk.read_text(snapshot, path) or "")
+    except SourceError as error:
+        return TokenReading(problems=(evolve(error.diagnostic(path), severity="warning"),))
+    if not is_resolver(document):
+        return TokenReading(tuple(read_token_tree(document, mode_of_file(path))))
+    files = [path]
+
+    def load(source: str) -> ThemeTree | None:
+        files.append(source)
+        return _document(snapshot, source)
+
+    reading = read_resolver(document, load)
+    return evolve(reading, files=tuple(dict.fromkeys(files)))
+
+
+def _may_hold_values(content: bytes) -> bool:
+    """A file with zero bytes is in another encoding, and is read so that it gets named."""
+    return bool(_STYLE_DICTIONARY.search(content)) or b"\0" in content
+
+
+@query
+def _document(snapshot: Snapshot, path: str) -> ThemeTree | None:
+    try:
+        return json_tree(path, disk.read_text(snapshot, path) or "")
+    except SourceError:
+        return None
