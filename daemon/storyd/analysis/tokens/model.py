@@ -59,7 +59,7 @@ class Strength(IntEnum):
 class Definition:
     """One place that gives a token a value in one mode.
 
-    `text` may refer to other tokens, as `var(--name)` or `{name}`. Unless `is_known`, it is code that would have to run.
+    `text` may refer to other tokens, as `var(--name)` or `{name}`. Unless `is_known`, it is code that was not run.
     `namespace` tells apart tokens of one name, such as the `$small` of two Sass modules.
     `alias` names the token that the value was copied from, where the reader has already resolved that.
     """

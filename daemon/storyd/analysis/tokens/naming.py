@@ -9,8 +9,9 @@ from storyd.analysis.tokens.css_text import split_outside_brackets
 from storyd.analysis.tokens.model import BASE, DARK, LIGHT, TokenType
 from storyd.analysis.tokens.quantities import measure
 
-_HUE_NAMES = """red orange amber yellow lime green emerald teal cyan sky blue indigo violet purple fuchsia pink rose grape
-    magenta slate gray grey zinc stone mauve olive taupe mist brown gold volcano geekblue deepblue lightblue limegreen"""
+_HUE_NAMES = """red orange amber yellow lime green emerald teal cyan sky blue indigo violet purple fuchsia
+    pink rose grape magenta slate gray grey zinc stone mauve olive taupe mist brown gold volcano geekblue deepblue
+    lightblue limegreen"""
 HUES = frozenset(_HUE_NAMES.split())
 
 # The first pattern that is found in a name's words decides.

@@ -210,7 +210,7 @@ def _resolved_steps(
     steps: list[ThemeTree], sources: Callable[[ThemeTree], Iterator[ThemeTree]]
 ) -> Iterator[Definition]:
     def tokens_with(modifier: ThemeTree | None, context: str) -> list[Definition]:
-        chosen = []
+        chosen: list[ThemeTree] = []
         for step in steps:
             contexts = step.at("contexts").members
             name = context if step is modifier else step.at("default").text or next(iter(contexts), "")
