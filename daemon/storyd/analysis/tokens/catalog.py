@@ -52,7 +52,7 @@ def build_catalog(
     for definition in definitions:
         grouped[definition.namespace, definition.name].append(definition)
     resolver = _Resolver({key: found for key, found in grouped.items() if not all(x.only_overrides for x in found)})
-    tokens = tuple(map(resolver.token, resolver.keys))
+    tokens = tuple(token for token in map(resolver.token, resolver.keys) if token.value != "initial" or token.modes)
     spellings = {use: token for token in tokens for use in token.uses} | {token.name: token for token in tokens}
     declared = {use[len("var(") : -1] for use in spellings if use.startswith("var(")}
     return TokenCatalog(tokens, tuple(dict.fromkeys(problems)), variables | declared, spellings)
@@ -103,6 +103,7 @@ class _Resolver:
             next((item.deprecated for item in (own, *found) if item.deprecated is not None), None),
             package_of(own.path),
             is_palette=kind is TokenType.COLOR and is_palette_name(own.name),
+            is_derived=own.is_derived,
         )
 
     def _definition(self, key: _Key, mode: str) -> Definition | None:

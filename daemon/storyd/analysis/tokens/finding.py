@@ -57,6 +57,7 @@ _SHORTEST_NEAR_WORD = 4
 _EXACT_SCORE = 3.0
 _MAIN_COLOR_SCORE = 1.2
 _LIBRARY_SHARE = 0.75
+_DERIVED_SHARE = 0.78
 _PALETTE_SHARE = 0.8
 _DEPRECATED_SHARE = 0.3
 _UNKNOWN_SHARE = 0.9
@@ -93,6 +94,7 @@ def standing(token: Token) -> float:
     """How good a choice a token is, other things being equal. It is at most 1."""
     shares = (
         (token.package is not None, _LIBRARY_SHARE),
+        (token.is_derived, _DERIVED_SHARE),
         (token.is_palette, _PALETTE_SHARE),
         (token.deprecated is not None, _DEPRECATED_SHARE),
         (token.value is None, _UNKNOWN_SHARE),
@@ -271,4 +273,5 @@ def _multiple(token: Token, amount: Quantity) -> Token:
     times = round(amount.amount / unit.amount / _MULTIPLE_STEP) * _MULTIPLE_STEP
     factor = number_text(times)
     uses = [f"calc({use} * {factor})" if use.startswith("var(") else use.replace("1", factor) for use in token.uses]
-    return evolve(token, value=str(Quantity(unit.amount * times, unit.unit)), uses=tuple(uses), modes={})
+    value = str(Quantity(unit.amount * times, unit.unit))
+    return evolve(token, name=f"{token.name} * {factor}", value=value, uses=tuple(uses), modes={})

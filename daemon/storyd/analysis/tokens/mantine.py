@@ -1,10 +1,11 @@
 """The CSS variables that Mantine's provider sets for a theme, over those of its style sheet."""
 
+import re
 from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.tokens.model import BASE, DARK, LIGHT, Definition, Strength
+from storyd.analysis.tokens.model import BASE, DARK, LIGHT, Definition
 from storyd.analysis.tokens.trees import ThemeTree, mantine_rem, member_access
 
 _SCALES = {
@@ -38,21 +39,35 @@ _SHADES = 10
 _OPAQUE_SINCE = 9
 
 
-def _variable(name: str, source: ThemeTree, *uses: str, text: str | None = None, mode: str = BASE) -> Definition:
+def mantine_uses(variable: str) -> tuple[str, ...]:
+    """The ways to write one of Mantine's variables in a prop, and to read it from the theme."""
+    if not variable.startswith("--mantine-"):
+        return ()
+    name = variable.removeprefix("--mantine-")
+    if shade := re.fullmatch(r"color-(.+)-(\d+)", name):
+        return f"{shade[1]}.{shade[2]}", member_access("theme", ("colors", shade[1], shade[2]))
+    paths = [keys for keys, setting in _SETTINGS.items() if setting == name]
+    for section, prefix in _SCALES.items():
+        if name.startswith(f"{prefix}-") and name != "radius-default":
+            paths.append((section, name.removeprefix(f"{prefix}-")))
+    return tuple(member_access("theme", keys) for keys in paths)
+
+
+def _variable(name: str, source: ThemeTree, text: str | None = None, mode: str = BASE) -> Definition:
     """`text` is a value that follows from `source`, and so is not known if that is not."""
     given = source if text is None or source.code is not None else evolve(source, text=text)
-    found = given.definition(f"--mantine-{name}", f"var(--mantine-{name})", *uses)
-    return evolve(found, mode=mode, strength=Strength.PLAIN)
+    found = given.definition(f"--mantine-{name}", f"var(--mantine-{name})", *mantine_uses(f"--mantine-{name}"))
+    return evolve(found, mode=mode, is_derived=text is not None)
 
 
 def mantine_tokens(theme: ThemeTree, major_version: int) -> Iterator[Definition]:
     for keys, name in _SETTINGS.items():
         if theme.at(*keys).is_given:
-            yield _variable(name, theme.at(*keys), member_access("theme", keys))
+            yield _variable(name, theme.at(*keys))
     for section, name in _SCALES.items():
         scale = theme.at(section)
         for key in _SIZES if scale.code else scale.members:
-            yield _variable(f"{name}-{key}", scale.at(key), member_access("theme", (section, key)))
+            yield _variable(f"{name}-{key}", scale.at(key))
     radius = theme.at("defaultRadius")
     if radius.text in (*_SIZES, *theme.at("radius").members):
         yield _variable("radius-default", radius, text=f"var(--mantine-radius-{radius.text})")
@@ -86,12 +101,11 @@ def _colors(theme: ThemeTree, major_version: int) -> Iterator[Definition]:
     colors, shade_setting = theme.at("colors").members, theme.at("primaryShade")
     for name, shades in colors.items():
         for index in map(str, range(_SHADES)):
-            uses = f"{name}.{index}", member_access("theme", ("colors", name, index))
             if shades.is_list or shades.code is not None:
-                yield _variable(f"color-{name}-{index}", shades.at(index), *uses)
+                yield _variable(f"color-{name}-{index}", shades.at(index))
             for mode in (LIGHT, DARK) if "name" in shades.members else ():
                 text = f"var(--mantine-color-{shades.at(mode).text}-{index})"
-                yield _variable(f"color-{name}-{index}", shades.at(mode), *uses, text=text, mode=mode)
+                yield _variable(f"color-{name}-{index}", shades.at(mode), text=text, mode=mode)
     changed = dict.fromkeys(_DEFAULT_COLORS.split(), shade_setting) if shade_setting.is_given else {}
     for name, source in (changed | colors).items():
         for mode in (LIGHT, DARK):

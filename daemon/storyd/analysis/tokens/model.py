@@ -81,6 +81,7 @@ class Definition:
     only_overrides: bool = False
     # It is in a file that a build wrote, which may be out of date.
     is_built: bool = False
+    is_derived: bool = False
 
 
 @frozen
@@ -106,6 +107,8 @@ class Token:
     package: str | None = None
     # Named for its hue or its step on a scale, as `blue-600` is, and not for its purpose.
     is_palette: bool = False
+    # A library makes it from a setting of the theme, so the project has never written it.
+    is_derived: bool = False
 
 
 @frozen

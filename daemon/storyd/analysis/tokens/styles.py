@@ -10,6 +10,7 @@ from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.diagnostics import Diagnostic, Span
 from storyd.analysis.tokens.css_text import split_outside_brackets, unquoted
+from storyd.analysis.tokens.mantine import mantine_uses
 from storyd.analysis.tokens.model import BASE, DARK, Definition, Strength, TokenReading
 from storyd.analysis.tokens.naming import mode_of_file, without_mode
 from storyd.analysis.tokens.sass_values import REFERENCE, UNKNOWN_ENTRY, interpolated, map_entries, sass_value
@@ -255,7 +256,7 @@ class _StyleReader:
                 definition,
                 is_known=value is not None,
                 mode=DARK if is_dark_file else scope.mode,
-                uses=(*(theme_classes(name) if scope.is_tailwind_theme else ()), f"var({name})"),
+                uses=(*(theme_classes(name) if scope.is_tailwind_theme else ()), f"var({name})", *mantine_uses(name)),
                 type=theme_type(name) if scope.is_tailwind_theme else None,
                 strength=Strength.IMPORTANT if "!important" in written else scope.strength,
                 only_overrides=scope.is_doubtful,

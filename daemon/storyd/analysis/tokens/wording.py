@@ -19,7 +19,7 @@ def token_summary(token: Token) -> str:
     differing = [f"{mode} {_value(value)}" for mode, value in token.modes.items() if value != token.value]
     values = [_value(token.value)] if token.value is not None else []
     values += differing[:_MOST_MODES] + (["more modes"] if len(differing) > _MOST_MODES else [])
-    sentences = [f"{inline_code(token.name)}: {', '.join(values) or f'unknown, from {_value(token.written)}'}"]
+    sentences = [f"{inline_code(token.name)}: {', '.join(values) or f'unknown ({_value(token.written)})'}"]
     if token.aliases:
         sentences.append(f"Alias of {inline_code(token.aliases[0])}")
     sentences.append(f"Write {', '.join(map(inline_code, token.uses))}")

@@ -10,7 +10,8 @@ from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
 from storyd.analysis.evaluation.data import config_value
 from storyd.analysis.evaluation.evaluate import call, member
 from storyd.analysis.evaluation.values import File, Files, Record
-from storyd.analysis.js.module import Module, parse_module
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module, parse_module
+from storyd.analysis.single_file import script_module
 from storyd.analysis.specifiers import is_relative
 from storyd.analysis.tokens.ant_design import ant_design_defaults, ant_design_tokens
 from storyd.analysis.tokens.chakra import chakra_defaults, chakra_tokens
@@ -20,7 +21,6 @@ from storyd.analysis.tokens.mui import mui_defaults, mui_tokens
 from storyd.analysis.tokens.tailwind import CONFIG_SECTIONS, read_tailwind_config
 from storyd.analysis.tokens.themes import THEME_MENTION, Theme, ThemeLibrary, library_themes, plain_theme, trees_by_mode
 from storyd.analysis.tokens.trees import ThemeTree, script_tree
-from storyd.services.docs.scripts import project_files
 from storyd.services.tokens.files import TOKEN_PACKAGE, below_root, dependency_names, token_files
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import config_file, with_extension
@@ -37,6 +37,7 @@ _THEME_FILE = re.compile(
 _TAILWIND_DEFAULTS = "stubs/config.full.js"
 # What Tailwind 3 exports is worked out by code, so these lead to the literals behind it.
 _TAILWIND_MODULES = {"tailwindcss/colors": "src/public/colors.js", "tailwindcss/defaultTheme": "defaultTheme.js"}
+_READABLE = (*SCRIPT_EXTENSIONS, ".json")
 _MODULE_EXTENSIONS = (".mjs", ".js")
 _ANT_DESIGN_INTERFACES = ("seeds", "alias", "maps/colors", "maps/font", "maps/size", "maps/style")
 _NEWEST_MANTINE = 9
@@ -44,7 +45,6 @@ _NEWEST_MANTINE = 9
 
 def _scripts(snapshot: Snapshot) -> Files:
     """The project's scripts, and those of the packages that hold only values, such as a library's colours."""
-    own = project_files(snapshot)
 
     def resolve(importer: str, specifier: str) -> str | None:
         if tailwind_file := _TAILWIND_MODULES.get(specifier.removesuffix(".js")):
@@ -54,16 +54,15 @@ def _scripts(snapshot: Snapshot) -> Files:
             is_followed = is_relative(specifier) and not specifier.endswith("/def.js")
             return resolve_import(snapshot, importer, specifier) if is_followed else None
         holds_values = TOKEN_PACKAGE.search(specifier) or "/colors/" in specifier or "preset" in specifier
-        return own.resolve(importer, specifier) or (
-            resolve_import(snapshot, importer, specifier) if holds_values else None
-        )
+        path = resolve_import(snapshot, importer, specifier)
+        return path if path and path.endswith(_READABLE) and (holds_values or not is_installed(path)) else None
 
     def module(path: str) -> Module:
         if path.endswith("/tailwindcss/defaultTheme.js"):
             return parse_module(path, f"module.exports = require('./{_TAILWIND_DEFAULTS}').theme")
-        return own.module(path)
+        return script_module(path, disk.text_or_empty(snapshot, path))
 
-    return Files(resolve, module, own.text)
+    return Files(resolve, module, lambda path: disk.text_or_empty(snapshot, path))
 
 
 @query
