@@ -25,6 +25,8 @@ _KINDS = {
     "key": types.CompletionItemKind.Property.value,
     "value": types.CompletionItemKind.Value.value,
     "reference": types.CompletionItemKind.Reference.value,
+    "token": types.CompletionItemKind.Variable.value,
+    "color": types.CompletionItemKind.Color.value,
     "template": types.CompletionItemKind.Snippet.value,
 }
 _NODE_KEYS = {_KINDS["component"]: "type", _KINDS["story"]: "story"}

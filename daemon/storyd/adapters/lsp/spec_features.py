@@ -47,7 +47,7 @@ def _name(view: View, path: str, position: types.Position) -> Name | None:
 
 def _hover(session: EditorSession, view: View, path: str, params: types.HoverParams) -> types.Hover | None:
     word = _word(view, path, params.position)
-    if word is None or (meaning := meaning_at(view.files, path, word)) is None:
+    if word is None or (meaning := meaning_at(view.files, path, word, view.offset(path, params.position))) is None:
         return None
     contents = session.markup(meaning.markdown, "text_document.hover.content_format")
     return types.Hover(contents, view.range(path, word.extent))
@@ -55,7 +55,7 @@ def _hover(session: EditorSession, view: View, path: str, params: types.HoverPar
 
 def _definition(view: View, path: str, params: types.DefinitionParams) -> types.Location | None:
     word = _word(view, path, params.position)
-    meaning = word and meaning_at(view.files, path, word)
+    meaning = word and meaning_at(view.files, path, word, view.offset(path, params.position))
     return view.location(meaning.declaration) if meaning and meaning.declaration else None
 
 

@@ -15,7 +15,7 @@ from storyd.analysis.spec.outline import pages_of
 from storyd.analysis.spec.props import describe_shapes
 from storyd.analysis.spec.shapes import ANYTHING, Block, PropDoc, Record, Shape
 
-Kind = Literal["component", "story", "tag", "key", "value", "reference", "template"]
+Kind = Literal["component", "story", "tag", "key", "value", "reference", "template", "token", "color"]
 
 # The order of a list.
 REQUIRED, OWN, INHERITED, DEPRECATED = range(4)

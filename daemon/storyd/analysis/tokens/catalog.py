@@ -13,6 +13,7 @@ from storyd.analysis.tokens.css_text import replace_calls, split_outside_bracket
 from storyd.analysis.tokens.model import BASE, DARK, LIGHT, MODE_JOINER, Definition, Strength, Token, TokenType
 from storyd.analysis.tokens.naming import is_palette_name, token_type
 from storyd.analysis.tokens.quantities import quantity
+from storyd.analysis.tokens.tailwind import usual_classes
 
 _Key = tuple[str, str]
 
@@ -38,6 +39,14 @@ class TokenCatalog:
     variables: frozenset[str] = frozenset()
     # The tokens by each name, and by each way to write them.
     spellings: dict[str, Token] = Factory(dict)
+
+    def of_variable(self, name: str) -> Token | None:
+        return self.spellings.get(name) or self.spellings.get(f"var({name})")
+
+    def of_class(self, written: str) -> Token | None:
+        """The token behind a Tailwind class, which may have variants and an opacity."""
+        found = ((name, self.spellings.get(name)) for name in usual_classes(written))
+        return next((token for name, token in found if token is not None and name in token.classes), None)
 
 
 def package_of(path: str) -> str | None:
@@ -86,7 +95,8 @@ class _Resolver:
             modes = {LIGHT: value} | modes
         sample = value or next(filter(None, modes.values()), None)
         kind = next((item.type for item in found if item.type), None) or token_type(own.name, sample)
-        uses = tuple(dict.fromkeys(use for item in found for use in item.uses))
+        classes = tuple(dict.fromkeys(name for item in found for name in item.classes))
+        uses = tuple(dict.fromkeys([*classes, *(use for item in found for use in item.uses)]))
         if kind is TokenType.COLOR and (function := channel_function(sample or "")):
             uses = tuple(f"{function}({use})" if use.startswith("var(") else use for use in uses)
         return Token(
@@ -97,12 +107,13 @@ class _Resolver:
             own.span,
             dict(sorted(modes.items(), key=lambda item: item[0] not in _DEFAULT_MODES)),
             uses,
+            classes,
             own.text,
             self._aliases(own),
             own.description or next((item.description for item in found if item.description), ""),
             next((item.deprecated for item in (own, *found) if item.deprecated is not None), None),
             package_of(own.path),
-            is_palette=kind is TokenType.COLOR and is_palette_name(own.name),
+            is_palette=kind in (TokenType.COLOR, TokenType.DIMENSION) and is_palette_name(own.name),
             is_derived=own.is_derived,
         )
 
@@ -194,7 +205,9 @@ def with_built_names(sources: list[Definition], others: list[Definition], mentio
     for name, source_name in copies.items():
         uses[source_name] += written[name].uses if name in written else [f"var({name})"]
     is_built = any(name in written and name.startswith("--") for name in copies)
-    for item in by_words.values() if usual is not None and not is_built else ():
+    # The rule is taken to hold for every token only if most tokens are seen to follow it.
+    follows_rule = usual is not None and not is_built and 2 * len(uses) >= len(by_words)
+    for item in by_words.values() if follows_rule else ():
         uses[item.name] = uses[item.name] or [f"var(--{'-'.join((*(usual or ()), *words(item.name)))})"]
     renamed = (
         evolve(item, name=copies[item.name], namespace="", uses=(), strength=Strength.DEFAULT)

@@ -1,7 +1,8 @@
 """Finds tokens by words, and by a value that is equal or near to theirs."""
 
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
@@ -135,8 +136,11 @@ class TokenSearch:
     def search(self, text: str) -> list[TokenHit]:
         typed = [word for word in words(text) if word not in FILLER and word not in _ASKING_WORDS.split()]
         asked = list(dict.fromkeys(map(stem, typed)))
+        asks_for_main_color = self._asks_for_main_color(asked)
+        if asks_for_main_color:
+            asked = list(dict.fromkeys(stem("primary") if word == "main" else word for word in asked))
         scores = self._word_scores(asked)
-        if self._asks_for_main_color(asked):
+        if asks_for_main_color:
             for index, token in enumerate(self._tokens):
                 if strength := self._main_color_strength(token):
                     # Standing for the whole scale, such a step is not held back as other palette colours are.
@@ -159,10 +163,13 @@ class TokenSearch:
                     fits[index][word] = max(fits[index].get(word, 0), weight * closeness)
         # That a token is a colour is no answer to a question that also says which one.
         telling = set(asked) - {"color"} or set(asked)
+        counts = Counter(word for found in fits.values() for word in found)
+        # A rare word says more. One that no token has counts as much as the rarest.
+        rarity = {word: math.log(1 + len(self._tokens) / max(1, counts[word])) for word in asked}
         scores = {}
         for index in sorted(fits):
             if not telling.isdisjoint(fits[index]):
-                coverage = sum(fits[index].values()) / len(asked)
+                coverage = sum(fit * rarity[word] for word, fit in fits[index].items()) / sum(rarity.values())
                 unexplained = (
                     len(self._names[index] - explained) + len(self._names[index] & (explained - self._plain)) / 10
                 )

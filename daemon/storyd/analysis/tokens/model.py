@@ -70,6 +70,7 @@ class Definition:
     span: Span
     mode: str = BASE
     uses: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
     is_known: bool = True
     type: TokenType | None = None
     description: str = ""
@@ -100,6 +101,8 @@ class Token:
     span: Span
     modes: dict[str, str | None] = Factory(dict)
     uses: tuple[str, ...] = ()
+    # Those of `uses` that are Tailwind classes.
+    classes: tuple[str, ...] = ()
     written: str = ""
     aliases: tuple[str, ...] = ()
     description: str = ""

@@ -37,6 +37,7 @@ _TYPES_BY_NAME = [
 ]
 _FONT_NAME = re.compile(r"\b(?:fonts?|typography)\b")
 _GENERIC_FONT = re.compile(r"\b(?:serif|monospace|system-ui|cursive)\b")
+_FONT_LIST = re.compile(r"""["']?[A-Z][\w\s,"'-]*""")
 _EASING = re.compile(r"(?:cubic-bezier|steps)\(|ease(?:-in|-out|-in-out)?$")
 _LENGTH_FUNCTION = re.compile(r"(?:calc|clamp|min|max)\(")
 _FOR_NUMBERS_ONLY = (TokenType.COLOR, TokenType.SHADOW, TokenType.FONT_FAMILY, TokenType.EASING)
@@ -80,7 +81,8 @@ def _numeric_type(name: str, named: TokenType | None, unit: str) -> TokenType:
 
 
 def _composite_type(name: str, named: TokenType | None, value: str) -> TokenType:
-    if _GENERIC_FONT.search(value) or (named is None and _FONT_NAME.search(" ".join(words(name)))):
+    is_named_font = named is None and not {"font", "fonts"}.isdisjoint(words(name)[-2:]) and _FONT_LIST.fullmatch(value)
+    if _GENERIC_FONT.search(value) or is_named_font:
         has_size = re.search(r"\d(?:px|r?em)\b", value)
         return TokenType.TYPOGRAPHY if has_size else TokenType.FONT_FAMILY
     if named is not None and named is not TokenType.COLOR:
@@ -92,7 +94,7 @@ def _composite_type(name: str, named: TokenType | None, value: str) -> TokenType
 
 
 def is_palette_name(name: str) -> bool:
-    """Whether a colour is named for its hue or its step on a scale."""
+    """Whether a colour or a size is named for its hue or its step on a scale."""
     parts = words(name)
     return not HUES.isdisjoint(parts) or bool(parts and re.fullmatch(r"a?\d+a?|white|black", parts[-1]))
 

@@ -1,10 +1,12 @@
 """The classes that Tailwind makes of a theme: version 4's `@theme` variables, and version 3's config."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from attrs import evolve
 
+from storyd.analysis.tokens.css_text import split_outside_brackets
 from storyd.analysis.tokens.model import Definition, TokenReading, TokenType
 from storyd.analysis.tokens.trees import Keys, ThemeTree
 
@@ -43,6 +45,22 @@ _SCALES = (
     _Scale("blur", "blur", TokenType.DIMENSION, ("blur",)),
     _Scale("aspect", "aspectRatio", TokenType.OTHER, ("aspect",)),
 )
+_RELATED_UTILITIES = (
+    (
+        re.compile(
+            r"(?:bg|text|border(?:-[xytrblse])?|ring(?:-offset)?|outline|divide|fill|stroke|from|via|to|caret|accent"
+            r"|decoration|shadow|placeholder)-([^/]+)(?:/.+)?"
+        ),
+        "bg",
+    ),
+    (
+        re.compile(
+            r"(?:[pm][xytrblse]?|gap(?:-[xy])?|space-[xy]|(?:m(?:in|ax)-)?[wh]|size|inset|top|right|bottom|left)-(.+)"
+        ),
+        "p",
+    ),
+    (re.compile(r"rounded-[trblse]{1,2}-(.+)"), "rounded"),
+)
 CONFIG_SECTIONS = tuple(scale.section for scale in _SCALES)
 # The variable of which each numbered spacing class, such as `p-4`, is a multiple.
 SPACING_UNIT = "--spacing"
@@ -66,6 +84,15 @@ def _classes(scale: _Scale, key: str, prefix: str = "") -> tuple[str, ...]:
 def theme_classes(variable: str) -> tuple[str, ...]:
     scale, key = _scale_of(variable)
     return _classes(scale, "1" if variable == SPACING_UNIT else key.replace("\\", "")) if scale else ()
+
+
+def usual_classes(written: str) -> Iterator[str]:
+    """The classes under which the token of any class may be known: `md:ring-brand/50` leads to `bg-brand`."""
+    bare = split_outside_brackets(written, ":")[-1].strip("!").removeprefix("-") if written.strip(": ") else ""
+    yield bare
+    for utilities, usual in _RELATED_UTILITIES:
+        if related := utilities.fullmatch(bare):
+            yield f"{usual}-{related[1]}"
 
 
 def theme_type(variable: str) -> TokenType | None:
@@ -101,7 +128,7 @@ def _section_tokens(scale: _Scale, node: ThemeTree, keys: Keys, prefix: str) -> 
     if keys and not node.members and node.is_given:
         name = ".".join((scale.section, *keys))
         classes = _classes(scale, "-".join(key for key in keys if key != "DEFAULT"), prefix)
-        found = node.definition(name, *classes, f"theme('{name}')")
+        found = evolve(node.definition(name, f"theme('{name}')"), classes=classes)
         yield evolve(
             found, text=found.text.replace(" / <alpha-value>", "").replace("<alpha-value>", "1"), type=scale.type
         )

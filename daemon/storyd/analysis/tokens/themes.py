@@ -7,6 +7,7 @@ from enum import StrEnum
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.evaluate import exported, expression_at, origin_of
 from storyd.analysis.evaluation.values import Expr, File, Value
 from storyd.analysis.js import nodes
@@ -15,7 +16,7 @@ from storyd.analysis.js.nodes import field, text
 from storyd.analysis.search.words import words
 from storyd.analysis.tokens.model import BASE, DARK, LIGHT, Definition, TokenReading, TokenType
 from storyd.analysis.tokens.naming import mode_of_file, token_type, type_by_name, without_mode
-from storyd.analysis.tokens.token_files import read_token_tree
+from storyd.analysis.tokens.token_files import is_from_token_file, read_token_tree
 from storyd.analysis.tokens.trees import Keys, ThemeTree, member_access, merged_trees, script_tree
 
 
@@ -153,6 +154,23 @@ def plain_theme(file: File) -> TokenReading:
     return TokenReading(tuple(definitions), tuple(problems))
 
 
+def joined_plain_themes(readings: list[TokenReading]) -> TokenReading:
+    """A value that several exports hold is one token. It has the name that a theme gives it, or else the shortest."""
+    by_place: dict[tuple[str, Span, str], list[Definition]] = {}
+    for item in (item for reading in readings for item in reading.definitions):
+        by_place.setdefault((item.path, item.span, item.mode), []).append(item)
+    definitions = []
+    for found in by_place.values():
+        in_theme = [item for item in found if item.name.startswith("theme.")]
+        shortest = min(found, key=lambda item: len(item.name))
+        others = (
+            () if is_from_token_file(shortest) else (use for item in found if item not in in_theme for use in item.uses)
+        )
+        first, *rest = in_theme or [shortest]
+        definitions += [evolve(first, uses=tuple(dict.fromkeys((*first.uses, *others)))), *rest]
+    return TokenReading(tuple(definitions), tuple(problem for reading in readings for problem in reading.problems))
+
+
 def exported_tokens(variable: str, tree: ThemeTree, path: str) -> list[Definition]:
     """None, unless most of what the object holds are design values."""
     named = words(variable)
@@ -179,7 +197,9 @@ def _values(tree: ThemeTree, keys: Keys) -> Iterator[tuple[Keys, ThemeTree]]:
         yield from [(keys, tree.joined())] if tree.is_given and not is_function else []
         return
     for key, member in tree.members.items():
-        yield from _values(member, (*keys, key))
+        # A list of records is the rows of a table, as on a page that documents tokens.
+        if not (tree.is_list and member.members):
+            yield from _values(member, (*keys, key))
 
 
 def _is_design(definition: Definition) -> bool:

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import Diagnostic
-from storyd.analysis.tokens.model import BASE, MODE_JOINER, Definition, Strength, TokenReading, TokenType
+from storyd.analysis.tokens.model import BASE, LENGTH_TYPES, MODE_JOINER, Definition, Strength, TokenReading, TokenType
+from storyd.analysis.tokens.naming import type_by_name
 from storyd.analysis.tokens.trees import Keys, ThemeTree, merged_trees
 
 _TYPES = {
@@ -87,7 +88,7 @@ def _definitions(
         mode,
         uses=(f"{{{name}}}",),
         is_known=text is not None,
-        type=_TYPES.get(inherited.type or ""),
+        type=_type_of(name, inherited.type),
         description=_property(node, "description") or _property(node, "comment") or node.description,
         deprecated=inherited.deprecated,
     )
@@ -97,6 +98,13 @@ def _definitions(
     for other_mode, variant in variants.items():
         if variant.is_given and (other := _css_text(variant, inherited.type, document)) is not None:
             yield evolve(definition, text=other, mode=other_mode, is_known=True)
+
+
+def _type_of(name: str, declared: str | None) -> TokenType | None:
+    if declared != "dimension":
+        return _TYPES.get(declared or "")
+    named = type_by_name(name)
+    return named if named in LENGTH_TYPES else TokenType.DIMENSION
 
 
 def _extended(group: ThemeTree, document: ThemeTree) -> ThemeTree:
@@ -172,6 +180,10 @@ def _color_text(space: str, components: list[str], alpha: str) -> str:
         components = [components[0], *(item if item == "none" else f"{item}%" for item in components[1:])]
     channels = " ".join(components) + opacity
     return f"{space}({channels})" if space in _COLOR_FUNCTIONS else f"color({space} {channels})"
+
+
+def is_from_token_file(definition: Definition) -> bool:
+    return definition.uses == (f"{{{definition.name}}}",)
 
 
 def is_resolver(document: ThemeTree) -> bool:

@@ -212,10 +212,12 @@ def _object(found: Record, place: ThemeTree, depth: int) -> ThemeTree:
 
 def _library_call(call: Expr, place: ThemeTree, depth: int) -> ThemeTree | None:
     origin = origin_of(call.field("function"))
-    if origin is None or call.file.files.steps < 0:
+    written = source_of(call.field("function"))
+    # Inside Chakra UI these are its own functions, which have no origin.
+    if call.file.files.steps < 0 or (origin is None and not written.startswith(("defineTokens", "defineSemantic"))):
         return None
-    name = origin.name or origin.package.rpartition("/")[2]
-    is_mantine = origin.package == "@mantine/core"
+    name = written if origin is None else origin.name or origin.package.rpartition("/")[2]
+    is_mantine = origin is not None and origin.package == "@mantine/core"
     if _MERGING_CALL.fullmatch(name):
         return merged_trees([script_tree(argument, place, depth) for argument in call.arguments])
     if not is_mantine or len(call.arguments) != 1:

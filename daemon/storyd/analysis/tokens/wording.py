@@ -28,3 +28,17 @@ def token_summary(token: Token) -> str:
     if token.description:
         sentences.append(shortened(one_line(token.description), _LONGEST_NOTE))
     return ". ".join(sentence.removesuffix(".") for sentence in sentences)
+
+
+def token_markdown(token: Token) -> str:
+    """The whole of a token, for a hover."""
+    value = _value(token.value) if token.value is not None or token.modes else f"unknown ({_value(token.written)})"
+    parts = [
+        f"{inline_code(token.name)}: {value}",
+        "" if token.deprecated is None else f"**Deprecated** {one_line(token.deprecated)}",
+        one_line(token.description),
+        "\n".join(f"- {inline_code(mode)}: {_value(text)}" for mode, text in token.modes.items()),
+        f"Alias of {', then '.join(map(inline_code, token.aliases))}." if token.aliases else "",
+        f"Write {', '.join(map(inline_code, token.uses))}.",
+    ]
+    return "\n\n".join(filter(None, parts))

@@ -23,6 +23,7 @@ from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.check import SKETCH
 from storyd.analysis.spec.tags import ALLOWED_TAGS
 from storyd.services.editing.files import EditorFiles
+from storyd.services.editing.tokens import token_value_offers, token_word_offers
 from storyd.services.index.service import story_index
 from storyd.services.mockup.names import component_names
 from storyd.workspace.snapshot import Snapshot, query
@@ -51,6 +52,8 @@ def completions(files: EditorFiles, path: str, offset: int) -> Completions | Non
     cursor = draft.cursor(offset)
     if cursor is None or (cursor.member and cursor.member.is_container and not cursor.on_key):
         return None
+    if word := token_word_offers(files.snapshot, draft, cursor, offset):
+        return Completions(*word)
     container = cursor.container
     earlier = [member for member in container.members if member.end <= cursor.extent[0] and cursor.member is None]
     comma: tuple[Edit, ...] = ()
@@ -78,6 +81,7 @@ def _offers(files: EditorFiles, draft: Draft, cursor: Cursor, offset: int) -> It
         yield from slot_offers(finder, cursor)
     elif role != "nodes":
         yield from value_offers(draft, finder, cursor)
+        yield from token_value_offers(files.snapshot, cursor)
     elif not typed.startswith('"'):
         for offer in _type_offers(files.snapshot, finder, draft, cursor, typed):
             yield offer._replace(text=f'{{ "type": {offer.text} }}')

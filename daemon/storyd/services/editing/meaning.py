@@ -16,8 +16,10 @@ from storyd.analysis.editing.finder import ShapeFinder, parent_node
 from storyd.analysis.editing.names import Name, declaration_extents, declarations, name_at
 from storyd.analysis.editing.scanner import MISSING, Value
 from storyd.analysis.spec.shapes import Block, Location
+from storyd.analysis.tokens.wording import token_markdown
 from storyd.services.docs.examples import example
 from storyd.services.editing.files import EditorFiles, Spot
+from storyd.services.editing.tokens import token_at_cursor
 from storyd.services.mockup.blocks import story_entry
 
 
@@ -31,9 +33,11 @@ def spot_of(location: Location | None) -> Spot | None:
     return Spot(location.path, location.span) if location else None
 
 
-def meaning_at(files: EditorFiles, path: str, cursor: Cursor) -> Explanation | None:
+def meaning_at(files: EditorFiles, path: str, cursor: Cursor, offset: int) -> Explanation | None:
     container, member = cursor.container, cursor.member
     assert member is not None
+    if token := token_at_cursor(files.snapshot, files.draft(path), cursor, offset):
+        return Explanation(token_markdown(token), Spot(token.path, token.span))
     if name := name_at(cursor):
         return _declared_here(files, path, name)
     if cursor.on_key or role_of(container) == "options":

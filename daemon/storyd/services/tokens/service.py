@@ -8,7 +8,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.tokens.catalog import TokenCatalog, build_catalog, with_built_names
 from storyd.analysis.tokens.model import TokenReading
 from storyd.analysis.tokens.naming import mode_of_file
-from storyd.analysis.tokens.token_files import is_resolver, read_resolver, read_token_tree
+from storyd.analysis.tokens.token_files import is_from_token_file, is_resolver, read_resolver, read_token_tree
 from storyd.analysis.tokens.trees import ThemeTree, json_tree
 from storyd.services.tokens.files import token_files
 from storyd.services.tokens.styles import style_tokens
@@ -31,8 +31,8 @@ def token_catalog(snapshot: Snapshot) -> TokenCatalog:
     sources = [item for reading in data for item in reading.definitions if reading.files or item.path not in resolved]
     scripted = [item for reading in themes for item in reading.definitions]
     # A script may be a token file too.
-    sources += [item for item in scripted if item.uses == (f"{{{item.name}}}",)]
-    scripted = [item for item in scripted if item.uses != (f"{{{item.name}}}",)]
+    sources += filter(is_from_token_file, scripted)
+    scripted = [item for item in scripted if not is_from_token_file(item)]
     definitions = list(styles.reading.definitions)
     if sources:
         definitions = with_built_names(sources, definitions, styles.mentions)

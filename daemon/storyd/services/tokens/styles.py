@@ -105,7 +105,7 @@ class _Loader:
     """Opens the sheets that imports name, and notes the packages whose sheets are missing."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.problems: list[Diagnostic] = []
+        self.missing: dict[str, Diagnostic] = {}
         self.loaded: set[str] = set()
         self._snapshot = snapshot
         self._own = frozenset(token_files(snapshot).sheets)
@@ -119,7 +119,7 @@ class _Loader:
             home = package_folder(self._snapshot, os.path.dirname(importer), package)
             remedy = "Install the dependencies." if home is None else "The package may need to be built."
             message = f'Tokens may be missing, since "{specifier}" was not found. {remedy}'
-            self.problems.append(Diagnostic(importer, Span(), "tokens-unreadable", message, "warning"))
+            self.missing.setdefault(package, Diagnostic(importer, Span(), "tokens-unreadable", message, "warning"))
         return sheet
 
     def find(self, importer: str, specifier: str) -> Sheet | None:
@@ -153,7 +153,7 @@ def style_tokens(snapshot: Snapshot) -> StyleTokens:
     partials = [sheet for sheet in own if sheet.path in imported]
     reading = read_sheets([*_unnamed_library_sheets(snapshot, loader), *loose, *last_loads, *partials], loader.load)
     mentions = frozenset(name for sheet in own for name in sheet.mentions)
-    return StyleTokens(evolve(reading, problems=(*reading.problems, *loader.problems)), mentions)
+    return StyleTokens(evolve(reading, problems=(*reading.problems, *loader.missing.values())), mentions)
 
 
 def _unnamed_library_sheets(snapshot: Snapshot, loader: _Loader) -> list[Sheet]:

@@ -19,7 +19,15 @@ from storyd.analysis.tokens.mantine import mantine_tokens
 from storyd.analysis.tokens.model import BASE, Definition, TokenReading
 from storyd.analysis.tokens.mui import mui_defaults, mui_tokens
 from storyd.analysis.tokens.tailwind import CONFIG_SECTIONS, read_tailwind_config
-from storyd.analysis.tokens.themes import THEME_MENTION, Theme, ThemeLibrary, library_themes, plain_theme, trees_by_mode
+from storyd.analysis.tokens.themes import (
+    THEME_MENTION,
+    Theme,
+    ThemeLibrary,
+    joined_plain_themes,
+    library_themes,
+    plain_theme,
+    trees_by_mode,
+)
 from storyd.analysis.tokens.trees import ThemeTree, script_tree
 from storyd.services.tokens.files import TOKEN_PACKAGE, below_root, dependency_names, token_files
 from storyd.workspace import disk
@@ -51,8 +59,7 @@ def _scripts(snapshot: Snapshot) -> Files:
             home = package_folder(snapshot, os.path.dirname(importer), "tailwindcss")
             return f"{home}/{tailwind_file}" if home and disk.is_file(snapshot, f"{home}/{tailwind_file}") else None
         if is_installed(importer):
-            is_followed = is_relative(specifier) and not specifier.endswith("/def.js")
-            return resolve_import(snapshot, importer, specifier) if is_followed else None
+            return resolve_import(snapshot, importer, specifier) if is_relative(specifier) else None
         holds_values = TOKEN_PACKAGE.search(specifier) or "/colors/" in specifier or "preset" in specifier
         path = resolve_import(snapshot, importer, specifier)
         return path if path and path.endswith(_READABLE) and (holds_values or not is_installed(path)) else None
@@ -95,7 +102,7 @@ def theme_readings(snapshot: Snapshot) -> tuple[TokenReading, ...]:
     taken = {leaf.path for theme in themes for _, leaf in theme.tree.leaves()}
     taken |= {item.path for item in readings[-1].definitions}
     plain = (path for path in files.scripts if _THEME_FILE.search(below_root(snapshot, path)) and path not in taken)
-    return (*readings, *(_plain_theme(snapshot, path) for path in plain))
+    return (*readings, joined_plain_themes([_plain_theme(snapshot, path) for path in plain]))
 
 
 def _library_reading(snapshot: Snapshot, library: ThemeLibrary, themes: list[Theme]) -> TokenReading:
