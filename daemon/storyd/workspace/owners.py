@@ -19,7 +19,7 @@ from storyd.workspace.atomic import SCRATCH, replace_file, scratch_folder
 from storyd.workspace.identity import folder_identity, text_key
 from storyd.workspace.system import try_to_lock_folder
 
-_OWNER_FILE = "owner-v1.json"
+OWNER_FILE = "owner-v1.json"
 _TOKEN_FILE = "project-token"
 _POLL_SECONDS = 0.002
 _REMOTE_URL = re.compile(r"^\s*url\s*=\s*(.+)$", re.MULTILINE)
@@ -153,14 +153,14 @@ def _copy_state(source: Path, owner: Owner, folder: Path) -> Owner:
     staged = folder.with_suffix(".staged")
     shutil.rmtree(staged, ignore_errors=True)
     # The viewer's secret opens one project only.
-    shutil.copytree(source, staged, ignore=shutil.ignore_patterns(_OWNER_FILE, "web-*"))
+    shutil.copytree(source, staged, ignore=shutil.ignore_patterns(OWNER_FILE, "web-*"))
     staged.rename(folder)
     return evolve(owner, token=None)
 
 
 def _read_owner(folder: Path) -> Owner | None:
     try:
-        fields = orjson.loads((folder / _OWNER_FILE).read_bytes())
+        fields = orjson.loads((folder / OWNER_FILE).read_bytes())
         root, first_root = (os.fsdecode(bytes.fromhex(fields[name])) for name in ("root", "firstRoot"))
         return Owner(root, first_root, fields["identity"], fields["token"], fields["remote"])
     except (OSError, ValueError, TypeError, KeyError):
@@ -176,7 +176,7 @@ def _write_owner(folder: Path, owner: Owner) -> None:
         "token": owner.token,
         "remote": owner.remote,
     }
-    replace_file(str(folder / _OWNER_FILE), orjson.dumps(fields), folder / "owner.staged")
+    replace_file(str(folder / OWNER_FILE), orjson.dumps(fields), folder / "owner.staged")
 
 
 def _read_token(root: str) -> str | None:

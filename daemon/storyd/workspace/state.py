@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
 from storyd.workspace.identity import path_key, text_key
-from storyd.workspace.owners import claim_state, leave_token
+from storyd.workspace.owners import OWNER_FILE, claim_state, leave_token
 from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.system import try_to_lock_folder
 
@@ -24,17 +26,34 @@ def _private_folder(*names: str) -> Path:
     return folder
 
 
+class _Claim(NamedTuple):
+    root: str
+    first_root: str
+    folder: Path
+
+
+@lru_cache(maxsize=16)
+def _claim(state_home: str, root: str, root_stamp: tuple[int, int]) -> _Claim:
+    """Finds a project's state. The other arguments say how long that holds: moving a folder changes its stamp."""
+    root, projects = os.path.realpath(root), _private_folder("projects")
+    return _Claim(root, claim_state(projects, root).first_root, projects / text_key(root))
+
+
 class ProjectState:
     """One project's part of the state folder, which follows the project when that moves. It raises an OSError."""
 
     def __init__(self, root: str) -> None:
-        self._root = os.path.realpath(root)
-        self._projects = _private_folder("projects")
-        self._first_root = claim_state(self._projects, self._root).first_root
+        status = os.stat(root)
+        arguments = platformdirs.user_state_dir("storyd"), root, (status.st_ino, status.st_ctime_ns)
+        if not os.path.exists(f"{_claim(*arguments).folder}/{OWNER_FILE}"):
+            # The state was deleted, or the disk had no room for its record.
+            _claim.cache_clear()
+        self._root, self._first_root, self._folder = _claim(*arguments)
 
     def folder(self, *names: str) -> Path:
         """Gives a folder in it, made if need be."""
-        return _private_folder("projects", text_key(self._root), *names)
+        folder = self._folder.joinpath(*names)
+        return folder if os.path.isdir(folder) else _private_folder("projects", self._folder.name, *names)
 
     def key(self, path: str) -> str:
         """Gives a name for a path of the project, which stays the same when the project moves."""
@@ -45,11 +64,12 @@ class ProjectState:
 
     def storybook_file(self, config_dir: str | None, *, folder: str = "", prefix: str = "") -> Path:
         """Gives a JSON file that belongs to one of the project's Storybooks. None stands for the usual one."""
-        return self.folder(folder) / f"{prefix}{self.key(config_dir or self._root)}.json"
+        key = self.key(config_dir) if config_dir else text_key(self._first_root)
+        return self.folder(folder) / f"{prefix}{key}.json"
 
     def leave_token(self) -> None:
         """Lets the state follow the project to another disk too. Call it on storing what a user would miss."""
-        leave_token(self._projects, self._root)
+        leave_token(self._folder.parent, self._root)
 
 
 def state_folder(root: str, *names: str) -> Path:
