@@ -1,12 +1,16 @@
 """What the build depends on. `stories changed`, a saved baseline and a running server must agree on each edit."""
 
 import os
+import random
 import shutil
 import zlib
 
 import pytest
 
+from changes import grown
 from changes.cases import BOTH, NEITHER, USER, main_with, single, story
+from changes.mutations import MUTATIONS
+from storyd.services.index.service import story_index
 from storyd.services.stories.baseline import changes_since, forget_baselines, save_baseline
 from storyd.services.stories.restarts import ServerInputs
 from storyd.toolsets.declare import Client
@@ -15,6 +19,7 @@ from storyd.toolsets.test.inputs import RunInput
 from storyd.toolsets.test.selection import select
 from storyd.workspace.snapshot import Caller
 from storyd.workspace.workspace import Workspace
+from support.packages import FULL
 from support.project import MAIN, story_file
 
 PLAIN = single("import { x } from './x';") | {"src/x.ts": "export const x = 1;"}
@@ -43,9 +48,9 @@ def selected(project):
 class Observers:
     """A baseline and a server, both made before an edit."""
 
-    def __init__(self, project, folder):
+    def __init__(self, project, folder, ids=BOTH):
         self.project, self.folder = project, str(folder)
-        self.baseline = read(project, lambda snapshot: save_baseline(snapshot, self.folder, BOTH))
+        self.baseline = read(project, lambda snapshot: save_baseline(snapshot, self.folder, ids))
         self.server = ServerInputs(project.host.workspace)
         self.server.note_start(Caller())
 
@@ -161,6 +166,25 @@ def test_a_baseline_lists_what_git_would(live, tmp_path, files, edits, expected,
     assert project.changed_ids() & BOTH == observers.changes().stories == selected(project) & BOTH == expected
     assert bool(observers.changes().files) == bool(expected)
     assert observers.must_restart() == restarts
+
+
+def test_after_random_edits_a_baseline_of_a_few_stories_lists_what_git_would(live, tmp_path):
+    project, chance = live(grown.FILES | vite("resolve: { alias: { '@': '/src' } }")), random.Random(1)
+    files = {path: (project / path).read_text() for path in grown.FILES}
+    ids = sorted(read(project, story_index).entries)
+    listed = 0
+    for kind in sorted(MUTATIONS) * (10 if FULL else 1):
+        saved = set(chance.sample(ids, 5))
+        observers = Observers(project, tmp_path / "saved", saved)
+        edits = MUTATIONS[kind](chance, files)
+        project.apply({path: text if text is None else text.encode() for path, text in edits.items()})
+        data = project.changed()
+        expected = saved & {row["storyId"] for row in (*data["stories"], *data["removedStories"])}
+        assert observers.changes().stories == expected, f"{kind}\n{project.git('diff')}"
+        listed += len(expected)
+        project.git("reset", "-q", "--hard")
+        project.git("clean", "-qfd")
+    assert listed >= len(MUTATIONS) / 2
 
 
 def test_a_baseline_needs_no_git_follows_a_move_and_holds_no_secret(live, tmp_path):

@@ -105,6 +105,11 @@ def test_a_running_storybook_is_found(make_project):
 
 def test_a_link_shows_its_args_in_a_storybook_that_ends_with_the_daemon(make_project):
     project = make_project(sample=True, packages="copy")
+    project.write({"flags.ts": "export const backgrounds = true;"})
+    project.replace(
+        ".storybook/main.ts", "export default", "import { backgrounds } from '../flags.ts';\nexport default"
+    )
+    project.replace(".storybook/main.ts", "features: {", "features: { backgrounds,")
     refusal = project.json("--no-attach", "stories", "preview", "layout-card--basic", exit_code=1)
     assert refusal["error"]["code"] == "storybook-not-running"
     props = {"children": "Pay 20 now", "variant": "ghost", "size": "lg"}
@@ -118,9 +123,10 @@ def test_a_link_shows_its_args_in_a_storybook_that_ends_with_the_daemon(make_pro
     assert row["undeclaredProps"] == ["size"]
 
     first = project.status()["storybook"]
+    project.replace("src/theme/global.css", "system-ui", "serif")
     preview(project, "layout-card--basic")
     assert project.status()["storybook"] == first
-    project.replace(".storybook/main.ts", "features: {", "features: { backgrounds: false,")
+    project.replace("flags.ts", "true", "false")
     preview(project, "layout-card--basic")
     second = project.status()["storybook"]
     assert (second["url"], psutil.pid_exists(first["pid"])) == (first["url"], False)

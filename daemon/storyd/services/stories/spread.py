@@ -22,7 +22,7 @@ from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.services.stories.graph import ModuleGraph, config_closure, entries_by_file
 from storyd.services.stories.imports import outline_at
-from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.snapshot import Snapshot, query
 
 
 class Mark(NamedTuple):
@@ -61,7 +61,7 @@ class Trail(NamedTuple):
 Seed = tuple[Mark, Trail]
 
 
-@frozen
+@frozen(eq=False)
 class _Wiring:
     outline: Outline
     # By name, and then by the member that is read.
@@ -73,7 +73,10 @@ class _Wiring:
     taken: dict[str, list[tuple[Import, Literal["local", "export"], str]]]
 
 
-def _wire(outline: Outline) -> _Wiring:
+@query
+def _wiring_at(snapshot: Snapshot, path: str) -> _Wiring:
+    """Indexes a file's outline by what leads to each of its parts."""
+    outline = outline_at(snapshot, path)
     wiring = _Wiring(outline, {}, {}, {}, {}, {})
     for load in outline.loads:
         wiring.loads.setdefault(load.request, []).append(load)
@@ -164,7 +167,7 @@ class Spread:
     def _wiring(self, path: str) -> _Wiring:
         if path not in self._wirings:
             self._snapshot.caller.check()
-            self._wirings[path] = _wire(outline_at(self._snapshot, path))
+            self._wirings[path] = _wiring_at(self._snapshot, path)
         return self._wirings[path]
 
     def _in_own_file(self, mark: Mark) -> Iterator[Mark]:

@@ -6,7 +6,8 @@ from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.graph.model import Request
-from storyd.analysis.wording import counted
+from storyd.analysis.markdown import inline_code
+from storyd.analysis.wording import counted, shortened
 from storyd.services.index.service import story_index
 from storyd.services.mockup.changes import ReachedMockup, impact_with_mockups, mockups_reached
 from storyd.services.stories.doubts import Doubt, DoubtReason
@@ -14,7 +15,6 @@ from storyd.services.stories.impact import STATUSES, Reached
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Outcome
 from storyd.toolsets.stories.wording import (
-    code,
     code_list,
     component_lines,
     short_chain,
@@ -26,6 +26,7 @@ from storyd.toolsets.stories.wording import (
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
+_LONGEST_SPECIFIER = 200
 _HEADINGS = {"new": "New stories:", "modified": "Modified stories:", "affected": "Related stories:"}
 _FILE_NOTES = {
     "unindexedStoryFiles": "Changed story files that have no story in the index",
@@ -106,9 +107,9 @@ def caveats(data: dict[str, Any]) -> Iterator[str]:
         yield f"Stories may be missing, because of these errors:\n- {some_of(data['problems'], chr(10) + '- ')}"
     importers: dict[str, list[str]] = {}
     for item in data["unresolvedImports"]:
-        importers.setdefault(item["specifier"], []).append(item["file"])
+        importers.setdefault(shortened(item["specifier"], _LONGEST_SPECIFIER), []).append(item["file"])
     unresolved = [
-        f"{code(specifier)} in {code(first)}" + (f" and {len(rest)} more" if rest else "")
+        f"{inline_code(specifier)} in {inline_code(first)}" + (f" and {len(rest)} more" if rest else "")
         for specifier, (first, *rest) in importers.items()
     ]
     if unresolved:
@@ -168,11 +169,11 @@ def _lists(data: dict[str, Any], detailed: tuple[str, ...]) -> Iterator[str]:
 
 def _mockup_line(row: dict[str, Any]) -> str:
     why = f"through {short_chain(row['chain'][1:])}" if row["chain"][1:] else row["statusValue"].partition(":")[2]
-    return f"- {code(row['name'])} ({why})"
+    return f"- {inline_code(row['name'])} ({why})"
 
 
 def _headline(data: dict[str, Any]) -> str:
-    since = f" since {code(data['since'])}" if "since" in data else ""
+    since = f" since {inline_code(data['since'])}" if "since" in data else ""
     if not data["stories"] and (data["doubts"] or data["unresolvedImports"] or data["problems"]):
         return f"No change could be traced to a story{since}, but some stories may be affected all the same."
     if not data["stories"]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from storyd.analysis.markdown import inline_code
 from storyd.analysis.suggest import did_you_mean
 from storyd.analysis.wording import counted
 from storyd.services.stories.find import stories_using
@@ -11,7 +12,6 @@ from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Outcome
 from storyd.toolsets.stories.changed import caveats, gaps
 from storyd.toolsets.stories.wording import (
-    code,
     component_lines,
     short_chain,
     shown_paths,
@@ -62,7 +62,7 @@ def _result(snapshot: Snapshot, wanted: str, max_distance: int, cwd: str) -> dic
 
 
 def _section(result: dict[str, Any], max_distance: int, with_ids: bool) -> str:
-    wanted, matches = code(result["componentPath"]), result["matches"]
+    wanted, matches = inline_code(result["componentPath"]), result["matches"]
     if result.get("pathNotFound"):
         return f"{wanted}: there is no such path or component.{did_you_mean(result.get('suggestion'))}"
     lines = [f"{wanted}:"]

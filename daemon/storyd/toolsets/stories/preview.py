@@ -6,13 +6,14 @@ from urllib.parse import quote
 
 from attrs import frozen
 
+from storyd.analysis.markdown import inline_code
 from storyd.analysis.schema import param
 from storyd.analysis.url_args import encode_args
 from storyd.services.stories.declared_args import undeclared_args
 from storyd.services.stories.service import StoriesService
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.stories.refs import StoryRef, UnknownStory, find_story
-from storyd.toolsets.stories.wording import code, code_list
+from storyd.toolsets.stories.wording import code_list
 from storyd.workspace.dev_server import is_silent
 from storyd.workspace.snapshot import Snapshot
 
@@ -66,6 +67,6 @@ def _row(snapshot: Snapshot, ref: PreviewRef) -> dict[str, Any]:
 def _lines(row: dict[str, Any]) -> Iterator[str]:
     yield row.get("error") or row["previewUrl"]
     for item in row.get("omitted", ()):
-        yield f"  The link leaves out {code(item['key'])}: {item['reason']}. Write a story with that value."
+        yield f"  The link leaves out {inline_code(item['key'])}: {item['reason']}. Write a story with that value."
     if names := row.get("undeclaredProps"):
         yield f"  Storybook will ignore {code_list(names)}: a link sets only a story's own `args` or `argTypes`."

@@ -1,23 +1,16 @@
 """Pieces of Markdown that the stories and test tools share."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from storyd.analysis.index.model import Entry
+from storyd.analysis.markdown import inline_code
 from storyd.analysis.wording import counted
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 
 _MOST_NAMED = 20
-
-
-def code(text: str) -> str:
-    """Inline code that holds any text."""
-    text = " ".join(text.splitlines())
-    fence = "`" * (1 + max(map(len, re.findall(r"`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
 def stories_counted(count: int) -> str:
@@ -30,7 +23,7 @@ def some_of(items: Sequence[str], separator: str = ", ") -> str:
 
 
 def code_list(items: Sequence[str]) -> str:
-    return some_of([code(item) for item in items])
+    return some_of([inline_code(item) for item in items])
 
 
 def shown_paths(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
@@ -59,9 +52,11 @@ def component_lines(rows: list[dict[str, Any]], *, with_ids: bool = True) -> lis
     lines = []
     for (title, path), group in groups.items():
         if not with_ids:
-            lines.append(f"- {title} ({code(group[0]['storyId'].partition('--')[0])}): {stories_counted(len(group))}")
+            lines.append(
+                f"- {title} ({inline_code(group[0]['storyId'].partition('--')[0])}): {stories_counted(len(group))}"
+            )
             continue
         chain = min((row["chain"] for row in group), key=len)[1:]
         why = f", through {short_chain(chain)}" if chain else ""
-        lines.append(f"- {title} ({code(path)}{why}): {', '.join(code(row['storyId']) for row in group)}")
+        lines.append(f"- {title} ({inline_code(path)}{why}): {', '.join(inline_code(row['storyId']) for row in group)}")
     return lines

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from storyd.analysis.markdown import fenced
+from storyd.analysis.markdown import fenced, inline_code
 from storyd.analysis.wording import counted, shortened
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.stories.changed import caveats, every_story_line
-from storyd.toolsets.stories.wording import code, code_list, some_of, stories_counted
+from storyd.toolsets.stories.wording import code_list, some_of, stories_counted
 from storyd.toolsets.test.inputs import Reporter
 
 Data = dict[str, Any]
@@ -71,7 +71,7 @@ def _lists(result: Data, reporter: Reporter) -> Iterator[str]:
     if reporter == "default" and result["componentTestStatuses"]:
         ran = Counter(paths[row["storyId"]] for row in result["componentTestStatuses"])
         passed = Counter(paths[id] for id in _passing(result))
-        lines = (f"- {code(path)}: {passed[path]} of {count} passed" for path, count in ran.items())
+        lines = (f"- {inline_code(path)}: {passed[path]} of {count} passed" for path, count in ran.items())
         yield "## Story Files\n\n" + "\n".join(lines)
     if reporter == "verbose":
         checks = _having(result["a11yStatuses"], "success")
@@ -120,7 +120,7 @@ def _findings(result: Data, status: str, reporter: Reporter) -> Iterator[str]:
             shown = violation["nodes"] if reporter == "verbose" else violation["nodes"][:_MOST_ELEMENTS]
             for node in shown:
                 advice = " ".join((node["failureSummary"] or "").split()) if status == "failed" else ""
-                lines.append(f"  - {code(node['html'])} {advice}".rstrip())
+                lines.append(f"  - {inline_code(node['html'])} {advice}".rstrip())
             if hidden := len(violation["nodes"]) - len(shown):
                 lines.append(f"  - and {counted(hidden, 'more element')}")
         yield "\n".join(lines)
@@ -132,7 +132,7 @@ def _notes(data: Data) -> Iterator[str]:
         verb = "matches" if files["storyFileCount"] == 1 else "match"
         parts.append(f"{counted(files['storyFileCount'], 'story file')} {verb} {code_list(files['filters'])}")
     if changed := selection.get("changed"):
-        since = f" since {code(changed['since'])}" if "since" in changed else ""
+        since = f" since {inline_code(changed['since'])}" if "since" in changed else ""
         parts.append(counted(changed["storyCount"], "changed story", "changed stories") + since)
         if changed["inDoubtCount"]:
             parts.append(f"{changed['inDoubtCount']} more in doubt")

@@ -6,11 +6,11 @@ from attrs import Factory, define
 
 from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.index.model import Entry
+from storyd.analysis.markdown import inline_code
 from storyd.services.index.service import story_index
 from storyd.services.mockup.changes import impact_with_mockups
 from storyd.toolsets.stories.changed import changed_data
 from storyd.toolsets.stories.refs import StoryRef, UnknownStory, find_story
-from storyd.toolsets.stories.wording import code
 from storyd.toolsets.test.inputs import RunInput
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
@@ -66,7 +66,7 @@ def _keep_files(snapshot: Snapshot, selection: Selection, filters: list[str], cw
         matches = _matching(snapshot, paths, words, cwd)
         files |= matches
         if not matches:
-            selection.not_found.append(f"No story file matches {code(words)}.")
+            selection.not_found.append(f"No story file matches {inline_code(words)}.")
     selection.stories = [entry for entry in selection.stories if entry.path in files]
     selection.errors = [item for item in selection.errors if item.path in files]
     selection.summary["files"] = {"filters": filters, "storyFileCount": len(files)}
