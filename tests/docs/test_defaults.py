@@ -23,6 +23,8 @@ IMPORTS = """
 import * as React from 'react';
 import { Base, Tight, SMALL, useMerged, useProps, useContextProps, withProps, type BaseProps } from './Base';
 declare const dense: boolean;
+type Styled<T> = ((css: TemplateStringsArray) => T) & { attrs(given: object): Styled<T> };
+declare const styled: <T>(inner: T) => Styled<T>;
 """
 TOP = "'top'"
 
@@ -90,6 +92,13 @@ CASES = {
     "class": (
         "export class C extends React.Component<BaseProps> { render() { return <Base gap={2} {...this.props} />; } }",
         "2",
+        TOP,
+    ),
+    "styled": ("export const C = styled(Tight)``;", "1", TOP),
+    "styled-attrs": ("export const C = styled(Base).attrs({ gap: 2 })``;", None, TOP),
+    "own-higher-order": (
+        "const wide = (Inner: typeof Base) => (p: BaseProps) => <Inner gap={20} {...p} />;\nexport const C = wide(Base);",
+        None,
         TOP,
     ),
     "options-of-wrapper": ("export const C = withProps(Base, { gap: 2 });", None, TOP),

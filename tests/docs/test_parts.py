@@ -120,3 +120,21 @@ def test_a_component_may_return_only_its_children_or_null(project):
         ["children"],
     ]
     assert not project.call("docs.show", id="src/quiet.tsx#Parse")["ok"]
+
+
+def test_a_namespace_of_svelte_components_has_parts_too(make_project):
+    files = {
+        ".storybook/main.js": "export default { framework: '@storybook/svelte-vite', stories: ['../src/*.stories.js'] };",
+        "src/card/index.js": "import Root from './root.svelte';\nexport { default as Title } from './title.svelte';\nexport { Root, Root as Card };",
+        "src/card/root.svelte": "<script>let { flat = false } = $props();</script>",
+        "src/card/title.svelte": "<script>let { level = 3 } = $props();</script>",
+        "src/a.stories.js": "import * as Card from './card';\nexport default { title: 'Card' };\nexport const A = {};",
+        "src/b.stories.js": "import * as Card from './card';\nexport default { title: 'B', component: Card.Root };\nexport const A = {};",
+    }
+    project = make_project(files)
+
+    def parts(id):
+        return {name: list(part["api"]["props"]) for name, part in component(project, id)["subcomponents"].items()}
+
+    assert parts("card") == {"Card.Root": ["flat"], "Card.Title": ["level"]}
+    assert parts("b") == {"Card.Title": ["level"]}

@@ -18,6 +18,8 @@ STEPS = " | ".join(f"'space-{number}'" for number in range(0, 88, 4))
 SPACING = "Responsive<Step | `${Step} ${Step}`>"
 SOURCES = {
     "connected.jsx": f"{PROP_TYPES}{CART}export const C = connect((state) => ({{ count: state.count }}), {{ load }})(Cart);",
+    "composed.jsx": f"{PROP_TYPES}{CART}import {{ compose }} from 'redux';\n"
+    "function mapState({ count }) { return { count }; }\nexport const C = compose(connect(mapState), connect(null, { load }))(Cart);",
     "selected.jsx": f"{PROP_TYPES}{CART}export const C = connect((state) => state.cart)(Cart);",
     "keys.jsx": PROP_TYPES
     + """
@@ -77,9 +79,10 @@ def printed_props(project, id):
     return [line.strip() for line in shown(project, id).split("\n") if line.startswith("  ") and line.endswith(";")]
 
 
-def test_connect_leaves_the_props_that_the_store_does_not_give(project):
-    markdown = shown(project, "connected")
-    assert printed_props(project, "connected") == ["heading?: string = 'Basket';"]
+@pytest.mark.parametrize("id", ["connected", "composed"])
+def test_connect_leaves_the_props_that_the_store_does_not_give(project, id):
+    markdown = shown(project, id)
+    assert printed_props(project, id) == ["heading?: string = 'Basket';"]
     assert "/** Heading. */" in markdown
     assert "WrappedComponent" not in markdown
     assert "**Note:**" not in markdown

@@ -12,7 +12,7 @@ _META_TYPE = re.compile(rb"\bMeta<\s*typeof\s+([\w$.]+)\s*>")
 def titled_name(module: Module, title_name: str) -> tuple[str, ...]:
     """Gives the dotted name, in a story file, of the imported component or namespace that its stories are about.
 
-    That is the one that is named like the title and rendered, or else the one in the meta's type.
+    That is the one that is named like the title and rendered, or else the one in the meta's type if the title holds its name.
     """
     wanted = title_name.casefold()
     rendered = {name.decode() for name in _TAG.findall(module.source)}
@@ -30,4 +30,4 @@ def titled_name(module: Module, title_name: str) -> tuple[str, ...]:
             return (local,)
     typed = _META_TYPE.search(module.source)
     names = tuple(typed[1].decode().split(".")) if typed else ()
-    return names if names and names[0] in module.imports else ()
+    return names if names and names[0] in module.imports and names[0].casefold() in wanted else ()

@@ -15,11 +15,20 @@ _GIVEN_BY = {
 
 def given_props(wrapping: Expr) -> frozenset[str] | None:
     """Names the props that a call such as `connect(a, b)(X)` provides. None if it is `connect`, and that is unknown."""
-    callee = evaluate(wrapping.field("function"))
-    factory = callee if isinstance(callee, Expr) and callee.node.type == "call_expression" else None
-    origin = origin_of(factory.field("function") if factory else callee)
+    return _given_by(wrapping.field("function"))
+
+
+def _given_by(wrapper: Value) -> frozenset[str] | None:
+    found = evaluate(wrapper)
+    factory = found if isinstance(found, Expr) and found.node.type == "call_expression" else None
+    origin = origin_of(factory.field("function") if factory else found)
     name = origin.name if origin else ""
-    return _connected(factory.arguments) if factory and name == "connect" else frozenset(_GIVEN_BY.get(name, ()))
+    if factory and name == "connect":
+        return _connected(factory.arguments)
+    if factory and name == "compose":
+        each = [_given_by(argument) for argument in factory.arguments]
+        return None if None in each else frozenset(key for given in each for key in given or ())
+    return frozenset(_GIVEN_BY.get(name, ()))
 
 
 def _connected(arguments: list[Value]) -> frozenset[str] | None:

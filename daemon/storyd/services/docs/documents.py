@@ -139,13 +139,13 @@ def _own_import(snapshot: Snapshot, entry: CatalogEntry, name: str) -> dict[str,
 def _api_docs(snapshot: Snapshot, named: Named, doc: Doc) -> ComponentDocs:
     """Gives what a component and a subcomponent have in common. `doc` wins over the component's own comment."""
     component, path = component_of(snapshot, named.target), declaration(snapshot, named.target).path
-    doc = without_type_tags(doc.over(component.doc))
+    doc, reader = without_type_tags(doc.over(component.doc)), project_reader(snapshot)
     return evolve(
         _described(named.name, doc),
         js_doc_tags=doc.tags,
         source_path=shown_path(snapshot, path) if path else None,
         component=None if component.is_namespace else component,
-        api_description=project_reader(snapshot).api_description(named.name, component),
+        api_description=None if component.is_namespace else reader.api_description(named.name, component),
         problems=tuple(dict.fromkeys(gap.message for gap in component.gaps)),
     )
 

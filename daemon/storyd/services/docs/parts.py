@@ -7,6 +7,7 @@ from storyd.services.docs.catalog import CatalogEntry
 from storyd.services.docs.declaration import component_of, declaration, identity_of
 from storyd.services.docs.exports import find_name, part_target
 from storyd.services.docs.reader import Named
+from storyd.services.docs.scripts import script_at
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot
@@ -73,7 +74,8 @@ def _siblings(snapshot: Snapshot, entry: CatalogEntry, text: str, parts_of: Part
     owner_name, _, own_name = entry.name.rpartition(".")
     if not owner_name or entry.target is None or not entry.has_stories:
         return []
-    owner = Named(owner_name, find_name(snapshot, entry.path, tuple(owner_name.split("."))))
+    names = tuple(owner_name.split("."))
+    owner = Named(owner_name, find_name(snapshot, entry.path, names, script_at(snapshot, entry.path)))
     if not declaration(snapshot, owner.target).is_namespace:
         return []
     is_root = own_name in ("Root", owner_name.rpartition(".")[2])

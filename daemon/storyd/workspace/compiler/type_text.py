@@ -7,6 +7,7 @@ from storyd.analysis.components.model import Choice, PropType
 from storyd.workspace.compiler.program import Program, Signature, Type, TypeFlag, has, is_unresolved
 
 _IMPORT_PREFIX = re.compile(r'import\("[^"]*"(?:, \{[^)]*\})?\)\.')
+_SINGLE_VALUE = TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL | TypeFlag.UNDEFINED
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()<>\[\]{}|]""")
 
 
@@ -45,9 +46,9 @@ def written(program: Program, types: list[Type], *, expand: bool = False) -> str
 def describe_type(program: Program, types: list[Type]) -> PropType | None:
     """Describes the union of some types. None if it has no value, as with `x?: never`."""
     options = list({option["id"]: option for type_ in types for option in program.alternatives(type_)}.values())
+    options = [option for option in (_unbranded(program, option) for option in options) if not has(option, TypeFlag.ABSENT)]
     if not options:
         return None
-    options = [_unbranded(program, option) for option in options]
     has_literals = any(has(option, TypeFlag.LITERAL) for option in options)
     choices = _choices(program, options) if has_literals else ()
     return PropType(written(program, types), choices, is_unresolved=any(map(is_unresolved, options)))
@@ -56,7 +57,7 @@ def describe_type(program: Program, types: list[Type]) -> PropType | None:
 def _unbranded(program: Program, option: Type) -> Type:
     """Gives the literal of a type such as `"a" & { __brand?: never }`, which is what a user writes."""
     parts = program.parts(option) if has(option, TypeFlag.INTERSECTION) else []
-    return next((part for part in parts if has(part, TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL)), option)
+    return next((part for part in parts if has(part, _SINGLE_VALUE)), option)
 
 
 def _choices(program: Program, options: list[Type]) -> tuple[Choice, ...]:

@@ -16,7 +16,10 @@ from storyd.analysis.js.module import Import
 from storyd.services.docs.frameworks.namesake import namesake
 from storyd.services.docs.frameworks.typed import typed_component
 from storyd.services.docs.imports import portable_import
-from storyd.services.docs.reader import ComponentReader, Declaration, Named
+from storyd.services.docs.reader import ComponentReader, Declaration, Named, name_in_title
+from storyd.services.docs.exports import find_import
+from storyd.services.docs.namespaces import namespace_declaration
+from storyd.analysis.diagnostics import Span
 from storyd.services.docs.scripts import script_at
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.settings import shown_path
@@ -42,11 +45,19 @@ class SourceReader(ComponentReader):
         """Raises Irreducible for a story that cannot be written in the framework's own syntax."""
 
     def declaration(self, snapshot: Snapshot, target: Target) -> Declaration:
+        if namespace := namespace_declaration(snapshot, target, lambda part: self._place_of_part(snapshot, part)):
+            return namespace
         place = self.place(snapshot, target)
         return Declaration(place.path, place.span, place.doc) if place else Declaration()
 
+    def _place_of_part(self, snapshot: Snapshot, part: Target) -> tuple[str, Span] | None:
+        place = self.place(snapshot, part)
+        return (place.path, place.span) if place else None
+
     def component(self, snapshot: Snapshot, target: Target) -> Component:
         source = self.declaration(snapshot, target)
+        if source.is_namespace and source.parts:
+            return Component(self.framework, parts=source.parts, is_namespace=True)
         return evolve(
             typed_component(snapshot, self, target, source.path),
             framework=self.framework,
@@ -63,6 +74,12 @@ class SourceReader(ComponentReader):
         return (*filter(None, [api.selector]), *(name for members in api.sections.values() for name in members))
 
     def implied_component(self, snapshot: Snapshot, path: str, title: str) -> Named | None:
+        """Finds the namespace of parts that the title names, or else the component that the file is named after."""
+        for local, origin in script_at(snapshot, path).imports.items():
+            if local.casefold() == name_in_title(title).casefold():
+                target = find_import(snapshot, path, origin)
+                if self.declaration(snapshot, target).parts:
+                    return Named(local, target)
         return namesake(snapshot, path, self.components_in)
 
     def own_import(self, snapshot: Snapshot, path: str, name: str) -> dict[str, Import] | None:

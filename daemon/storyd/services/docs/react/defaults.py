@@ -19,7 +19,8 @@ from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot
 
 _MOST_WRAPPERS = 4
-_KEY = re.compile(r"[\w$-]+")
+_GIVEN_KEY = re.compile(r"(?<![\w$-])([\w$-]+)\s*(?:[=:]|\?\?)")
+_STYLED = re.compile(r"styled\(\s*([A-Z][\w$.]*)\s*[,)]")
 
 
 @frozen
@@ -59,7 +60,11 @@ class _DefaultsReader:
         for link in reversed(links):
             file = self.files.open(link.path)
             if link.node is not None and link.is_foreign_wrapper:
-                found |= self._of_wrapper(Expr(file, link.node), found, is_innermost=link is links[-1])
+                # The tags of a component that a factory makes are its own, and not those of one that it wraps.
+                is_factory = link is links[-1] and not _STYLED.match(nodes.text(link.node))
+                unknown = WrittenDefault(None, setter=link.path if is_factory else None)
+                own = {key for key, default in found.items() if link is links[-1] and default.is_own}
+                found |= dict.fromkeys(_set_by_wrapper(Expr(file, link.node)) - own, unknown)
             if given := link.members.get("defaultProps"):
                 found |= _own(_codes(file.at(given.value)), link.path)
         return found
@@ -68,7 +73,7 @@ class _DefaultsReader:
         file = self.files.open(link.path)
         of_variants = _own(_variant_defaults(file, link), link.path)
         if link.node is None or link.node.type not in nodes.FUNCTIONS | nodes.CLASSES:
-            return of_variants
+            return self._of_styled(link, depth) | of_variants
         flow = PropsFlow(file, link.node)
         handed = _agreed([self._of_handover(link, handover, depth) for handover in flow.handovers()])
         return handed | of_variants | _own(flow.defaults, link.path)
@@ -89,20 +94,23 @@ class _DefaultsReader:
             found[key] = WrittenDefault(code, is_own=False, setter=link.path, receiver=receiver)
         return handover, found
 
-    def _of_wrapper(
-        self, call: Expr, inner: dict[str, WrittenDefault], *, is_innermost: bool
-    ) -> dict[str, WrittenDefault]:
-        """Finds the props that a higher-order component may set: those that its code or its options name."""
-        callee = call.field("function")
-        options = [*call.arguments]
-        while isinstance(callee, Expr) and callee.node.type in ("call_expression", "member_expression"):
-            options += callee.arguments
-            callee = callee.field("function" if callee.node.type == "call_expression" else "object")
-        keys = {key for option in options for key in _keys_set_by(option)}
-        function = callable_behind(callee)
-        if function is not None:
-            keys |= inner.keys() & set(_KEY.findall(nodes.text(function.node)))
-        return {key: WrittenDefault(None) for key in keys if not (is_innermost and key in inner)}
+    def _of_styled(self, link: Link, depth: int) -> dict[str, WrittenDefault]:
+        """Reads the defaults of the `X` in `styled(X)`, which is handed every prop."""
+        styled = _STYLED.match(nodes.text(link.node))
+        if styled is None:
+            return {}
+        return self._of_handover(link, Handover(tuple(styled[1].split(".")), frozenset(), {}), depth)[1]
+
+
+def _set_by_wrapper(call: Expr) -> set[str]:
+    """Names the props that a higher-order component may set: those that its options or its own code give a value."""
+    callee, options = call.field("function"), list(call.arguments)
+    while isinstance(callee, Expr) and callee.node.type in ("call_expression", "member_expression"):
+        options += callee.arguments
+        callee = callee.field("function" if callee.node.type == "call_expression" else "object")
+    keys = {key for option in options for key in _keys_set_by(option)}
+    function = callable_behind(callee)
+    return keys | set(_GIVEN_KEY.findall(nodes.text(function.node))) if function else keys
 
 
 def _keys_set_by(option: Value) -> list[str]:

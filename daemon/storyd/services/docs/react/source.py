@@ -1,5 +1,7 @@
 """What the source says of a component, through any wrappers and files. It needs no compiler."""
 
+import re
+
 from attrs import Factory, frozen
 
 from storyd.analysis.evaluation.values import Expr, File
@@ -12,7 +14,7 @@ from storyd.analysis.react.wrappers import given_props
 from storyd.services.docs.exports import declared_target, find_import
 from storyd.services.docs.react.chain import Link, chain
 from storyd.services.docs.react.defaults import WrittenDefault, written_defaults
-from storyd.services.docs.react.namespaces import namespace_parts
+from storyd.services.docs.namespaces import namespace_declaration
 from storyd.services.docs.reader import Declaration
 from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
@@ -20,6 +22,8 @@ from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query
 
 _MOST_TYPES = 16
+_COMPONENT_SYNTAX = (*nodes.FUNCTIONS, *nodes.CLASSES, "call_expression", "member_expression", "identifier")
+_NO_COMPONENT = re.compile(r"(?:React\.)?createContext\b|Symbol\b|Object\.freeze\b")
 
 
 @frozen
@@ -36,12 +40,18 @@ class WrittenProps:
     provided: frozenset[str] | None = frozenset()
 
 
+def _place_of_part(snapshot: Snapshot, target: Target) -> tuple[str, int] | None:
+    """Gives the file and offset of the code behind an export. None for what is surely no component."""
+    links = chain(snapshot, target)
+    if not links or (node := links[-1].node) is None or _NO_COMPONENT.match(nodes.text(node)):
+        return None
+    has_parts = node.type == "object" and any(map(component.is_component_name, links[-1].members))
+    return (links[-1].path, node.start_byte) if has_parts or node.type in _COMPONENT_SYNTAX else None
+
+
 def read_declaration(snapshot: Snapshot, target: Target) -> Declaration:
-    declared = declared_target(snapshot, target)
-    if not declared.names:
-        if not declared.is_own_file:
-            return Declaration(is_namespace=True)
-        return Declaration(declared.file, parts=namespace_parts(snapshot, declared.file), is_namespace=True)
+    if namespace := namespace_declaration(snapshot, target, lambda part: _place_of_part(snapshot, part)):
+        return namespace
     links = chain(snapshot, target)
     if not links:
         return Declaration()
