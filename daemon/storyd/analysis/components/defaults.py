@@ -5,8 +5,9 @@ import re
 from tree_sitter import Node
 
 from storyd.analysis.evaluation.evaluate import evaluate, is_enum_member, trail
-from storyd.analysis.evaluation.values import UNDEFINED, Expr, Value, is_primitive, literal_code
+from storyd.analysis.evaluation.values import LOCAL, UNDEFINED, Expr, Value, is_primitive, literal_code
 from storyd.analysis.js import nodes
+from storyd.analysis.js.scopes import free_references
 from storyd.analysis.wording import shortened
 
 _LONGEST_DEFAULT = 200
@@ -26,7 +27,13 @@ def default_of(value: Value) -> str | None:
     if is_primitive(result):
         is_literal = bool(written) and written[-1].type in ("string", "number")
         return shortened(nodes.text(written[-1]) if is_literal else literal_code(result), _LONGEST_DEFAULT)
-    return shortened(one_line_code(nodes.unwrap(written[0]) or written[0]), _LONGEST_DEFAULT) if written else None
+    shown = next((step.node for step in steps if isinstance(step, Expr) and not _uses_inner_names(step)), None)
+    return shortened(one_line_code(nodes.unwrap(shown) or shown), _LONGEST_DEFAULT) if shown else None
+
+
+def _uses_inner_names(code: Expr) -> bool:
+    """Whether it names a helper's parameter or constant, which means nothing to a reader. Another prop does."""
+    return any(code.scope.get(nodes.text(name), LOCAL) is not LOCAL for name in free_references(code.node))
 
 
 def constant_default(value: Value) -> str | None:

@@ -91,8 +91,8 @@ class PropsFlow:
         self.names.append(key)
         self._props_by_local[text(field(target, "left") or target)] = key
         given = field(target, "right")
-        if given is not None and (code := default_of(expression_at(self._file, given))):
-            self.defaults.setdefault(key, code)
+        if given is not None and text(given) != "undefined":
+            self.defaults.setdefault(key, default_of(expression_at(self._file, given)))
 
     def _holder(self, value: Node | None, defaults: Defaults, *, trusts_call: bool = False) -> _Holder | None:
         """Finds the props in a value. If it merges them over an object, that object's members go into `defaults`."""

@@ -16,10 +16,11 @@ from storyd.analysis.summary import clip, plain_text, prose_of
 from storyd.services.docs.catalog import CatalogEntry, docs_pages, storied_components
 from storyd.services.docs.declaration import declaration, search_terms
 from storyd.services.docs.documents import component_row, page_docs
-from storyd.services.docs.storyless import storyless_components
+from storyd.services.docs.storyless import unlisted_components
 from storyd.workspace.snapshot import Snapshot, query
 
 _NO_STORY_BOOST = 0.7
+_PART_BOOST = 0.8
 _PAGE_BOOST = 0.5
 _DISCOURAGED_BOOST = 0.25
 _DISCOURAGING_TAGS = ("internal", "private", "ignore", "hidden")
@@ -71,6 +72,8 @@ def _indexed_component(row: ComponentDocs, title: str, props: Iterable[str]) -> 
         SearchField.STORIES: " ".join(story.name for story in row.stories or ()),
     }
     boost = 1.0 if row.has_stories else _NO_STORY_BOOST
+    if row.part_of is not None:
+        boost *= _PART_BOOST
     if _is_discouraged(row, title):
         boost *= _DISCOURAGED_BOOST
     return row.brief(), SearchItem(fields, boost)
@@ -99,7 +102,7 @@ def _indexed_entry(snapshot: Snapshot, entry: CatalogEntry) -> _Indexed:
 
 @query
 def _local_items(snapshot: Snapshot) -> list[_Indexed]:
-    entries = (*storied_components(snapshot), *storyless_components(snapshot))
+    entries = (*storied_components(snapshot), *unlisted_components(snapshot))
     pages = (page_docs(snapshot, entry) for entry in docs_pages(snapshot))
     return [*(_indexed_entry(snapshot, entry) for entry in entries), *map(_indexed_page, pages)]
 

@@ -72,6 +72,21 @@ def _id_of(snapshot: Snapshot, part: Named) -> str:
     return f"{shown_path(snapshot, part.target.file)}#{part.name}"
 
 
+def _parts_by_identity(snapshot: Snapshot, owners: tuple[CatalogEntry, ...]) -> dict[object, CatalogEntry]:
+    """Makes an entry of each part. One that several namespaces lead to goes by its shortest name."""
+    parts: dict[object, CatalogEntry] = {}
+    for owner in owners:
+        own_identity = identity_of(snapshot, owner.target) if owner.target else None
+        for part in declared_parts(snapshot, owner):
+            identity = identity_of(snapshot, part.target)
+            has_shorter_name = identity in parts and parts[identity].name.count(".") <= part.name.count(".")
+            if identity != own_identity and not has_shorter_name:
+                id, doc = _id_of(snapshot, part), declaration(snapshot, part.target).doc
+                entry = CatalogEntry(id, part.name, part.name, part.target.file, part.target, doc, has_stories=False)
+                parts[identity] = evolve(entry, owner=owner)
+    return parts
+
+
 @query
 def unlisted_components(snapshot: Snapshot) -> tuple[CatalogEntry, ...]:
     """Lists what can be found besides the entries that have stories: their parts, and components with no story.
@@ -79,21 +94,18 @@ def unlisted_components(snapshot: Snapshot) -> tuple[CatalogEntry, ...]:
     A part goes by its dotted name, and keeps the id that it has as an export of its file.
     """
     storied, storyless = storied_components(snapshot), storyless_components(snapshot)
-    taken = {identity_of(snapshot, entry.target) for entry in storied if entry.target}
-    exported = {identity_of(snapshot, entry.target): entry for entry in reversed(storyless) if entry.target}
-    parts: dict[object, CatalogEntry] = {}
-    for owner in (*storied, *storyless):
-        for part in declared_parts(snapshot, owner):
-            identity = identity_of(snapshot, part.target)
-            is_owner = owner.target is not None and identity == identity_of(snapshot, owner.target)
-            has_shorter_name = identity in parts and parts[identity].name.count(".") <= part.name.count(".")
-            if identity not in taken and not has_shorter_name and not is_owner:
-                id = exported[identity].id if identity in exported else _id_of(snapshot, part)
-                doc = declaration(snapshot, part.target).doc
-                entry = CatalogEntry(id, part.name, part.name, part.target.file, part.target, doc, has_stories=False)
-                parts[identity] = evolve(entry, owner=owner)
-    others = (entry for entry in storyless if entry.target and identity_of(snapshot, entry.target) not in parts)
-    return (*others, *parts.values())
+    parts = _parts_by_identity(snapshot, storied + storyless)
+    for entry in storied:
+        parts.pop(identity_of(snapshot, entry.target) if entry.target else None, None)
+    ids: dict[object, str] = {}
+    others = []
+    for entry in storyless:
+        identity = identity_of(snapshot, entry.target) if entry.target else None
+        if identity in parts:
+            ids.setdefault(identity, entry.id)
+        else:
+            others.append(entry)
+    return (*others, *(evolve(part, id=ids.get(identity, part.id)) for identity, part in parts.items()))
 
 
 def component_by_export(snapshot: Snapshot, id: str) -> CatalogEntry | None:

@@ -58,8 +58,13 @@ def _named(entries: list[DocsEntry], wanted: str) -> list[DocsEntry]:
         return by_id
     by_name = [entry for entry in entries if name == letters_and_digits(_title(entry).rpartition("/")[2])]
     by_name = by_name or [entry for entry in entries if _is_other_name(entry, wanted)]
-    components: list[DocsEntry] = [entry for entry in by_name if isinstance(entry, ComponentDocs)]
-    components = components or by_name
+    return _preferred(by_name, name)
+
+
+def _preferred(entries: list[DocsEntry], name: str) -> list[DocsEntry]:
+    """Narrows down the entries of one name. A component comes before a docs page."""
+    components: list[DocsEntry] = [entry for entry in entries if isinstance(entry, ComponentDocs)]
+    components = components or entries
     # Several story files may be about one component; its own page is the one that is titled after it.
     own_pages = [entry for entry in components if letters_and_digits(component_id(entry.id)).endswith(name)]
     return own_pages if len(own_pages) == 1 else components
@@ -156,6 +161,15 @@ class Lookup:
 
     def gaps(self) -> tuple[JsonObject, list[str]]:
         """What an answer about the whole project may be missing, as JSON fields and as lines."""
+        fields, lines = self._index_gaps()
+        without_pages = (source for source in self.sources if source.docs_problem)
+        unreadable = {source.id: f"Its docs pages are left out. {source.docs_problem}" for source in without_pages}
+        if unreadable := unreadable | self.unreadable:
+            fields["unreadableSources"] = [{"storybookId": id, "error": error} for id, error in unreadable.items()]
+            lines += ["", "Sources that could not be read:", *(f"- {id}: {error}" for id, error in unreadable.items())]
+        return fields, lines
+
+    def _index_gaps(self) -> tuple[JsonObject, list[str]]:
         is_local = any(source.id == LOCAL for source in self.scope)
         found = story_index(self.snapshot).diagnostics if is_local else ()
         problems = [
@@ -174,11 +188,6 @@ class Lookup:
             ]
         if len(problems) > _MOST_PROBLEMS:
             lines.append(f"- and {len(problems) - _MOST_PROBLEMS} more; `storyd check` lists them")
-        without_pages = (source for source in self.sources if source.docs_problem)
-        unreadable = {source.id: f"Its docs pages are left out. {source.docs_problem}" for source in without_pages}
-        if unreadable := unreadable | self.unreadable:
-            fields["unreadableSources"] = [{"storybookId": id, "error": error} for id, error in unreadable.items()]
-            lines += ["", "Sources that could not be read:", *(f"- {id}: {error}" for id, error in unreadable.items())]
         return fields, lines
 
     def provenance(self, source: Source) -> tuple[JsonObject, str]:

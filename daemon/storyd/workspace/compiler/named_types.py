@@ -29,7 +29,7 @@ def named_types(
     seen: set[int] = set()
     while pending and len(found) < _MOST_TYPES and len(seen) < _MOST_VISITS:
         type_, depth = pending.popleft()
-        if type_["id"] in seen or not has(type_, _COMPOSITE) or has(type_, TypeFlag.BOOLEAN):
+        if type_["id"] in seen or not _is_composite(type_):
             continue
         seen.add(type_["id"])
         symbol, inner = program.name_symbol(type_), _arguments(program, type_)
@@ -43,6 +43,10 @@ def named_types(
                 pending.extend((part, depth + 1) for part in _components(program, inheritance, type_))
         pending.extend((part, depth) for part in inner)
     return found
+
+
+def _is_composite(type_: Type) -> bool:
+    return has(type_, _COMPOSITE) and not has(type_, TypeFlag.BOOLEAN)
 
 
 def _arguments(program: Program, type_: Type) -> list[Type]:

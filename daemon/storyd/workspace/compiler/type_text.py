@@ -45,8 +45,8 @@ def written(program: Program, types: list[Type], *, expand: bool = False) -> str
 
 def describe_type(program: Program, types: list[Type]) -> PropType | None:
     """Describes the union of some types. None if it has no value, as with `x?: never`."""
-    options = list({option["id"]: option for type_ in types for option in program.alternatives(type_)}.values())
-    options = [option for option in (_unbranded(program, option) for option in options) if not has(option, TypeFlag.ABSENT)]
+    unbranded = (_unbranded(program, option) for type_ in types for option in program.alternatives(type_))
+    options = list({option["id"]: option for option in unbranded if not has(option, TypeFlag.ABSENT)}.values())
     if not options:
         return None
     has_literals = any(has(option, TypeFlag.LITERAL) for option in options)

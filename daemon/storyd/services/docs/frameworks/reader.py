@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from storyd.analysis.components.model import Component, Framework
+from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.stories import EvaluatedStory
 from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place
@@ -13,13 +14,12 @@ from storyd.analysis.frameworks.examples.story import ComponentStory, with_api
 from storyd.analysis.frameworks.layout import Layout
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import Import
+from storyd.services.docs.exports import find_import
 from storyd.services.docs.frameworks.namesake import namesake
 from storyd.services.docs.frameworks.typed import typed_component
 from storyd.services.docs.imports import portable_import
-from storyd.services.docs.reader import ComponentReader, Declaration, Named, name_in_title
-from storyd.services.docs.exports import find_import
 from storyd.services.docs.namespaces import namespace_declaration
-from storyd.analysis.diagnostics import Span
+from storyd.services.docs.reader import ComponentReader, Declaration, Named, name_in_title
 from storyd.services.docs.scripts import script_at
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.settings import shown_path
@@ -109,6 +109,3 @@ def _outline(snapshot: Snapshot, reader: SourceReader, target: Target) -> Api:
         for section, members in api.sections.items()
     }
     return Api(api.selector, api.is_standalone, sections=sections)
-
-
-Reader = SourceReader

@@ -11,10 +11,10 @@ from storyd.analysis.react import component
 from storyd.analysis.react.prop_types import PropTypes, read_prop_types
 from storyd.analysis.react.props_flow import PropsFlow
 from storyd.analysis.react.wrappers import given_props
-from storyd.services.docs.exports import declared_target, find_import
+from storyd.services.docs.exports import find_import
+from storyd.services.docs.namespaces import namespace_declaration
 from storyd.services.docs.react.chain import Link, chain
 from storyd.services.docs.react.defaults import WrittenDefault, written_defaults
-from storyd.services.docs.namespaces import namespace_declaration
 from storyd.services.docs.reader import Declaration
 from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
