@@ -17,17 +17,16 @@ _BREAK_BETWEEN_MEMBERS = re.compile(r"""(?<=[\w\]'">)}])[ \t]*\n\s*(?=[\w$'"]+\?
 
 def default_of(value: Value) -> str | None:
     """Writes a default, with a constant's literal in place of its name. None if it is undefined or has no code."""
-    steps = list(trail(value))
-    result = steps[-1]
+    result = evaluate(value)
     if result is UNDEFINED:
         return None
-    written = [step.node for step in steps if isinstance(step, Expr)]
-    if enum_member := next((step for step in steps if isinstance(step, Expr) and is_enum_member(step)), None):
+    steps = [step for step in trail(value) if isinstance(step, Expr)]
+    if enum_member := next(filter(is_enum_member, steps), None):
         return one_line_code(enum_member.node)
     if is_primitive(result):
-        is_literal = bool(written) and written[-1].type in ("string", "number")
-        return shortened(nodes.text(written[-1]) if is_literal else literal_code(result), _LONGEST_DEFAULT)
-    shown = next((step.node for step in steps if isinstance(step, Expr) and not _uses_inner_names(step)), None)
+        is_literal = bool(steps) and steps[-1].node.type in ("string", "number")
+        return shortened(nodes.text(steps[-1].node) if is_literal else literal_code(result), _LONGEST_DEFAULT)
+    shown = next((step.node for step in steps if not _uses_inner_names(step)), None)
     return shortened(one_line_code(nodes.unwrap(shown) or shown), _LONGEST_DEFAULT) if shown else None
 
 

@@ -1,7 +1,6 @@
 """Which framework draws this project's stories, and the reader for it."""
 
 import importlib
-import os
 import re
 from collections.abc import Iterable
 
@@ -12,6 +11,7 @@ from storyd.services.docs.reader import ComponentReader
 from storyd.services.index.config import storybook_config
 from storyd.services.index.service import story_index
 from storyd.workspace import disk
+from storyd.workspace.packages import enclosing_package
 from storyd.workspace.resolve import package_folder
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -79,10 +79,8 @@ def project_reader(snapshot: Snapshot) -> ComponentReader:
 
 
 def _dependencies(snapshot: Snapshot, folder: str) -> list[str]:
-    path = disk.nearest(snapshot, folder, "package.json") or os.path.join(folder, "package.json")
-    manifest = disk.json_object(snapshot, path)
-    lists = (manifest.get(key) for key in ("dependencies", "devDependencies", "peerDependencies"))
-    return [name for listed in lists if isinstance(listed, dict) for name in listed]
+    package = enclosing_package(snapshot, folder)
+    return list(package.dependencies) if package else []
 
 
 def _installed(snapshot: Snapshot) -> list[str]:

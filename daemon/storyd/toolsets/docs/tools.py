@@ -12,6 +12,7 @@ from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.listing import STORYBOOK_ID, ListInput, list_docs
 from storyd.toolsets.docs.lookup import Lookup, tool_name
+from storyd.toolsets.docs.tokens import TOKENS
 from storyd.toolsets.reports import estimate_tokens
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
@@ -187,5 +188,6 @@ DOCS = Toolset(
             _show_story,
             positional="storyId",
         ),
+        TOKENS,
     ),
 )
