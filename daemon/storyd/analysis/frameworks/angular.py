@@ -6,6 +6,7 @@ from collections.abc import Callable
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.components.defaults import default_of
 from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.evaluate import elements, evaluate, record, string, truth
 from storyd.analysis.evaluation.values import UNDEFINED, Expr, Record, Value, is_function, source_of
@@ -13,7 +14,6 @@ from storyd.analysis.frameworks.api import (
     Api,
     Member,
     argument,
-    default_of,
     first_type_argument,
     type_arguments,
     type_text,

@@ -8,14 +8,13 @@ from tree_sitter import Node
 from storyd.analysis.components.defaults import one_line_code
 from storyd.analysis.components.model import Gap, GapKind, Section
 from storyd.analysis.diagnostics import Span
-from storyd.analysis.evaluation.evaluate import evaluate, is_enum_member, trail
+from storyd.analysis.evaluation.evaluate import evaluate
 from storyd.analysis.evaluation.values import (
     UNDEFINED,
     Expr,
     File,
     Value,
     is_primitive,
-    literal_code,
     source_of,
 )
 from storyd.analysis.js import nodes
@@ -24,7 +23,6 @@ from storyd.analysis.markdown import inline_code
 from storyd.analysis.wording import shortened
 
 _HOLDERS = ("program", "statement_block", "switch_case", "object", "class_body")
-_LONGEST_DEFAULT = 200
 _LONGEST_QUOTE = 80
 _LOOSE_TYPES = {
     **{name: name.lower() for name in ("String", "Number", "Boolean", "Object")},
@@ -239,26 +237,6 @@ def with_type_of(member: Member, value: Value) -> Member:
     if re.search(r"\bthis\b", source_of(value)):
         return member
     return evolve(member, question=Question(value.file.path, nodes.text(value.node), is_value=True))
-
-
-def default_of(value: Value) -> str | None:
-    """A default as a reader can use it: a constant's literal in place of its name."""
-    steps = list(trail(value))
-    if steps[-1] is UNDEFINED:
-        return None
-    if enum_member := next(filter(is_enum_member, steps), None):
-        return source_of(enum_member)
-    if is_primitive(steps[-1]):
-        written = steps[-2] if len(steps) > 1 else None
-        is_quoted = isinstance(written, Expr) and written.node.type == "string"
-        return shortened(source_of(written) if is_quoted else literal_code(steps[-1]), _LONGEST_DEFAULT)
-    shown = next((step for step in steps if isinstance(step, Expr) and not _uses_local_names(step)), None)
-    return shortened(type_text(nodes.unwrap(shown.node)), _LONGEST_DEFAULT) if shown else None
-
-
-def _uses_local_names(code: Expr) -> bool:
-    """Whether code rests on a helper's parameters or constants, whose names mean nothing to a user."""
-    return bool(code.scope) and any(nodes.identifier(node) in code.scope for node in nodes.descendants(code.node))
 
 
 def braced_type(tag: str | None) -> tuple[str, str]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.components.defaults import default_of
 from storyd.analysis.evaluation.bodies import body_of
 from storyd.analysis.evaluation.evaluate import record
 from storyd.analysis.evaluation.values import LOCAL, UNDEFINED, UNKNOWN, Expr, Value
-from storyd.analysis.frameworks.api import Member, default_of
+from storyd.analysis.frameworks.api import Member
 from storyd.analysis.frameworks.classes import ClassMember, class_members, imported_name
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.components.defaults import default_of
 from storyd.analysis.components.model import GapKind, Section
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.values import File
@@ -15,7 +16,6 @@ from storyd.analysis.frameworks.api import (
     Place,
     Question,
     braced_type,
-    default_of,
     signature_text,
     statement_doc,
     tagged_member,

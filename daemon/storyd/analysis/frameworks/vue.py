@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.components.defaults import default_of
 from storyd.analysis.components.model import GapKind, Section
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.evaluate import call as result_of
@@ -19,7 +20,6 @@ from storyd.analysis.frameworks.api import (
     Question,
     argument,
     camel_case,
-    default_of,
     first_type_argument,
     quoted,
     signature_text,

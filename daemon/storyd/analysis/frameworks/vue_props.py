@@ -4,6 +4,7 @@ import re
 
 from attrs import evolve
 
+from storyd.analysis.components.defaults import default_of
 from storyd.analysis.components.model import Section
 from storyd.analysis.evaluation.bodies import body_of
 from storyd.analysis.evaluation.evaluate import call, elements, evaluate, record, string, trail, truth
@@ -24,7 +25,6 @@ from storyd.analysis.frameworks.api import (
     Member,
     Question,
     camel_case,
-    default_of,
     first_type_argument,
     quoted,
     type_text,
