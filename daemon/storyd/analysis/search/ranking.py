@@ -50,8 +50,9 @@ _MOST_NEAR_TERMS = 24
 _MOST_WORDS_TO_CORRECT = 3
 # A hit is dropped when it scores less than this share of the best one.
 _LEAST_SHARE = 0.15
-# Of two items that match equally well, the one with the shorter name comes first.
-_PENALTY_PER_LETTER = 0.0001
+# Of two items that match equally well, the one with the shorter name and title comes first.
+_KEPT_PER_LETTER = 0.9995
+_NAMESAKE = 0.5
 _NAME_ENDINGS = frozenset({"component", "directive", "element", "root"})
 _LONGEST_VENDOR_PREFIX = 4
 _FEWEST_PREFIXED_NAMES = 5
@@ -89,12 +90,17 @@ class _Evidence:
     pattern: float = 0.0
     fields: set[SearchField] = Factory(set)
 
+    @property
+    def score(self) -> float:
+        return sum(self.by_position.values()) + self.name + _PATTERN_WEIGHT * self.pattern
+
 
 class SearchIndex:
     """With a `vocabulary`, an item is also found by the other names and the purposes of its pattern."""
 
     def __init__(self, items: Sequence[SearchItem], vocabulary: Vocabulary | None = None) -> None:
         self._items = items
+        self._priors = [_prior(item) for item in items]
         self._vocabulary = vocabulary
         self._postings: dict[str, dict[int, _Posting]] = defaultdict(dict)
         self._by_name: dict[str, list[int]] = defaultdict(list)
@@ -133,14 +139,20 @@ class SearchIndex:
         self._weigh_names(question, evidence)
         self._weigh_patterns(question, evidence)
 
-        scores = {}
-        for index, found in evidence.items():
-            score = sum(found.by_position.values()) + found.name + _PATTERN_WEIGHT * found.pattern
-            item = self._items[index]
-            scores[index] = score * item.boost * (1 - _PENALTY_PER_LETTER) ** len(item.fields[SearchField.NAME])
+        scores = {index: found.score * self._priors[index] for index, found in evidence.items()}
+        self._demote_namesakes(scores)
         least = _LEAST_SHARE * max(scores.values(), default=0)
-        kept = sorted((index for index in scores if scores[index] >= least), key=lambda index: (-scores[index], index))
+        kept = [index for index in _best_first(scores) if scores[index] >= least]
         return [Hit(index, scores[index], _in_order(evidence[index].fields)) for index in kept]
+
+    def _demote_namesakes(self, scores: dict[int, float]) -> None:
+        """Keeps one component's several story files, or its built copy, from filling the first places."""
+        seen = set()
+        for index in _best_first(scores):
+            name = self._items[index].fields[SearchField.NAME]
+            if name in seen:
+                scores[index] *= _NAMESAKE
+            seen.add(name)
 
     def _weigh_words(self, question: Question, evidence: dict[int, _Evidence]) -> None:
         total_weight = sum(question.weights)
@@ -208,6 +220,15 @@ class SearchIndex:
             )
             for other, edits, _ in typos:
                 yield other, _TYPO / edits
+
+
+def _prior(item: SearchItem) -> float:
+    letters = len(item.fields[SearchField.NAME]) + len(item.fields.get(SearchField.TITLE, ""))
+    return item.boost * _KEPT_PER_LETTER**letters
+
+
+def _best_first(scores: dict[int, float]) -> list[int]:
+    return sorted(scores, key=lambda index: (-scores[index], index))
 
 
 def _in_order(fields: set[SearchField]) -> tuple[SearchField, ...]:

@@ -15,6 +15,7 @@ _FILLER_TEXT = """
     i we you my our your me us can could should would will may do does how what which who so as than then some someone
     something thing things component components need needs want wants use used using let lets allow allows make please
     way like such e g just also but if whether about user users people person
+    tell must
     for in on at by with from into when while"""
 FILLER = frozenset(_FILLER_TEXT.split())
 # What follows one of these says where or when a thing is wanted, as in "a hint when hovering over a button".
