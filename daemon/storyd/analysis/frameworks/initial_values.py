@@ -39,15 +39,19 @@ class InitialValues:
         # The properties whose `@default` tag speaks of a value that a subclass has replaced.
         self._outdated_tags: set[str] = set()
         for own in by_class:
-            before = dict(self._values)
-            for member in own:
-                if member.value is not UNDEFINED:
-                    self._store(member.name, member.value)
-            for member in own:
-                if member.name == "constructor":
-                    self._run(member, is_certain=True, running=())
-            self._outdated_tags |= {name for name, value in self._values.items() if before.get(name) is not value}
-            self._outdated_tags -= {self._field_of(member.name) for member in own if _has_default_tag(member.doc)}
+            self._construct(own)
+
+    def _construct(self, own: list[ClassMember]) -> None:
+        """Takes in the fields of one class, and then its constructor."""
+        before = dict(self._values)
+        for member in own:
+            if member.value is not UNDEFINED:
+                self._store(member.name, member.value)
+        for member in own:
+            if member.name == "constructor":
+                self._run(member, is_certain=True, running=())
+        self._outdated_tags |= {name for name, value in self._values.items() if before.get(name) is not value}
+        self._outdated_tags -= {self._field_of(member.name) for member in own if _has_default_tag(member.doc)}
 
     def value(self, name: str) -> Value:
         """The value of a field, or of the field in which a setter keeps what it is given."""
