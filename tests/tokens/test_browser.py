@@ -71,7 +71,9 @@ def test_crew_app(read_catalog, tmp_path, page, theme):
         declared = {name for name in page.evaluate(DECLARED) if not name.startswith("--tw-")}
         assert len(declared) > 750
         assert declared <= catalog.spellings.keys()
-        assert disagreements(page, catalog, mode, declared) == []
+        # That one depends on the luminance of a colour, and is marked as unknown.
+        unknown = [["--mantine-color-either-contrast", None]] if theme else []
+        assert [row[:2] for row in disagreements(page, catalog, mode, declared)] == unknown
 
 
 def test_aksel(read_catalog, page):

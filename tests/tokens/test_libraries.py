@@ -17,7 +17,7 @@ def run(tmp_path, script):
 def comparable(value):
     text = str(value)
     amount = measure(text)
-    return (amount and round(amount.amount, 3)) or rgba(text) or "".join(text.split())
+    return round(amount.amount, 3) if amount else rgba(text) or "".join(text.split())
 
 
 def at(data, name):
@@ -36,7 +36,9 @@ MUI_THEMES = {
 
 @pytest.mark.parametrize("name", MUI_THEMES)
 def test_material_ui(read_catalog, tmp_path, name):
-    imports = "import { createTheme as make } from '@mui/material/styles'; import { pink, teal } from '@mui/material/colors';"
+    imports = (
+        "import { createTheme as make } from '@mui/material/styles'; import { pink, teal } from '@mui/material/colors';"
+    )
     files = {"src/look.mjs": f"{imports} export default make({MUI_THEMES[name]});"}
     catalog = read_catalog(files | {"package.json": {"dependencies": {"@mui/material": "*"}}}, app_packages("mui-app"))
     truth = run(tmp_path, "import theme from './src/look.mjs'; console.log(JSON.stringify(theme))")
@@ -83,10 +85,14 @@ def test_ant_design(read_catalog, tmp_path):
     config = "{ token: { colorPrimary: '#c2410c', borderRadius: 2, colorText: '#111' } }"
     files = {"src/look.ts": f"import type {{ ThemeConfig }} from 'antd'; export const look: ThemeConfig = {config};"}
     catalog = read_catalog(files | {"package.json": {"dependencies": {"antd": "*"}}}, app_packages("antd-app"))
-    truth = run(tmp_path, f"import t from 'antd/lib/theme/getDesignToken.js'; console.log(JSON.stringify(t.default({config})))")
+    truth = run(
+        tmp_path, f"import t from 'antd/lib/theme/getDesignToken.js'; console.log(JSON.stringify(t.default({config})))"
+    )
     known = [token for token in catalog.tokens if token.value is not None and token.type != "duration"]
     assert len(known) > 30
-    assert {token.name: comparable(token.value) for token in known} == {token.name: comparable(truth[token.name]) for token in known}
+    assert {token.name: comparable(token.value) for token in known} == {
+        token.name: comparable(truth[token.name]) for token in known
+    }
     assert catalog.spellings["token.colorPrimaryHover"].value is None
 
 

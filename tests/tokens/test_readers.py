@@ -46,6 +46,8 @@ STYLE_SHEETS = {
     "what the preview loads wins": ({".storybook/preview.js": "import '../a.css';", "a.css": ":root { --a: 1px }", "z.css": ":root { --a: 2px }"}, {"--a": "1px"}),
     "arithmetic": (css(":root { --r: 0.5rem; --a: calc(var(--r) * 2); --b: calc(var(--r) - 2px) }"), {"--r": "0.5rem", "--a": "1rem", "--b": "calc(0.5rem - 2px)"}),
     "a single-file component": ({"src/App.vue": "<template><p/></template>\n<style>\n:root { --a: red }\n</style>"}, {"--a": "red"}),
+    "a global style in a script": ({"src/GlobalStyle.ts": "export default createGlobalStyle`\n:root { --a: red; --b: ${blue}; }`;"}, {"--a": "red", "--b": None}),
+    "a library's layer": (css("@import 'ui/ui.css'; :root { --a: red }") | {"node_modules/ui/ui.css": "@layer ui { :root { --a: white } .dark { --a: black } }"}, {"--a": "red"}),
     "built and ignored copies": (css(":root { --a: red }") | {".gitignore": "gen\n*.out.css\n", "gen/a.css": ":root { --a: blue; --b: red }", "z.out.css": ":root { --a: blue }", "dist/a.css": ":root { --c: red }", "z.min.css": ":root { --a: blue }"}, {"--a": "red"}),
     "an ignored sheet that is imported": (css("@import '../gen/a.css';") | {".gitignore": "gen\n", "gen/a.css": ":root { --a: blue }"}, {"--a": "blue"}),
     "Tailwind's reset": (css("@theme default { --color-red: red; --radius-s: 1px } @theme { --color-*: initial; --color-ink: black }"), {"--radius-s": "1px", "--color-ink": "black"}),
@@ -85,6 +87,7 @@ TOKEN_FILES = {
 SCRIPTS = {
     "styled-components": ({"src/theme.ts": "import { blue } from './colors'; const unit = 4; export const theme = { color: { main: blue, x: shade(blue) }, space: [0, `${unit * 2}px`], up: (n) => n } as const;", "src/colors.ts": "export const blue = '#00f';"}, {"theme.color.main": "#00f", "theme.color.x": None, "theme.space.0": "0", "theme.space.1": "8px", "blue": "#00f"}),
     "light and dark": ({"src/themes.ts": "export const lightTheme = { bg: '#fff', radius: '2px' }; export const darkTheme = { ...lightTheme, bg: '#000' };"}, {"theme.bg": both("#fff", "#000"), "theme.radius": both("2px", "2px")}),
+    "a theme with a name": ({"src/acme-theme.ts": "export const acmeTheme = { bg: '#fff' };"}, {"theme.bg": "#fff"}),
     "a spread that may replace a value": ({"src/theme.ts": "import { other } from 'x'; export default { color: { a: '#111', ...other, b: '#222' } };"}, {"theme.color.a": None, "theme.color.b": "#222"}),
     "not a theme": ({"src/theme.ts": "export const names = ['red', 'blue']; export const settings = { key: 'theme', retries: 3 };"}, {}),
     "Tailwind 3": ({"tailwind.config.js": "module.exports = { theme: { colors: { ink: { DEFAULT: 'hsl(var(--ink) / <alpha-value>)' } }, extend: { fontSize: { big: ['2rem', { lineHeight: '1' }] }, fontFamily: { sans: ['Inter', 'serif'] } } } };"} | css(":root { --ink: 0 0% 5% }"), {"--ink": "0 0% 5%", "colors.ink.DEFAULT": "hsl(0 0% 5%)", "fontSize.big": "2rem", "fontFamily.sans": "Inter, serif"}),
@@ -112,15 +115,41 @@ def test_a_token_has_its_place_its_aliases_and_its_deprecation(read_catalog):
         }
         .button { --private: 1px }
     """
-    data = {"a": {"$deprecated": "Gone.", "b": color("red") | {"$description": "Red."}, "c": color("red") | {"$deprecated": False}}}
+    data = {
+        "a": {
+            "$deprecated": "Gone.",
+            "b": color("red") | {"$description": "Red."},
+            "c": color("red") | {"$deprecated": False},
+        }
+    }
     script = "export const theme = {\n  /** @deprecated */\n  ink: '#000',\n};"
     catalog = read_catalog(css(sheet) | {"tokens.json": data, "theme.ts": script})
     blue, old, b, c, ink = (catalog.spellings[name] for name in ("--blue", "var(--old)", "a.b", "a.c", "theme.ink"))
     assert (blue.description, blue.deprecated, blue.is_palette) == ("The hue", None, True)
-    assert (old.deprecated, old.aliases, old.span.start.line, old.span.start.column) == ("Use --link.", ("--link", "--blue"), 5, 2)
+    assert (old.deprecated, old.aliases, old.span.start.line, old.span.start.column) == (
+        "Use --link.",
+        ("--link", "--blue"),
+        5,
+        2,
+    )
     assert (b.deprecated, b.description, b.span.start.line, c.deprecated) == ("Gone.", "Red.", 3, None)
     assert (ink.deprecated, ink.span.start.line) == ("", 2)
     assert "--private" in catalog.variables
+
+
+def test_the_ways_to_write_a_token(read_catalog):
+    sheet = "@import 'tailwindcss' prefix(tw); @theme { --radius-card: 1px } :root { --ink: 0 0% 5% } p { top: var(--ds-size-s) }"
+    data = {"size": {"s": {"$value": "1px"}, "extraLarge": {"$value": "9px"}}}
+    packages = {"node_modules/tailwindcss/index.css": "p { top: 0 }"}
+    catalog = read_catalog(css(sheet) | scss("$m: (a: 1px);") | {"tokens.json": data} | packages)
+    assert {token.name: token.uses for token in catalog.tokens} == {
+        "--radius-card": ("tw:rounded-card", "var(--tw-radius-card)"),
+        "--ink": ("hsl(var(--ink))",),
+        "$m.a": ('map.get($m, "a")',),
+        "size.s": ("var(--ds-size-s)", "{size.s}"),
+        "size.extraLarge": ("var(--ds-size-extra-large)", "{size.extraLarge}"),
+    }
+    assert catalog.of_class("tw:hover:rounded-t-card").name == "--radius-card"
 
 
 def test_a_bad_file_costs_only_itself_and_is_named(read_catalog):

@@ -58,7 +58,7 @@ def test_the_json_of_a_token(crew):
 @pytest.mark.parametrize(
     ("given", "name"),
     [
-        pytest.param({"query": "error colour"}, "--color-danger", id="a synonym"),
+        pytest.param({"query": "destructive colour"}, "--color-danger", id="a synonym"),
         pytest.param({"query": "guter"}, "--spacing-gutter", id="a typo"),
         pytest.param({"query": "text-muted"}, "--color-muted", id="a class"),
         pytest.param({"value": "rgb(79, 70, 229)"}, "--color-brand-600", id="a colour in another notation"),

@@ -1,16 +1,26 @@
 """Resolves definitions into tokens: the cascade picks one for each mode, and aliases are followed to a value."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import chain
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, frozen
 
 from storyd.analysis.diagnostics import Diagnostic
-from storyd.analysis.search.words import words
 from storyd.analysis.tokens.colors import channel_function, rgba
 from storyd.analysis.tokens.css_text import replace_calls, split_outside_brackets
-from storyd.analysis.tokens.model import BASE, DARK, LIGHT, MODE_JOINER, Definition, Strength, Token, TokenType
+from storyd.analysis.tokens.model import (
+    BASE,
+    DARK,
+    DEFAULT_MODES,
+    LIGHT,
+    MODE_JOINER,
+    Definition,
+    Strength,
+    Token,
+    TokenType,
+)
 from storyd.analysis.tokens.naming import is_palette_name, token_type
 from storyd.analysis.tokens.quantities import quantity
 from storyd.analysis.tokens.tailwind import usual_classes
@@ -24,10 +34,8 @@ _BRACED = re.compile(r"\{([^{}]+?)(?:\.value)?\}")
 _REFERENCE = re.compile(rf"(?:var|--theme)\(\s*(--(?:\\.|[^\s,)])+)|{_BRACED.pattern}")
 _ONLY_ALIAS = re.compile(rf"(?:(?:hsl|rgb)\()?var\(\s*(--[^\s,)]+)[^()]*\)\)?|{_BRACED.pattern}")
 _PACKAGE = re.compile(r".*/node_modules/((?:@[^/]+/)?[^/]+)/")
-_DEFAULT_MODES = (BASE, LIGHT, "default")
 _MOST_LINKS = 48
 _LONGEST_VALUE = 4000
-_MOST_PREFIX_WORDS = 2
 
 
 @frozen
@@ -67,18 +75,38 @@ def build_catalog(
     return TokenCatalog(tokens, tuple(dict.fromkeys(problems)), variables | declared, spellings)
 
 
-def _precedence(definition: Definition) -> tuple[bool, bool, Strength]:
-    """A project overrides a library, since that is what it declares the same name for."""
-    return not definition.only_overrides, package_of(definition.path) is None, definition.strength
+def _precedence(definition: Definition) -> tuple[bool, Strength, bool]:
+    """Where only order would decide, a project overrides a library, since that is what it declares the name for."""
+    return not definition.only_overrides, definition.strength, package_of(definition.path) is None
+
+
+def _cascade(definitions: list[Definition]) -> dict[str, Definition]:
+    """The definition that holds in each mode."""
+    winners = {item.mode: item for item in sorted(definitions, key=_precedence)}
+    base = winners.get(BASE)
+
+    def is_beaten(other: Definition) -> bool:
+        is_in_library_layer = other.strength is Strength.LAYERED and package_of(other.path) is not None
+        return (
+            base is not None
+            and base.strength > other.strength
+            and (is_in_library_layer or base.strength is Strength.IMPORTANT)
+        )
+
+    return {mode: item for mode, item in winners.items() if not is_beaten(item)}
+
+
+def _uses(definitions: list[Definition], kind: TokenType, value: str | None) -> list[str]:
+    uses = list(dict.fromkeys(use for item in definitions for use in item.uses))
+    function = channel_function(value or "") if kind is TokenType.COLOR else None
+    return [f"{function}({use})" if function and use.startswith("var(") else use for use in uses]
 
 
 class _Resolver:
     def __init__(self, grouped: dict[_Key, list[Definition]]) -> None:
         self.keys = list(grouped)
         self._grouped = grouped
-        self._winners = {
-            key: {item.mode: item for item in sorted(found, key=_precedence)} for key, found in grouped.items()
-        }
+        self._winners = {key: _cascade(found) for key, found in grouped.items()}
         self._named = {key[1]: key for key in grouped}
         for key, found in grouped.items():
             for use in (use for item in found for use in item.uses if use.startswith("var(")):
@@ -88,39 +116,39 @@ class _Resolver:
 
     def token(self, key: _Key) -> Token:
         found = self._grouped[key]
-        modes = {mode: self._value(key, mode, 0) for mode in self._modes_of(key, 0) if mode != BASE}
         own = self._definition(key, BASE) or next(iter(self._winners[key].values()))
-        value = self._value(key, BASE, 0)
-        if DARK in modes and LIGHT not in modes and self._definition(key, BASE):
-            modes = {LIGHT: value} | modes
+        value, modes = self._value(key, BASE, 0), self._mode_values(key)
         sample = value or next(filter(None, modes.values()), None)
         kind = next((item.type for item in found if item.type), None) or token_type(own.name, sample)
-        classes = tuple(dict.fromkeys(name for item in found for name in item.classes))
-        uses = tuple(dict.fromkeys([*classes, *(use for item in found for use in item.uses)]))
-        if kind is TokenType.COLOR and (function := channel_function(sample or "")):
-            uses = tuple(f"{function}({use})" if use.startswith("var(") else use for use in uses)
+        classes = tuple(dict.fromkeys(chain.from_iterable(item.classes for item in found)))
         return Token(
-            own.name,
-            kind,
-            value,
-            own.path,
-            own.span,
-            dict(sorted(modes.items(), key=lambda item: item[0] not in _DEFAULT_MODES)),
-            uses,
-            classes,
-            own.text,
-            self._aliases(own),
-            own.description or next((item.description for item in found if item.description), ""),
-            next((item.deprecated for item in (own, *found) if item.deprecated is not None), None),
-            package_of(own.path),
+            name=own.name,
+            type=kind,
+            value=value,
+            path=own.path,
+            span=own.span,
+            modes=modes,
+            uses=(*classes, *_uses(found, kind, sample)),
+            classes=classes,
+            written=own.text,
+            aliases=self._aliases(own),
+            description=next(filter(None, (item.description for item in (own, *found))), ""),
+            deprecated=next((item.deprecated for item in (own, *found) if item.deprecated is not None), None),
+            package=package_of(own.path),
             is_palette=kind in (TokenType.COLOR, TokenType.DIMENSION) and is_palette_name(own.name),
             is_derived=own.is_derived,
         )
 
+    def _mode_values(self, key: _Key) -> dict[str, str | None]:
+        modes = [mode for mode in self._modes_of(key, 0) if mode != BASE]
+        if DARK in modes and self._definition(key, BASE):
+            modes.append(LIGHT)
+        return {mode: self._value(key, mode, 0) for mode in sorted(modes, key=lambda mode: mode not in DEFAULT_MODES)}
+
     def _definition(self, key: _Key, mode: str) -> Definition | None:
         winners = self._winners[key]
         conditions = mode.split(MODE_JOINER)
-        fallbacks = (BASE,) if DARK in conditions and key[1].startswith("--") else _DEFAULT_MODES
+        fallbacks = (BASE,) if DARK in conditions and key[1].startswith("--") else DEFAULT_MODES
         return next((winners[name] for name in (mode, *conditions, *fallbacks) if name in winners), None)
 
     def _modes_of(self, key: _Key, depth: int) -> dict[str, None]:
@@ -150,31 +178,38 @@ class _Resolver:
                 return self._value(target, mode, depth)
             return self._substituted(fallback.strip(), mode, depth + 1) if comma and depth < _MOST_LINKS else None
 
-        def chosen(start: str, inner: str) -> str | None:
-            options = split_outside_brackets(inner) or [""]
-            return options[-1] if DARK in mode.split(MODE_JOINER) else options[0]
-
         targets = {name: self._named.get(name) for name in _BRACED.findall(text)}
         values = {name: target and self._value(target, mode, depth) for name, target in targets.items()}
         if None in values.values():
             return None
         filled: str | None = _BRACED.sub(lambda match: str(values[match[1]]), text)
-        for start, replace in ((_VARIABLE_CALL, variable), (_LIGHT_DARK, chosen), (_FOLDED, _folded)):
+        steps: list[tuple[re.Pattern[str], Callable[[str, str], str | None]]] = [
+            (_VARIABLE_CALL, variable),
+            (_LIGHT_DARK, lambda start, inner: _for_scheme(inner, mode)),
+            (_FOLDED, _folded),
+        ]
+        for start, replace in steps:
             is_usable = filled is not None and len(filled) <= _LONGEST_VALUE
             filled = replace_calls(filled or "", start, replace) if is_usable else None
         return filled
 
     def _aliases(self, definition: Definition) -> tuple[str, ...]:
-        chain: list[str] = []
+        names: list[str] = []
         current: Definition | None = definition
-        while current is not None and len(chain) < _MOST_LINKS:
+        while current is not None and len(names) < _MOST_LINKS:
             written = _ONLY_ALIAS.fullmatch(current.text)
             target = self._named.get(current.alias or (written and (written[1] or written[2])) or "")
-            if target is None or target[1] in (definition.name, *chain):
+            if target is None or target[1] in (definition.name, *names):
                 break
-            chain.append(target[1])
+            names.append(target[1])
             current = self._definition(target, BASE)
-        return tuple(chain)
+        return tuple(names)
+
+
+def _for_scheme(arguments: str, mode: str) -> str:
+    """Picks one of the two arguments of `light-dark`."""
+    options = split_outside_brackets(arguments) or [""]
+    return options[-1] if DARK in mode.split(MODE_JOINER) else options[0]
 
 
 def _folded(start: str, inner: str) -> str:
@@ -183,50 +218,3 @@ def _folded(start: str, inner: str) -> str:
     if start == "calc(":
         return str(quantity(written) or written)
     return str((inner.startswith("in srgb,") and rgba(written)) or written)
-
-
-def with_built_names(sources: list[Definition], others: list[Definition], mentions: Iterable[str]) -> list[Definition]:
-    """Joins the tokens of token files with the variables that a build makes of them, so that none appears twice.
-
-    `others` are the definitions in style sheets, and `mentions` the variables that those read. The second tell how
-    variables are named when the build has not been run.
-    """
-    by_words = {tuple(words(item.name)): item for item in sources if item.mode in _DEFAULT_MODES}
-    written = {item.name: item for item in others if item.mode in _DEFAULT_MODES}
-    matches = {name: match for name in (*written, *sorted(mentions)) if (match := _source_of(name, by_words))}
-    prefixes = Counter(prefix for name, (prefix, _) in matches.items() if name.startswith("--"))
-    usual = next((prefix for prefix, _ in prefixes.most_common(1)), None)
-    copies = {
-        name: source.name
-        for name, (prefix, source) in matches.items()
-        if (prefix == usual or not name.startswith("--")) and _may_be_copy(written.get(name), source)
-    }
-    uses: dict[str, list[str]] = defaultdict(list)
-    for name, source_name in copies.items():
-        uses[source_name] += written[name].uses if name in written else [f"var({name})"]
-    is_built = any(name in written and name.startswith("--") for name in copies)
-    # The rule is taken to hold for every token only if most tokens are seen to follow it.
-    follows_rule = usual is not None and not is_built and 2 * len(uses) >= len(by_words)
-    for item in by_words.values() if follows_rule else ():
-        uses[item.name] = uses[item.name] or [f"var(--{'-'.join((*(usual or ()), *words(item.name)))})"]
-    renamed = (
-        evolve(item, name=copies[item.name], namespace="", uses=(), strength=Strength.DEFAULT)
-        if item.name in copies
-        else item
-        for item in others
-    )
-    return [*(evolve(item, uses=(*uses.get(item.name, ()), *item.uses)) for item in sources), *renamed]
-
-
-def _source_of(name: str, by_words: dict[tuple[str, ...], Definition]) -> tuple[tuple[str, ...], Definition] | None:
-    parts = tuple(words(name))
-    cuts = range(min(_MOST_PREFIX_WORDS + 1, len(parts)))
-    return next(((parts[:cut], by_words[parts[cut:]]) for cut in cuts if parts[cut:] in by_words), None)
-
-
-def _may_be_copy(variable: Definition | None, source: Definition) -> bool:
-    """A variable that plainly has another colour is a token of its own."""
-    if variable is None or variable.text.lower() == source.text.lower():
-        return True
-    is_plain = variable.text.startswith("#") and source.text.startswith("#")
-    return not is_plain or variable.is_built or rgba(variable.text) == rgba(source.text)

@@ -62,6 +62,13 @@ _DERIVED_SHARE = 0.78
 _PALETTE_SHARE = 0.8
 _DEPRECATED_SHARE = 0.3
 _UNKNOWN_SHARE = 0.9
+# For what should only decide between tokens that are otherwise equal.
+_MINOR_SHARE = 0.1
+_MAIN_PLACE_SHARE = 0.9
+# The most that the `a` and `b` of a grey add up to in OKLab.
+_GREY = 0.025
+_FEWEST_PREFIXED = 10
+_PREFIXED_SHARE = 0.8
 _LEAST_SHARE = 0.35
 _LEAST_SCORE = 0.1
 
@@ -136,22 +143,22 @@ class TokenSearch:
     def search(self, text: str) -> list[TokenHit]:
         typed = [word for word in words(text) if word not in FILLER and word not in _ASKING_WORDS.split()]
         asked = list(dict.fromkeys(map(stem, typed)))
-        asks_for_main_color = self._asks_for_main_color(asked)
-        if asks_for_main_color:
-            asked = list(dict.fromkeys(stem("primary") if word == "main" else word for word in asked))
-        scores = self._word_scores(asked)
-        if asks_for_main_color:
-            for index, token in enumerate(self._tokens):
-                if strength := self._main_color_strength(token):
-                    # Standing for the whole scale, such a step is not held back as other palette colours are.
-                    bonus = _MAIN_COLOR_SCORE * strength / (_PALETTE_SHARE if token.is_palette else 1)
-                    scores[index] = scores.get(index, 0) / 10 + bonus
+        scores = self._main_color_scores(asked) if self._asks_for_main_color(asked) else self._word_scores(asked)
         spelt = text.strip()
         for index in self._spelt.get(spelt, ()) if not spelt.isalpha() or not spelt.islower() else ():
             scores[index] = _EXACT_SCORE / standing(self._tokens[index])
         hits = [TokenHit(self._tokens[index], score * standing(self._tokens[index])) for index, score in scores.items()]
         least = max(_LEAST_SCORE, _LEAST_SHARE * min(1, max((hit.score for hit in hits), default=0)))
         return sorted((hit for hit in hits if hit.score >= least), key=lambda hit: (-hit.score, -len(hit.token.uses)))
+
+    def _main_color_scores(self, asked: list[str]) -> dict[int, float]:
+        scores = self._word_scores(list(dict.fromkeys(stem("primary") if word == "main" else word for word in asked)))
+        for index, token in enumerate(self._tokens):
+            if strength := self._main_color_strength(token):
+                # Standing for the whole scale, such a step is not held back as other palette colours are.
+                bonus = _MAIN_COLOR_SCORE * strength / (_PALETTE_SHARE if token.is_palette else 1)
+                scores[index] = scores.get(index, 0) * _MINOR_SHARE + bonus
+        return scores
 
     def _word_scores(self, asked: list[str]) -> dict[int, float]:
         fits: dict[int, dict[str, float]] = defaultdict(dict)
@@ -171,7 +178,8 @@ class TokenSearch:
             if not telling.isdisjoint(fits[index]):
                 coverage = sum(fit * rarity[word] for word, fit in fits[index].items()) / sum(rarity.values())
                 unexplained = (
-                    len(self._names[index] - explained) + len(self._names[index] & (explained - self._plain)) / 10
+                    len(self._names[index] - explained)
+                    + len(self._names[index] & (explained - self._plain)) * _MINOR_SHARE
                 )
                 scores[index] = coverage**2 * (1 + 1 / (1 + unexplained)) / 2
         return scores
@@ -198,10 +206,10 @@ class TokenSearch:
         strength = max(roles, default=0)
         for word in rest:
             if word not in _MAIN_STRENGTHS:
-                strength *= _MAIN_STEPS.get(word, 0.9 if word in _MAIN_PLACES else 0)
+                strength *= _MAIN_STEPS.get(word, _MAIN_PLACE_SHARE if word in _MAIN_PLACES else 0)
         # `bg-primary` and `surface-primary` are often the first of several backgrounds, which are white or grey.
         look = appearance(token.value or "") if strength and len(rest) > len(roles) else None
-        return 0 if look is not None and abs(look.a) + abs(look.b) < SAME_COLOR / 20 else strength
+        return 0 if look is not None and abs(look.a) + abs(look.b) < _GREY else strength
 
 
 def _vendor_prefixes(tokens: Iterable[Token]) -> frozenset[str]:
@@ -211,10 +219,9 @@ def _vendor_prefixes(tokens: Iterable[Token]) -> frozenset[str]:
         if token.name.startswith(("--", "$", "@")) and (named := words(token.name)):
             beginnings[token.path].append(named[0])
     meaningful = {*_SYNONYMS.split(), *HUES, *_MAIN_STRENGTHS}
-    usual = {max(set(found), key=found.count): found for found in beginnings.values() if len(found) >= 10}
-    return frozenset(
-        stem(word) for word, found in usual.items() if found.count(word) >= 0.8 * len(found) and word not in meaningful
-    )
+    commonest = ((*Counter(found).most_common(1)[0], len(found)) for found in beginnings.values())
+    usual = {word for word, count, total in commonest if count >= max(_FEWEST_PREFIXED, _PREFIXED_SHARE * total)}
+    return frozenset(map(stem, usual - meaningful))
 
 
 def has_type(token: Token, wanted: TokenType | None) -> bool:

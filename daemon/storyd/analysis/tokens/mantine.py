@@ -68,6 +68,9 @@ def mantine_tokens(theme: ThemeTree, major_version: int) -> Iterator[Definition]
         scale = theme.at(section)
         for key in _SIZES if scale.code else scale.members:
             yield _variable(f"{name}-{key}", scale.at(key))
+    for key, name in (("black", "color-text"), ("white", "color-body")):
+        if theme.at(key).is_given:
+            yield _variable(name, theme.at(key), mode=LIGHT)
     radius = theme.at("defaultRadius")
     if radius.text in (*_SIZES, *theme.at("radius").members):
         yield _variable("radius-default", radius, text=f"var(--mantine-radius-{radius.text})")
@@ -106,6 +109,8 @@ def _colors(theme: ThemeTree, major_version: int) -> Iterator[Definition]:
             for mode in (LIGHT, DARK) if "name" in shades.members else ():
                 text = f"var(--mantine-color-{shades.at(mode).text}-{index})"
                 yield _variable(f"color-{name}-{index}", shades.at(mode), text=text, mode=mode)
+        if "name" in shades.members and major_version >= _OPAQUE_SINCE:
+            yield _variable(f"color-{name}-contrast", ThemeTree(shades.path, shades.span, code="virtualColor()"))
     changed = dict.fromkeys(_DEFAULT_COLORS.split(), shade_setting) if shade_setting.is_given else {}
     for name, source in (changed | colors).items():
         for mode in (LIGHT, DARK):

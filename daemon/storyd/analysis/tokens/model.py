@@ -9,6 +9,8 @@ from storyd.analysis.diagnostics import Diagnostic, Span
 # The mode of a definition that holds unless another mode replaces it.
 BASE = ""
 LIGHT, DARK = "light", "dark"
+# A token's default value is that of the first of these that it has.
+DEFAULT_MODES = (BASE, LIGHT, "default")
 # Stands between the conditions of a mode that has several, as in "dark + (min-width: 48em)".
 MODE_JOINER = " + "
 

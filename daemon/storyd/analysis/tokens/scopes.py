@@ -100,11 +100,22 @@ def _within_switch(scope: Scope, part: re.Match[str], size: int, *, is_on_root: 
     rest = [word for word in name_words if word not in _THEME_WORDS]
     mode = value if value not in ("", "true") else _mode_named(name_words, rest)
     if is_on_root or rest in ([LIGHT], [DARK]) or (names_theme and part["attribute"]):
-        return scope.under(mode if names_theme or mode in (LIGHT, DARK) or not value else f"{name}={value}")
-    if "__" in name or not (names_theme or (mode in (LIGHT, DARK) and "--" not in name)):
+        is_plain = names_theme or mode in (LIGHT, DARK) or not value
+        return scope.under(mode if is_plain else f"{name}={value}")
+    return _within_doubtful(scope, name, mode, size) if names_theme else _within_scheme_class(scope, name, mode)
+
+
+def _within_doubtful(scope: Scope, name: str, mode: str, size: int) -> Scope | None:
+    """For a class that speaks of a theme, which `theme-toggle` does too."""
+    if "__" in name:
         return None
-    is_theme = names_theme and size >= _FEWEST_IN_THEME
-    return evolve(scope.under(mode), is_doubtful=scope.is_doubtful or not is_theme)
+    return evolve(scope.under(mode), is_doubtful=scope.is_doubtful or size < _FEWEST_IN_THEME)
+
+
+def _within_scheme_class(scope: Scope, name: str, mode: str) -> Scope | None:
+    """For a class such as `ds-dark`, which looks just like `btn-dark`."""
+    is_modifier = "__" in name or "--" in name
+    return evolve(scope.under(mode), is_doubtful=True) if mode in (LIGHT, DARK) and not is_modifier else None
 
 
 def _mode_named(name_words: list[str], rest: list[str]) -> str:

@@ -8,6 +8,8 @@ import tinycss2
 from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.diagnostics import Diagnostic, Position, Span
+from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
+from storyd.analysis.single_file import single_file
 
 SHEET_EXTENSIONS = (".css", ".scss", ".sass", ".less", ".pcss", ".postcss")
 VARIABLE = re.compile(r"(\$[\w-]+|@[\w-]+(?=\s*:(?![\w-]+\s*$)|:)|--(?:[^\s:#@]|[#@]\{[^}]*\})+)\s*:\s*(.*)", re.S)
@@ -19,6 +21,10 @@ _LAYOUT = re.compile(rf"({_VERBATIM})|/\*\*/|(?:\s|/\*[\s\S]*?\*/)+")
 _MAY_MATTER = re.compile(r"--[^\s:;()]+\s*:|[$@][\w-]+\s*:|@(?:import|use|forward|config|include|property|reference)\b")
 _MENTION = re.compile(r"var\(\s*(--[\w-]+)")
 _GENERATED = re.compile(r"do not edit|auto-?generated|generated (?:by|on|from|file)", re.I)
+_TEMPLATE = re.compile(r"(?:css|createGlobalStyle|injectGlobal)`([^`]*)`")
+_SUBSTITUTION = re.compile(r"\$\{[^}\n]*\}")
+# Stands for what a script puts into a template, which is thereby not known.
+_NEVER_DECLARED = "#{$script}"
 _HEADER_LENGTH = 300
 _MOST_NESTING = 24
 
@@ -60,6 +66,19 @@ def parse_sheet(path: str, text: str) -> Sheet:
         reader.complain(Span(), "Its brackets are nested too deeply.")
     is_generated = bool(_GENERATED.search(text, 0, _HEADER_LENGTH))
     return Sheet(path, statements, reader.has_styles, is_generated, mentions, reader.problem)
+
+
+def embedded_styles(path: str, text: str) -> str:
+    """The styles in a single-file component, or the global ones in a script's templates, with all else blanked."""
+    if path.endswith(SINGLE_FILES):
+        extents = [(block.tag.end, block.end) for block in single_file(path, text).styles]
+    else:
+        extents = [found.span(1) for found in _TEMPLATE.finditer(text) if ":root" in found[1]]
+    pieces, offset = [], 0
+    for start, end in extents:
+        pieces += [re.sub(r"[^\n]", " ", text[offset:start]), _SUBSTITUTION.sub(_NEVER_DECLARED, text[start:end])]
+        offset = end
+    return "".join(pieces)
 
 
 def _as_block_comment(match: re.Match[str]) -> str:

@@ -16,7 +16,7 @@ from storyd.analysis.tokens.naming import mode_of_file, without_mode
 from storyd.analysis.tokens.sass_values import REFERENCE, UNKNOWN_ENTRY, interpolated, map_entries, sass_value
 from storyd.analysis.tokens.scopes import Scope, scopes_within
 from storyd.analysis.tokens.sheets import IMPORT, VARIABLE, Sheet, Statement
-from storyd.analysis.tokens.tailwind import theme_classes, theme_type
+from storyd.analysis.tokens.tailwind import theme_classes, theme_type, with_prefix
 
 # Gives the sheet that an import names, from the importing file and the specifier.
 SheetLoader = Callable[[str, str], Sheet | None]
@@ -76,7 +76,8 @@ def read_sheets(sheets: list[Sheet], load: SheetLoader) -> TokenReading:
     reader = _StyleReader(load, sheets)
     for sheet in sheets:
         reader.read(sheet)
-    return TokenReading(tuple(reader.definitions), tuple(reader.problems), frozenset(reader.variables))
+    definitions = (with_prefix(item, reader.tailwind_prefix) for item in reader.definitions)
+    return TokenReading(tuple(definitions), tuple(reader.problems), frozenset(reader.variables))
 
 
 class _StyleReader:
@@ -84,6 +85,7 @@ class _StyleReader:
         self.definitions: list[Definition] = []
         self.problems: list[Diagnostic] = []
         self.variables: set[str] = set()
+        self.tailwind_prefix = ""
         self._load = load
         self._modules: dict[str, _Module] = {}
         self._steps = 0
@@ -162,17 +164,23 @@ class _StyleReader:
         elif loop := _EACH.match(prelude):
             for variables in _rounds(loop[1], loop[2], self._value(loop[3], place)):
                 self._run(body, place.inside(variables))
+            self._forget_assigned(statement, place)
         elif prelude.startswith("@property"):
             self._registered_property(statement, body, place)
         elif prelude.startswith(("@if", "@else")):
-            # Which branch runs is not worked out, so what any of them assigns is not known.
-            assigned = (found[1] for item in body if (found := VARIABLE.match(item.text)))
-            variables = place.module.variables if place.local is None else place.local
-            variables |= dict.fromkeys(variables.keys() & set(assigned))
+            self._forget_assigned(statement, place)
         elif not prelude.startswith("@function"):
             scopes = scopes_within(place.scopes, self._filled(prelude, place) or "", len(body))
             deprecated = _deprecation(statement.comment)
             self._run(body, evolve(place.inside({}), scopes=scopes, deprecated=deprecated))
+
+    def _forget_assigned(self, rule: Statement, place: _Place) -> None:
+        """What a branch or a loop leaves in the variables around it is not worked out, so those are not known."""
+        variables = place.module.variables if place.local is None else place.local
+        for statement in rule.body or ():
+            self._forget_assigned(statement, place)
+            if (found := VARIABLE.match(statement.text)) and found[1] in variables:
+                self._variable(found[1], f"if({found[2]})", statement, place)
 
     def _registered_property(self, statement: Statement, body: tuple[Statement, ...], place: _Place) -> None:
         name = statement.text.removeprefix("@property").strip()
@@ -206,6 +214,8 @@ class _StyleReader:
             if statement.text.startswith(("@use", "@forward")):
                 self._use(sheet, specifier, statement.text, place)
                 continue
+            if prefix := re.search(r"\bprefix\((\w+)\)", statement.text):
+                self.tailwind_prefix = prefix[1]
             scopes = place.scopes
             for wrapper in re.findall(r"\blayer\b|\(prefers-color-scheme[^)]*\)", statement.text.split(specifier)[-1]):
                 scopes = scopes_within(scopes, "@layer" if wrapper == "layer" else f"@media {wrapper}", size=0)

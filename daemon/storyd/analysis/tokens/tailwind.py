@@ -89,10 +89,19 @@ def theme_classes(variable: str) -> tuple[str, ...]:
 def usual_classes(written: str) -> Iterator[str]:
     """The classes under which the token of any class may be known: `md:ring-brand/50` leads to `bg-brand`."""
     bare = split_outside_brackets(written, ":")[-1].strip("!").removeprefix("-") if written.strip(": ") else ""
-    yield bare
-    for utilities, usual in _RELATED_UTILITIES:
-        if related := utilities.fullmatch(bare):
-            yield f"{usual}-{related[1]}"
+    related = (f"{usual}-{found[1]}" for utilities, usual in _RELATED_UTILITIES if (found := utilities.fullmatch(bare)))
+    for name in (bare, *related):
+        yield name
+        # The first variant may be the project's prefix.
+        yield f"{written.partition(':')[0]}:{name}"
+
+
+def with_prefix(definition: Definition, prefix: str) -> Definition:
+    """Version 4 puts its prefix before each class as a variant, and into the name of each variable."""
+    if not prefix or not definition.classes:
+        return definition
+    classes = tuple(f"{prefix}:{name}" for name in definition.classes)
+    return evolve(definition, classes=classes, uses=(f"var(--{prefix}-{definition.name.removeprefix('--')})",))
 
 
 def theme_type(variable: str) -> TokenType | None:

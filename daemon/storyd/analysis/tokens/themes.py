@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import islice
 
 from attrs import evolve, frozen
 from tree_sitter import Node
 
-from storyd.analysis.diagnostics import Span
+from storyd.analysis.diagnostics import Diagnostic, Span
 from storyd.analysis.evaluation.evaluate import exported, expression_at, origin_of
 from storyd.analysis.evaluation.values import Expr, File, Value
 from storyd.analysis.js import nodes
-from storyd.analysis.js.jsdoc import parse_doc
+from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.nodes import field, text
 from storyd.analysis.search.words import words
-from storyd.analysis.tokens.model import BASE, DARK, LIGHT, Definition, TokenReading, TokenType
+from storyd.analysis.tokens.model import BASE, DARK, DEFAULT_MODES, LIGHT, Definition, TokenReading, TokenType
 from storyd.analysis.tokens.naming import mode_of_file, token_type, type_by_name, without_mode
 from storyd.analysis.tokens.token_files import is_from_token_file, read_token_tree
 from storyd.analysis.tokens.trees import Keys, ThemeTree, member_access, merged_trees, script_tree
@@ -32,8 +33,8 @@ THEME_MENTION = re.compile(rb"createTheme|extendTheme|createSystem|(?:Mantine|Co
 _FACTORIES = ("createTheme", "extendTheme", "createSystem")
 _PROVIDERS = ("MantineProvider", "ConfigProvider")
 _THEME_TYPES = re.compile(r"\b(?:ThemeConfig|MantineThemeOverride)\b")
-# These hold the styles of components, and not tokens.
-_NOT_TOKENS = frozenset({"components", "overrides", "recipes", "slotRecipes", "variants", "styles", "keyframes"})
+_PLAIN_THEME_WORDS = frozenset({"theme", "default", "base", "app", "my", "main"})
+_MOST_USES = 3
 _SCALE_NAME = re.compile(r"\b(?:fonts?|sizes?|typography)\b")
 
 
@@ -134,24 +135,43 @@ def trees_by_mode(themes: list[Theme]) -> dict[str, ThemeTree]:
     return merged or {BASE: ThemeTree()}
 
 
+def as_modes(by_mode: dict[str, list[Definition]]) -> Iterator[Definition]:
+    """Gives the base theme's tokens, and those in which each other theme differs from it."""
+    yield from by_mode[BASE]
+    usual = {item.name: item.text for item in by_mode[BASE] if item.mode == BASE}
+    for mode, found in by_mode.items():
+        differing = (item for item in found if item.mode == BASE and usual.get(item.name) != item.text)
+        yield from (evolve(item, mode=mode) for item in differing if mode != BASE)
+
+
 def plain_theme(file: File) -> TokenReading:
     """The tokens in what a file such as `theme.ts` or `colors.ts` exports."""
     definitions: list[Definition] = []
     problems = []
+    for name, variable, doc in _own_exports(file):
+        tree = script_tree(exported(file, name), ThemeTree(deprecated=doc.first("deprecated")))
+        found = _exported_tokens(
+            variable, tree if tree.members else evolve(tree, description=doc.description), file.path
+        )
+        definitions += found
+        problems += list(tree.gaps()) if found else []
+    if file.files.steps < 0:
+        message = "Tokens in this file may be missing. It takes too many steps to evaluate."
+        problems.append(Diagnostic(file.path, Span(), "tokens-unreadable", message, "warning"))
+    return TokenReading(tuple(definitions), tuple(problems))
+
+
+def _own_exports(file: File) -> Iterator[tuple[str, str, Doc]]:
+    """Each export that the file declares itself, with the name that an importer would give it, and its comment."""
+    stem = file.path.rpartition("/")[2].partition(".")[0]
+    unnamed = stem if stem.isidentifier() and stem != "index" else "theme"
     for name, export in file.module.exports.items():
         local = export.local or nodes.identifier(export.value)
         binding = file.module.bindings.get(local or "")
         is_repeat = name == "default" and local in file.module.exports
-        if export.origin or export.type_only or is_repeat or (local and binding is None):
-            continue
-        doc = parse_doc(nodes.doc_comment(binding.statement if binding else export.statement))
-        tree = script_tree(exported(file, name), ThemeTree(deprecated=doc.first("deprecated")))
-        stem = file.path.rpartition("/")[2].partition(".")[0]
-        shown = name if name != "default" else local or (stem if stem.isidentifier() and stem != "index" else "theme")
-        found = exported_tokens(shown, tree if tree.members else evolve(tree, description=doc.description), file.path)
-        definitions += found
-        problems += list(tree.gaps()) if found else []
-    return TokenReading(tuple(definitions), tuple(problems))
+        if not (export.origin or export.type_only or is_repeat or (local and binding is None)):
+            doc = parse_doc(nodes.doc_comment(binding.statement if binding else export.statement))
+            yield name, (local or unnamed) if name == "default" else name, doc
 
 
 def joined_plain_themes(readings: list[TokenReading]) -> TokenReading:
@@ -159,28 +179,38 @@ def joined_plain_themes(readings: list[TokenReading]) -> TokenReading:
     by_place: dict[tuple[str, Span, str], list[Definition]] = {}
     for item in (item for reading in readings for item in reading.definitions):
         by_place.setdefault((item.path, item.span, item.mode), []).append(item)
-    definitions = []
-    for found in by_place.values():
-        in_theme = [item for item in found if item.name.startswith("theme.")]
-        shortest = min(found, key=lambda item: len(item.name))
-        others = (
-            () if is_from_token_file(shortest) else (use for item in found if item not in in_theme for use in item.uses)
-        )
-        first, *rest = in_theme or [shortest]
-        definitions += [evolve(first, uses=tuple(dict.fromkeys((*first.uses, *others)))), *rest]
+    definitions = [item for found in by_place.values() for item in _one_token(found)]
+    if not any(item.name.startswith("theme.") and item.mode in DEFAULT_MODES for item in definitions):
+        # A theme such as `acmeTheme` is the default one when there is no other.
+        first = next((item.mode for item in definitions if item.name.startswith("theme.")), None)
+        definitions = [_in_base(item, first) for item in definitions]
     return TokenReading(tuple(definitions), tuple(problem for reading in readings for problem in reading.problems))
 
 
-def exported_tokens(variable: str, tree: ThemeTree, path: str) -> list[Definition]:
-    """None, unless most of what the object holds are design values."""
+def _one_token(found: list[Definition]) -> list[Definition]:
+    in_theme = [item for item in found if item.name.startswith("theme.")]
+    first, *rest = in_theme or [min(found, key=lambda item: len(item.name))]
+    outside = (item for item in found if not item.name.startswith("theme.") and not is_from_token_file(item))
+    others = islice((use for item in outside for use in item.uses), _MOST_USES)
+    return [evolve(first, uses=tuple(dict.fromkeys((*first.uses, *others)))), *rest]
+
+
+def _in_base(item: Definition, mode: str | None) -> Definition:
+    return evolve(item, mode=BASE) if item.mode == mode and item.name.startswith("theme.") else item
+
+
+def _owner_and_mode(variable: str, path: str) -> tuple[str, str]:
+    """Components get a theme from its provider, so `darkTheme` is `theme` in the mode "dark"."""
     named = words(variable)
-    mode = next((word for word in (DARK, LIGHT) if word in named and tree.members), mode_of_file(path))
-    # Components get a theme from its provider, whatever the variable is called.
-    is_whole_theme = bool(tree.members) and (named[-1:] == ["theme"] or named in ([DARK], [LIGHT]))
-    owner = "theme" if is_whole_theme else variable
-    if is_whole_theme and not set(named) <= {"theme", "default", "base", "app", "my", "main", DARK, LIGHT}:
-        mode = mode or "-".join(named[:-1])
-    tree = evolve(tree, members={key: member for key, member in tree.members.items() if key not in _NOT_TOKENS})
+    mode = next((word for word in (DARK, LIGHT) if word in named), mode_of_file(path))
+    if named[-1:] != ["theme"] and named not in ([DARK], [LIGHT]):
+        return variable, mode_of_file(path)
+    return "theme", mode or "-".join(word for word in named if word not in _PLAIN_THEME_WORDS)
+
+
+def _exported_tokens(variable: str, tree: ThemeTree, path: str) -> list[Definition]:
+    """There are none, unless most of what the export holds are design values."""
+    owner, mode = _owner_and_mode(variable, path) if tree.members else (variable, mode_of_file(path))
     found = read_token_tree(tree, mode) or [
         evolve(leaf.definition(".".join((owner, *keys)), member_access(owner, keys)), mode=mode)
         for keys, leaf in _values(tree, ())

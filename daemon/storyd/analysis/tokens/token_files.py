@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.tokens.model import BASE, LENGTH_TYPES, MODE_JOINER, Definition, Strength, TokenReading, TokenType
-from storyd.analysis.tokens.naming import type_by_name
+from storyd.analysis.tokens.naming import mode_of_file, type_by_name
 from storyd.analysis.tokens.trees import Keys, ThemeTree, merged_trees
 
 _TYPES = {
@@ -57,6 +57,14 @@ def token_value(node: ThemeTree) -> ThemeTree | None:
     if value is None or "$value" in value.members:
         return None
     return None if "value" in value.members and "unit" not in value.members else value
+
+
+def read_token_file(document: ThemeTree) -> list[Definition]:
+    if "$metadata" not in document.members and "$themes" not in document.members:
+        return read_token_tree(document, mode_of_file(document.path))
+    # Tokens Studio puts several sets into one file, and a set's name is no part of a token's.
+    sets = {name: tree for name, tree in document.members.items() if not name.startswith("$")}
+    return [item for name, tree in sets.items() for item in read_token_tree(tree, mode_of_file(name))]
 
 
 def read_token_tree(document: ThemeTree, mode: str = BASE) -> list[Definition]:

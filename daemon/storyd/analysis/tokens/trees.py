@@ -33,9 +33,12 @@ Keys = tuple[str, ...]
 
 # Library functions whose result holds what their arguments do.
 _MERGING_CALL = re.compile(
-    r"(?:define(?:Semantic)?Tokens(?:\.\w+)?|defineConfig|defineVars|(?:create|extend)Theme|responsiveFontSizes"
+    r"(?:define(?:Semantic)?Tokens(?:\.\w+)?|defineConfig|defineVars|(?:create|createGlobal|extend)Theme|responsiveFontSizes"
     r"|mergeConfigs|mergeThemeOverrides|virtualColor|deepmerge|merge)"
 )
+# These hold the styles of components, and not tokens.
+_NOT_TOKENS = frozenset({"components", "overrides", "recipes", "slotRecipes", "variants", "styles", "keyframes"})
+_STEPS_PER_VALUE = 10
 _MOST_NESTING = 16
 _LONGEST_CODE = 120
 _MANTINE_SHADES = 10
@@ -175,8 +178,8 @@ def _unknown(value: Value, place: ThemeTree) -> ThemeTree:
 def _place_of(value: Value, around: ThemeTree) -> ThemeTree:
     if not isinstance(value, Expr):
         return ThemeTree(around.path, around.span, deprecated=around.deprecated)
-    # A few lines can describe a tree of any size, so each value counts as a step.
-    value.file.files.steps -= 1
+    # A few lines can describe a tree of any size, so each value uses up steps.
+    value.file.files.steps -= _STEPS_PER_VALUE
     doc, parent = member_doc(value), value.node.parent
     span = value.file.module.span(parent if nodes.is_a(parent, "pair") else value.node)
     deprecated = doc.first("deprecated") if "deprecated" in doc.tags else around.deprecated
@@ -198,6 +201,8 @@ def _object(found: Record, place: ThemeTree, depth: int) -> ThemeTree:
     tree = place
     members: dict[str, ThemeTree] = {}
     for key, value in found.members.items():
+        if key in _NOT_TOKENS and not isinstance(evaluate(value), list):
+            continue
         member = script_tree(value, place, depth)
         if not key.startswith(SPREAD):
             members[key] = member

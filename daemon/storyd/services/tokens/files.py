@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from attrs import frozen
 
@@ -18,7 +19,7 @@ from storyd.workspace.walk import walk
 TOKEN_PACKAGE = re.compile(r"tokens?\b|\btheme|colou?rs\b|\bpalette|\bprimitives$")
 
 _SKIPPED_FOLDER = re.compile(
-    r"\..*|node_modules|dist|build|out|coverage|storybook-static|vendor|mockups|tests?|e2e|fixtures?|__\w+__"
+    r"\..*|node_modules|(?:dist|build)(?:-\w+)?|out|coverage|storybook-static|vendor|mockups|tests?|e2e|fixtures?|__\w+__"
 )
 _SKIPPED_FILE = re.compile(
     r"\.(?:min|test|spec|stories|story|d|figma)\.\w+$|^(?:package(?:-lock)?|[jt]sconfig.*)\.json$"
@@ -47,23 +48,23 @@ def dependency_names(snapshot: Snapshot) -> tuple[str, ...]:
 @query
 def token_files(snapshot: Snapshot) -> TokenFiles:
     paths = [path for top in _own_folders(snapshot) for path in _files_below(snapshot, top)]
-    preprocessed = {os.path.splitext(path)[0] for path in paths if path.endswith(_PREPROCESSED)}
     folder = config_dir(snapshot)
-    previews = (name for name in disk.listing(snapshot, folder).files if name.startswith("preview."))
-    return TokenFiles(
-        tuple(
-            path for path in paths if path.endswith(SHEET_EXTENSIONS) and path.removesuffix(".css") not in preprocessed
-        ),
-        tuple(
-            path for path in paths if path.endswith(_JSON_EXTENSIONS) and _TOKEN_JSON.search(below_root(snapshot, path))
-        ),
-        tuple(path for path in paths if path.endswith((*SCRIPT_EXTENSIONS, *SINGLE_FILES))),
-        tuple(f"{folder}/{name}" for name in previews if name.endswith(SCRIPT_EXTENSIONS)),
-    )
+    previews = (f"{folder}/{name}" for name in disk.listing(snapshot, folder).files if name.startswith("preview."))
+    preprocessed = {os.path.splitext(path)[0] for path in _ending_in(paths, _PREPROCESSED)}
+    sheets = (path for path in _ending_in(paths, SHEET_EXTENSIONS) if path.removesuffix(".css") not in preprocessed)
+    data = (path for path in _ending_in(paths, _JSON_EXTENSIONS) if _TOKEN_JSON.search(below_root(snapshot, path)))
+    scripts = _ending_in(paths, (*SCRIPT_EXTENSIONS, *SINGLE_FILES))
+    return TokenFiles(tuple(sheets), tuple(data), scripts, _ending_in(previews, SCRIPT_EXTENSIONS))
+
+
+def _ending_in(paths: Iterable[str], extensions: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(path for path in paths if path.endswith(extensions))
 
 
 def below_root(snapshot: Snapshot, path: str) -> str:
     """The part of a path that says something about the file. What the project's own folder is called does not."""
+    if path.startswith(f"{snapshot.root}/"):
+        return path.removeprefix(snapshot.root)
     return path[len(os.path.commonpath([snapshot.root, path])) :]
 
 

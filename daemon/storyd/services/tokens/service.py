@@ -1,14 +1,15 @@
 """All of a project's tokens, as one catalog."""
 
 import re
+from itertools import filterfalse
 
 from attrs import evolve
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.tokens.catalog import TokenCatalog, build_catalog, with_built_names
+from storyd.analysis.tokens.built_names import with_built_names
+from storyd.analysis.tokens.catalog import TokenCatalog, build_catalog
 from storyd.analysis.tokens.model import TokenReading
-from storyd.analysis.tokens.naming import mode_of_file
-from storyd.analysis.tokens.token_files import is_from_token_file, is_resolver, read_resolver, read_token_tree
+from storyd.analysis.tokens.token_files import is_from_token_file, is_resolver, read_resolver, read_token_file
 from storyd.analysis.tokens.trees import ThemeTree, json_tree
 from storyd.services.tokens.files import token_files
 from storyd.services.tokens.styles import style_tokens
@@ -24,20 +25,22 @@ _TOKEN_PLACE = re.compile(r"(?:tokens?|properties)(?:/[^/]+){0,3}\.jsonc?$|\.tok
 
 @query
 def token_catalog(snapshot: Snapshot) -> TokenCatalog:
-    styles, themes = style_tokens(snapshot), theme_readings(snapshot)
-    data = [_token_file(snapshot, path) for path in token_files(snapshot).data]
-    resolvers = [reading for reading in data if reading.files]
-    resolved = {path for reading in resolvers for path in reading.files}
-    sources = [item for reading in data for item in reading.definitions if reading.files or item.path not in resolved]
-    scripted = [item for reading in themes for item in reading.definitions]
-    # A script may be a token file too.
-    sources += filter(is_from_token_file, scripted)
-    scripted = [item for item in scripted if not is_from_token_file(item)]
+    styles = style_tokens(snapshot)
+    readings = (*_data_readings(snapshot), *theme_readings(snapshot))
+    found = [item for reading in readings for item in reading.definitions]
     definitions = list(styles.reading.definitions)
-    if sources:
+    if sources := list(filter(is_from_token_file, found)):
         definitions = with_built_names(sources, definitions, styles.mentions)
-    problems = (problem for reading in (styles.reading, *data, *themes) for problem in reading.problems)
-    return build_catalog([*definitions, *scripted], problems, styles.reading.variables)
+    definitions += filterfalse(is_from_token_file, found)
+    problems = (problem for reading in (styles.reading, *readings) for problem in reading.problems)
+    return build_catalog(definitions, problems, styles.reading.variables)
+
+
+def _data_readings(snapshot: Snapshot) -> list[TokenReading]:
+    readings = {path: _token_file(snapshot, path) for path in token_files(snapshot).data}
+    resolved = {path for reading in readings.values() for path in reading.files}
+    # A file that a resolver has put into a mode adds only what is wrong with it.
+    return [evolve(reading, definitions=()) if path in resolved else reading for path, reading in readings.items()]
 
 
 @query
@@ -51,8 +54,8 @@ def _token_file(snapshot: Snapshot, path: str) -> TokenReading:
     except SourceError as error:
         return TokenReading(problems=(evolve(error.diagnostic(path), severity="warning"),))
     if not is_resolver(document):
-        return TokenReading(tuple(read_token_tree(document, mode_of_file(path))))
-    files = [path]
+        return TokenReading(tuple(read_token_file(document)))
+    files = []
 
     def load(source: str) -> ThemeTree | None:
         files.append(source)

@@ -3,15 +3,14 @@
 import os
 import re
 from functools import partial
+from itertools import chain
 
 from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
-from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
-from storyd.analysis.single_file import single_file
 from storyd.analysis.specifiers import is_relative, split_package
 from storyd.analysis.tokens.model import TokenReading
-from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS, Sheet, parse_sheet
+from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS, Sheet, embedded_styles, parse_sheet
 from storyd.analysis.tokens.styles import imported_specifiers, read_sheets
 from storyd.services.tokens.files import TOKEN_PACKAGE, below_root, dependency_names, token_files
 from storyd.workspace import disk
@@ -27,6 +26,7 @@ _ENTRY = re.compile(
     r"|/plugins/[^/]+$|nuxt\.config\.\w+$",
     re.I,
 )
+_GLOBAL_STYLES = re.compile(r"/(?:global[\w.-]*|variables|tokens)\.\w+$", re.I)
 _SHEET_IMPORT = re.compile(
     r"""^[ \t]*(?:import\s*(?:\w+\s+from\s*)?|require\()["']([^"'?\n]+(?:css|\.sass|\.less|/styles))(?:\?\w+)?["']""",
     re.M,
@@ -56,16 +56,7 @@ def _sheet(snapshot: Snapshot, path: str) -> Sheet:
             )
     except SourceError as error:
         return Sheet(path, problem=evolve(error.diagnostic(path), severity="warning"))
-    return parse_sheet(path, _style_blocks(path, text) if path.endswith(SINGLE_FILES) else text)
-
-
-def _style_blocks(path: str, text: str) -> str:
-    """The styles of a single-file component, each in its place, with all else blanked."""
-    pieces, offset = [], 0
-    for block in single_file(path, text).styles:
-        pieces += [re.sub(r"[^\n]", " ", text[offset : block.tag.end]), text[block.tag.end : block.end]]
-        offset = block.end
-    return "".join(pieces)
+    return parse_sheet(path, text if path.endswith(SHEET_EXTENSIONS) else embedded_styles(path, text))
 
 
 @query
@@ -135,25 +126,26 @@ class _Loader:
 def style_tokens(snapshot: Snapshot) -> StyleTokens:
     files, loader = token_files(snapshot), _Loader(snapshot)
     entries = [path for path in files.scripts if _ENTRY.search(below_root(snapshot, path))]
-    single_files = (path for path in entries if path.endswith(SINGLE_FILES))
-    own = [_sheet(snapshot, path) for path in (*files.sheets, *single_files)]
-    for sheet in own:
-        for specifier in (item for statement in sheet.statements for item in imported_specifiers(statement)):
-            loader.find(sheet.path, specifier)
-    imported = set(loader.loaded)
-    # What the application loads comes after the other sheets, and so wins. What the preview loads comes last of all.
-    loaded = [
-        sheet
-        for script in (*entries, *files.previews)
-        for sheet in map(partial(loader.load, script), _sheets_of_script(snapshot, script))
-        if sheet is not None
-    ]
-    last_loads = list({sheet.path: sheet for sheet in reversed(loaded)}.values())[::-1]
-    loose = [sheet for sheet in own if sheet.path not in loader.loaded]
-    partials = [sheet for sheet in own if sheet.path in imported]
-    reading = read_sheets([*_unnamed_library_sheets(snapshot, loader), *loose, *last_loads, *partials], loader.load)
+    with_styles = [path for path in files.scripts if _GLOBAL_STYLES.search(path)]
+    own = [_sheet(snapshot, path) for path in dict.fromkeys((*files.sheets, *entries, *with_styles))]
+    reading = read_sheets(_in_cascade_order(snapshot, loader, own, [*entries, *files.previews]), loader.load)
     mentions = frozenset(name for sheet in own for name in sheet.mentions)
     return StyleTokens(evolve(reading, problems=(*reading.problems, *loader.missing.values())), mentions)
+
+
+def _in_cascade_order(snapshot: Snapshot, loader: _Loader, own: list[Sheet], scripts: list[str]) -> list[Sheet]:
+    """What `scripts` load comes after the other sheets, and so wins. An imported sheet is read by its importer."""
+    for sheet in own:
+        for specifier in chain.from_iterable(map(imported_specifiers, sheet.statements)):
+            loader.find(sheet.path, specifier)
+    partials = [sheet for sheet in own if sheet.path in loader.loaded]
+    loaded: dict[str, Sheet] = {}
+    for script in scripts:
+        for sheet in filter(None, map(partial(loader.load, script), _sheets_of_script(snapshot, script))):
+            loaded.pop(sheet.path, None)
+            loaded[sheet.path] = sheet
+    loose = [sheet for sheet in own if sheet.path not in loader.loaded]
+    return [*_unnamed_library_sheets(snapshot, loader), *loose, *loaded.values(), *partials]
 
 
 def _unnamed_library_sheets(snapshot: Snapshot, loader: _Loader) -> list[Sheet]:

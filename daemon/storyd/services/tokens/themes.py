@@ -16,13 +16,14 @@ from storyd.analysis.specifiers import is_relative
 from storyd.analysis.tokens.ant_design import ant_design_defaults, ant_design_tokens
 from storyd.analysis.tokens.chakra import chakra_defaults, chakra_tokens
 from storyd.analysis.tokens.mantine import mantine_tokens
-from storyd.analysis.tokens.model import BASE, Definition, TokenReading
+from storyd.analysis.tokens.model import Definition, TokenReading
 from storyd.analysis.tokens.mui import mui_defaults, mui_tokens
 from storyd.analysis.tokens.tailwind import CONFIG_SECTIONS, read_tailwind_config
 from storyd.analysis.tokens.themes import (
     THEME_MENTION,
     Theme,
     ThemeLibrary,
+    as_modes,
     joined_plain_themes,
     library_themes,
     plain_theme,
@@ -44,7 +45,10 @@ _THEME_FILE = re.compile(
 )
 _TAILWIND_DEFAULTS = "stubs/config.full.js"
 # What Tailwind 3 exports is worked out by code, so these lead to the literals behind it.
-_TAILWIND_MODULES = {"tailwindcss/colors": "src/public/colors.js", "tailwindcss/defaultTheme": "defaultTheme.js"}
+_TAILWIND_MODULES = {
+    "tailwindcss/colors": "require('./src/public/colors.js').default",
+    "tailwindcss/defaultTheme": f"require('./{_TAILWIND_DEFAULTS}').theme",
+}
 _READABLE = (*SCRIPT_EXTENSIONS, ".json")
 _MODULE_EXTENSIONS = (".mjs", ".js")
 _ANT_DESIGN_INTERFACES = ("seeds", "alias", "maps/colors", "maps/font", "maps/size", "maps/style")
@@ -55,9 +59,9 @@ def _scripts(snapshot: Snapshot) -> Files:
     """The project's scripts, and those of the packages that hold only values, such as a library's colours."""
 
     def resolve(importer: str, specifier: str) -> str | None:
-        if tailwind_file := _TAILWIND_MODULES.get(specifier.removesuffix(".js")):
+        if (name := specifier.removesuffix(".js")) in _TAILWIND_MODULES:
             home = package_folder(snapshot, os.path.dirname(importer), "tailwindcss")
-            return f"{home}/{tailwind_file}" if home and disk.is_file(snapshot, f"{home}/{tailwind_file}") else None
+            return f"{home}/{os.path.basename(name)}.js" if home else None
         if is_installed(importer):
             return resolve_import(snapshot, importer, specifier) if is_relative(specifier) else None
         holds_values = TOKEN_PACKAGE.search(specifier) or "/colors/" in specifier or "preset" in specifier
@@ -65,8 +69,8 @@ def _scripts(snapshot: Snapshot) -> Files:
         return path if path and path.endswith(_READABLE) and (holds_values or not is_installed(path)) else None
 
     def module(path: str) -> Module:
-        if path.endswith("/tailwindcss/defaultTheme.js"):
-            return parse_module(path, f"module.exports = require('./{_TAILWIND_DEFAULTS}').theme")
+        if exported := _TAILWIND_MODULES.get(path.rpartition("/node_modules/")[2].removesuffix(".js")):
+            return parse_module(path, f"module.exports = {exported}")
         return script_module(path, disk.text_or_empty(snapshot, path))
 
     return Files(resolve, module, lambda path: disk.text_or_empty(snapshot, path))
@@ -94,7 +98,8 @@ def _plain_theme(snapshot: Snapshot, path: str) -> TokenReading:
 def theme_readings(snapshot: Snapshot) -> tuple[TokenReading, ...]:
     files = token_files(snapshot)
     libraries = [library for library in ThemeLibrary if library in dependency_names(snapshot)]
-    scripts = (*files.scripts, *files.previews) if libraries else ()
+    # Of several themes with no name, the one nearest to the top is most likely the whole application's.
+    scripts = [*sorted(files.scripts, key=lambda path: path.count("/")), *files.previews] if libraries else []
     themes = [theme for path in scripts for theme in _library_themes(snapshot, path)]
     readings = [_library_reading(snapshot, library, themes) for library in libraries]
     readings.append(_tailwind_config(snapshot))
@@ -108,28 +113,28 @@ def theme_readings(snapshot: Snapshot) -> tuple[TokenReading, ...]:
 def _library_reading(snapshot: Snapshot, library: ThemeLibrary, themes: list[Theme]) -> TokenReading:
     home = package_folder(snapshot, snapshot.root, library)
     defaults = _default_theme(snapshot, library, home) if home else ThemeTree()
-    version = re.match(r"\d+", (package_at(snapshot, home).version or "") if home else "")
-    problems = []
+    trees = trees_by_mode([theme for theme in themes if theme.library is library])
+    problems = [gap for tree in trees.values() for gap in tree.gaps()]
     if not defaults.is_given and library is not ThemeLibrary.MANTINE:
         reason = "it is not installed" if home is None else "its files are not where they are expected"
         message = f"The default tokens of {library} are missing, since {reason}."
         problems.append(Diagnostic(f"{snapshot.root}/package.json", Span(), "tokens-unreadable", message, "warning"))
-    definitions: list[Definition] = []
-    for mode, tree in trees_by_mode([theme for theme in themes if theme.library is library]).items():
-        found = list(_tokens_of(library, tree, defaults, int(version[0]) if version else _NEWEST_MANTINE))
-        usual = {item.name: item.text for item in definitions if item.mode == BASE}
-        differing = (item for item in found if item.mode == BASE and usual.get(item.name) != item.text)
-        definitions += found if mode == BASE else [evolve(item, mode=mode) for item in differing]
-        problems += evolve(
-            tree, members={key: item for key, item in tree.members.items() if key != "components"}
-        ).gaps()
-    return TokenReading(tuple(item for item in definitions if item.path), tuple(problems))
+    version = _major_version(snapshot, home)
+    by_mode = {mode: list(_tokens_of(library, tree, defaults, version)) for mode, tree in trees.items()}
+    return TokenReading(tuple(item for item in as_modes(by_mode) if item.path), tuple(problems))
 
 
-def _tokens_of(library: ThemeLibrary, tree: ThemeTree, defaults: ThemeTree, major_version: int) -> Iterator[Definition]:
+def _major_version(snapshot: Snapshot, home: str | None) -> int | None:
+    found = re.match(r"\d+", package_at(snapshot, home).version or "") if home else None
+    return int(found[0]) if found else None
+
+
+def _tokens_of(
+    library: ThemeLibrary, tree: ThemeTree, defaults: ThemeTree, major_version: int | None
+) -> Iterator[Definition]:
     match library:
         case ThemeLibrary.MANTINE:
-            return mantine_tokens(tree, major_version)
+            return mantine_tokens(tree, major_version or _NEWEST_MANTINE)
         case ThemeLibrary.MUI:
             return mui_tokens(tree, defaults)
         case ThemeLibrary.CHAKRA:
@@ -173,7 +178,7 @@ def _tailwind_defaults(snapshot: Snapshot, home: str) -> ThemeTree:
         return ThemeTree()
     scripts = _scripts(snapshot)
     theme = member(config_value(scripts.open(f"{home}/{_TAILWIND_DEFAULTS}")), "theme")
-    palette = config_value(scripts.open(f"{home}/{_TAILWIND_MODULES['tailwindcss/colors']}"))
+    palette = config_value(scripts.open(f"{home}/colors.js"))
     sections = {name: member(theme, name) for name in CONFIG_SECTIONS}
     sections["colors"] = call(sections["colors"], [Record({"colors": palette})])
     return script_tree(Record(sections))

@@ -32,6 +32,7 @@ _OTHER_TYPE_NAMES = {
     "boxshadow": TokenType.SHADOW,
     "cubicbezier": TokenType.EASING,
 }
+_NO_TOKENS = "No tokens were found."
 _MOST_FOUND = 10
 _MOST_IN_OVERVIEW = 12
 _MOST_OF_ONE_TYPE = 80
@@ -158,7 +159,7 @@ def _listing(snapshot: Snapshot, tokens: list[Token], *, is_one_type: bool) -> _
     if not is_one_type:
         lines += ["", "Give a query, a type or a value to see modes and the ways to write a token."]
     ordered = [token for kind in TokenType for token in groups.get(kind, ())]
-    return _Answer({"tokens": list(map(places.json, ordered))}, lines if tokens else ["No tokens were found."])
+    return _Answer({"tokens": list(map(places.json, ordered))}, lines if tokens else [_NO_TOKENS])
 
 
 def _brief(token: Token) -> str:
@@ -187,7 +188,9 @@ def _tokens(given: TokensInput, ctx: Context) -> Outcome:
         catalog = token_catalog(snapshot)
         found = [hit.token for hit in search_tokens(snapshot, query)] if query else catalog.tokens
         tokens = [token for token in found if has_type(token, wanted)]
-        if value:
+        if not catalog.tokens:
+            answer = _Answer({"tokens": []}, [_NO_TOKENS])
+        elif value:
             answer = _by_value(snapshot, tokens, value)
         elif query:
             answer = _by_words(snapshot, tokens, query, len(catalog.tokens))
