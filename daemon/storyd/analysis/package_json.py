@@ -45,6 +45,8 @@ class PackageJson:
     has_side_effects: bool = True
     custom_elements: str | None = None
     problem: Diagnostic | None = None
+    # Those of `dependencies` that only its own developers install.
+    dev_only: frozenset[str] = frozenset()
 
     def entries(self, *fields: str) -> list[str]:
         """The values of those of the named entry fields that are set."""
@@ -73,6 +75,7 @@ def read_package_json(path: str, text: str) -> PackageJson:
     dependencies: dict[str, str] = {}
     for name in reversed(DEPENDENCY_FIELDS):
         dependencies |= _string_members(data.get(name))
+    needed = {name for kind in DEPENDENCY_FIELDS if kind != "devDependencies" for name in json_members(data.get(kind))}
     strings = _string_members(data)
     return PackageJson(
         folder=posixpath.dirname(path),
@@ -87,6 +90,7 @@ def read_package_json(path: str, text: str) -> PackageJson:
         has_side_effects=data.get("sideEffects") is not False,
         custom_elements=strings.get("customElements"),
         problem=problem,
+        dev_only=frozenset(dependencies.keys() - needed),
     )
 
 

@@ -155,6 +155,11 @@ def read_bytes(snapshot: Snapshot, path: str) -> bytes | None:
     return content
 
 
+def has_content(snapshot: Snapshot, path: str) -> bool:
+    """As `is_file`, for a caller that goes on to read the file."""
+    return snapshot.read(_BYTES, path) is not None
+
+
 def decode(content: bytes, *, strict: bool = False) -> str:
     """Text without a BOM and with plain newlines. Source code is decoded as leniently as Node does it."""
     try:

@@ -1,0 +1,1 @@
+"""Reads what a package exports from the syntax of its declaration files."""
