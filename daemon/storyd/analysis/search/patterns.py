@@ -35,7 +35,8 @@ class _Phrase:
 
 
 class Vocabulary:
-    def __init__(self, patterns: Mapping[str, Pattern]) -> None:
+    def __init__(self, patterns: Mapping[str, Pattern], filler: frozenset[str] = FILLER) -> None:
+        self.filler = filler
         self._patterns = patterns
         self._named: dict[str, dict[str, float]] = defaultdict(dict)
         self._phrases: dict[str, list[_Phrase]] = defaultdict(list)
@@ -54,7 +55,7 @@ class Vocabulary:
         }
 
     def _add_phrase(self, pattern: str, text: str, weight: float) -> None:
-        phrase = _Phrase(pattern, frozenset(stem(word) for word in words(text) if word not in FILLER), weight)
+        phrase = _Phrase(pattern, frozenset(stem(word) for word in words(text) if word not in self.filler), weight)
         for term in phrase.stems:
             self._phrases[term].append(phrase)
 

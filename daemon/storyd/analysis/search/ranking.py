@@ -9,7 +9,7 @@ from enum import StrEnum, auto
 from attrs import Factory, define, frozen
 
 from storyd.analysis.search.patterns import Vocabulary
-from storyd.analysis.search.words import Question, QuestionTerm, joined_stem, read_question, stem, words
+from storyd.analysis.search.words import FILLER, Question, QuestionTerm, joined_stem, read_question, stem, words
 
 
 class SearchField(StrEnum):
@@ -129,9 +129,9 @@ class SearchIndex:
             for pattern, strength in self._vocabulary.patterns_named(bare_name).items():
                 self._by_pattern[pattern][index] = strength
 
-    def search(self, text: str) -> list[Hit]:
+    def search(self, text: str, limit: int | None = None) -> list[Hit]:
         """Gives the items that fit, best first. Scores of different indexes can be compared."""
-        question = read_question(text)
+        question = read_question(text, self._vocabulary.filler if self._vocabulary else FILLER)
         if not question.weights:
             return []
         evidence: dict[int, _Evidence] = defaultdict(_Evidence)
@@ -143,7 +143,7 @@ class SearchIndex:
         self._demote_namesakes(scores)
         least = _LEAST_SHARE * max(scores.values(), default=0)
         kept = [index for index in _best_first(scores) if scores[index] >= least]
-        return [Hit(index, scores[index], _in_order(evidence[index].fields)) for index in kept]
+        return [Hit(index, scores[index], _in_order(evidence[index].fields)) for index in kept[:limit]]
 
     def _demote_namesakes(self, scores: dict[int, float]) -> None:
         """Keeps one component's several story files, or its built copy, from filling the first places."""
@@ -228,7 +228,7 @@ def _prior(item: SearchItem) -> float:
 
 
 def _best_first(scores: dict[int, float]) -> list[int]:
-    return sorted(scores, key=lambda index: (-scores[index], index))
+    return sorted(sorted(scores), key=scores.__getitem__, reverse=True)
 
 
 def _in_order(fields: set[SearchField]) -> tuple[SearchField, ...]:

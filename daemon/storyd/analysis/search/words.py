@@ -69,16 +69,17 @@ def joined_stem(parts: Sequence[str]) -> str:
     return stem("".join(parts))
 
 
-def read_question(text: str) -> Question:
+def read_question(text: str, filler: frozenset[str] = FILLER) -> Question:
+    """Gives the terms of a question. The words of `filler` count only as parts of a name."""
     typed = words(text)[:_MOST_QUESTION_WORDS]
-    has_only_filler = FILLER.issuperset(typed)
+    has_only_filler = filler.issuperset(typed)
     positions: dict[int, int] = {}
     weights: list[float] = []
     weight = 1.0
     for place, word in enumerate(typed):
         if word in _CONTEXT_STARTS and weights:
             weight = _CONTEXT_WEIGHT
-        if has_only_filler or word not in FILLER:
+        if has_only_filler or word not in filler:
             positions[place] = len(weights)
             weights.append(weight)
 
