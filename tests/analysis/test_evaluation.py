@@ -105,6 +105,14 @@ VALUES = {
         "const c = { a: [], b: 1 }; function add() { c.a.push(1); } add(); export default c;",
         {"a": UNKNOWN, "b": 1},
     ),
+    "a member that a helper is given to change": (
+        "const c = { a: [], b: 1 }; function add(to) { to.a.push(1); to.d = 2; } add(c); export default c;",
+        {"a": UNKNOWN, "b": 1, "d": 2},
+    ),
+    "a list that a helper changes": (
+        "const a = []; const add = (to) => to.push(1); add(a); export default a;",
+        UNKNOWN,
+    ),
     "a change to a namesake": ("const c = { a: 1, f(c) { c.a = 2; } }; export default c.a;", 1),
     "a variable": ("let a = 1, b = 1; if (x) b = 2; export default [a, b];", [1, UNKNOWN]),
     "circles": ("const a = { ...a, b }, b = [b]; export default a;", {UNKNOWN_KEYS: UNKNOWN, "b": [UNKNOWN]}),

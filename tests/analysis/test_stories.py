@@ -24,7 +24,7 @@ META = IMPORT + "export default { component: Box };\n"
 FILES = {
     "Box.tsx": "export const Box = (props) => <div {...props} />;",
     "Base.stories.tsx": IMPORT + "export default { component: Box, args: { a: 'meta' } };"
-    "export const links = ['a']; export const Long = { args: { b: 'long' } }; export const Template = (args) => <Box {...args} t />;",
+    "export const links = ['a'], more = []; export const Long = { args: { b: 'long' } }; export const Template = (args) => <Box {...args} t />;",
     "helpers.tsx": "const inner = 'in'; export const make = (a) => ({ args: { a, b: inner } });",
     "icons.tsx": "export const Star = memo(() => null);",
     "demos/Disk.tsx": "import { Box } from '../Box';\nconst max = [8];\nexport default function Disk() { return <Box max={max} />; }",
@@ -57,6 +57,10 @@ SHARED = {
     "a helper that assigns": (
         META + "function make(args) { const story = {}; story.args = args; return story; } export const S = make({ a: 'x' });",
         'a="x"',
+    ),
+    "a helper that is given the story": (
+        META + "function setUp(story, a) { const b = 'b'; story.args = { a, b }; } export const S = {}; setUp(S, 'x');",
+        'a="x" b="b"',
     ),
     "a re-export under another meta": (
         "import base from './Base.stories'; export default { ...base, args: { ...base.args, a: 'new' } };"
@@ -173,8 +177,8 @@ REACT = {
     ),
     "conditions on args": (
         META + "export const S = { args: { a: 'x', on: false }, render: ({ ...args }) =>"
-        " <Box a={args.a ?? 'y'} b={args.b}>{args.on && <i />}{args.a}</Box> };",
-        "const S = () => <Box a={'x'}>x</Box>;",
+        " <Box a={args.a ?? 'y'} b={args.b}><b>{args.on && <i />}</b>{args.a}</Box> };",
+        "const S = () => <Box a={'x'}><b></b>x</Box>;",
         {"Box": "./Box"},
     ),
     "a render function that calls another": (
@@ -189,8 +193,8 @@ REACT = {
         {"Box": "./Box"},
     ),
     "data from another story file": (
-        META + "import { links } from './Base.stories'; export const S = { args: { links } };",
-        "const links = ['a'];\n\nconst S = () => <Box links={links} />;",
+        META + "import { links, more } from './Base.stories'; export const S = { args: { links, more } };",
+        "const links = ['a'];\n\nconst more = [];\n\nconst S = () => <Box links={links} more={more} />;",
         {"Box": "./Box"},
     ),
     "a computed key": (

@@ -1,6 +1,6 @@
 """What the syntax of a function or a class says, before anything is evaluated."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from tree_sitter import Node
 
@@ -17,13 +17,13 @@ def body_of(function: Node) -> tuple[list[Node], Node | None]:
     if body is None or body.type != "statement_block":
         return [], body
     *statements, last = [part for part in parts(body) if part.type != "empty_statement"] or [body]
-    may_return_early = any(_may_return(item) for item in statements if item.type.endswith("_statement"))
+    may_return_early = any(may_return(item) for item in statements if item.type.endswith("_statement"))
     if last.type != "return_statement" or may_return_early:
         return parts(body), None
     return statements, nodes.first_part(last)
 
 
-def _may_return(statement: Node) -> bool:
+def may_return(statement: Node) -> bool:
     pending = [statement]
     while pending:
         node = pending.pop()
@@ -35,6 +35,10 @@ def _may_return(statement: Node) -> bool:
 
 def is_written(name: str, body: Node, outside: Collection[Node] = ()) -> bool:
     """Whether code changes a name or what it holds. Statements in `outside` do not count."""
+    return any(writes_in(name, body, outside))
+
+
+def writes_in(name: str, body: Node, outside: Collection[Node] = ()) -> Iterator[Node]:
     spelt = name.encode()
     pending = [body]
     while pending:
@@ -42,9 +46,8 @@ def is_written(name: str, body: Node, outside: Collection[Node] = ()) -> bool:
         if node in outside or spelt not in (node.text or b""):
             continue
         if node.type == "identifier" and text(node) == name and written_keys(node) is not None:
-            return True
+            yield node
         pending += node.named_children
-    return False
 
 
 def static_member(declaration: Node, key: str) -> Node | None:

@@ -9,7 +9,7 @@ from attrs import evolve
 from tree_sitter import Node
 
 from storyd.analysis.evaluation import operators
-from storyd.analysis.evaluation.bodies import is_written, static_member
+from storyd.analysis.evaluation.bodies import is_written, may_return, static_member, writes_in
 from storyd.analysis.evaluation.builtins import builtin_call, list_method, string_method
 from storyd.analysis.evaluation.exports import (
     Declared,
@@ -40,7 +40,7 @@ from storyd.analysis.evaluation.values import (
     truth_of,
 )
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import Binding, Import, member_assignment
+from storyd.analysis.js.module import Assignment, Binding, Import, member_assignment
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.scopes import declared_names
 from storyd.analysis.js.writes import written_keys
@@ -203,22 +203,63 @@ def top_level(file: File, name: str) -> Value:
         imported = module.imports.get(name)
         return _value_at(follow_import(file, imported)) if imported else node_constant(name, file)
     value = _initial_value(file, name, binding)
-    writes = module.writes(name)
-    if not writes or is_a(binding.value, *nodes.CLASSES):
+    if is_a(binding.value, *nodes.CLASSES):
         return value
-    if not isinstance(value, Expr):
+    changes = _changes(file, name)
+    if changes is None or (changes and not isinstance(value, Expr)):
         return UNKNOWN
+    return _with_members(value, changes) if changes and isinstance(value, Expr) else value
+
+
+def _changes(file: File, name: str) -> dict[str, Value] | None:
+    """The members that a file gives to one of its names after declaring it. None if the whole may change."""
+    module = file.module
     assignments = module.assignments.get(name, [])
-    changed = _with_members(value, {item.key: file.at(item.value) for item in assignments})
-    targets = {nodes.first_part(item.statement) for item in assignments}
+    given: dict[Node, dict[str, Value] | None] = {
+        item.statement: {item.key: file.at(item.value)} for item in assignments
+    }
+    for statement in module.calls_with.get(name, ()):
+        given[statement] = _changes_by_call(file.at(nodes.first_part(statement)), name)
+    changes: dict[str, Value] = {}
+    for statement in sorted(given, key=lambda item: item.start_byte):
+        if (members := given[statement]) is None:
+            return None
+        changes |= members
+    return _with_other_writes(changes, module.writes(name), assignments)
+
+
+def _changes_by_call(invoked: Value, name: str) -> dict[str, Value] | None:
+    """The members that one of the project's functions gives to its argument, as `setUp(Story)` may."""
+    function = callable_behind(invoked.field("function")) if isinstance(invoked, Expr) else None
+    body = field(function.node, "body") if function else None
+    if function is None or body is None or not isinstance(invoked, Expr):
+        return {}
+    passed = zip(nodes.arguments(invoked.node), nodes.parameters(function.node), strict=False)
+    parameter = next((text(pattern) for argument, pattern in passed if text(argument) == name), "")
+    writes = list(writes_in(parameter, body)) if parameter else []
+    if not writes:
+        return {}
+    place = Expr(function.file, body, scope := with_parameters(function, invoked.arguments))
+    for statement in parts(body):
+        scope |= constants(statement, place)
+    assignments = [item for item in map(member_assignment, parts(body)) if item and item.target == parameter]
+    if may_return(body):
+        assignments = []
+    return _with_other_writes({item.key: place.at(item.value) for item in assignments}, writes, assignments)
+
+
+def _with_other_writes(
+    changes: dict[str, Value], writes: list[Node], assignments: list[Assignment]
+) -> dict[str, Value] | None:
+    """Makes each member UNKNOWN that is changed by something other than a plain assignment."""
+    understood = {nodes.first_part(item.statement) for item in assignments}
     for mention in writes:
-        if mention.parent is not None and mention.parent.parent in targets:
-            continue
-        keys = written_keys(mention)
-        if not keys or not keys[0] or not isinstance(evaluate(value), Record):
-            return UNKNOWN
-        changed.members[keys[0]] = UNKNOWN
-    return changed
+        if mention.parent is None or mention.parent.parent not in understood:
+            key = next(iter(written_keys(mention) or ()), "")
+            if not key:
+                return None
+            changes[key] = UNKNOWN
+    return changes
 
 
 def _initial_value(file: File, name: str, binding: Binding) -> Value:

@@ -30,6 +30,7 @@ _ELEMENT_WIDTH, _ARROW_WIDTH = WIDTH - 4, WIDTH - 16
 _ATTRIBUTE_NAME = re.compile(r"[A-Za-z_$][\w$-]*")
 _PLAIN_ATTRIBUTE = re.compile(r'[^"&\n\\\0]*')
 _PLAIN_TEXT = re.compile(r"[^\s<>{}&\0]+( [^\s<>{}&\0]+)*")
+_TEXT_CHILDREN = ("jsx_text", "jsx_expression")
 _LITERALS = ("string", "number", "true", "false", "null", "undefined")
 
 
@@ -56,7 +57,10 @@ class JsxWriter(Writer):
             return None
         if literal is UNDEFINED or literal is None or isinstance(literal, bool):
             return ""
-        return literal if isinstance(literal, str) and _PLAIN_TEXT.fullmatch(literal) else None
+        # Beside other text, JSX would join the two by its own rules for whitespace.
+        beside = (item for item in nodes.parts(expr.node.parent) if item.type in _TEXT_CHILDREN and item != expr.node)
+        is_alone = not any(text(item).strip() for item in beside)
+        return literal if is_alone and isinstance(literal, str) and _PLAIN_TEXT.fullmatch(literal) else None
 
     def expression(self, value: Value) -> str:
         is_method = isinstance(value, Expr) and value.node.type == "method_definition"

@@ -243,29 +243,27 @@ class Writer:
     def _declarations(self, copier: Copier) -> list[str]:
         """A file's declarations, after those that it takes from files of stories, which no user can import."""
         own = copier.declarations()
-        borrowed: list[str] = []
+        wanted: dict[File, list[str]] = {}
         for name, origin in copier.imports().items():
             found = follow_import(copier.file, origin) if STORIES_IMPORT.search(origin.specifier) else None
-            if isinstance(found, Declared) and found.name == name and name not in self._replaced_imports:
-                borrowed += self._borrowed(found)
-        return [*borrowed, *own]
+            if isinstance(found, Declared) and found.name == name and not _is_story(found):
+                wanted.setdefault(found.file, []).append(name)
+        return [code for file, names in wanted.items() for code in self._borrowed(file, names)] + own
 
-    def _borrowed(self, declared: Declared) -> list[str]:
-        """Empty, so that the import stays, for a whole story and for code whose names are taken here."""
-        file, name = declared.file, declared.name
-        binding = file.module.bindings.get(name)
-        is_class = binding is not None and is_a(binding.value, *nodes.CLASSES)
-        if file in self._copiers or (CSF_FILE.search(file.path) and name[0].isupper() and not is_class):
+    def _borrowed(self, file: File, names: list[str]) -> list[str]:
+        """Empty, so that the imports stay, for code whose names are taken here."""
+        if file in self._copiers or not self._replaced_imports.isdisjoint(names):
             return []
         copier = Copier(file)
-        copier.need(name)
+        for name in names:
+            copier.need(name)
         copier.declarations()
         others = [*copier.declared_names(), *copier.imports()]
-        imported = {local for known in self._copiers.values() for local in known.imports()} - {name}
+        imported = {local for known in self._copiers.values() for local in known.imports()} - set(names)
         if any(map(self.declares, others)) or not imported.isdisjoint(copier.declared_names()):
             return []
         self._copiers[file] = copier
-        self._replaced_imports.add(name)
+        self._replaced_imports.update(names)
         return self._declarations(copier)
 
     def declares(self, name: str) -> bool:
@@ -313,6 +311,12 @@ class Writer:
         return Snippet(
             finish([f"{body}\n</script>\n\n{markup}".rstrip()]), imports, note, opening=f"{opening}\n{margin}"
         )
+
+
+def _is_story(declared: Declared) -> bool:
+    binding = declared.file.module.bindings.get(declared.name)
+    is_class = binding is not None and is_a(binding.value, *nodes.CLASSES)
+    return CSF_FILE.search(declared.file.path) is not None and declared.name[0].isupper() and not is_class
 
 
 def component_name(story: EvaluatedStory, writer: Writer) -> str:

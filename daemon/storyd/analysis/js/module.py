@@ -108,6 +108,16 @@ class Module:
                         found.setdefault(text(node), {})[statement] = None
         return {name: list(statements) for name, statements in found.items()}
 
+    @cached_property
+    def calls_with(self) -> dict[str, list[Node]]:
+        """For each name, the top-level statements that are a call with it as an argument."""
+        found: dict[str, list[Node]] = {}
+        for statement in self.root.named_children:
+            call = nodes.first_part(statement) if statement.type == "expression_statement" else None
+            for name in filter(None, map(nodes.identifier, nodes.arguments(call))):
+                found.setdefault(name, []).append(statement)
+        return found
+
     def import_of(self, name: str | None) -> Import | None:
         """As `imports.get`, but it reads only the statements that spell the name."""
         spelt = (name or "").encode()

@@ -104,7 +104,8 @@ def angular_example(story: ComponentStory) -> Snippet:
         template = _default_template(story, props, dialect)
     else:
         written = tidied(_template(options.get("template")))
-        template, read = filled_in(written, _unset_names(written, dialect) | props.members, dialect, story.file)
+        unset = {name: UNDEFINED for name in _only_shown(written, dialect) if name not in props.members}
+        template, read = filled_in(written, props.members | unset, dialect, story.file)
         dialect.fields |= read
     settings, notes = component_settings(story, options, template, writer)
     literal = f"`\n  {indent(escaped_template(template))}\n`" if "\n" in template else f"`{escaped_template(template)}`"
@@ -117,12 +118,12 @@ def angular_example(story: ComponentStory) -> Snippet:
     return Snippet(code, writer.needed_imports(), " ".join(notes) or None)
 
 
-def _unset_names(template: str, dialect: _Angular) -> dict[str, Value]:
+def _only_shown(template: str, dialect: _Angular) -> set[str]:
     """The names that the template only binds or prints. One that the story gives no value would not compile."""
     uses = list(dialect.uses(template))
     plain = [use for use in uses if use.kind != "other" and IDENTIFIER.fullmatch(use.code.strip())]
     elsewhere = {name for use in uses if use not in plain for name, _ in use.mentions}
-    return {name: UNDEFINED for use in plain if (name := use.code.strip()) not in elsewhere}
+    return {use.code.strip() for use in plain} - elsewhere
 
 
 def _fields(read: dict[str, Value], props: Record, writer: Writer) -> Iterator[str]:
