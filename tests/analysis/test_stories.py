@@ -62,6 +62,7 @@ SHARED = {
         META + "function setUp(story, a) { const b = 'b'; story.args = { a, b }; } export const S = {}; setUp(S, 'x');",
         'a="x" b="b"',
     ),
+    "Object.assign": (META + "export const S = {}; Object.assign(S, { args: { a: 'x' } });", 'a="x"'),
     "a re-export under another meta": (
         "import base from './Base.stories'; export default { ...base, args: { ...base.args, a: 'new' } };"
         "export { Long as S } from './Base.stories';",

@@ -176,3 +176,58 @@ def test_every_example_of_the_sample_type_checks(shared_acme):
     assert compiler_errors(shared_acme.root, snippets, options) == {id: [] for id in snippets}
     assert len(snippets) == 16
     assert list(broken_snippets(shared_acme.root, {"bad": "const A = () => <Missing />;"})) == ["bad"]
+
+
+def test_reexported_stories_are_shown_under_their_new_meta(make_project):
+    meta = "import base from './Pill.stories';\nexport default {{ ...base, title: '{}', args: {{ ...base.args, dark: true }} }};\n"
+    project = make_project(
+        {
+            "src/Pill.tsx": "export const Pill = (p: { text: string; dark?: boolean }) => null;",
+            "src/Pill.stories.tsx": "import { Pill } from './Pill';\n"
+            "export default { title: 'Pill', component: Pill, args: { text: 'Hi' } };\n"
+            "export const Plain = {};\nexport const Long = { args: { text: 'A long one' } };",
+            "src/Dark.stories.tsx": meta.format("Dark") + "export * from './Pill.stories';",
+            "src/Named.stories.tsx": meta.format("Named") + "export { Plain, Long as Wide } from './Pill.stories';",
+        }
+    )
+    found = [(item["file"], item["code"], item["line"]) for item in project.diagnostics()]
+    assert found == [("src/Dark.stories.tsx", "stories-unindexed", 3)]
+    component = project.call("docs.show", id="named")["data"]["entry"]["component"]
+    assert set(component["reactComponentMeta"]["props"]) == {"text", "dark"}
+    assert [(story["import"], story["snippet"]) for story in component["stories"]] == [
+        ("import { Pill } from './src/Pill';", 'const Plain = () => <Pill text="Hi" dark />;'),
+        ("import { Pill } from './src/Pill';", 'const Wide = () => <Pill text="A long one" dark />;'),
+    ]
+
+
+@pytest.mark.parametrize("parameters", ["{}", "{ docs: { source: { code } } }"], ids=["followed", "raw import"])
+def test_a_demo_file_is_shown_as_it_is_now(project, parameters):
+    source = (
+        "import Demo from './demos/Demo';\nimport code from './demos/Demo?raw';\n"
+        f"export const S = {{ render: () => <Demo />, parameters: {parameters} }};"
+    )
+    for size in (3, 4):
+        project.write(
+            {"src/demos/Demo.tsx": f"import {{ Box }} from '../Box';\nexport default () => <Box size={{{size}}} />;"}
+        )
+        story = story_of(project, source)
+        assert story["import"] == BOX.strip()
+        assert story["snippet"].endswith(f"() => <Box size={{{size}}} />;")
+
+
+def test_a_config_is_read_through_its_own_helpers(make_project):
+    project = make_project(
+        {
+            ".storybook/help.js": "export const fw = () => '@storybook/vue3-vite';\n"
+            "export const resolve = (glob) => `../src/${glob}`;",
+            ".storybook/main.js": "import { fw, resolve } from './help.js';\n"
+            "throw new Error('It must not be run.');\n"
+            "export default { framework: fw(), stories: [resolve('*.stories.js')] };",
+            "src/Box.vue": "<template><b /></template>",
+            "src/T.stories.js": "import Box from './Box.vue';\nexport default { title: 'T', component: Box };\n"
+            "const make = (text) => ({ args: { text } });\nexport const S = make('Yo');",
+        }
+    )
+    (story,) = project.call("docs.showStory", storyId="t--s")["data"]["entry"]["component"]["stories"]
+    assert story["snippet"].endswith('<template>\n  <Box text="Yo" />\n</template>')
+    assert project.diagnostics() == []

@@ -1,4 +1,5 @@
 """The value of JavaScript code, where it can be known without running anything.
 
-`evaluate` is the way in, and `data` turns what it finds into plain data. The other modules are its parts.
+Users import `values` and `evaluate`, with `data` for plain data and `stories` for what a story means.
+The rest are its parts, each built on those before: `steps`, `objects`, `functions`, `changes`, `names`, `expressions`.
 """

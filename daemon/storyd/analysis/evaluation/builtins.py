@@ -4,12 +4,17 @@ from collections.abc import Callable
 from functools import reduce
 
 from storyd.analysis.evaluation.exports import commonjs_exports
+from storyd.analysis.evaluation.factories import is_factory_call, is_factory_made, is_meta_call
+from storyd.analysis.evaluation.functions import call
 from storyd.analysis.evaluation.invocation import Invocation
 from storyd.analysis.evaluation.node_builtins import node_call
+from storyd.analysis.evaluation.objects import record
 from storyd.analysis.evaluation.operators import joined
 from storyd.analysis.evaluation.origins import GLOBAL, REQUIRE, Origin
+from storyd.analysis.evaluation.steps import evaluate
 from storyd.analysis.evaluation.values import (
     LONGEST_VALUE,
+    UNDEFINED,
     UNKNOWN,
     Expr,
     Record,
@@ -19,6 +24,7 @@ from storyd.analysis.evaluation.values import (
     is_primitive,
     truth_of,
 )
+from storyd.analysis.js import nodes
 
 # Helpers that return their one argument. Many packages offer each, and Nuxt makes some of them global.
 _TYPING_HELPERS = frozenset(
@@ -41,7 +47,7 @@ def _same(invocation: Invocation) -> Value:
 
 
 def _required(invocation: Invocation) -> Value:
-    specifier = invocation.evaluate(invocation.first)
+    specifier = evaluate(invocation.first)
     file = invocation.expr.file.imported(specifier) if isinstance(specifier, str) else None
     return UNKNOWN if file is None else commonjs_exports(file) or file
 
@@ -49,32 +55,47 @@ def _required(invocation: Invocation) -> Value:
 def _merged_configs(invocation: Invocation) -> Value:
     merged: Value = Record()
     for argument in invocation.arguments:
-        merged = invocation.deeply_merged(merged, invocation.record(argument), joins_lists=True)
+        merged = _deeply_merged(merged, record(argument), joins_lists=True)
     return merged
 
 
+def _deeply_merged(earlier: Value, later: Value, *, joins_lists: bool, levels: int = 8) -> Value:
+    """Merges objects member by member. Any other later value replaces the earlier one."""
+    old, new = evaluate(earlier), evaluate(later)
+    if new is UNDEFINED:
+        return earlier
+    if joins_lists and isinstance(old, list) and isinstance(new, list):
+        return old + new
+    if not (levels and isinstance(old, Record) and isinstance(new, Record)):
+        return later
+    members = old.merged(new).members
+    for key in old.named.keys() & new.named.keys():
+        members[key] = _deeply_merged(old.get(key), new.get(key), joins_lists=joins_lists, levels=levels - 1)
+    return Record(members)
+
+
 def _assigned(invocation: Invocation) -> Value:
-    target = invocation.evaluate(invocation.first)
-    start = Record({}, target) if isinstance(target, Expr) and is_function(target) else invocation.record(target)
-    return reduce(Record.merged, map(invocation.record, invocation.arguments[1:]), start)
+    target = evaluate(invocation.first)
+    start = Record({}, target) if isinstance(target, Expr) and is_function(target) else record(target)
+    return reduce(Record.merged, map(record, invocation.arguments[1:]), start)
 
 
 def _listed(pick: Callable[[str, Value], Value]) -> Callable[[Invocation], Value]:
     def listed(invocation: Invocation) -> Value:
-        found = invocation.record(invocation.first)
+        found = record(invocation.first)
         return UNKNOWN if found.unread else [pick(key, value) for key, value in found.members.items()]
 
     return listed
 
 
 def _from_entries(invocation: Invocation) -> Value:
-    entries = invocation.evaluate(invocation.first)
+    entries = evaluate(invocation.first)
     if not isinstance(entries, list):
         return UNKNOWN
     members: dict[str, Value] = {}
-    for entry in map(invocation.evaluate, entries):
+    for entry in map(evaluate, entries):
         match entry:
-            case [key, value] if is_primitive(name := invocation.evaluate(key)):
+            case [key, value] if is_primitive(name := evaluate(key)):
                 members[as_string(name)] = value
             case _:
                 return UNKNOWN
@@ -130,13 +151,13 @@ def list_method(owner: list[Value], name: str, invocation: Invocation) -> Value:
         case "filter":
             return _filtered(owner, invocation)
         case "join":
-            separator = invocation.evaluate(invocation.first) if invocation.arguments else ","
-            return joined(map(invocation.evaluate, owner), separator) if isinstance(separator, str) else UNKNOWN
+            separator = evaluate(invocation.first) if invocation.arguments else ","
+            return joined(map(evaluate, owner), separator) if isinstance(separator, str) else UNKNOWN
     return UNKNOWN
 
 
 def _mapped(items: list[Value], invocation: Invocation) -> Value:
-    mapped = [invocation.call(invocation.first, [item, index]) for index, item in enumerate(items)]
+    mapped = [call(invocation.first, [item, index]) for index, item in enumerate(items)]
     return UNKNOWN if any(item is UNKNOWN for item in mapped) else mapped
 
 
@@ -145,16 +166,35 @@ def _filtered(items: list[Value], invocation: Invocation) -> Value:
     tests = items if is_boolean else _mapped(items, invocation)
     if not isinstance(tests, list):
         return UNKNOWN
-    kept = [truth_of(invocation.evaluate(test)) for test in tests]
+    kept = [truth_of(evaluate(test)) for test in tests]
     return UNKNOWN if None in kept else [item for item, is_kept in zip(items, kept, strict=True) if is_kept]
 
 
 def _flattened(items: list[Value], invocation: Invocation) -> Value:
     flat: list[Value] = []
     for item in items:
-        found = invocation.evaluate(item)
+        found = evaluate(item)
         # What cannot be evaluated may be a list of any length.
         if truth_of(found) is None or len(flat) > LONGEST_VALUE:
             return UNKNOWN
         flat += found if isinstance(found, list) else [item]
     return flat
+
+
+def factory_call(owner: Value, invocation: Invocation) -> Value:
+    """The annotations that a factory is given, or UNKNOWN for any other call."""
+    node = invocation.expr.node
+    if not (is_factory_call(node) or is_meta_call(node)):
+        return UNKNOWN
+    if is_function(evaluate(invocation.first)):
+        return Record({"render": invocation.first}, invocation.expr)
+    own = record(invocation.first)
+    if nodes.called_name(node) != "extend":
+        return Record(own.members, invocation.expr)
+    if not isinstance(owner, Record) or not is_factory_made(owner):
+        return UNKNOWN
+    members = owner.merged(own).members
+    members["args"] = record(owner.get("args")).merged(record(own.get("args")))
+    for key in members.keys() & {"argTypes", "parameters", "decorators"}:
+        members[key] = _deeply_merged(owner.get(key), own.get(key), joins_lists=key == "decorators")
+    return Record(members, invocation.expr)

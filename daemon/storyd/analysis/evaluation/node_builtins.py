@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from storyd.analysis.evaluation.invocation import Invocation
 from storyd.analysis.evaluation.origins import GLOBAL, Origin
+from storyd.analysis.evaluation.steps import evaluate
 from storyd.analysis.evaluation.values import UNKNOWN, File, Record, Value
 
 _PATH_PACKAGES = ("path", "path/posix", "pathe", "upath")
@@ -32,7 +33,7 @@ def node_call(origin: Origin, invocation: Invocation) -> Value:
         return UNKNOWN
     if origin in (Origin(GLOBAL, "process.cwd"), Origin("process", "cwd")):
         return working_dir
-    texts = [_text_of(invocation.evaluate(argument)) for argument in invocation.arguments]
+    texts = [_text_of(evaluate(argument)) for argument in invocation.arguments]
     strings = [item for item in texts if item is not None]
     if not strings or len(strings) < len(texts):
         return UNKNOWN

@@ -1,10 +1,9 @@
 """Where a name that the project does not declare comes from: a package, or the globals."""
 
-from collections.abc import Callable
-
 from attrs import frozen
 
 from storyd.analysis.evaluation.exports import follow_export, follow_import
+from storyd.analysis.evaluation.steps import evaluate
 from storyd.analysis.evaluation.values import Expr, File, Value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
@@ -31,11 +30,9 @@ class Origin:
 
 REQUIRE = Origin(GLOBAL, "require")
 
-Evaluate = Callable[[Value], Value]
 
-
-def trace_origin(value: Value, evaluate: Evaluate) -> Origin | None:
-    """None for a value that the project's own code makes."""
+def origin_of(value: Value) -> Origin | None:
+    """The package or the global that a value comes from, under whatever name. None if the project makes it."""
     found = evaluate(value)
     if not isinstance(found, Expr):
         return None
@@ -45,31 +42,31 @@ def trace_origin(value: Value, evaluate: Evaluate) -> Origin | None:
         return None
     files.depth += 1
     try:
-        return _origin_of_expression(found, evaluate)
+        return _origin_of_expression(found)
     finally:
         files.depth -= 1
 
 
-def _origin_of_expression(expr: Expr, evaluate: Evaluate) -> Origin | None:
+def _origin_of_expression(expr: Expr) -> Origin | None:
     match expr.node.type:
         case "identifier" | "shorthand_property_identifier":
-            return _origin_of_name(expr, evaluate)
+            return _origin_of_name(expr)
         case "meta_property" | "import":
             return Origin(GLOBAL, text(expr.node))
         case "await_expression":
-            return trace_origin(expr.at(nodes.first_part(expr.node)), evaluate)
+            return origin_of(expr.at(nodes.first_part(expr.node)))
         case "member_expression":
-            return _origin_of_member(expr.field("object"), text(field(expr.node, "property")), evaluate)
+            return _origin_of_member(expr.field("object"), text(field(expr.node, "property")))
         case "call_expression":
-            return _origin_of_call(expr, evaluate)
+            return _origin_of_call(expr)
     return None
 
 
-def _origin_of_member(owner: Value, key: str, evaluate: Evaluate) -> Origin | None:
+def _origin_of_member(owner: Value, key: str) -> Origin | None:
     namespace = evaluate(owner)
     if isinstance(namespace, File):
         return _origin_of_import(follow_export(namespace, key))
-    origin = trace_origin(namespace, evaluate)
+    origin = origin_of(namespace)
     return origin and origin.member(key)
 
 
@@ -80,15 +77,15 @@ def _origin_of_import(destination: object) -> Origin | None:
     return Origin(destination.specifier.removeprefix("node:"), name)
 
 
-def _origin_of_name(expr: Expr, evaluate: Evaluate) -> Origin | None:
+def _origin_of_name(expr: Expr) -> Origin | None:
     name, module = text(expr.node), expr.file.module
     if name in expr.scope or name in module.bindings:
-        return _origin_of_destructured(expr, evaluate)
+        return _origin_of_destructured(expr)
     imported = module.imports.get(name)
     return _origin_of_import(follow_import(expr.file, imported)) if imported else Origin(GLOBAL, name)
 
 
-def _origin_of_destructured(expr: Expr, evaluate: Evaluate) -> Origin | None:
+def _origin_of_destructured(expr: Expr) -> Origin | None:
     """For the `join` of `const { join } = require('path')`."""
     name = text(expr.node)
     if name in expr.scope:
@@ -98,12 +95,12 @@ def _origin_of_destructured(expr: Expr, evaluate: Evaluate) -> Origin | None:
     for declarator in declarators:
         for key, local in nodes.properties_of_pattern(field(declarator, "name")).items():
             if local == name:
-                return _origin_of_member(expr.at(field(declarator, "value")), key, evaluate)
+                return _origin_of_member(expr.at(field(declarator, "value")), key)
     return None
 
 
-def _origin_of_call(call: Expr, evaluate: Evaluate) -> Origin | None:
-    callee = trace_origin(call.field("function"), evaluate)
+def _origin_of_call(call: Expr) -> Origin | None:
+    callee = origin_of(call.field("function"))
     if callee == Origin("module", "createRequire"):
         return REQUIRE
     if callee in (REQUIRE, Origin(GLOBAL, "import")) and call.arguments:

@@ -17,20 +17,24 @@ def demo_behind(story: EvaluatedStory, name: Expr) -> Expr | None:
     """The function that an imported name stands for, if it is a demo and not a part of the design system."""
     local = nodes.identifier(name.node)
     origin = name.file.module.imports.get(local or "")
-    if local is None or origin is None or local in name.scope or uses_component(story, local) or authored_code(story):
+    if local is None or origin is None or local in name.scope or not _may_be_replaced(story, local):
         return None
-    function = callable_behind(name)
-    if function is None or function.scope:
-        return None
-    if CSF_FILE.search(function.file.path):
-        return function
     # What comes through a barrel or a package's entry is on offer to its users.
-    if name.file.imported(origin.specifier) is not function.file:
+    file = name.file.imported(origin.specifier)
+    export = file.module.exports.get(origin.name) if file else None
+    function = callable_behind(name) if export and not export.origin else None
+    if function is None or function.file is not file or function.scope:
         return None
     return function if _looks_like_demo(story, local, origin.specifier, function) else None
 
 
+def _may_be_replaced(story: EvaluatedStory, name: str) -> bool:
+    return not uses_component(story, name) and not authored_code(story)
+
+
 def _looks_like_demo(story: EvaluatedStory, name: str, specifier: str, function: Expr) -> bool:
+    if CSF_FILE.search(function.file.path):
+        return True
     takes_no_props = not nodes.parameters(function.node)
     is_named_so, is_placed_so = bool(_DEMO_NAME.search(name)), bool(_DEMO_PATH.search(specifier))
     if is_named_so and takes_no_props:

@@ -19,7 +19,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.scopes import declared_names, free_references
 
-_TAGS = ("jsx_opening_element", "jsx_self_closing_element")
+_TAG_NAME = re.compile(r"<([A-Z][\w$]*)[\s/>]")
 
 
 def jsx_example(story: EvaluatedStory) -> Snippet:
@@ -118,7 +118,9 @@ def _only_demo(story: EvaluatedStory, body: Expr, parameters: list[Node]) -> Exp
 
 
 def _copy_demos(story: EvaluatedStory, body: Expr, writer: JsxWriter) -> None:
-    tags = {text(name): name for name in free_references(body.node) if is_a(name.parent, *_TAGS)}
-    for name, node in tags.items():
-        if demo := demo_behind(story, evolve(body, node=node)):
+    module = body.file.module
+    for name in dict.fromkeys(_TAG_NAME.findall(text(body.node))):
+        mention = next(module.mentions(name), None) if name in module.imports else None
+        demo = demo_behind(story, evolve(body, node=mention)) if mention else None
+        if demo and any(text(reference) == name for reference in free_references(body.node)):
             writer.replace_import(name, demo)

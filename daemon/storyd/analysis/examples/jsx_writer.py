@@ -53,14 +53,7 @@ class JsxWriter(Writer):
         literal = self.literal(inner)
         if expr.node.type == "jsx_attribute":
             return "" if literal is UNDEFINED and not _follows_spread(expr.node) else None
-        if not nodes.is_a(expr.node.parent, "jsx_element"):
-            return None
-        if literal is UNDEFINED or literal is None or isinstance(literal, bool):
-            return ""
-        # Beside other text, JSX would join the two by its own rules for whitespace.
-        beside = (item for item in nodes.parts(expr.node.parent) if item.type in _TEXT_CHILDREN and item != expr.node)
-        is_alone = not any(text(item).strip() for item in beside)
-        return literal if is_alone and isinstance(literal, str) and _PLAIN_TEXT.fullmatch(literal) else None
+        return _literal_child(expr.node, literal) if nodes.is_a(expr.node.parent, "jsx_element") else None
 
     def expression(self, value: Value) -> str:
         is_method = isinstance(value, Expr) and value.node.type == "method_definition"
@@ -123,6 +116,15 @@ class JsxWriter(Writer):
         if attributes and (len(opening) > _ELEMENT_WIDTH or "\n" in opening or children is None):
             opening = indent("\n".join([f"<{tag}", *attributes])) + "\n"
         return f"{opening}/>" if children is None else f"{opening}>\n  {indent(children)}\n</{tag}>"
+
+
+def _literal_child(child: Node, literal: Value) -> str | None:
+    if literal is UNDEFINED or literal is None or isinstance(literal, bool):
+        return ""
+    # Beside other text, JSX would join the two by its own rules for whitespace.
+    beside = (item for item in nodes.parts(child.parent) if item.type in _TEXT_CHILDREN and item != child)
+    is_alone = not any(text(item).strip() for item in beside)
+    return literal if is_alone and isinstance(literal, str) and _PLAIN_TEXT.fullmatch(literal) else None
 
 
 def _follows_spread(attribute: Node) -> bool:

@@ -132,11 +132,12 @@ class Writer:
         """The expression as it is written, but for the names in its scope."""
         given = edits or {}
         edits = dict(given)
-        pending = [expr] if any(value is not LOCAL for value in expr.scope.values()) else []
+        names = [name.encode() for name, value in expr.scope.items() if value is not LOCAL]
+        pending = [expr]
         while pending:
             current = pending.pop()
             node = current.node
-            if node in edits:
+            if node in edits or not any(name in (node.text or b"") for name in names):
                 continue
             holds_edit = any(lies_in(edited, [node]) for edited in given)
             if node != expr.node and not holds_edit and (replacement := self.replacement(current)) is not None:

@@ -104,7 +104,9 @@ def angular_example(story: ComponentStory) -> Snippet:
         template = _default_template(story, props, dialect)
     else:
         written = tidied(_template(options.get("template")))
-        unset = {name: UNDEFINED for name in _only_shown(written, dialect) if name not in props.members}
+        unset: dict[str, Value] = {
+            name: UNDEFINED for name in _only_shown(written, dialect) if name not in props.members
+        }
         template, read = filled_in(written, props.members | unset, dialect, story.file)
         dialect.fields |= read
     settings, notes = component_settings(story, options, template, writer)
