@@ -21,7 +21,7 @@ from storyd.workspace.resolve import config_file, is_installed, is_relative, res
 from storyd.workspace.settings import DiagnosedError, config_dir, settings
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.errors import StorydError
-from storyd_shared.project import SETTINGS_FILE
+from storyd_shared.project import DEFAULT_CONFIG_DIR, SETTINGS_FILE
 
 _FRAMEWORK = re.compile(r"@storybook/(?:(?!builder)[\w-]+-(?:vite|webpack5)|angular|nextjs|sveltekit)\b")
 _WRAPPED_NAME = re.compile(r"""[\w$.]+\(\s*["']([@\w./-]+)["']\s*,?\s*\)""")
@@ -143,9 +143,19 @@ def _indexer(row: Data) -> Indexer:
 
 
 @query
+def has_storybook(snapshot: Snapshot) -> bool:
+    """False for a project that has no config folder and names none. A wrong name is an error, and no such project."""
+    folder = config_dir(snapshot)
+    if config_file(snapshot, folder, "main") is not None:
+        return True
+    is_named = snapshot.workspace.config_dir_override or folder != f"{snapshot.root}/{DEFAULT_CONFIG_DIR}"
+    is_expected = is_named or disk.kind(snapshot, folder) == "folder"
+    return bool(is_expected) and not settings(snapshot).refs
+
+
+@query
 def storybook_config(snapshot: Snapshot) -> StorybookConfig:
-    if settings(snapshot).refs and config_file(snapshot, config_dir(snapshot), "main") is None:
-        # A team that only uses someone else's design system has no Storybook of its own.
+    if not has_storybook(snapshot):
         return StorybookConfig(f"{snapshot.root}/{SETTINGS_FILE}", (), IndexRules(snapshot.root))
     main, static = main_file(snapshot), static_main(snapshot)
     suspicion = disk.module_at(snapshot, main).syntax_error(main)
