@@ -17,7 +17,7 @@ from storyd.analysis.js.module import Module
 
 DECORATORS_LEFT_OUT = "The story's decorators are left out."
 
-_COMPONENT_TAG = re.compile(r"<([A-Z][\w.]*|[a-z]\w*-[\w-]+)(?=[\s/>])")
+_COMPONENT_TAG = re.compile(r"<([A-Z][\w.]*|[a-z]\w*-[\w-]+)(?=[\s/><])")
 
 
 def story_snippet(story: EvaluatedStory, declared: Declared, write: Callable[[EvaluatedStory], Snippet]) -> Snippet:

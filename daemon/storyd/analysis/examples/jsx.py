@@ -19,7 +19,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.scopes import declared_names, free_references
 
-_TAG_NAME = re.compile(r"<([A-Z][\w$]*)[\s/>]")
+_TAG_NAME = re.compile(r"<([A-Z][\w$]*)[\s/><]")
 
 
 def jsx_example(story: EvaluatedStory) -> Snippet:
