@@ -159,7 +159,7 @@ def test_a_bad_file_costs_only_itself_and_is_named(read_catalog):
         "wide.css": ":root { --wide: red }".encode("utf-16"),
         "huge.css": ":root { --huge: red }" + " " * 4_000_000,
         "deep.css": ":root { --deep: " + "(" * 5000 + " }",
-        "stray.css": "} :root { --stray: red }",
+        "stray.css": "p { --stray: red } }",
         "slow.scss": "@mixin m0 { $a: 1; }" + doubling + ":root { @include m30; }",
         "lacking.css": "@import 'acme-tokens/all.css';",
     }

@@ -1,13 +1,10 @@
 """Reads a CSS, Sass or Less file as a tree of the statements that can bear on tokens."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
 
-import tinycss2
 from attrs import Factory, define, evolve, frozen
 
-from storyd.analysis.diagnostics import Diagnostic, Position, Span
+from storyd.analysis.diagnostics import Diagnostic, Lines, Span
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.analysis.single_file import single_file
 
@@ -15,10 +12,22 @@ SHEET_EXTENSIONS = (".css", ".scss", ".sass", ".less", ".pcss", ".postcss")
 VARIABLE = re.compile(r"(\$[\w-]+|@[\w-]+(?=\s*:(?![\w-]+\s*$)|:)|--(?:[^\s:#@]|[#@]\{[^}]*\})+)\s*:\s*(.*)", re.S)
 IMPORT = re.compile(r"@(import|use|forward|reference|config)\b\s*(?:\([\w\s,]*\))?\s*(.*)", re.S)
 
-_VERBATIM = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|url\([^'"()]*\)"""
-_LINE_COMMENT = re.compile(rf"({_VERBATIM}|/\*[\s\S]*?(?:\*/|\Z))|//([^\n]*)")
-_LAYOUT = re.compile(rf"({_VERBATIM})|/\*\*/|(?:\s|/\*[\s\S]*?\*/)+")
-_MAY_MATTER = re.compile(r"--[^\s:;()]+\s*:|[$@][\w-]+\s*:|@(?:import|use|forward|config|include|property|reference)\b")
+_VERBATIM = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|url\([^'"()]*+\)|\\."""
+_COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)"
+_VERBATIM_OR_COMMENT = re.compile(rf"{_VERBATIM}|{_COMMENT}")
+_LINE_COMMENT = re.compile(rf"({_VERBATIM}|{_COMMENT})|//([^\n]*)")
+_LAYOUT = re.compile(rf"({_VERBATIM})|(?:\s|{_COMMENT})+")
+# What comes before a statement, the statement, and what ends it.
+_PIECE = re.compile(
+    rf"((?:\s++|{_COMMENT})*+)"
+    rf"""((?:[^{{}};"'/#@u\\]++|{_VERBATIM}|{_COMMENT}|[#@]\{{[^{{}}]*+\}}|[^{{}};])*+)([{{}};]|\Z)"""
+)
+_COMMENT_AND_SPACE = re.compile(rf"({_COMMENT})(\s*)")
+_COMMENT_BESIDE = re.compile(r"[ \t]*(/\*(?:(?!\*/)[^\n])*\*/)[ \t]*(?:\n|\Z)")
+_DEFINITIONS = ("@mixin", "@function", "@font-face", "@property", "%")
+_MAY_MATTER = re.compile(
+    r"--[^\s:;()]{1,200}+\s*:|[$@][\w-]++\s*:|@(?:import|use|forward|config|include|property|reference)\b"
+)
 _MENTION = re.compile(r"var\(\s*(--[\w-]+)")
 _GENERATED = re.compile(r"do not edit|auto-?generated|generated (?:by|on|from|file)", re.I)
 _TEMPLATE = re.compile(r"(?:css|createGlobalStyle|injectGlobal)`([^`]*)`")
@@ -58,12 +67,8 @@ def parse_sheet(path: str, text: str) -> Sheet:
     code = text if path.endswith(".css") else _LINE_COMMENT.sub(_as_block_comment, text)
     if path.endswith(".sass"):
         code = _with_braces(code)
-    reader = _SheetReader(path)
-    try:
-        statements = reader.block(tinycss2.parse_component_value_list(code), depth=0)
-    except RecursionError:
-        statements = ()
-        reader.complain(Span(), "Its brackets are nested too deeply.")
+    reader = _SheetReader(path, code)
+    statements = reader.read()
     is_generated = bool(_GENERATED.search(text, 0, _HEADER_LENGTH))
     return Sheet(path, statements, reader.has_styles, is_generated, mentions, reader.problem)
 
@@ -104,76 +109,90 @@ def _with_braces(indented: str) -> str:
 
 
 @define
-class _Piece:
-    """The nodes of one statement."""
+class _OpenRule:
+    """A rule whose end has not been reached. What a mixin or a font face declares styles nothing by itself."""
 
-    nodes: list[Any] = Factory(list)
-    block: Any = None
-    comment: str = ""
+    prelude: str = ""
+    offset: int = 0
+    lead: str = ""
+    is_emitted: bool = True
+    body: list[Statement] = Factory(list)
 
 
-@define
 class _SheetReader:
-    path: str
-    has_styles: bool = False
-    problem: Diagnostic | None = None
+    """Splits a sheet at braces and semicolons. No parser knows every dialect, and most statements need no parsing."""
 
-    def complain(self, span: Span, reason: str) -> None:
-        message = f"Tokens in this style sheet may be missing. {reason}"
-        self.problem = self.problem or Diagnostic(self.path, span, "tokens-unreadable", message, "warning")
+    def __init__(self, path: str, code: str) -> None:
+        self.has_styles = False
+        self.problem: Diagnostic | None = None
+        self._path = path
+        self._code = code
+        self._lines = Lines(code)
+        self._open = [_OpenRule()]
 
-    def block(self, nodes: list[Any], depth: int, *, is_emitted: bool = True) -> tuple[Statement, ...]:
-        found = (self._statement(piece, depth, is_emitted=is_emitted) for piece in _pieces(nodes) if piece.nodes)
-        return tuple(filter(None, found))
+    def read(self) -> tuple[Statement, ...]:
+        for piece in _PIECE.finditer(self._code):
+            lead, text, end = piece.groups()
+            if end == "{":
+                is_emitted = self._open[-1].is_emitted and not text.startswith(_DEFINITIONS)
+                self._open.append(_OpenRule(text, piece.start(2), lead, is_emitted))
+            elif text:
+                self._declaration(text, piece)
+            if end == "}":
+                self._close(piece.start(3))
+            if len(self._open) > _MOST_NESTING:
+                self._complain(piece.start(2), "Its rules are nested too deeply.")
+                break
+        while len(self._open) > 1:
+            self._complain(self._open[-1].offset, "This rule is never closed.")
+            self._close(len(self._code))
+        return tuple(self._open[0].body)
 
-    def _statement(self, piece: _Piece, depth: int, *, is_emitted: bool) -> Statement | None:
-        first = piece.nodes[0]
-        start = Position(first.source_line - 1, first.source_column - 1)
-        if error := next((node for node in piece.nodes if node.type == "error"), None):
-            self.complain(Span(start, start), f"{error.message}.")
-            return None
-        if piece.block is None and first.type == "ident" and not first.value.startswith(("--", "initial-value")):
-            self.has_styles |= is_emitted and depth > 0
-            return None
-        statement = Statement(_written(piece.nodes), Span(start, start), comment=piece.comment)
-        if piece.block is None:
-            return statement
-        if depth >= _MOST_NESTING:
-            self.complain(statement.span, "Its rules are nested too deeply.")
-            return None
-        is_definition = statement.text.startswith(("@mixin", "@function", "@font-face", "@property", "%"))
-        body = self.block(piece.block.content, depth + 1, is_emitted=is_emitted and not is_definition)
-        return evolve(statement, body=body) if body else None
+    def _complain(self, offset: int, reason: str) -> None:
+        if self.problem is None:
+            message = f"Tokens in this style sheet may be missing. {reason}"
+            span = self._lines.span(offset, offset)
+            self.problem = Diagnostic(self._path, span, "tokens-unreadable", message, "warning")
+
+    def _declaration(self, text: str, piece: re.Match[str]) -> None:
+        rule = self._open[-1]
+        if not text.startswith(("--", "$", "@", "initial-value")):
+            self.has_styles |= rule.is_emitted and len(self._open) > 1
+            return
+        bare = _VERBATIM_OR_COMMENT.sub("", text)
+        if VARIABLE.match(text) and (bare.count("(") != bare.count(")") or '"' in bare or "'" in bare):
+            self._complain(piece.start(2), "A bracket or a quote in this value is never closed.")
+            return
+        beside = _COMMENT_BESIDE.match(self._code, piece.end())
+        comment = f"{_comment_above(piece[1], piece.start(2))} {_comment_text(beside[1]) if beside else ''}".strip()
+        rule.body.append(self._statement(text, piece.start(2), comment))
+
+    def _close(self, offset: int) -> None:
+        if len(self._open) == 1:
+            self._complain(offset, "This brace closes nothing.")
+            return
+        rule = self._open.pop()
+        if rule.body:
+            statement = self._statement(rule.prelude, rule.offset, _comment_above(rule.lead, rule.offset))
+            self._open[-1].body.append(evolve(statement, body=tuple(rule.body)))
+
+    def _statement(self, text: str, offset: int, comment: str) -> Statement:
+        tidy = _LAYOUT.sub(lambda match: match[1] or " ", text).strip()
+        start = self._lines.position(offset)
+        return Statement(tidy, Span(start, start), comment=comment)
 
 
-def _written(nodes: list[Any]) -> str:
-    def tidy(match: re.Match[str]) -> str:
-        return match[1] or ("" if match[0] == "/**/" else " ")
-
-    return _LAYOUT.sub(tidy, tinycss2.serialize(nodes)).strip()
-
-
-def _pieces(nodes: list[Any]) -> Iterator[_Piece]:
-    pieces = [_Piece()]
-    for node in nodes:
-        piece = pieces[-1]
-        if node.type == "comment" and not piece.nodes:
-            _attach_comment(node, pieces)
-        elif node.type == "whitespace" and not piece.nodes:
-            # A comment that stands apart is a heading, and says nothing of the next statement.
-            piece.comment = "" if node.value.count("\n") > 1 else piece.comment
-        elif node == ";":
-            pieces.append(_Piece())
-        elif node.type == "{} block" and not (piece.nodes and piece.nodes[-1] in ("#", "@")):
-            piece.block = node
-            pieces.append(_Piece())
-        else:
-            piece.nodes.append(node)
-    return iter(pieces)
+def _comment_above(lead: str, offset: int) -> str:
+    """A comment that stands apart is a heading, and one on the line of the statement before is about that one."""
+    kept: list[str] = []
+    first_break = lead.find("\n") if offset > len(lead) else 0
+    for match in _COMMENT_AND_SPACE.finditer(lead):
+        is_beside_earlier = match.start() < first_break and "\n" in match[2] and not match[1].startswith("/**")
+        kept.append(_comment_text(match[1]))
+        if is_beside_earlier or match[2].count("\n") > 1:
+            kept.clear()
+    return " ".join(kept)
 
 
-def _attach_comment(comment: Any, pieces: list[_Piece]) -> None:
-    text = " ".join(line.strip(" \t*/!") for line in comment.value.split("\n")).strip()
-    earlier = pieces[-2].nodes if len(pieces) > 1 else []
-    owner = pieces[-2] if earlier and earlier[-1].source_line == comment.source_line else pieces[-1]
-    owner.comment = f"{owner.comment} {text}".strip()
+def _comment_text(comment: str) -> str:
+    return " ".join(line.strip(" \t*/!") for line in comment.split("\n")).strip()
