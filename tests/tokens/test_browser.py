@@ -77,8 +77,11 @@ def test_crew_app(read_catalog, tmp_path, page, theme):
 
 
 def test_aksel(read_catalog, page):
-    sheet = (npm_packages("aksel-css", {"@navikt/ds-css": "5.18.3"}) / "@navikt/ds-css/dist/index.css").read_text()
-    catalog = read_catalog({"src/aksel.css": sheet.encode(), ".storybook/preview.ts": "import '../src/aksel.css';"})
+    dependencies = {"@navikt/ds-css": "5.18.3", "@navikt/ds-tokens": "5.18.3"}
+    packages = npm_packages("aksel-css", dependencies)
+    sheet = (packages / "@navikt/ds-css/dist/index.css").read_text()
+    files = {"src/aksel.css": sheet.encode(), ".storybook/preview.ts": "import '../src/aksel.css';"}
+    catalog = read_catalog(files | {"package.json": {"dependencies": dependencies}}, packages)
     assert {mode for token in catalog.tokens for mode in token.modes} == {"light", "dark"}
     for mode in ("", "light", "dark"):
         page.set_content(f'<html data-theme="{mode}"><style>{sheet}</style><body>')

@@ -56,6 +56,8 @@ STYLE_SHEETS = {
     "Sass modules": ({"s/_colors.scss": "$a: red !default;", "s/main.scss": "@use 'colors' as c with ($a: blue); :root { --a: #{c.$a} }"}, {"$a": "blue", "--a": "blue"}),
     "a default that is overridden": ({"s/_lib.scss": "$a: red !default; $b: $a !default;", "s/main.scss": "$a: blue; @import 'lib';"}, {"$a": "blue", "$b": "blue"}),
     "a loop and a mixin": ({"a.scss": "$m: (a: 1px); @mixin t($c: white) { --bg: #{$c}; } p { margin: 0 } :root { @each $k, $v in $m { --s-#{$k}: #{$v}; } @include t; } .dark { @include t(black); }"}, {"--s-a": "1px", "--bg": both("white", "black")}),
+    "a variable for one mode": ({"_variables-dark.scss": "$bg-dark: black;"}, {"$bg-dark": "black"}),
+    "as Windows saves it": ({"A.CSS": b"\xef\xbb\xbf:root {\r\n\t--a: red;\r\n}\r\n"}, {"--a": "red"}),
     "a branch": (scss("$a: 1px; @if $x { $a: 2px; } $b: $a;"), {"$a": None, "$b": None}),
     "a variable that is assigned twice": (scss("$a: 1px; $a: 2px;"), {"$a": "2px"}),
     "a component's Sass": ({"Button/styles.scss": "$height: 3px; .button { height: $height }"}, {}),
@@ -156,6 +158,7 @@ def test_a_bad_file_costs_only_itself_and_is_named(read_catalog):
     doubling = "".join(f"@mixin m{n + 1} {{ @include m{n}; @include m{n}; }}" for n in range(30))
     bad = {
         "broken.tokens.json": '{ "a": { "$value": ',
+        "tokens/empty.json": "",
         "wide.css": ":root { --wide: red }".encode("utf-16"),
         "huge.css": ":root { --huge: red }" + " " * 4_000_000,
         "deep.css": ":root { --deep: " + "(" * 5000 + " }",
@@ -165,7 +168,7 @@ def test_a_bad_file_costs_only_itself_and_is_named(read_catalog):
     }
     catalog = read_catalog(bad | css(":root { --a: red }") | {"package.json": {"dependencies": {"acme-tokens": "1"}}})
     assert values(catalog) == {"--a": "red"}
-    assert {problem.path.rpartition("/")[2] for problem in catalog.problems} == set(bad)
+    assert {problem.path.partition("my project/")[2] for problem in catalog.problems} == set(bad)
 
 
 def test_values_that_double_again_and_again_are_cut_short(read_catalog):

@@ -83,6 +83,9 @@ def _precedence(definition: Definition) -> tuple[bool, Strength, bool]:
 def _cascade(definitions: list[Definition]) -> dict[str, Definition]:
     """The definition that holds in each mode."""
     winners = {item.mode: item for item in sorted(definitions, key=_precedence)}
+    if len(winners) == 1 and definitions[0].namespace:
+        # A variable such as `$bg-dark` is in a file for one mode, but has no other value.
+        return {BASE: next(iter(winners.values()))}
     base = winners.get(BASE)
 
     def is_beaten(other: Definition) -> bool:

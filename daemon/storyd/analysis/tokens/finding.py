@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -45,7 +46,8 @@ _PLAIN_WORDS = "color palette theme token default base main filled solid semanti
 _MAIN_WORDS = "primary main brand accent"
 _ASKING_WORDS = "token variable var css design"
 # How likely a step of a scale is to be the one that stands for the whole.
-_MAIN_STEPS = {"600": 0.8, "500": 0.79, "6": 0.78, "9": 0.5, "700": 0.5, "5": 0.5}
+_MAIN_STEPS = {"600": 0.8, "500": 0.79, "6": 0.78, "700": 0.5, "5": 0.5}
+_MAIN_OF_TWELVE = {"9": 0.95}
 _MAIN_STRENGTHS = {"primary": 1.0, "brand": 0.98, "action": 0.7, "accent": 0.7}
 _MAIN_PLACES = frozenset({"bg", "background", "surface", "interactive", "fill", "strong"})
 
@@ -165,6 +167,8 @@ class TokenSearch:
         explained = set(self._plain)
         for word in asked:
             for term, closeness in self._terms_for(word):
+                if term != word and term in asked:
+                    continue
                 explained.add(term)
                 for index, weight in self._postings.get(term, {}).items():
                     fits[index][word] = max(fits[index].get(word, 0), weight * closeness)
@@ -204,9 +208,11 @@ class TokenSearch:
         rest = [word for word in words(token.name) if stem(word) not in self._plain]
         roles = [_MAIN_STRENGTHS[word] for word in rest if word in _MAIN_STRENGTHS]
         strength = max(roles, default=0)
+        # Radix's scales have twelve steps, of which the ninth is the solid one.
+        steps = _MAIN_OF_TWELVE if f"{token.name.rstrip(string.digits)}12" in self._spelt else _MAIN_STEPS
         for word in rest:
             if word not in _MAIN_STRENGTHS:
-                strength *= _MAIN_STEPS.get(word, _MAIN_PLACE_SHARE if word in _MAIN_PLACES else 0)
+                strength *= steps.get(word, _MAIN_PLACE_SHARE if word in _MAIN_PLACES else 0)
         # `bg-primary` and `surface-primary` are often the first of several backgrounds, which are white or grey.
         look = appearance(token.value or "") if strength and len(rest) > len(roles) else None
         return 0 if look is not None and abs(look.a) + abs(look.b) < _GREY else strength

@@ -13,7 +13,9 @@ _PART = re.compile(
     r"(?P<root>:root|(?<![\w-])(?:html|body)(?![\w-])|#(?:root|app|__next)(?![\w-]))|[&\s>]+"
     r"|\.(?P<class>[\w-]+)|\[(?P<attribute>[\w-]+)\s*(?:[~*^$|]?=\s*(?P<value>[^\]]*))?\]"
 )
-_THEME_WORDS = frozenset({"theme", "themes", "mode", "scheme", "brand", "density", "contrast", "appearance", "tokens"})
+_THEME_WORDS = frozenset(
+    {"theme", "themes", "mode", "scheme", "brand", "density", "contrast", "appearance", "tokens", "accent", "scaling"}
+)
 _SCHEME = re.compile(r"\(\s*prefers-color-scheme\s*:\s*(light|dark)\s*\)")
 _ANY_MEDIUM = re.compile(r"^(?:only )?(?:screen|all)(?: and |$)")
 _MOST_SCOPES = 16

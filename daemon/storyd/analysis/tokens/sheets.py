@@ -24,6 +24,7 @@ _PIECE = re.compile(
 )
 _COMMENT_AND_SPACE = re.compile(rf"({_COMMENT})(\s*)")
 _COMMENT_BESIDE = re.compile(r"[ \t]*(/\*(?:(?!\*/)[^\n])*\*/)[ \t]*(?:\n|\Z)")
+_FOR_TOOLS = re.compile(r"(?:stylelint|prettier|biome|scss-docs|fusv)-|rtl:")
 _DEFINITIONS = ("@mixin", "@function", "@font-face", "@property", "%")
 _MAY_MATTER = re.compile(
     r"--[^\s:;()]{1,200}+\s*:|[$@][\w-]++\s*:|@(?:import|use|forward|config|include|property|reference)\b"
@@ -191,8 +192,9 @@ def _comment_above(lead: str, offset: int) -> str:
         kept.append(_comment_text(match[1]))
         if is_beside_earlier or match[2].count("\n") > 1:
             kept.clear()
-    return " ".join(kept)
+    return " ".join(filter(None, kept))
 
 
 def _comment_text(comment: str) -> str:
-    return " ".join(line.strip(" \t*/!") for line in comment.split("\n")).strip()
+    text = " ".join(line.strip(" \t*/!") for line in comment.split("\n")).strip()
+    return "" if _FOR_TOOLS.match(text) else text

@@ -11,8 +11,8 @@ from attrs import Factory, define, evolve, frozen
 from storyd.analysis.diagnostics import Diagnostic, Span
 from storyd.analysis.tokens.css_text import split_outside_brackets, unquoted
 from storyd.analysis.tokens.mantine import mantine_uses
-from storyd.analysis.tokens.model import BASE, DARK, Definition, Strength, TokenReading
-from storyd.analysis.tokens.naming import mode_of_file, without_mode
+from storyd.analysis.tokens.model import BASE, DARK, Definition, Strength, TokenReading, TokenType
+from storyd.analysis.tokens.naming import mode_of_file, token_type, without_mode
 from storyd.analysis.tokens.sass_values import REFERENCE, UNKNOWN_ENTRY, interpolated, map_entries, sass_value
 from storyd.analysis.tokens.scopes import Scope, scopes_within
 from storyd.analysis.tokens.sheets import IMPORT, VARIABLE, Sheet, Statement
@@ -315,7 +315,7 @@ def _variable_tokens(variable: Definition, value: str | None, keys: tuple[str, .
         written = map_entries(variable.text) or {}
         for key, entry in entries.items():
             yield from _variable_tokens(evolve(variable, text=written.get(key, entry)), entry, (*keys, key))
-    elif value not in ("null", "true", "false"):
+    elif value not in ("null", "true", "false") and not (keys and _is_setting(variable, value)):
         arguments = ", ".join([variable.name, *(key if key.isdecimal() else f'"{key}"' for key in keys)])
         is_known = value is not None and UNKNOWN_ENTRY not in value
         yield evolve(
@@ -326,6 +326,13 @@ def _variable_tokens(variable: Definition, value: str | None, keys: tuple[str, .
             uses=(f"map.get({arguments})" if keys else variable.name,),
             alias=variable.text.rpartition(".")[2] if REFERENCE.fullmatch(variable.text) else None,
         )
+
+
+def _is_setting(entry: Definition, value: str | None) -> bool:
+    """Whether an entry of a map holds only words, as in the maps that configure a framework."""
+    if value == UNKNOWN_ENTRY:
+        return entry.text == UNKNOWN_ENTRY
+    return not re.search(r"[\d(]", value or "") and token_type(entry.name, value) is TokenType.OTHER
 
 
 def _rounds(first: str, second: str | None, collection: str | None) -> list[dict[str, str | None]]:

@@ -58,7 +58,7 @@ def token_files(snapshot: Snapshot) -> TokenFiles:
 
 
 def _ending_in(paths: Iterable[str], extensions: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(path for path in paths if path.endswith(extensions))
+    return tuple(path for path in paths if path.lower().endswith(extensions))
 
 
 def below_root(snapshot: Snapshot, path: str) -> str:
@@ -90,7 +90,7 @@ def _files_below(snapshot: Snapshot, top: str) -> tuple[str, ...]:
         gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
         rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
         for name in found.files:
-            if name.endswith(extensions) and not _SKIPPED_FILE.search(name):
+            if name.lower().endswith(extensions) and not _SKIPPED_FILE.search(name):
                 is_script = name.endswith(SCRIPT_EXTENSIONS)
                 # Matching is slow, and an ignored script is nearly always in an ignored folder.
                 if (is_script and not TOKEN_PACKAGE.search(name)) or not rules[folder].ignores(

@@ -20,7 +20,7 @@ from storyd.workspace.snapshot import Snapshot, query
 _DTCG = re.compile(rb'"(?:\$value|resolutionOrder)"')
 _STYLE_DICTIONARY = re.compile(rb'"value"\s*:')
 # Much JSON has a `value`, so Style Dictionary's older format is read only where tokens are usually kept.
-_TOKEN_PLACE = re.compile(r"(?:tokens?|properties)(?:/[^/]+){0,3}\.jsonc?$|\.tokens$")
+_TOKEN_PLACE = re.compile(r"(?:tokens?|properties)(?:/[^/]+){0,3}\.jsonc?$|\.tokens$", re.I)
 
 
 @query
@@ -66,8 +66,8 @@ def _token_file(snapshot: Snapshot, path: str) -> TokenReading:
 
 
 def _may_hold_values(content: bytes) -> bool:
-    """A file with zero bytes is in another encoding, and is read so that it gets named."""
-    return bool(_STYLE_DICTIONARY.search(content)) or b"\0" in content
+    """An empty file, and one in another encoding, are read too, so that they get named."""
+    return bool(_STYLE_DICTIONARY.search(content)) or b"\0" in content or not content
 
 
 @query

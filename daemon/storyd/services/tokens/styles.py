@@ -56,7 +56,7 @@ def _sheet(snapshot: Snapshot, path: str) -> Sheet:
             )
     except SourceError as error:
         return Sheet(path, problem=evolve(error.diagnostic(path), severity="warning"))
-    return parse_sheet(path, text if path.endswith(SHEET_EXTENSIONS) else embedded_styles(path, text))
+    return parse_sheet(path, text if path.lower().endswith(SHEET_EXTENSIONS) else embedded_styles(path, text))
 
 
 @query
