@@ -13,8 +13,10 @@ def register_builtins(registry: Registry) -> None:
         register_docs(registry)
     if registry.focus in (None, "stories", "test"):
         from storyd.toolsets.stories.feature import register_stories
+        from storyd.toolsets.test.feature import register_tests
 
         register_stories(registry)
+        register_tests(registry)
     if registry.focus in (None, "review"):
         from storyd.toolsets.review.feature import register_reviews
 

@@ -8,13 +8,13 @@ from functools import partial
 from attrs import Factory, define, frozen
 from tree_sitter import Node
 
+from storyd.analysis.bundler_config import Alias, Setting, find_settings, named_alias, read_aliases, strings_of
 from storyd.analysis.evaluation.data import Data, config_data, config_value
 from storyd.analysis.evaluation.evaluate import expression_at, member
 from storyd.analysis.evaluation.values import File, Files, Value
 from storyd.analysis.graph.model import Request
 from storyd.analysis.graph.styles import style_requests
 from storyd.analysis.js import nodes
-from storyd.analysis.js.bundler_config import Alias, Setting, find_settings, named_alias, read_aliases, strings_of
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.js.nodes import field, parts
 from storyd.analysis.specifiers import is_relative, quoted_specifiers

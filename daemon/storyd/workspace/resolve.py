@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from storyd.analysis.js.bundler_config import Alias
+from storyd.analysis.bundler_config import Alias
 from storyd.analysis.specifiers import is_relative, match_pattern, split_package
 from storyd.workspace import disk
 from storyd.workspace.bundler import bundler_settings, evaluate_config

@@ -24,7 +24,7 @@ from storyd_shared import __version__
 from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
-    from storyd.adapters.mcp.http import Endpoint
+    from storyd.adapters.web.mcp_endpoint import Endpoint
 
 _DESCRIPTION_PATH = "/__connection.json"
 _OFF = 'MCP over HTTP is off. Run `storyd serve --mcp`, or set `"mcp": true` in storyd.json.'
@@ -100,7 +100,7 @@ class _Route:
     async def _keep_endpoint(self, ready: "asyncio.Future[Endpoint]") -> None:
         """Until the route is turned off, or the end of the event loop cancels this. Either ends every session."""
         try:
-            module = await in_worker(partial(importlib.import_module, "storyd.adapters.mcp.http"), Caller())
+            module = await in_worker(partial(importlib.import_module, "storyd.adapters.web.mcp_endpoint"), Caller())
             endpoint = module.Endpoint(self._servers.host)
             follower = Follower(self._servers.host.workspace, lambda _: read_access(self._servers), trusted=False)
             async with endpoint.running():

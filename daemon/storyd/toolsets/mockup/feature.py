@@ -8,8 +8,8 @@ from storyd.services.mockup.schema import spec_schema
 from storyd.services.mockup.service import MockupService, require_react
 from storyd.toolsets.declare import Command, Context, NoInput, Outcome, Printed, Tool, Toolset
 from storyd.toolsets.mockup import catalog, exporting, notes, reading, writing
+from storyd.toolsets.mockup.screenshot import MOCKUP_SCREENSHOT
 from storyd.toolsets.registry import Registry
-from storyd.toolsets.viewer.screenshots import MOCKUP_SCREENSHOT
 
 _VERDICT = "If `ok` is false, nothing is saved and `errors` says what to fix."
 
