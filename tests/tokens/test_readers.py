@@ -159,6 +159,8 @@ def test_a_bad_file_costs_only_itself_and_is_named(read_catalog):
     bad = {
         "broken.tokens.json": '{ "a": { "$value": ',
         "tokens/empty.json": "",
+        "endless.tokens.json": {"a": {name: {"$extends": "{a}"} for name in "bcd"} | {"e": color("red")}},
+        "nested.tokens.json": '{"$value": ' * 2000 + "1" + "}" * 2000,
         "wide.css": ":root { --wide: red }".encode("utf-16"),
         "huge.css": ":root { --huge: red }" + " " * 4_000_000,
         "deep.css": ":root { --deep: " + "(" * 5000 + " }",

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from attrs import evolve, frozen
 
-from storyd.analysis.diagnostics import Diagnostic
+from storyd.analysis.diagnostics import Diagnostic, SourceError
 from storyd.analysis.tokens.model import BASE, LENGTH_TYPES, MODE_JOINER, Definition, Strength, TokenReading, TokenType
 from storyd.analysis.tokens.naming import mode_of_file, type_by_name
 from storyd.analysis.tokens.trees import Keys, ThemeTree, merged_trees
@@ -68,11 +68,12 @@ def read_token_file(document: ThemeTree) -> list[Definition]:
 
 
 def read_token_tree(document: ThemeTree, mode: str = BASE) -> list[Definition]:
+    """Raises a SourceError if there are too many tokens."""
     found: list[Definition] = []
     pending: list[tuple[Keys, ThemeTree, _Inherited]] = [((), document, _Inherited())]
     for _ in range(_MOST_TOKENS):
         if not pending:
-            break
+            return found
         keys, node, outer = pending.pop()
         node = _extended(node, document)
         inherited, value = outer.within(node), token_value(node)
@@ -81,7 +82,7 @@ def read_token_tree(document: ThemeTree, mode: str = BASE) -> list[Definition]:
         elif not node.is_list and len(keys) < _MOST_REFERENCES:
             children = [item for item in node.members.items() if item[0] == "$root" or not item[0].startswith("$")]
             pending += [((*keys, key), child, inherited) for key, child in reversed(children) if child.members]
-    return found
+    raise SourceError("limit-exceeded", f"The file has more than {_MOST_TOKENS:,} tokens and groups, and was skipped.")
 
 
 def _definitions(

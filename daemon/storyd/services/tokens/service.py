@@ -51,10 +51,14 @@ def _token_file(snapshot: Snapshot, path: str) -> TokenReading:
         if not _DTCG.search(content or b"") and not (is_in_place and _may_hold_values(content or b"")):
             return TokenReading()
         document = json_tree(path, disk.read_text(snapshot, path) or "")
+        return (
+            _resolved(snapshot, document) if is_resolver(document) else TokenReading(tuple(read_token_file(document)))
+        )
     except SourceError as error:
         return TokenReading(problems=(evolve(error.diagnostic(path), severity="warning"),))
-    if not is_resolver(document):
-        return TokenReading(tuple(read_token_file(document)))
+
+
+def _resolved(snapshot: Snapshot, document: ThemeTree) -> TokenReading:
     files = []
 
     def load(source: str) -> ThemeTree | None:

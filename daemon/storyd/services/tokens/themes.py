@@ -87,10 +87,10 @@ def _library_themes(snapshot: Snapshot, path: str) -> tuple[Theme, ...]:
 def _plain_theme(snapshot: Snapshot, path: str) -> TokenReading:
     try:
         disk.read_text(snapshot, path)
+        file = _scripts(snapshot).open(path)
+        reading = plain_theme(file)
     except SourceError as error:
         return TokenReading(problems=(evolve(error.diagnostic(path), severity="warning"),))
-    file = _scripts(snapshot).open(path)
-    reading = plain_theme(file)
     return evolve(reading, problems=(*reading.problems, *filter(None, [file.module.syntax_error(path)])))
 
 
