@@ -40,3 +40,11 @@ def test_links_between_pages_lead_somewhere():
     links = [(page, target) for page in PAGES for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
     assert links
     assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    sources = [path.as_posix() for top in ("daemon", "clients", "tests") for path in (ROOT / top).rglob("*")]
+    page = (ROOT / "docs/architecture.md").read_text()
+    named = re.findall(r"`([\w/]+\.(?:py|js|mjs)|(?:analysis|workspace|services|toolsets|adapters)/[\w/.]+)`", page)
+    assert len(named) > 50
+    assert [name for name in named if not any(path.endswith("/" + name.rstrip("/")) for path in sources)] == []
