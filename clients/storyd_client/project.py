@@ -26,10 +26,20 @@ def find_project(cwd: str, config_dir: str | None = None) -> Project:
     for folder in folders:
         if os.path.isfile(os.path.join(folder, SETTINGS_FILE)) or _has_main(os.path.join(folder, DEFAULT_CONFIG_DIR)):
             return Project(folder)
-    remedy = "Run storyd inside a Storybook project, or name one with --cwd, or its config folder with -c."
     if below := _projects_below(start):
-        remedy = f"Name one of the projects below it with --cwd: {', '.join(below)}."
-    raise StorydError("project-missing", f"There is no .storybook/main.* or storyd.json in or above {start}. {remedy}")
+        raise StorydError(
+            "project-missing",
+            f"There is no .storybook/main.* or storyd.json in or above {start}. "
+            f"Name one of the projects below it with --cwd: {', '.join(below)}.",
+        )
+    packages = (folder for folder in folders if "node_modules" not in folder.split(os.sep))
+    if package := next((folder for folder in packages if os.path.isfile(f"{folder}/package.json")), None):
+        return Project(package)
+    raise StorydError(
+        "project-missing",
+        f"There is no .storybook/main.*, storyd.json or package.json in or above {start}. "
+        "Run storyd inside a project, or name one with --cwd, or its config folder with -c.",
+    )
 
 
 def _projects_below(folder: str) -> list[str]:

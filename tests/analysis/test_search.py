@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from storyd.analysis.search.ranking import SearchField, SearchIndex, SearchItem
 from storyd.analysis.summary import plain_text
-from storyd.services.docs.search import vocabulary
+from storyd.services.docs.vocabulary import vocabulary
 
 NAMES = ["Snackbar", "Switch", "Modal", "Table", "TableRow", "Tabs", "StatusBadge", "Checkbox", "DateField", "Button"]
 

@@ -364,7 +364,6 @@ CASES = {
 }
 INCOMPLETE = {
     "class-with-a-foreign-base": "`Gone` could not be read",
-    "from-a-dependency": "source was not found",
     "built-by-code": "`unknown`",
     "unresolved": '"./gone"',
 }

@@ -33,11 +33,18 @@ class LibrarySettings:
 
 
 @frozen
+class LintSettings:
+    off: list[str] = param("Rules to turn off, by code.", default=Factory(list))
+    ignore: list[str] = param("Paths that are not linted, as in .gitignore.", default=Factory(list))
+
+
+@frozen
 class Settings:
     config_dir: str = param("Storybook's config folder, from the project root.", default=".storybook", minLength=1)
     mockups_dir: str = param("The folder of mockups, from the project root.", default="mockups", minLength=1)
     refs: dict[str, Ref] = param("Other design systems to read, by id.", default=Factory(dict))
     libraries: LibrarySettings = param("Which packages are libraries.", default=Factory(LibrarySettings))
+    lint: LintSettings = param("What `code lint` leaves alone.", default=Factory(LintSettings))
     storybook_url: str | None = param("The address of this project's running Storybook.", default=None)
     remote_origins: list[str] = param("Origins that a mockup may load from.", default=Factory(list))
     toolsets: dict[str, bool] = param("Turns a toolset off, by id. `dev` is stories and review.", default=Factory(dict))

@@ -13,7 +13,7 @@ from storyd.workspace.snapshot import Snapshot
 _TYPED = re.compile(r"\.[cm]?tsx?$")
 _SCRIPT = re.compile(r"\.([cm]?)jsx?$")
 _ENTRY_FIELDS = ("types", "typings", "svelte", "module", "main")
-_ENDINGS = (".d.ts", "/index.d.ts", ".ts", ".tsx", "/index.ts", "/index.tsx", ".d.mts")
+_ENDINGS = (".d.ts", ".d.d.ts", "/index.d.ts", ".ts", ".tsx", "/index.ts", "/index.tsx", ".d.mts")
 
 
 def types_of_import(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
@@ -59,7 +59,7 @@ def _exists(snapshot: Snapshot, path: str) -> bool:
 def _candidates(path: str) -> Iterator[str]:
     if script := _SCRIPT.search(path):
         stem, kind = path[: script.start()], script[1]
-        yield from (stem + ending for ending in (f".d.{kind}ts", ".d.ts", f".{kind}ts", ".tsx"))
+        yield from (stem + ending for ending in (f".d.{kind}ts", ".d.ts", ".d.d.ts", f".{kind}ts", ".tsx"))
     elif _TYPED.search(path):
         yield path
         yield _TYPED.sub(".d.ts", path)

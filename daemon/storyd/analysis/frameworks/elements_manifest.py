@@ -170,10 +170,11 @@ class IndexedClass:
 
 @frozen(eq=False)
 class ElementsManifest:
-    """Each declaration by its name, and each element by its tag."""
+    """Each declaration by its name, and each element by its tag. `definers` has the module that registers a tag."""
 
     classes: dict[str, list[IndexedClass]] = Factory(dict)
     tags: dict[str, IndexedClass] = Factory(dict)
+    definers: dict[str, str] = Factory(dict)
 
     def find(self, reference: Reference) -> IndexedClass | None:
         """The declaration that a reference names, unless that is in another package."""
@@ -195,6 +196,7 @@ def index_manifest(json: object) -> ElementsManifest:
         for export in module.exports:
             if export.kind == "custom-element-definition" and (defined := found.find(export.declaration)):
                 found.tags.setdefault(export.name, defined)
+                found.definers.setdefault(export.name, module.path)
     for element in manifest.tags:
         tag = _converter.structure(element, _Names).name
         found.tags[tag] = IndexedClass(tag, "", element)

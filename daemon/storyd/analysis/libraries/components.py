@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from attrs import Factory, evolve, frozen
 
 from storyd.analysis.components.model import Framework
+from storyd.analysis.examples.snippet import SIDE_EFFECT
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
-from storyd.analysis.js.module import NAMESPACE, Export
+from storyd.analysis.js.module import NAMESPACE, Export, Import
 from storyd.analysis.libraries.declarations import Declarations, Declared
 from storyd.analysis.libraries.kinds import ValueKind, ValueKinds, Verdict
 
@@ -41,6 +42,12 @@ class ExportRoute:
     names: tuple[str, ...]
     name: str
 
+    def as_import(self) -> Import:
+        """Says how the first part of `name` is imported. A custom element is registered by loading its module."""
+        if self.name.count(".") >= len(self.names):
+            return Import(self.specifier, NAMESPACE)
+        return Import(self.specifier, SIDE_EFFECT if self.names[0].startswith("<") else self.names[0])
+
 
 @frozen
 class LibraryComponent:
@@ -66,11 +73,16 @@ def is_exported_component_name(name: str) -> bool:
     return _COMPONENT_NAME.fullmatch(name) is not None
 
 
+def _label(specifier: str) -> str:
+    return specifier.rpartition("/")[2].partition(".")[0]
+
+
 def _pascal_case(specifier: str) -> str:
-    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", specifier.rpartition("/")[2]))
+    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", _label(specifier)))
 
 
-def _brief(doc: Doc) -> Doc:
+def brief_doc(doc: Doc) -> Doc:
+    """Keeps what a search needs of a comment."""
     description = _LINK_LINE.sub("", doc.description).strip() or doc.first("description") or ""
     return Doc(description[:_LONGEST_DESCRIPTION], {name: doc.tags[name] for name in _KEPT_TAGS if name in doc.tags})
 
@@ -132,7 +144,7 @@ class ComponentLister:
         if is_component or parts:
             yield LibraryComponent(
                 (route,),
-                _brief((doc or Doc()).over(declared.doc if declared else Doc())),
+                brief_doc((doc or Doc()).over(declared.doc if declared else Doc())),
                 _prop_names(declared, route.name.replace(".", "")),
                 (declared.file.path, declared.name) if declared else None,
                 selector,
@@ -156,18 +168,42 @@ class ComponentLister:
         listed = list(found)
         by_name = {(item.routes[0].specifier, item.name): item for item in listed}
         twins = _twins(listed)
+        copies = _copied_entries(listed)
         merged: dict[object, LibraryComponent] = {}
+        # The key of the first component with each name, and of the first at each place.
+        firsts: dict[object, object] = {}
         for item in sorted(listed, key=lambda item: (item.routes[0].specifier, item.name) in twins):
             specifier = item.routes[0].specifier
             leader = by_name[specifier, twins.get((specifier, item.name), item.name)]
-            key = (leader.place, leader.name)
-            first = merged.setdefault(key, item)
-            if first is not item:
-                routes = tuple(dict.fromkeys((*first.routes, *item.routes)))
-                merged[key] = evolve(
-                    first, routes=routes, doc=first.doc.over(item.doc), terms=first.terms or item.terms
-                )
+            key: object = (leader.place, leader.name)
+            firsts.setdefault(leader.name, key)
+            firsts.setdefault(leader.place, key)
+            if specifier in copies:
+                key = firsts[leader.name]
+            elif leader.routes[0].names == ("default",):
+                key = firsts[leader.place]
+            merged[key] = _with_routes_of(merged[key], item) if key in merged else item
         return list(merged.values())
+
+
+def _with_routes_of(first: LibraryComponent, other: LibraryComponent) -> LibraryComponent:
+    routes = tuple(dict.fromkeys((*first.routes, *other.routes)))
+    doc = Doc(first.doc.description or other.doc.description, first.doc.tags)
+    return evolve(first, routes=routes, doc=doc, terms=first.terms or other.terms)
+
+
+def _copied_entries(listed: list[LibraryComponent]) -> set[str]:
+    """Finds the entries that are another build of earlier ones: they have several names, and none is new."""
+    by_entry: dict[str, set[str]] = {}
+    for item in listed:
+        by_entry.setdefault(item.routes[0].specifier, set()).add(item.name)
+    copies: set[str] = set()
+    known: set[str] = set()
+    for specifier, names in by_entry.items():
+        if names <= known and len(names) > max(1, len(known) / 2):
+            copies.add(specifier)
+        known |= names
+    return copies
 
 
 def _twins(listed: list[LibraryComponent]) -> dict[tuple[str, str], str]:

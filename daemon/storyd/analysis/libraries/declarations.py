@@ -23,6 +23,13 @@ class DeclarationFile:
         self.path = path
         self.module = module
 
+    @property
+    def is_damaged(self) -> bool:
+        """Whether a syntax error hides whole statements. One within a type is mostly the parser's false alarm."""
+        if self.module is None or self.module.syntax_error(self.path) is None:
+            return False
+        return not self.exports and not self.stars
+
     @cached_property
     def namespaces(self) -> dict[str, list[Node]]:
         """The statements in each `declare namespace`."""
@@ -90,6 +97,10 @@ class Declarations:
         self._tables: dict[DeclarationFile, dict[str, DeclarationFile]] = {}
         # The file and the specifier of each re-export that led nowhere.
         self.lost: dict[tuple[str, str], None] = {}
+
+    @property
+    def opened(self) -> list[DeclarationFile]:
+        return list(self._files.values())
 
     def open(self, path: str) -> DeclarationFile:
         if path not in self._files:

@@ -71,7 +71,7 @@ def _declares_component(module: Module, name: str) -> bool:
     return has_component_type or _is_component(module, binding.value)
 
 
-def _returned(function: Node) -> Iterator[Node]:
+def returned_values(function: Node) -> Iterator[Node]:
     """Finds each value that a function may return, in every branch of a condition."""
     body = field(function, "body")
     results = [] if is_a(body, "statement_block") else [body]
@@ -96,7 +96,7 @@ def _returns_elements(function: Node) -> bool:
     """With no JSX of its own, a component may still build elements, hand on its children, or draw nothing."""
     if _BUILDS_ELEMENTS.search(text(function)):
         return True
-    results = list(_returned(function))
+    results = list(returned_values(function))
     gives_children = any(_CHILDREN.fullmatch(text(field(result, "function") or result)) for result in results)
     return gives_children or (bool(results) and all(result.type == "null" for result in results))
 

@@ -7,6 +7,7 @@ from storyd.analysis.index.csf import CSF_FILE, find_meta
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.js.module import Import
 from storyd.analysis.markdown import inline_code
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.framework import project_reader
@@ -44,6 +45,8 @@ class CatalogEntry:
     shares_title: bool = False
     # The entry that this is a part of, as `Knob.Dot` is of `Knob`.
     owner: "CatalogEntry | None" = None
+    # Set for a library's component: how the first part of its name is imported.
+    library_import: Import | None = None
 
 
 @saved_query

@@ -11,6 +11,7 @@ from storyd.services.docs.reader import ComponentReader
 from storyd.services.index.config import storybook_config
 from storyd.services.index.service import story_index
 from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
 from storyd.workspace.packages import enclosing_package
 from storyd.workspace.resolve import package_folder
 from storyd.workspace.snapshot import Snapshot, query
@@ -74,7 +75,16 @@ def project_framework(snapshot: Snapshot) -> ProjectFramework:
 
 
 def project_reader(snapshot: Snapshot) -> ComponentReader:
-    reader: ComponentReader = importlib.import_module(_READER_MODULES[project_framework(snapshot).known]).READER
+    return _reader(project_framework(snapshot).known)
+
+
+def reader_of(snapshot: Snapshot, target: Target) -> ComponentReader:
+    """A library's custom element is one in a project of any framework."""
+    return _reader(Framework.WEB_COMPONENTS) if target.is_library_element else project_reader(snapshot)
+
+
+def _reader(framework: Framework | None) -> ComponentReader:
+    reader: ComponentReader = importlib.import_module(_READER_MODULES[framework]).READER
     return reader
 
 

@@ -1,22 +1,18 @@
 """Finding a component or a page by words."""
 
 import re
-import tomllib
 from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
 
-import cattrs
 from attrs import evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
-from storyd.analysis.search.patterns import Pattern, Vocabulary
 from storyd.analysis.search.ranking import SearchField, SearchIndex, SearchItem
 from storyd.analysis.summary import clip, plain_text, prose_of
 from storyd.services.docs.catalog import CatalogEntry, docs_pages, storied_components
 from storyd.services.docs.declaration import declaration, search_terms
 from storyd.services.docs.documents import component_row, page_docs
 from storyd.services.docs.storyless import unlisted_components
+from storyd.services.docs.vocabulary import vocabulary
 from storyd.workspace.snapshot import Snapshot, query
 
 _NO_STORY_BOOST = 0.7
@@ -49,12 +45,6 @@ class Searchable:
 
 
 _Indexed = tuple[DocsEntry, SearchItem]
-
-
-@cache
-def vocabulary() -> Vocabulary:
-    patterns = tomllib.loads(files(__package__).joinpath("patterns.toml").read_text(encoding="utf-8"))
-    return Vocabulary(cattrs.structure(patterns, dict[str, Pattern]))
 
 
 def _is_discouraged(row: ComponentDocs, title: str) -> bool:

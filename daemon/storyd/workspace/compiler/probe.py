@@ -36,6 +36,11 @@ class Target:
         return cls(file, f"./{os.path.basename(file)}".replace(".d.ts", ".js"), names)
 
     @property
+    def is_library_element(self) -> bool:
+        """Whether it is a custom element, written `<tag>`, that loading `specifier` registers."""
+        return self.specifier is not None and self.names[:1] != () and self.names[0].startswith("<")
+
+    @property
     def is_own_file(self) -> bool:
         return self == Target.exported(self.file, *self.names)
 

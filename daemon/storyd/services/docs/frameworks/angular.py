@@ -1,6 +1,5 @@
 """The reader of Angular components and directives."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -25,8 +24,8 @@ from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.packages import package_at, package_folder
-from storyd.workspace.resolve import is_relative, split_package
 from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.type_files import types_of_import
 
 _FIRST_STANDALONE_BY_DEFAULT = 19
 
@@ -79,25 +78,12 @@ def _angular_version(snapshot: Snapshot) -> int:
 
 def _from_types(snapshot: Snapshot, importer: str, origin: Import, keys: list[str]) -> Value:
     """A class of a built library. Its declaration file records the inputs and outputs."""
-    files = evolve(project_files(snapshot), resolve=lambda path, specifier: _types_file(snapshot, path, specifier))
-    path = _types_file(snapshot, importer, origin.specifier)
+    files = evolve(project_files(snapshot), resolve=lambda path, specifier: types_of_import(snapshot, path, specifier))
+    path = types_of_import(snapshot, importer, origin.specifier)
     value = exported(files.open(path), origin.name) if path else UNKNOWN
     for key in keys:
         value = member(value, key)
     return value
-
-
-def _types_file(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
-    folder, stems = os.path.dirname(importer), [specifier]
-    if not is_relative(specifier):
-        name, subpath = split_package(specifier)
-        home = package_folder(snapshot, folder, name)
-        if home is None:
-            return None
-        folder, stems = home, [*package_at(snapshot, home).published(subpath, ("types", "typings")), subpath]
-    bases = (re.sub(r"\.(?:d\.ts|m?js)$", "", disk.resolved(folder, stem)) for stem in stems)
-    paths = (base + ending for base in bases for ending in (".d.ts", ".d.d.ts", "/index.d.ts"))
-    return next((path for path in paths if disk.is_file(snapshot, path)), None)
 
 
 READER = _AngularReader()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.components.model import Component, Framework, Gap, GapKind, Section
+from storyd.analysis.components.model import Component, Framework, Prop, PropType, Section
 from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place, Question, camel_case
 from storyd.analysis.frameworks.classes import class_decorators, exported_classes
@@ -14,6 +14,7 @@ from storyd.analysis.frameworks.examples.vue import vue_example
 from storyd.analysis.frameworks.layout import VUE
 from storyd.analysis.frameworks.vue import model_usage, place_of, read_component
 from storyd.analysis.js import nodes
+from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.services.docs.frameworks.reader import SourceReader
 from storyd.services.docs.frameworks.scripts import file_component, imported_type, value_of
@@ -28,6 +29,14 @@ _PROPS_OF = (
     " : {0} extends (props: infer P, ...rest: any) => any ? {1} : any"
 )
 _OWN_PROPS = "Omit<P, keyof import('vue').VNodeProps | 'class' | 'style' | '$children' | `v-slot${string}`>"
+_SLOTS_OF = (
+    "({0} extends abstract new (...given: any) => {{ $slots: infer S }} ? S"
+    " : {0} extends (props: any, context: infer C, ...rest: any) => any"
+    " ? (NonNullable<C> extends {{ slots: infer S }} ? S : {{}}) : {{}})"
+    " extends infer A ? {{ [K in keyof A as string extends K ? never : K]: A[K] }} : {{}}"
+)
+_LISTENER = re.compile(r"on([A-Z])(.*)")
+_LISTENER_TYPE = re.compile(r"\(?\((.*)\) => (?:any|void)\)?", re.S)
 _DEFINERS = ("defineComponent", "defineNuxtComponent")
 _CLASS_LIBRARY = re.compile(rb"vue-class-component|vue-property-decorator|vue-facing-decorator")
 
@@ -46,15 +55,8 @@ class _VueReader(SourceReader):
             return found
         # A dependency's component, or one that code builds, still has a type.
         written, about = imported_type(target)
-        return Api(
-            questions=[Question(target.file, _PROPS_OF.format(written, _OWN_PROPS), Section.PROPS, about=about)],
-            source_gaps=[
-                Gap(
-                    GapKind.REMARK,
-                    "Its source was not found, so its slots are not shown, and its events only as `on...` props.",
-                )
-            ],
-        )
+        props = Question(target.file, _PROPS_OF.format(written, _OWN_PROPS), Section.PROPS, about=about)
+        return Api(questions=[props, Question(target.file, _SLOTS_OF.format(written), Section.SLOTS, about=about)])
 
     def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:
         return vue_example(story)
@@ -69,12 +71,29 @@ class _VueReader(SourceReader):
     def component(self, snapshot: Snapshot, target: Target) -> Component:
         """Also marks each prop that has an `update:` event as a model."""
         found = super().component(snapshot, target)
+        if found.path is None:
+            found = _as_in_source(found)
         events = set(map(camel_case, found.members(Section.EVENTS)))
         props = {
             name: evolve(prop, usage=model_usage(name)) if f"update:{name}" in events else prop
             for name, prop in found.props.items()
         }
         return evolve(found, sections=found.sections | {Section.PROPS: props})
+
+
+def _as_in_source(typed: Component) -> Component:
+    """Undoes what Vue's types make of a component: there, each event is a prop such as `onClick`."""
+    props, events = {}, dict(typed.members(Section.EVENTS))
+    for name, prop in typed.props.items():
+        tags = {tag: values for tag, values in prop.doc.tags.items() if tag != "description"}
+        prop = evolve(prop, doc=Doc(prop.doc.description or prop.doc.first("description") or "", tags))
+        listener, signature = _LISTENER.fullmatch(name), _LISTENER_TYPE.fullmatch(prop.type.text)
+        if listener and signature:
+            event = listener[1].lower() + listener[2]
+            events[event] = Prop(event, PropType(f"[{signature[1]}]"), doc=prop.doc)
+        else:
+            props[name] = prop
+    return evolve(typed, sections=typed.sections | {Section.PROPS: props, Section.EVENTS: events})
 
 
 def _exported_components(snapshot: Snapshot, path: str) -> Iterator[str]:

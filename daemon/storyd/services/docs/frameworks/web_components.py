@@ -1,23 +1,23 @@
 """The reader of custom elements: from the project's `custom-elements.json`, and from their classes."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
 
-import orjson
 from attrs import evolve, frozen
 from tree_sitter import Node
 
-from storyd.analysis.components.model import Framework, GapKind
+from storyd.analysis.components.model import Framework, GapKind, Section
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.data import lookup
 from storyd.analysis.evaluation.evaluate import string
 from storyd.analysis.evaluation.values import Expr
 from storyd.analysis.examples.snippet import SIDE_EFFECT, Snippet
-from storyd.analysis.frameworks.api import Api, Place
+from storyd.analysis.frameworks.api import Api, Place, Question
 from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
 from storyd.analysis.frameworks.custom_elements import completed, read_declaration
-from storyd.analysis.frameworks.elements_manifest import ElementsManifest, ListedClass, index_manifest
+from storyd.analysis.frameworks.elements_manifest import ElementsManifest, ListedClass
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.web_components import element_example
 from storyd.analysis.frameworks.layout import WEB_COMPONENTS
@@ -25,6 +25,7 @@ from storyd.analysis.frameworks.lit import MEMBER_TAGS, NAME_TAGS, defined_tags,
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.services.docs.element_manifests import MANIFEST, manifest_in, read_manifest
 from storyd.services.docs.exports import source_of_import
 from storyd.services.docs.frameworks.reader import SourceReader
 from storyd.services.docs.frameworks.scripts import imported_specifiers, value_of
@@ -34,7 +35,7 @@ from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.paths import package_path
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.packages import package_at, package_folder, package_scopes
+from storyd.workspace.packages import package_folder, package_scopes
 from storyd.workspace.resolve import (
     config_file,
     evaluate_config,
@@ -46,11 +47,16 @@ from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.walk import source_files
 
-_MANIFEST = "custom-elements.json"
 _MAY_DEFINE = re.compile(rb"ustomElement|\b(?:define(?!Propert)|register)\w*\(|@Component\(|@(?:tag|tagname|element)\b")
 _TAG = re.compile(r"""(?:<|createElement\(['"])([a-z][\w.]*-[\w.-]*)""")
 _NO_ELEMENTS = re.compile(r"lit(?:-html)?(?:/|$)|@?storybook\b|.*\.(?:s?css|less|json|mdx?|svg|png)(?:\?|$)")
 _MOST_BARRELS = 3
+# Naming the module brings in its declaration of the tag. What Lit gives every element is left out, and so are methods.
+_OWN_PROPERTIES = (
+    "[typeof import({module}), HTMLElementTagNameMap[{tag}]] extends [unknown, infer E] ? {{ [K in keyof E as K extends"
+    " keyof HTMLElement | 'renderOptions' | 'renderRoot' | 'isUpdatePending' | 'hasUpdated' | 'updateComplete'"
+    " | `_${{string}}` ? never : E[K] extends Function ? never : K]: E[K] }} : any"
+)
 
 
 @frozen
@@ -73,6 +79,8 @@ class _ElementReader(SourceReader):
         return Named(tag, Target(path, None, (f"<{tag}>",))) if tag else None
 
     def place(self, snapshot: Snapshot, target: Target) -> Place | None:
+        if target.is_library_element:
+            return None
         tag, cls = _element(snapshot, target)
         entry = _manifest_entry(snapshot, target.file, tag) if tag else None
         place = class_place(cls) if cls else Place(entry.path, Span(), Doc()) if entry else None
@@ -83,6 +91,8 @@ class _ElementReader(SourceReader):
         return evolve(place, doc=entry.declaration.doc.over(doc) if entry else doc)
 
     def read(self, snapshot: Snapshot, target: Target) -> Api:
+        if target.is_library_element:
+            return _of_library(snapshot, target)
         tag, cls = _element(snapshot, target)
         entry = _manifest_entry(snapshot, target.file, tag) if tag else None
         api = _from_source(snapshot, cls) if cls else None
@@ -94,9 +104,9 @@ class _ElementReader(SourceReader):
             api = Api()
             api.add_gap(
                 GapKind.NOT_A_COMPONENT,
-                f"Its attributes are unknown: no class in the project {wanted}, and no {_MANIFEST} lists it.",
+                f"Its attributes are unknown: no class in the project {wanted}, and no {MANIFEST} lists it.",
             )
-        broken = (path for path in _manifest_paths(snapshot, target.file) if _elements(snapshot, path) is None)
+        broken = (path for path in _manifest_paths(snapshot, target.file) if read_manifest(snapshot, path) is None)
         for path in broken:
             api.remark(f"{package_path(snapshot, path)} cannot be read as JSON, and was left out.")
         api.selector = tag
@@ -110,6 +120,21 @@ class _ElementReader(SourceReader):
 
     def own_import(self, snapshot: Snapshot, path: str, name: str) -> dict[str, Import] | None:
         return _definers(snapshot, path, f"<{name}") if "-" in name else None
+
+
+def _of_library(snapshot: Snapshot, target: Target) -> Api:
+    """Reads an element from its package's manifest. With none, its type still has its properties."""
+    tag, specifier = target.names[0][1:-1], target.specifier or ""
+    path = _package_manifest(snapshot, target.file, specifier)
+    manifest = read_manifest(snapshot, path) if path else None
+    if manifest is not None and tag in manifest.tags:
+        api = read_declaration(manifest, manifest.tags[tag].read())
+    else:
+        code = _OWN_PROPERTIES.format(module=json.dumps(specifier), tag=json.dumps(tag))
+        api = Api(questions=[Question(target.file, code, Section.PROPERTIES, about=tag)])
+        api.remark(f"Its package has no {MANIFEST}, so its attributes, events and slots are not shown.")
+    api.selector = tag
+    return api
 
 
 @saved_query
@@ -169,7 +194,7 @@ def _element(snapshot: Snapshot, target: Target) -> tuple[str | None, Expr | Non
     if cls is None:
         return None, None
     own = (tag for tag, other in defined_tags(cls.file).items() if other.node == cls.node)
-    manifests = filter(None, (_elements(snapshot, path) for path in _manifest_paths(snapshot, target.file)))
+    manifests = filter(None, (read_manifest(snapshot, path) for path in _manifest_paths(snapshot, target.file)))
     listed = (tag for found in manifests for tag, item in found.tags.items() if item.name == class_name(cls))
     return next(own, None) or next(listed, None), cls
 
@@ -192,31 +217,17 @@ def _listed_base(snapshot: Snapshot, base: Expr) -> Api | None:
     local = nodes.text(base.node)
     origin = base.file.module.imports.get(local)
     path = _package_manifest(snapshot, base.file.path, origin.specifier) if origin else None
-    manifest = _elements(snapshot, path) if path else None
+    manifest = read_manifest(snapshot, path) if path else None
     if origin is None or manifest is None:
         return None
     listed = manifest.classes.get(local if origin.name == "default" else origin.name)
     return read_declaration(manifest, listed[0].read()) if listed else None
 
 
-@query
-def _elements(snapshot: Snapshot, path: str) -> ElementsManifest | None:
-    try:
-        return index_manifest(orjson.loads(disk.bytes_or_empty(snapshot, path).removeprefix(b"\xef\xbb\xbf")))
-    except orjson.JSONDecodeError:
-        return None
-
-
-def _manifest_of(snapshot: Snapshot, folder: str) -> str | None:
-    named = package_at(snapshot, folder).custom_elements
-    places = (place for place in (named, _MANIFEST, f"dist/{_MANIFEST}") if place)
-    return next((path for place in places if disk.is_file(snapshot, path := disk.resolved(folder, place))), None)
-
-
 def _package_manifest(snapshot: Snapshot, importer: str, specifier: str) -> str | None:
     is_package = not is_relative(specifier) and not _NO_ELEMENTS.match(specifier)
     home = package_folder(snapshot, os.path.dirname(importer), split_package(specifier)[0]) if is_package else None
-    return _manifest_of(snapshot, home) if home else None
+    return manifest_in(snapshot, home) if home else None
 
 
 @query
@@ -246,13 +257,13 @@ def _manifest_paths(snapshot: Snapshot, path: str) -> tuple[str, ...]:
     """Those that a file may draw on: the configured ones, its package's, the project's, and those of its imports."""
     folders = (_package_around(snapshot, path), snapshot.root)
     imported = (_package_manifest(snapshot, path, item) for item in imported_specifiers(disk.module_at(snapshot, path)))
-    own = filter(None, (_manifest_of(snapshot, folder) for folder in folders))
+    own = filter(None, (manifest_in(snapshot, folder) for folder in folders))
     return tuple(dict.fromkeys((*_configured_manifests(snapshot), *own, *filter(None, imported))))
 
 
 def _manifest_entry(snapshot: Snapshot, path: str, tag: str) -> _ManifestEntry | None:
     for manifest_path in _manifest_paths(snapshot, path):
-        manifest = _elements(snapshot, manifest_path)
+        manifest = read_manifest(snapshot, manifest_path)
         if manifest is not None and tag in manifest.tags:
             return _ManifestEntry(manifest_path, manifest, manifest.tags[tag].read())
     return None

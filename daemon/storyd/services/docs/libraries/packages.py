@@ -12,6 +12,7 @@ from storyd.analysis.libraries.components import PackageEntry
 from storyd.analysis.libraries.declarations import Declarations
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.analysis.specifiers import is_relative, quoted_specifiers, split_package
+from storyd.services.docs.element_manifests import manifest_in
 from storyd.services.docs.framework import project_framework
 from storyd.services.docs.packages import entry_source
 from storyd.workspace import disk
@@ -26,7 +27,6 @@ _FRAMEWORK_PACKAGES = {
     Framework.SVELTE: ("svelte",),
     Framework.ANGULAR: ("@angular/core",),
 }
-_ELEMENT_MANIFESTS = ("custom-elements.json", "dist/custom-elements.json")
 _ELEMENT_LIBRARIES = ("lit", "lit-element", "@stencil/core", "@microsoft/fast-element")
 _REACT_GLOBALS = re.compile(r"\b(?:React|JSX)\.[A-Z]")
 _MOST_FILES_SNIFFED = 8
@@ -79,16 +79,10 @@ def _framework_of(snapshot: Snapshot, name: str, home: str, may_be_undeclared: b
         # Nothing else can be told of it, and it is named as broken.
         return own
     if own is Framework.WEB_COMPONENTS:
-        return own if elements_manifest(snapshot, home) else None
+        return own if manifest_in(snapshot, home) else None
     if own is None:
         return None
     return own if _mentions(snapshot, UiPackage(name, home, own)) else None
-
-
-def elements_manifest(snapshot: Snapshot, home: str) -> str | None:
-    """Finds a package's `custom-elements.json`."""
-    places = filter(None, (package_at(snapshot, home).custom_elements, *_ELEMENT_MANIFESTS))
-    return next((path for place in places if disk.is_file(snapshot, path := disk.resolved(home, place))), None)
 
 
 def _mentions(snapshot: Snapshot, package: UiPackage) -> bool:
