@@ -16,6 +16,7 @@ from storyd.analysis.js.module import Module
 from storyd.analysis.js.regex import compile_js_regex
 from storyd.workspace import disk
 from storyd.workspace.bundler import evaluate_config
+from storyd.workspace.packages import package_at, package_folder
 from storyd.workspace.project_code import ask_storybook
 from storyd.workspace.resolve import config_file, is_installed, is_relative, resolve_import
 from storyd.workspace.settings import DiagnosedError, config_dir, settings
@@ -166,12 +167,7 @@ def storybook_config(snapshot: Snapshot) -> StorybookConfig:
     specifiers = _specifiers(snapshot, stories, diagnostics)
     if not specifiers and not refs and not any(item.severity == "error" for item in diagnostics):
         diagnostics.append(Diagnostic(main, Span(), "config-invalid", "The config needs a list of `stories`."))
-    rules = IndexRules(
-        snapshot.root,
-        (*DEFAULT_TAGS, *_preview_tags(snapshot, diagnostics)),
-        docs_name if isinstance(docs_name, str) else "Docs",
-        autodocs=_may_have_autodocs(static),
-    )
+    rules = _index_rules(snapshot, docs_name, diagnostics)
     return StorybookConfig(
         main,
         specifiers,
@@ -182,6 +178,29 @@ def storybook_config(snapshot: Snapshot) -> StorybookConfig:
         refs=_known_members(refs),
         diagnostics=tuple(diagnostics),
     )
+
+
+def _index_rules(snapshot: Snapshot, docs_name: Data, diagnostics: list[Diagnostic]) -> IndexRules:
+    static = static_main(snapshot)
+    switch = lookup(static, "docs", "autodocs")
+    # Storybook 9 dropped this setting, and goes by tags alone.
+    is_switched = isinstance(switch, bool) and (storybook_version(snapshot) or "").partition(".")[0] == "8"
+    implied_tags = ("autodocs",) if is_switched and switch else ()
+    return IndexRules(
+        snapshot.root,
+        (*DEFAULT_TAGS, *_preview_tags(snapshot, diagnostics), *implied_tags),
+        docs_name if isinstance(docs_name, str) else "Docs",
+        autodocs=bool(switch) if is_switched else _may_have_autodocs(static),
+    )
+
+
+def storybook_version(snapshot: Snapshot) -> str | None:
+    """The version that is installed, or else the one that package.json asks for."""
+    home = package_folder(snapshot, snapshot.root, "storybook")
+    declared = package_at(snapshot, snapshot.root).dependencies.get("storybook")
+    installed = package_at(snapshot, home).version if home else None
+    found = re.search(r"\d+(\.\d+)*", f"{installed} {declared}")
+    return found[0] if found else None
 
 
 def _setting(snapshot: Snapshot, keys: tuple[str, ...], diagnostics: list[Diagnostic]) -> Data:
