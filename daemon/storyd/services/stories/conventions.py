@@ -7,11 +7,11 @@ from typing import Literal
 
 from attrs import frozen
 
-from storyd.services.index.config import storybook_config
+from storyd.services.index.config import storybook_config, storybook_version
 from storyd.services.index.service import story_globs, story_index
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import config_file
-from storyd.workspace.packages import package_at, package_folder
+from storyd.workspace.packages import package_folder
 from storyd.workspace.settings import config_dir, shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -59,14 +59,6 @@ def has_vitest_addon(snapshot: Snapshot) -> bool:
     return package_folder(snapshot, snapshot.root, VITEST_ADDON) is not None
 
 
-def _version(snapshot: Snapshot) -> str | None:
-    home = package_folder(snapshot, snapshot.root, "storybook")
-    declared = package_at(snapshot, snapshot.root).dependencies.get("storybook")
-    installed = package_at(snapshot, home).version if home else None
-    found = re.search(r"\d+(\.\d+)*", f"{installed} {declared}")
-    return found[0] if found else None
-
-
 def _style(snapshot: Snapshot, path: str) -> Style:
     if path.endswith(".svelte"):
         return "svelte"
@@ -85,7 +77,7 @@ def conventions(snapshot: Snapshot) -> Conventions:
     written = re.search(r"""['"]([^'"\n]*/preview(?:\.\w+)?)['"]""", disk.text_or_empty(snapshot, example or preview))
     return Conventions(
         config.framework or "",
-        _version(snapshot),
+        storybook_version(snapshot),
         style,
         shown_path(snapshot, example) if example else None,
         tuple(story_globs(snapshot)),
