@@ -1,0 +1,1 @@
+"""Icons: telling them from components, folding their variants, and finding them by meaning."""

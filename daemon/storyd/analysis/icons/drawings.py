@@ -1,0 +1,111 @@
+"""Finds the icons that a project's own file draws."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from storyd.analysis.icons.folding import name_words
+from storyd.analysis.icons.model import Icon, IconForm
+from storyd.analysis.icons.shapes import HELPER_NAME
+from storyd.analysis.js import nodes
+from storyd.analysis.js.module import Export, Module
+
+_DRAWS = re.compile(r"<(?:svg|Svg|path|Path|circle|rect|polygon|polyline|line)\b|\bcreate\w*Icon\w*\(|\bviewBox\b")
+# A component that only has an icon in it.
+_DOES_MORE = re.compile(
+    r"<(?:button|Button|input|a|label|p|h[1-6]|li|slot|ng-content)[\s>/]|\{\s*(?:props\.)?children\s*\}"
+)
+_TEXT_VALUE = re.compile(r"""\s*(?:svg|html)?["'`]""")
+_TAG = re.compile(r"""(?:customElement\(|customElements\.define\(|\bselector:|\btag:)\s*["']([a-z]\w*-[\w-]+)["']""")
+_SYMBOL = re.compile(r"""<symbol\b[^<>]*?\sid=["']([^"']+)["']""")
+_VIEW_BOX = re.compile(r"""viewBox=["'][-\d.]+[ ,]+[-\d.]+[ ,]+(\d+)(?:\.\d+)?[ ,]+(\d+)""")
+_LARGEST_ICON = 48
+_COLLECTION_NAME = re.compile(r"\w*[iI]cons")
+
+
+def file_stem(path: str) -> str:
+    """Gives a file's name without its extensions, or its folder's name if it is an index."""
+    folder, file = posixpath.split(path)
+    stem = file.partition(".")[0]
+    return posixpath.basename(folder) if stem == "index" else stem
+
+
+def component_name(stem: str) -> str:
+    """Gives the name under which to import a file, such as `TrashCan` for `trash-can`."""
+    if stem.isidentifier() and stem[0].isupper():
+        return stem
+    name = "".join(word.capitalize() for word in name_words(stem))
+    return name if name.isidentifier() else f"Icon{name}"
+
+
+def is_icon_sized(svg: str) -> bool:
+    box = _VIEW_BOX.search(svg)
+    return (
+        box is not None and box[1] == box[2] and len(box[1]) <= len(str(_LARGEST_ICON)) and int(box[1]) <= _LARGEST_ICON
+    )
+
+
+def symbol_ids(svg: str) -> list[str]:
+    return list(dict.fromkeys(_SYMBOL.findall(svg)))
+
+
+def may_draw(source: str) -> bool:
+    """A quick test, which spares parsing most files."""
+    return bool(_DRAWS.search(source)) or ".svg" in source or "Icons" in source
+
+
+def _draws_only(code: str) -> bool:
+    return bool(_DRAWS.search(code)) and not _DOES_MORE.search(code)
+
+
+def single_file_icons(path: str, source: str) -> list[Icon]:
+    """Gives the icon that a Vue or Svelte file is, if it is one."""
+    name = component_name(file_stem(path))
+    return [Icon(path, name, "default")] if _draws_only(source) and not HELPER_NAME.fullmatch(name) else []
+
+
+def script_icons(path: str, module: Module) -> list[Icon]:
+    icons: dict[str, Icon] = {}
+    # A default export comes last, so that a named one of the same drawing is kept.
+    for exported, export in sorted(module.exports.items(), key=lambda pair: pair[0] == "default"):
+        if not export.type_only:
+            for icon in _exported_icons(path, module, exported, export):
+                icons.setdefault(icon.name, icon)
+    return [icon for icon in icons.values() if not HELPER_NAME.fullmatch(icon.name)]
+
+
+def _exported_icons(path: str, module: Module, exported: str, export: Export) -> Iterator[Icon]:
+    local = export.local or _wrapped_name(export)
+    name = exported if exported != "default" else local or component_name(file_stem(path))
+    origin = export.origin or module.import_of(local)
+    if origin is not None:
+        file, _, loader = origin.specifier.partition("?")
+        if file.endswith(".svg"):
+            is_component = name[0].isupper() and loader not in ("url", "raw")
+            yield Icon(path, name, exported, IconForm.COMPONENT if is_component else IconForm.DATA)
+        return
+    binding = module.bindings.get(local or "")
+    value = module.value_of(binding.value if binding else export.value)
+    if nodes.is_a(value, "object") and _COLLECTION_NAME.fullmatch(name):
+        for key, member in nodes.properties(value).items():
+            drawn = module.value_of(member)
+            if key.isidentifier() and (nodes.identifier(drawn) or _draws_only(nodes.text(drawn))):
+                is_data = not (nodes.identifier(drawn) or nodes.is_a(drawn, *nodes.FUNCTIONS, "call_expression"))
+                form = IconForm.DATA if is_data else IconForm.COMPONENT
+                yield Icon(path, f"{name}.{key}", f"{exported}.{key}", form)
+        return
+    code = nodes.text(binding.statement if binding else export.statement)
+    if not _draws_only(code):
+        return
+    if tag := _TAG.search(code):
+        yield Icon(path, name, tag[1], IconForm.ELEMENT)
+    elif _TEXT_VALUE.match(nodes.text(value)) or nodes.is_a(value, "object", "jsx_element"):
+        yield Icon(path, name, exported, IconForm.DATA)
+    elif name[0].isupper():
+        yield Icon(path, name, exported)
+
+
+def _wrapped_name(export: Export) -> str | None:
+    """Gives the name in `export default Name`, or in `export default memo(Name)`."""
+    value = nodes.unwrap(export.value)
+    return nodes.identifier(value) or nodes.identifier(nodes.first_argument(value))

@@ -1,0 +1,1 @@
+"""The icon sets of a project: installed packages, and its own files."""
