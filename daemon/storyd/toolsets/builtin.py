@@ -2,7 +2,7 @@
 
 from storyd.toolsets.registry import Registry
 
-BUILT_IN_TOOLSETS = ("docs", "stories", "test", "review", "mockup")
+BUILT_IN_TOOLSETS = ("docs", "stories", "code", "test", "review", "mockup")
 
 
 def register_builtins(registry: Registry) -> None:
@@ -17,6 +17,10 @@ def register_builtins(registry: Registry) -> None:
 
         register_stories(registry)
         register_tests(registry)
+    if registry.focus in (None, "code"):
+        from storyd.toolsets.code.feature import register_code
+
+        register_code(registry)
     if registry.focus in (None, "review"):
         from storyd.toolsets.review.feature import register_reviews
 

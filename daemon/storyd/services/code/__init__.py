@@ -1,0 +1,1 @@
+"""How the repository's code uses the design system."""

@@ -1,0 +1,87 @@
+"""Which files the usage index reads, and what kind of code each holds."""
+
+import os
+import re
+
+from storyd.analysis.ignore import IgnoreRules
+from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
+from storyd.analysis.usage.model import FileKind
+from storyd.analysis.usage.reading import READ_EXTENSIONS
+from storyd.workspace import disk
+from storyd.workspace.packages import package_at, pnpm_workspaces
+from storyd.workspace.settings import config_dir
+from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.walk import walk
+
+# Formats that may use components, but that no reader knows.
+UNREAD_EXTENSIONS = (".astro", ".marko")
+
+_EXTENSIONS = (*READ_EXTENSIONS, *SHEET_EXTENSIONS, *UNREAD_EXTENSIONS)
+_NEVER_SOURCE = ("node_modules", "storybook-static", "bower_components")
+# Beside a package.json these hold what a tool wrote, even if git does not ignore them.
+_BUILT_FOLDER = re.compile(r"(?:dist|build)(?:-\w+)?|out|coverage")
+_SKIPPED_FILE = re.compile(r"\.(?:d\.[cm]?ts|min\.\w+)$")
+_STORY = re.compile(r"(?:[./](?:stories|story|figma)\.\w+$)|/(?:\.storybook|__stories__|_?stories)/")
+_TEST = re.compile(r"[./-](?:test|spec|cy|e2e|test-d)\.\w+$|/(?:__tests?__|__mocks__|__fixtures__|tests?|e2e|cypress)/")
+
+
+@query
+def repository_top(snapshot: Snapshot) -> str:
+    """Finds the git repository around the project, or else the outermost workspace, or else the project itself."""
+    top = snapshot.root
+    for folder in disk.ancestors(snapshot.root):
+        if disk.kind(snapshot, f"{folder}/.git") is not None:
+            return snapshot.root if _is_ignored(snapshot, folder, snapshot.root) else folder
+        if package_at(snapshot, folder).workspaces or pnpm_workspaces(snapshot, folder).patterns:
+            top = folder
+    return top
+
+
+def _is_ignored(snapshot: Snapshot, top: str, folder: str) -> bool:
+    rules = IgnoreRules()
+    for above in reversed([item for item in disk.ancestors(folder) if len(item) >= len(top)]):
+        if rules.ignores(above, is_folder=True):
+            return True
+        rules = rules.within(above, disk.text_or_empty(snapshot, f"{above}/.gitignore"))
+    return False
+
+
+@query
+def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
+    """Lists the scripts, templates and style sheets, without ignored folders, builds and other repositories."""
+    top = repository_top(snapshot)
+    rules = {os.path.dirname(top): IgnoreRules()}
+
+    def may_enter(folder: str) -> bool:
+        parent, name = os.path.split(folder)
+        if f"{snapshot.root}/".startswith(f"{folder}/"):
+            return True
+        beside = disk.listing(snapshot, parent)
+        if name in _NEVER_SOURCE or name in beside.links or (name[0] == "." and name != ".storybook"):
+            return False
+        if _BUILT_FOLDER.fullmatch(name) and "package.json" in beside.files:
+            return False
+        return not rules[parent].ignores(folder, is_folder=True)
+
+    files = []
+    for folder, found in walk(snapshot, top, may_enter):
+        gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
+        rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
+        names = (name for name in found.files if name.endswith(_EXTENSIONS) and name not in found.links)
+        files += [f"{folder}/{name}" for name in names if not _SKIPPED_FILE.search(name)]
+    return tuple(files)
+
+
+@query
+def indexed_files(snapshot: Snapshot) -> tuple[str, ...]:
+    """Lists the files that `file_uses` can read."""
+    return tuple(path for path in repository_files(snapshot) if path.endswith(READ_EXTENSIONS))
+
+
+def file_kind(snapshot: Snapshot, path: str) -> FileKind:
+    """Goes by the part of the path that is the file's own, and not by the folders that the project lies in."""
+    is_inside = path.startswith(f"{snapshot.root}/")
+    own = path[len(snapshot.root if is_inside else os.path.commonpath([snapshot.root, path]).rstrip("/")) :]
+    if _STORY.search(own) or path.startswith(f"{config_dir(snapshot)}/"):
+        return FileKind.STORY
+    return FileKind.TEST if _TEST.search(own) else FileKind.APP
