@@ -58,6 +58,8 @@ class ComponentDocs:
 
     `imports` are those of all its stories, and `component_import` is that of the component alone.
     `part_of` is the id of the entry that a part such as `Knob.Dot` belongs to.
+    A library's component has a `package`. `wraps` has the ids of those that one of the project's is built around,
+    and `wrapped_by` the reverse.
     `is_verbatim` marks one that Storybook wrote, whose Markdown must stay Storybook's to the byte.
     """
 
@@ -79,6 +81,9 @@ class ComponentDocs:
     stories: tuple[StoryDocs, ...] | None = None
     has_stories: bool = True
     part_of: str | None = None
+    package: str | None = None
+    wraps: tuple[str, ...] = ()
+    wrapped_by: tuple[str, ...] = ()
     docs: dict[str, DocsPage] = Factory(dict)
     is_verbatim: bool = False
     original: ForeignJson | None = field(default=None, repr=False)
@@ -93,6 +98,7 @@ class ComponentDocs:
             deprecated=self.deprecated,
             has_stories=self.has_stories,
             part_of=self.part_of,
+            package=self.package,
         )
 
 

@@ -13,6 +13,7 @@ from storyd.toolsets.docs.props_markdown import code_block, props_section
 NOTHING_LISTED = "No components or docs entries found. A component is listed here once it has a story."
 
 _STORIES_IN_FULL = 3
+_MOST_WRAPPERS = 3
 # Tags that are shown elsewhere, or that ask not to be.
 _NOT_QUOTED = frozenset({"deprecated", "example", "ignore", "desc", "describe", "description", "summary", "import"})
 _FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})", re.M)
@@ -40,12 +41,21 @@ def story_label(story: StoryDocs) -> str:
     return f"{story.name} ({story.id})" if story.id else story.name
 
 
+def _some_ids(ids: tuple[str, ...]) -> str:
+    more = f" and {len(ids) - _MOST_WRAPPERS} more" if len(ids) > _MOST_WRAPPERS else ""
+    return ", ".join(ids[:_MOST_WRAPPERS]) + more
+
+
 def _component_line(row: ComponentDocs) -> str:
     label = f"- {row.name} ({row.id})"
     if row.part_of:
         label += f" [part of {row.part_of}]"
-    elif not row.has_stories:
+    elif not row.has_stories and not row.package:
         label += " [no story]"
+    if row.wraps:
+        label += f" [wraps {_some_ids(row.wraps)}]"
+    if row.wrapped_by:
+        label += f" [wrapped by the project's {_some_ids(row.wrapped_by)}]"
     if row.deprecated is not None:
         label += f" [{_with_summary('deprecated', clip(one_line(row.deprecated)))}]"
     summary = clip(row.description or "") if row.summary is None else row.summary
@@ -200,8 +210,12 @@ def component_markdown(docs: ComponentDocs, show_story_tool: str) -> str:
     lines += _introduction(docs, summary=None)
     if docs.part_of:
         lines += [f"Part of: {docs.part_of}", ""]
-    elif not docs.has_stories:
+    elif not docs.has_stories and not docs.package:
         lines += ["> **Note:** This component has no story of its own.", ""]
+    if docs.wraps:
+        lines += [f"Wraps: {_some_ids(docs.wraps)}", ""]
+    if docs.wrapped_by:
+        lines += [f"> **Note:** The project wraps this in {_some_ids(docs.wrapped_by)}. Prefer that where it fits.", ""]
     if docs.component_import and not any(story.snippet for story in docs.stories or ()):
         lines += [code_block(docs.component_import, is_verbatim=is_verbatim), ""]
     if docs.api_description:
