@@ -46,7 +46,7 @@ def declared_names(node: Node) -> frozenset[str]:
     elif kind == "index_signature":
         found.append(field(nodes.first_part(node), "name") or field(node, "name"))
     elif kind.endswith(
-        ("function", "_expression", "_declaration", "_definition", "_signature", "_type", "_clause", "class")
+        ("function", "function_expression", "_declaration", "_definition", "_signature", "_type", "_clause", "class")
     ):
         found += [name for pattern in nodes.parameters(node) for name in nodes.pattern_names(pattern)]
         found += [field(parameter, "name") for parameter in parts(field(node, "type_parameters"))]
