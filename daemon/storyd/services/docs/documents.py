@@ -6,25 +6,29 @@ import re
 from attrs import evolve
 
 from storyd.analysis.components.documents import ComponentDocs, DocsListing, DocsPage, StoryDocs
-from storyd.analysis.components.model import GapKind
+from storyd.analysis.components.model import Framework, GapKind
 from storyd.analysis.diagnostics import Diagnostic
 from storyd.analysis.index.mdx import MdxScan
 from storyd.analysis.index.model import Entry
 from storyd.analysis.index.specifiers import import_path
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import Import
+from storyd.analysis.specifiers import split_package
 from storyd.analysis.summary import clip, opening_words, plain_text
 from storyd.services.docs.catalog import CatalogEntry, docs_pages, group, storied_component, storied_components
 from storyd.services.docs.declaration import component_of, declaration
 from storyd.services.docs.examples import Example, example
-from storyd.services.docs.framework import project_reader
+from storyd.services.docs.exports import part_target
+from storyd.services.docs.framework import project_framework, project_reader, reader_of
 from storyd.services.docs.imports import import_lines, import_of_export, portable_import
+from storyd.services.docs.libraries.catalog import installed_component, library_entry
 from storyd.services.docs.meta import without_type_tags
 from storyd.services.docs.parts import MOST_PARTS, compiled_parts
 from storyd.services.docs.reader import Named
 from storyd.services.docs.storyless import component_by_export
 from storyd.services.index.service import mdx_file, story_index
 from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
 from storyd.workspace.config_problems import problems_for
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
@@ -94,7 +98,20 @@ def listing(snapshot: Snapshot, with_stories: bool) -> DocsListing:
 
 
 def find_component(snapshot: Snapshot, id: str) -> CatalogEntry | None:
-    return component_by_export(snapshot, id) if "#" in id else storied_component(snapshot, id)
+    """Finds an entry of the project or of a library by its id."""
+    if "#" not in id:
+        return storied_component(snapshot, id)
+    return library_entry(snapshot, id) or component_by_export(snapshot, id) or _compiled_part(snapshot, id)
+
+
+def _compiled_part(snapshot: Snapshot, id: str) -> CatalogEntry | None:
+    """Finds a part of a library's component that only the compiler can see."""
+    owner_id, _, name = id.rpartition(".")
+    owner = library_entry(snapshot, owner_id) if "#" in owner_id else None
+    if owner is None or owner.target is None or name not in component_of(snapshot, owner.target).parts:
+        return None
+    target, name = part_target(snapshot, owner.target, name), f"{owner.name}.{name}"
+    return evolve(owner, id=id, name=name, title=name, target=target, doc=Doc(), owner=owner)
 
 
 def _story_docs(entry: Entry, written: Example) -> StoryDocs:
@@ -125,6 +142,8 @@ def stories_docs(snapshot: Snapshot, id: str) -> ComponentDocs | None:
 
 def _own_import(snapshot: Snapshot, entry: CatalogEntry, name: str) -> dict[str, Import]:
     """Says how a user imports what the entry's file calls `name`."""
+    if entry.library_import is not None:
+        return {name.partition(".")[0]: entry.library_import}
     if entry.owner is not None:
         return _own_import(snapshot, entry.owner, name)
     local = name.partition(".")[0]
@@ -139,7 +158,7 @@ def _own_import(snapshot: Snapshot, entry: CatalogEntry, name: str) -> dict[str,
 def _api_docs(snapshot: Snapshot, named: Named, doc: Doc) -> ComponentDocs:
     """Gives what a component and a subcomponent have in common. `doc` wins over the component's own comment."""
     component, path = component_of(snapshot, named.target), declaration(snapshot, named.target).path
-    doc, reader = without_type_tags(doc.over(component.doc)), project_reader(snapshot)
+    doc, reader = without_type_tags(doc.over(component.doc)), reader_of(snapshot, named.target)
     return evolve(
         _described(named.name, doc),
         js_doc_tags=doc.tags,
@@ -189,21 +208,55 @@ def _config_problems(snapshot: Snapshot, entry: CatalogEntry, own: ComponentDocs
     return [problem.describe(shown_path(snapshot, problem.path)) for problem in shown]
 
 
+def _library_docs(snapshot: Snapshot, entry: CatalogEntry, target: Target) -> ComponentDocs:
+    """Gives a library's component. A part that has two names is shown under the one that its id has."""
+    specifier = entry.id.partition("#")[0]
+
+    def is_second_name(part: Named) -> bool:
+        listed = installed_component(snapshot, f"{specifier}#{part.name}")
+        return listed is not None and listed.name != part.name and listed.name.startswith(f"{entry.name}.")
+
+    # What the index keeps of a description is only enough to search by.
+    whole = component_of(snapshot, target).doc
+    own = _api_docs(snapshot, Named(entry.name, target), whole.over(entry.doc))
+    has_parts = project_framework(snapshot).known in (Framework.REACT, Framework.SVELTE)
+    every_part = [part for part in compiled_parts(snapshot, entry) if has_parts and not is_second_name(part)]
+    parts = _subcomponents(snapshot, entry, every_part[:MOST_PARTS])
+    imports = import_lines(_own_import(snapshot, entry, entry.name))
+    return evolve(
+        own,
+        id=entry.id,
+        package=split_package(specifier)[0],
+        part_of=entry.owner.id if entry.owner else None,
+        problems=(*own.problems, *_cut_parts(every_part)),
+        subcomponents={name: _subcomponent_docs(snapshot, entry, part) for name, part in parts.items()},
+        component_import=imports,
+        imports=imports,
+        stories=(),
+        has_stories=False,
+    )
+
+
+def _cut_parts(parts: list[Named]) -> list[str]:
+    return [f"Only the first {MOST_PARTS} of its parts are shown."] if len(parts) > MOST_PARTS else []
+
+
 @query
 def component_docs(snapshot: Snapshot, id: str) -> ComponentDocs | None:
     entry = find_component(snapshot, id)
     if entry is None:
         return None
+    if entry.library_import is not None and entry.target is not None:
+        return _library_docs(snapshot, entry, entry.target)
     own, own_import = _own_docs(snapshot, entry), import_lines(_own_import(snapshot, entry, entry.name))
     every_part = compiled_parts(snapshot, entry)
     parts = _subcomponents(snapshot, entry, every_part[:MOST_PARTS])
-    cut = [f"Only the first {MOST_PARTS} of its parts are shown."] if len(every_part) > MOST_PARTS else []
     docs = evolve(
         own,
         id=entry.id,
         part_of=entry.owner.id if entry.owner else None,
         path=import_path(entry.path, snapshot.root),
-        problems=(*entry.problems, *own.problems, *cut, *_config_problems(snapshot, entry, own)),
+        problems=(*entry.problems, *own.problems, *_cut_parts(every_part), *_config_problems(snapshot, entry, own)),
         subcomponents={name: _subcomponent_docs(snapshot, entry, part) for name, part in parts.items()},
         component_import=own_import or None,
     )

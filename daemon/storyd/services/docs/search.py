@@ -16,6 +16,7 @@ from storyd.services.docs.vocabulary import vocabulary
 from storyd.workspace.snapshot import Snapshot, query
 
 _NO_STORY_BOOST = 0.7
+_LIBRARY_BOOST = 0.62
 _PART_BOOST = 0.8
 _PAGE_BOOST = 0.5
 _DISCOURAGED_BOOST = 0.25
@@ -44,7 +45,7 @@ class Searchable:
         return [SearchResult(self.rows[hit.index], hit.score, hit.matched) for hit in self.index.search(words)]
 
 
-_Indexed = tuple[DocsEntry, SearchItem]
+Indexed = tuple[DocsEntry, SearchItem]
 
 
 def _is_discouraged(row: ComponentDocs, title: str) -> bool:
@@ -53,7 +54,7 @@ def _is_discouraged(row: ComponentDocs, title: str) -> bool:
     return any(tag in _DISCOURAGING_TAGS for tag in row.js_doc_tags or ())
 
 
-def _indexed_component(row: ComponentDocs, title: str, props: Iterable[str]) -> _Indexed:
+def indexed_component(row: ComponentDocs, title: str, props: Iterable[str]) -> Indexed:
     fields = {
         SearchField.NAME: row.name,
         SearchField.TITLE: title,
@@ -61,7 +62,7 @@ def _indexed_component(row: ComponentDocs, title: str, props: Iterable[str]) -> 
         SearchField.PROPS: " ".join(props),
         SearchField.STORIES: " ".join(story.name for story in row.stories or ()),
     }
-    boost = 1.0 if row.has_stories else _NO_STORY_BOOST
+    boost = 1.0 if row.has_stories else _LIBRARY_BOOST if row.package else _NO_STORY_BOOST
     if row.part_of is not None:
         boost *= _PART_BOOST
     if _is_discouraged(row, title):
@@ -69,7 +70,7 @@ def _indexed_component(row: ComponentDocs, title: str, props: Iterable[str]) -> 
     return row.brief(), SearchItem(fields, boost)
 
 
-def _indexed_page(page: DocsPage) -> _Indexed:
+def _indexed_page(page: DocsPage) -> Indexed:
     title = page.title or page.name
     fields = {
         SearchField.NAME: title.rpartition("/")[2] + ("" if page.name == "Docs" else f" {page.name}"),
@@ -80,18 +81,18 @@ def _indexed_page(page: DocsPage) -> _Indexed:
     return evolve(page.brief(), summary=clip(plain_text(page.summary or "")) or None), SearchItem(fields, _PAGE_BOOST)
 
 
-def _searchable(items: list[_Indexed]) -> Searchable:
+def searchable_of(items: list[Indexed]) -> Searchable:
     return Searchable([row for row, _ in items], SearchIndex([item for _, item in items], vocabulary()))
 
 
-def _indexed_entry(snapshot: Snapshot, entry: CatalogEntry) -> _Indexed:
+def _indexed_entry(snapshot: Snapshot, entry: CatalogEntry) -> Indexed:
     names = [*search_terms(snapshot, entry.target), *declaration(snapshot, entry.target).parts] if entry.target else []
     names += [part.name for part in entry.subcomponents]
-    return _indexed_component(component_row(snapshot, entry, with_stories=True), entry.title, names)
+    return indexed_component(component_row(snapshot, entry, with_stories=True), entry.title, names)
 
 
 @query
-def _local_items(snapshot: Snapshot) -> list[_Indexed]:
+def _local_items(snapshot: Snapshot) -> list[Indexed]:
     entries = (*storied_components(snapshot), *unlisted_components(snapshot))
     pages = (page_docs(snapshot, entry) for entry in docs_pages(snapshot))
     return [*(_indexed_entry(snapshot, entry) for entry in entries), *map(_indexed_page, pages)]
@@ -99,9 +100,9 @@ def _local_items(snapshot: Snapshot) -> list[_Indexed]:
 
 @query
 def local_searchable(snapshot: Snapshot) -> Searchable:
-    return _searchable(_local_items(snapshot))
+    return searchable_of(_local_items(snapshot))
 
 
 def composed_searchable(components: Iterable[ComponentDocs], pages: Iterable[DocsPage]) -> Searchable:
-    items = [_indexed_component(row, row.id, row.component.props if row.component else ()) for row in components]
-    return _searchable([*items, *map(_indexed_page, pages)])
+    items = [indexed_component(row, row.id, row.component.props if row.component else ()) for row in components]
+    return searchable_of([*items, *map(_indexed_page, pages)])

@@ -7,6 +7,7 @@ from storyd.services.docs.catalog import group, storied_components
 from storyd.services.docs.composed import ComposedSource
 from storyd.services.docs.documents import listing
 from storyd.services.docs.fetch import Fetcher
+from storyd.services.docs.libraries.catalog import libraries
 from storyd.services.docs.sources import LocalSource, Source, composed_refs
 from storyd.services.index.config import storybook_config
 from storyd.services.service import Service
@@ -24,9 +25,8 @@ class DocsService(Service):
     def sources(self, snapshot: Snapshot) -> list[Source]:
         """The project's own Storybook first, if it has one."""
         composed = [ComposedSource(snapshot, ref, self._fetcher) for ref in composed_refs(snapshot)]
-        return (
-            [LocalSource(snapshot), *composed] if storybook_config(snapshot).specifiers or not composed else [*composed]
-        )
+        has_own = storybook_config(snapshot).specifiers or not composed or libraries(snapshot)
+        return [LocalSource(snapshot), *composed] if has_own else [*composed]
 
     def state(self, snapshot: Snapshot) -> object:
         return listing(snapshot, True)

@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsListing
 from storyd.analysis.evaluation.data import lookup
 from storyd.services.docs import documents
 from storyd.services.docs.catalog import docs_pages
-from storyd.services.docs.search import Searchable, local_searchable
+from storyd.services.docs.libraries.catalog import components_named, installed_component
+from storyd.services.docs.libraries.wrappers import wrappers_by_id, wrappings_of
+from storyd.services.docs.library_search import search_project
+from storyd.services.docs.search import Searchable, SearchResult, local_searchable
 from storyd.services.index.config import storybook_config
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot, query
@@ -66,6 +69,13 @@ class Source(ABC):
     @abstractmethod
     def searchable(self) -> Searchable: ...
 
+    def search(self, words: str) -> list[SearchResult]:
+        return self.searchable().find(words)
+
+    def installed_named(self, name: str) -> list[DocsEntry]:
+        """Finds the components of its libraries that a bare name may mean."""
+        return []
+
 
 class LocalSource(Source):
     id, title = LOCAL, "Local"
@@ -78,7 +88,7 @@ class LocalSource(Source):
 
     def entry(self, id: str) -> DocsEntry | None:
         if component := documents.component_docs(self._snapshot, id):
-            return component
+            return _with_wrapping(self._snapshot, component)
         page = next((entry for entry in docs_pages(self._snapshot) if entry.id == id), None)
         return documents.page_docs(self._snapshot, page) if page else None
 
@@ -87,3 +97,19 @@ class LocalSource(Source):
 
     def searchable(self) -> Searchable:
         return local_searchable(self._snapshot)
+
+    def search(self, words: str) -> list[SearchResult]:
+        return search_project(self._snapshot, words)
+
+    def installed_named(self, name: str) -> list[DocsEntry]:
+        return [ComponentDocs(id=item.id, name=item.name) for item in components_named(self._snapshot, name)]
+
+
+def _with_wrapping(snapshot: Snapshot, docs: ComponentDocs) -> ComponentDocs:
+    """Adds what a component wraps, or what wraps it."""
+    if installed := docs.package and installed_component(snapshot, docs.id):
+        wrappings = wrappers_by_id(snapshot).get(installed.id, ())
+        return evolve(docs, wrapped_by=tuple(item.wrapper.id for item in wrappings))
+    entry = documents.find_component(snapshot, docs.id)
+    wraps = tuple(item.wrapped.id for item in wrappings_of(snapshot, entry)) if entry else ()
+    return evolve(docs, wraps=wraps) if wraps else docs

@@ -5,11 +5,12 @@ from attrs import evolve, frozen
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsListing, DocsPage
 from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.schema import param
+from storyd.services.docs.libraries.catalog import libraries
 from storyd.services.docs.sources import Source
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.docs import markdown
-from storyd.toolsets.docs.lookup import Lookup, age_note
+from storyd.toolsets.docs.lookup import Lookup, age_note, tool_name
 from storyd.workspace.snapshot import Snapshot
 
 # Leaves room for headings, problems and the note on what is left.
@@ -60,7 +61,8 @@ class _ListAnswer:
         self._words = (given.filter or "").casefold().split()
         every = [entry for listing in self._listings.values() for entry in listing.entries]
         self._matching = [entry for entry in every if _has_words(entry, self._words)] if self._words else every
-        self._gap_fields, self._gap_lines = lookup.gaps()
+        self._gap_fields, self._gap_lines = lookup.gaps(reads_libraries=False)
+        self._libraries = libraries(snapshot) if lookup.has_local else ()
 
     def outcome(self) -> Outcome:
         page = self._matching[self._given.offset :][: self._given.limit]
@@ -91,7 +93,14 @@ class _ListAnswer:
         if end < total:
             how = f"--offset {end}" if self._ctx.consumer == "cli" else f"`offset: {end}`"
             blocks.append(f"> {total - end} of {total} entries are left. Get the next with {how}, or filter.")
+        if self._libraries:
+            blocks.append(self._libraries_markdown())
         return "\n".join(["\n\n".join(blocks), *self._gap_lines])
+
+    def _libraries_markdown(self) -> str:
+        names = (" ".join(filter(None, ("-", item.name, item.version))) for item in self._libraries)
+        hint = f"Their components are not listed. Find them with {tool_name(self._ctx, 'search')}."
+        return "\n".join(["# Installed libraries", "", *names, "", hint])
 
     def _source_markdown(self, source: Source, page: list[DocsEntry]) -> str:
         if source.id in self._errors:
@@ -114,6 +123,8 @@ class _ListAnswer:
         if self._words or given.offset or given.limit:
             end = given.offset + len(page)
             data["page"] = {"offset": given.offset, "total": total, "nextOffset": end if end < total else None}
+        if self._libraries:
+            data["libraries"] = [to_json(library) for library in self._libraries]
         return data | self._gap_fields
 
     def _source_json(self, source: Source, page: list[DocsEntry]) -> JsonObject:

@@ -12,6 +12,7 @@ from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.suggest import closest, did_you_mean, letters_and_digits
 from storyd.services.docs.fetch import SourceUnavailable
+from storyd.services.docs.libraries.catalog import library_problems, names_library
 from storyd.services.docs.search import SearchResult
 from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL, Source
@@ -102,6 +103,11 @@ class Lookup:
         return [source.id for source in self.sources] != [LOCAL]
 
     @property
+    def has_local(self) -> bool:
+        """Whether the question is about this project, and not only about a Storybook that it composes."""
+        return not self.is_explicit or self.chosen.id == LOCAL
+
+    @property
     def scope(self) -> list[Source]:
         return [self.chosen] if self.is_explicit else self.sources
 
@@ -126,13 +132,25 @@ class Lookup:
                 hits = [(source, value) for source, value in self.each(sources, attempt) if value]
                 if hits or self.ambiguous:
                     return hits[0] if len(hits) == 1 and not self.ambiguous else None
+        return self._in_libraries(wanted, read)
+
+    def _in_libraries(self, wanted: str, read: Callable[[Source, str], T | None]) -> tuple[Source, T] | None:
+        for source in self.sources if "#" not in wanted else ():
+            if value := self._only(source, source.installed_named(wanted), read):
+                return source, value
         return None
 
     def _by_name(self, source: Source, wanted: str, read: Callable[[Source, str], T | None]) -> T | None:
+        if source.id == LOCAL and "#" in wanted and names_library(self.snapshot, wanted):
+            # The project's own component of that name is another one.
+            return None
         matches = _named(source.listing(with_stories=False).entries, wanted)
         if not matches:
             rows = source.searchable().rows
             matches = _named([row for row in rows if isinstance(row, ComponentDocs) and not row.has_stories], wanted)
+        return self._only(source, matches, read)
+
+    def _only(self, source: Source, matches: list[DocsEntry], read: Callable[[Source, str], T | None]) -> T | None:
         if len(matches) > 1:
             self.ambiguous += [self._suggestion(source, entry) for entry in matches]
         return read(source, matches[0].id) if len(matches) == 1 else None
@@ -141,14 +159,14 @@ class Lookup:
         return Suggestion(entry.id, _title(entry), source.id if self.is_composed else None)
 
     def search(self, words: str) -> list[tuple[Source, SearchResult]]:
-        found = self.each(self.scope, lambda source: source.searchable().find(words))
+        found = self.each(self.scope, lambda source: source.search(words))
         hits = [(source, result) for source, results in found for result in results]
         return sorted(hits, key=lambda hit: -hit[1].score)
 
     def suggestions(self, wanted: str) -> list[Suggestion]:
         if self.ambiguous:
             return self.ambiguous
-        hits = self.search(component_id(wanted))[:_MOST_SUGGESTIONS]
+        hits = self.search(component_id(wanted.rpartition("#")[2]))[:_MOST_SUGGESTIONS]
         return [self._suggestion(source, result.entry) for source, result in hits]
 
     def show_call(self, suggestion: Suggestion) -> str:
@@ -159,9 +177,17 @@ class Lookup:
             [tool_name(self.ctx, "show"), *(f"--{key} {shlex.quote(value)}" for key, value in given.items())]
         )
 
-    def gaps(self) -> tuple[JsonObject, list[str]]:
-        """What an answer about the whole project may be missing, as JSON fields and as lines."""
+    def gaps(self, *, reads_libraries: bool = True) -> tuple[JsonObject, list[str]]:
+        """What an answer about the whole project may be missing, as JSON fields and as lines.
+
+        One that does not read the libraries names only those that cannot be read at all.
+        """
         fields, lines = self._index_gaps()
+        if broken := self.has_local and library_problems(self.snapshot, reads_libraries):
+            fields["libraryProblems"] = [to_json(problem) for problem in broken]
+            shown = (f"- {problem.package}: {problem.message}" for problem in broken[:_MOST_PROBLEMS])
+            lines += ["", "Libraries that could not be read whole (`libraries.exclude` in storyd.json leaves one out):"]
+            lines += shown
         without_pages = (source for source in self.sources if source.docs_problem)
         unreadable = {source.id: f"Its docs pages are left out. {source.docs_problem}" for source in without_pages}
         if unreadable := unreadable | self.unreadable:

@@ -2,16 +2,15 @@
 
 from attrs import evolve, frozen
 
-from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
+from storyd.analysis.components.documents import DocsEntry, DocsPage
 from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.schema import param
-from storyd.analysis.summary import one_line
-from storyd.services.docs.search import SearchResult
 from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.listing import STORYBOOK_ID, ListInput, list_docs
 from storyd.toolsets.docs.lookup import Lookup, tool_name
+from storyd.toolsets.docs.searching import SEARCH
 from storyd.toolsets.docs.tokens import TOKENS
 from storyd.toolsets.reports import estimate_tokens
 from storyd.workspace.snapshot import Snapshot
@@ -29,13 +28,6 @@ class ShowStoryInput:
     story_id: str | None = param('Such as "actions-button--primary".', default=None)
     component_id: str | None = param("With storyName, in place of storyId.", default=None)
     story_name: str | None = param("The story's display name.", default=None)
-    storybook_id: str | None = param(STORYBOOK_ID, default=None)
-
-
-@frozen
-class SearchInput:
-    query: str = param('What you need, such as "date picker".', minLength=1)
-    limit: int = param("The most results.", default=10, minimum=1)
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
 
 
@@ -116,36 +108,6 @@ def _show_story(given: ShowStoryInput, ctx: Context) -> Outcome:
     return ctx.read(read)
 
 
-def _result_json(result: SearchResult) -> JsonObject:
-    entry = result.entry
-    has_stories = {"hasStories": entry.has_stories} if isinstance(entry, ComponentDocs) else {}
-    return {"kind": _kind(entry), **to_json(entry), **has_stories, "matched": list(map(str, result.matched))}
-
-
-def _search(given: SearchInput, ctx: Context) -> Outcome:
-    def read(snapshot: Snapshot) -> Outcome:
-        lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
-        hits = lookup.search(given.query)
-        results, lines = [], []
-        for source, result in hits[: given.limit]:
-            results.append(_result_json(result) | ({"storybookId": source.id} if lookup.is_composed else {}))
-            line = one_line(markdown.entry_lines(result.entry))
-            lines.append(f"{line} [in {source.id}]" if lookup.is_composed else line)
-        if results:
-            heading = f"# {len(results)} of {len(hits)} matches, best first"
-            lines = [heading, "", *lines, "", f"Read one with {tool_name(ctx, 'show')}."]
-        else:
-            lines = [f'Nothing matches "{given.query}". Try other words, or {tool_name(ctx, "list")}.']
-        gap_fields, gap_lines = lookup.gaps()
-        if partly := [source.id for source in lookup.scope if source.is_searched_in_part]:
-            gap_fields["searchedInPart"] = partly
-            gap_lines += ["", f"Props and story names were not searched in: {', '.join(partly)}."]
-        data = {"query": given.query, "results": results, "total": len(hits)} | gap_fields
-        return Outcome(True, data, "\n".join(lines + gap_lines), {"resultCount": len(results)})
-
-    return ctx.read(read)
-
-
 DOCS = Toolset(
     "docs",
     "Components, their props and examples, and docs pages.",
@@ -160,15 +122,7 @@ DOCS = Toolset(
             list_docs,
             positional="filter",
         ),
-        Tool(
-            "search",
-            "Search components and docs",
-            "Ranks components, also those with no story, and docs pages by name, description, props and story names.",
-            "read",
-            SearchInput,
-            _search,
-            positional="query",
-        ),
+        SEARCH,
         Tool(
             "show",
             "Show a component or page",

@@ -1,0 +1,193 @@
+"""`docs search`: one ranking of components, docs pages, icons and tokens."""
+
+from typing import Literal
+
+from attrs import Factory, define, frozen
+
+from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
+from storyd.analysis.components.to_json import JsonObject, to_json
+from storyd.analysis.schema import param
+from storyd.analysis.summary import one_line
+from storyd.analysis.wanted_kind import asks_for_token, mentions_icon
+from storyd.analysis.wording import counted
+from storyd.services.docs.libraries.catalog import libraries
+from storyd.services.docs.library_search import with_wrappers
+from storyd.services.docs.search import SearchResult
+from storyd.services.docs.sources import LOCAL, Source
+from storyd.toolsets.declare import Context, Outcome, Tool
+from storyd.toolsets.docs import markdown
+from storyd.toolsets.docs.listing import STORYBOOK_ID
+from storyd.toolsets.docs.lookup import Lookup, tool_name
+from storyd.workspace.dependencies import direct_dependencies
+from storyd.workspace.snapshot import Snapshot
+
+Kind = Literal["component", "icon", "token", "doc"]
+
+# With a component that fits this well, icons and tokens are searched only if the question asks for them.
+_GOOD_FIT = 0.9
+_ASKED_TOKEN_BOOST = 2.0
+_UNASKED_TOKEN_BOOST = 0.4
+_MOST_ASKED_TOKENS = 6
+_MOST_UNASKED_TOKENS = 2
+# Among other results, a token that answers only a part of the question is no help.
+_LEAST_TOKEN_SCORE = 0.4
+_MOST_NAMED = 8
+
+
+@frozen
+class SearchInput:
+    query: str = param('What you need, such as "date picker" or "delete icon".', minLength=1)
+    kind: Kind | None = param("Search only these.", default=None)
+    limit: int = param("The most results.", default=10, minimum=1)
+    storybook_id: str | None = param(STORYBOOK_ID, default=None)
+
+
+@frozen
+class _Row:
+    score: float
+    data: JsonObject
+    line: str
+
+
+@define
+class _Found:
+    """The best rows of each kind. `total` also counts the others."""
+
+    rows: list[_Row] = Factory(list)
+    total: int = 0
+    problems: list[str] = Factory(list)
+
+
+def _kind(entry: DocsEntry) -> Kind:
+    return "doc" if isinstance(entry, DocsPage) else "component"
+
+
+def _entry_row(lookup: Lookup, source: Source, result: SearchResult) -> _Row:
+    entry = result.entry
+    data: JsonObject = {"kind": _kind(entry)}
+    if isinstance(entry, ComponentDocs):
+        entry = with_wrappers(lookup.snapshot, entry) if source.id == LOCAL else entry
+        data |= to_json(entry) | {"hasStories": entry.has_stories}
+    else:
+        data |= to_json(entry)
+    data["matched"] = list(map(str, result.matched))
+    line = one_line(markdown.entry_lines(entry))
+    if lookup.is_composed:
+        return _Row(result.score, data | {"storybookId": source.id}, f"{line} [in {source.id}]")
+    return _Row(result.score, data, line)
+
+
+def _add_entries(found: _Found, lookup: Lookup, given: SearchInput) -> None:
+    hits = [hit for hit in lookup.search(given.query) if given.kind in (None, _kind(hit[1].entry))]
+    found.rows += [_entry_row(lookup, source, result) for source, result in hits[: given.limit]]
+    found.total += len(hits)
+
+
+def _add_tokens(found: _Found, snapshot: Snapshot, given: SearchInput) -> None:
+    # Imported here, so that the daemon starts without the readers of tokens.
+    from storyd.services.tokens.search import search_tokens
+    from storyd.toolsets.docs.token_answers import token_result
+
+    hits, boost = search_tokens(snapshot, given.query), 1.0
+    if given.kind is None:
+        is_asked = asks_for_token(given.query)
+        boost = _ASKED_TOKEN_BOOST if is_asked else _UNASKED_TOKEN_BOOST
+        most = _MOST_ASKED_TOKENS if is_asked else _MOST_UNASKED_TOKENS
+        hits = [hit for hit in hits[:most] if hit.score >= _LEAST_TOKEN_SCORE]
+    for hit in hits[: given.limit]:
+        data, line = token_result(snapshot, hit.token)
+        found.rows.append(_Row(hit.score * boost, {"kind": "token", "id": hit.token.name, **data}, line))
+    found.total += len(hits)
+
+
+def _add_icons(found: _Found, snapshot: Snapshot, given: SearchInput) -> None:
+    pass
+
+
+def _find(lookup: Lookup, given: SearchInput) -> _Found:
+    found = _Found()
+    if given.kind not in ("icon", "token"):
+        _add_entries(found, lookup, given)
+    if not lookup.has_local:
+        return found
+    is_open = given.kind is None
+    has_good_fit = any(row.score >= _GOOD_FIT for row in found.rows)
+    if given.kind == "icon" or (is_open and (mentions_icon(given.query) or not has_good_fit)):
+        _add_icons(found, lookup.snapshot, given)
+    if given.kind == "token" or (is_open and (asks_for_token(given.query) or not has_good_fit)):
+        _add_tokens(found, lookup.snapshot, given)
+    return found
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _searched(lookup: Lookup, kind: Kind | None) -> list[str]:
+    """Says what a search went through."""
+    snapshot, found = lookup.snapshot, []
+    for source in lookup.scope if kind not in ("icon", "token") else ():
+        kinds = [_kind(row) for row in source.searchable().rows] if source.id not in lookup.unreadable else []
+        owner = "the project" if source.id == LOCAL else source.id
+        if kind != "doc":
+            found.append(f"{counted(kinds.count('component'), 'component')} of {owner}")
+        if kind == "doc" or (kind is None and "doc" in kinds):
+            found.append(f"{counted(kinds.count('doc'), 'docs page')} of {owner}")
+    if lookup.has_local and kind in (None, "component") and (names := [item.name for item in libraries(snapshot)]):
+        found.append(f"the components of {_some(names)}")
+    if lookup.has_local and kind in (None, "token"):
+        from storyd.services.tokens.service import token_catalog
+
+        found.append(counted(len(token_catalog(snapshot).tokens), "token"))
+    return found
+
+
+def _miss(lookup: Lookup, given: SearchInput) -> tuple[JsonObject, list[str]]:
+    searched = _searched(lookup, given.kind)
+    fields: JsonObject = {"searched": searched}
+    lines = [f'Nothing matches "{given.query}". Try other words, or {tool_name(lookup.ctx, "list")}.']
+    if searched:
+        lines += ["", f"Searched: {'; '.join(searched)}."]
+    dependencies = direct_dependencies(lookup.snapshot) if lookup.has_local else ()
+    if missing := [item.name for item in dependencies if item.home is None and not item.is_dev_only]:
+        fields["notInstalled"] = missing
+        lines.append(f"Not searched, since they are not installed: {_some(missing)}.")
+    return fields, lines
+
+
+def _search(given: SearchInput, ctx: Context) -> Outcome:
+    def read(snapshot: Snapshot) -> Outcome:
+        lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
+        found = _find(lookup, given)
+        rows = sorted(found.rows, key=lambda row: -row.score)[: given.limit]
+        fields: JsonObject = {}
+        if rows:
+            lines = [f"# {len(rows)} of {found.total} matches, best first", "", *(row.line for row in rows)]
+            if any(row.data["kind"] != "token" for row in rows):
+                lines += ["", f"Read one with {tool_name(ctx, 'show')}."]
+        else:
+            fields, lines = _miss(lookup, given)
+        gap_fields, gap_lines = lookup.gaps(reads_libraries=given.kind in (None, "component"))
+        if partly := [source.id for source in lookup.scope if source.is_searched_in_part]:
+            gap_fields["searchedInPart"] = partly
+            gap_lines += ["", f"Props and story names were not searched in: {', '.join(partly)}."]
+        if found.problems:
+            gap_fields["iconProblems"] = found.problems
+            gap_lines += ["", *found.problems]
+        data = {"query": given.query, "results": [row.data for row in rows], "total": found.total}
+        return Outcome(True, data | fields | gap_fields, "\n".join(lines + gap_lines), {"resultCount": len(rows)})
+
+    return ctx.read(read)
+
+
+SEARCH = Tool(
+    "search",
+    "Search the design system",
+    "Finds components (the project's and its libraries'), icons, tokens and docs pages by name or purpose. "
+    "Look here before you build one.",
+    "read",
+    SearchInput,
+    _search,
+    positional="query",
+)
