@@ -95,11 +95,11 @@ def _read_listing(path: str) -> Listing:
     return Listing(tuple(sorted(files)), tuple(sorted(folders)), tuple(sorted(links)))
 
 
-_KIND = PathReader(_read_kind)
-_BYTES = PathReader(_read_bytes, of_content=True)
+_KIND = PathReader(_read_kind, is_watched_in_packages=True)
+_BYTES = PathReader(_read_bytes, of_content=True, is_watched_in_packages=True)
 _DIGEST = PathReader(_read_digest, of_content=True)
 _LISTING = PathReader(_read_listing, of_entries=True)
-_REAL_PATH = PathReader(os.path.realpath)
+_REAL_PATH = PathReader(os.path.realpath, is_watched_in_packages=True)
 
 
 def kind(snapshot: Snapshot, path: str) -> Kind | None:

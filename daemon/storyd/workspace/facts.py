@@ -39,12 +39,14 @@ class PathReader(NamedTuple):
 
     `of_entries` is set if it reads a folder's entries, and `of_content` if all that it reads is a file's content.
     `is_watched` is unset for paths far from the project, since a watch also takes in every folder above it.
+    `is_watched_in_packages` is set if paths in `node_modules` are worth a watch each.
     """
 
     read: Callable[[str], Any]
     of_entries: bool = False
     of_content: bool = False
     is_watched: bool = True
+    is_watched_in_packages: bool = False
 
 
 class Fact:
@@ -293,6 +295,9 @@ def _is_alike(old: Any, new: Any) -> bool:
 def _is_vouched_for(reader: PathReader, path: str, watcher: Watcher) -> bool:
     if reader.of_entries:
         return watcher.covers(path) or (not os.path.lexists(path) and _is_absence_watched(path, watcher))
+    is_in_package = reader.is_watched_in_packages and "/node_modules/" in path
+    if is_in_package and watcher.covers_installed(path, of_content=reader.of_content or reader == STAMP):
+        return True
     if not watcher.covers(os.path.dirname(path)):
         return _is_absence_watched(path, watcher)
     if reader.of_content or reader is STAMP:
@@ -330,4 +335,4 @@ def _settled_stamp(path: str) -> Hashable:
     return stamp if time.time_ns() - stamp[3] > margin else UNSETTLED
 
 
-STAMP = PathReader(_settled_stamp)
+STAMP = PathReader(_settled_stamp, is_watched_in_packages=True)

@@ -26,6 +26,7 @@ from watchdog.observers.inotify_c import (
 from watchdog.observers.inotify_c import InotifyConstants as Flag
 
 from storyd.analysis.ignore import IgnoreRules
+from storyd.workspace.installed_watch import InstalledWatch
 from storyd.workspace.watcher import Changes, Watcher
 
 assert sys.platform == "linux"
@@ -96,6 +97,7 @@ class InotifyWatcher(Watcher):
         self._watched: dict[WatchDescriptor, str] = {}
         self._files: dict[int, str] = {}
         self._most_files = int(_watch_limit() * _SHARE_FOR_FILES)
+        self._installed = InstalledWatch(self._most_files, self._remote_devices)
         # Watched folders whose parent is not watched. Only their inode tells that they were replaced.
         self._anchors: dict[str, int] = {}
         self._stop_reader, self._stop_writer = os.pipe()
@@ -114,8 +116,11 @@ class InotifyWatcher(Watcher):
             if watch >= 0:
                 self._files[watch] = path
 
+    def covers_installed(self, path: str, *, of_content: bool) -> bool:
+        return self.note is None and self._installed.covers(path, of_content=of_content)
+
     def drain(self) -> Changes:
-        changes = Changes()
+        changes = Changes(self._installed.drain())
         for event in self._queue.pending():
             if event.wd in self._files:
                 changes.paths.add(self._files[event.wd])
@@ -161,6 +166,7 @@ class InotifyWatcher(Watcher):
         self._waker.join()
         os.close(self._stop_reader)
         self._queue.close()
+        self._installed.close()
 
     def _consider_with_parents(self, path: str) -> _Folder | None:
         """Decides on each folder from the nearest known one down to `path`, and stops below one that is not watched."""

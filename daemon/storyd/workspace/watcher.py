@@ -29,6 +29,10 @@ class Watcher:
     def follow_file(self, path: str) -> None:
         """Also reports this file of a covered folder when it gains a hard link, of which its folder is not told."""
 
+    def covers_installed(self, path: str, *, of_content: bool) -> bool:
+        """Starts to watch what one path in `node_modules` leads to, and with `of_content` that file's content."""
+        return False
+
     def drain(self) -> Changes:
         return Changes()
 
