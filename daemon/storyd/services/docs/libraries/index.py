@@ -10,7 +10,6 @@ from storyd.analysis.components.model import Framework
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.libraries.components import ComponentLister, LibraryComponent
 from storyd.analysis.libraries.declarations import Declarations
-from storyd.analysis.specifiers import is_relative
 from storyd.services.docs.element_manifests import manifest_in, read_manifest
 from storyd.services.docs.libraries.packages import (
     UiPackage,
@@ -21,6 +20,7 @@ from storyd.services.docs.libraries.packages import (
 )
 from storyd.workspace import disk
 from storyd.workspace.packages import package_at
+from storyd.workspace.resolve import resolve_import
 from storyd.workspace.snapshot import Snapshot, saved_query
 
 MOST_COMPONENTS = 5000
@@ -92,5 +92,6 @@ def _problems(snapshot: Snapshot, package: UiPackage, declarations: Declarations
         if file.is_damaged:
             yield f"{shown} has a syntax error, so some of its components may be missing."
     for importer, specifier in declarations.lost:
-        remedy = "" if is_relative(specifier) else " Install that package with its types."
-        yield f'{os.path.relpath(importer, package.home)} exports from "{specifier}", which has no types.{remedy}'
+        # A script with no types is no loss, since the compiler could say nothing of it either.
+        if resolve_import(snapshot, importer, specifier) is None:
+            yield f'{os.path.relpath(importer, package.home)} exports from "{specifier}", which cannot be found.'

@@ -1,10 +1,16 @@
 """Which of the project's components wrap a library's."""
 
+import re
+
 from attrs import frozen
 
+from storyd.analysis.components.model import Framework
 from storyd.analysis.search.words import words
-from storyd.analysis.specifiers import is_relative
+from storyd.analysis.specifiers import is_relative, quoted_specifiers, split_package
+from storyd.analysis.suggest import letters_and_digits
 from storyd.services.docs.catalog import CatalogEntry, storied_components
+from storyd.services.docs.declaration import declaration
+from storyd.services.docs.framework import project_framework
 from storyd.services.docs.libraries.catalog import (
     InstalledComponent,
     components_named,
@@ -15,10 +21,14 @@ from storyd.services.docs.libraries.packages import ui_packages
 from storyd.services.docs.libraries.rendered import Rendered, rendered_elements
 from storyd.services.docs.storyless import unlisted_components
 from storyd.services.docs.vocabulary import vocabulary
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace import disk
+from storyd.workspace.snapshot import Snapshot, query, saved_query
+from storyd.workspace.walk import source_files
 
 # The least strength with which a name says what a component is, as `StatusBadge` does and `TableRow` does not.
 _IS_A_KIND = 0.5
+_USED_NAME = re.compile(r"[<(]([A-Z]\w*|[a-z]\w*-[\w-]+)")
+_FORWARDING = re.compile(rb"""export\s*(?:\*(?:\s*as\s+\w+)?|\{[^{}]*\})\s*from\s*["']([^."'][^"']*)["']""")
 
 
 @frozen
@@ -59,12 +69,63 @@ def wrappers_by_id(snapshot: Snapshot) -> dict[str, tuple[Wrapping, ...]]:
         return {}
     found: dict[str, list[Wrapping]] = {}
     for entry in (*storied_components(snapshot), *unlisted_components(snapshot)):
-        for wrapping in wrappings_of(snapshot, entry):
+        for wrapping in wrappings_of(snapshot, entry) if _may_wrap(snapshot, entry) else ():
             wrapped = wrapping.wrapped
             found.setdefault(wrapped.id, []).append(wrapping)
             if wrapped.owner_id and wrapped.name.endswith(".Root"):
                 found.setdefault(wrapped.owner_id, []).append(wrapping)
     return {id: tuple(sorted(items, key=_fit)) for id, items in found.items()}
+
+
+def _may_wrap(snapshot: Snapshot, entry: CatalogEntry) -> bool:
+    """Tells from the text of its file that most components wrap nothing, which spares parsing them."""
+    path = declaration(snapshot, entry.target).path if entry.target else None
+    if path is None or project_framework(snapshot).known is Framework.ANGULAR:
+        return True
+    outline, signs = _outline(snapshot, path), _signs(snapshot)
+    return not outline.packages.isdisjoint(signs.packages) or not outline.names.isdisjoint(signs.names)
+
+
+@frozen
+class _Signs:
+    """The packages that a file imports, and its tags and the names that it passes to a function, in plain letters."""
+
+    packages: frozenset[str]
+    names: frozenset[str]
+
+
+@saved_query
+def _outline(snapshot: Snapshot, path: str) -> _Signs:
+    text = disk.text_or_empty(snapshot, path)
+    packages = (split_package(specifier)[0] for specifier in quoted_specifiers(text) if not is_relative(specifier))
+    return _Signs(frozenset(packages), frozenset(map(letters_and_digits, set(_USED_NAME.findall(text)))))
+
+
+@query
+def _signs(snapshot: Snapshot) -> _Signs:
+    """Gives the libraries, and the names of their components that a file may use without importing a library."""
+    components = installed_components(snapshot)
+    is_react = project_framework(snapshot).known is Framework.REACT
+    forwarded = _forwarded_packages(snapshot) if is_react else frozenset()
+    names = (
+        letters_and_digits(route.name.partition(".")[0])
+        for item in components
+        if item.package.framework is not Framework.REACT or item.package.name in forwarded
+        for route in item.listed.routes
+    )
+    return _Signs(frozenset(item.package.name for item in components), frozenset(names))
+
+
+@saved_query
+def _forwarded_packages(snapshot: Snapshot) -> frozenset[str]:
+    """Finds the packages whose exports a barrel of the project passes on."""
+    return frozenset(name for path in source_files(snapshot, snapshot.root) for name in _forwarded_by(snapshot, path))
+
+
+@query
+def _forwarded_by(snapshot: Snapshot, path: str) -> tuple[str, ...]:
+    specifiers = _FORWARDING.findall(disk.bytes_or_empty(snapshot, path))
+    return tuple(split_package(specifier.decode(errors="replace"))[0] for specifier in specifiers)
 
 
 def _fit(wrapping: Wrapping) -> tuple[bool, bool, int]:
