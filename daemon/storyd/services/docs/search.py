@@ -11,6 +11,7 @@ from storyd.analysis.summary import clip, plain_text, prose_of
 from storyd.services.docs.catalog import CatalogEntry, docs_pages, storied_components
 from storyd.services.docs.declaration import declaration, search_terms
 from storyd.services.docs.documents import component_row, page_docs
+from storyd.services.docs.icons.own import is_own_icon
 from storyd.services.docs.storyless import unlisted_components
 from storyd.services.docs.vocabulary import vocabulary
 from storyd.workspace.snapshot import Snapshot, query
@@ -91,9 +92,14 @@ def _indexed_entry(snapshot: Snapshot, entry: CatalogEntry) -> Indexed:
     return indexed_component(component_row(snapshot, entry, with_stories=True), entry.title, names)
 
 
+def _is_icon(snapshot: Snapshot, entry: CatalogEntry) -> bool:
+    return not entry.has_stories and entry.target is not None and is_own_icon(snapshot, entry.target.file, entry.name)
+
+
 @query
 def _local_items(snapshot: Snapshot) -> list[Indexed]:
     entries = (*storied_components(snapshot), *unlisted_components(snapshot))
+    entries = tuple(entry for entry in entries if not _is_icon(snapshot, entry))
     pages = (page_docs(snapshot, entry) for entry in docs_pages(snapshot))
     return [*(_indexed_entry(snapshot, entry) for entry in entries), *map(_indexed_page, pages)]
 

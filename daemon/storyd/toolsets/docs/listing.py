@@ -10,6 +10,7 @@ from storyd.services.docs.sources import Source
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.docs import markdown
+from storyd.toolsets.docs.icons import icon_sets_line
 from storyd.toolsets.docs.lookup import Lookup, age_note, tool_name
 from storyd.workspace.snapshot import Snapshot
 
@@ -63,6 +64,7 @@ class _ListAnswer:
         self._matching = [entry for entry in every if _has_words(entry, self._words)] if self._words else every
         self._gap_fields, self._gap_lines = lookup.gaps(reads_libraries=False)
         self._libraries = libraries(snapshot) if lookup.has_local else ()
+        self._icon_sets, self._icons_line = icon_sets_line(snapshot) if lookup.has_local else ([], "")
 
     def outcome(self) -> Outcome:
         page = self._matching[self._given.offset :][: self._given.limit]
@@ -95,6 +97,8 @@ class _ListAnswer:
             blocks.append(f"> {total - end} of {total} entries are left. Get the next with {how}, or filter.")
         if self._libraries:
             blocks.append(self._libraries_markdown())
+        if self._icons_line:
+            blocks.append(self._icons_line)
         return "\n".join(["\n\n".join(blocks), *self._gap_lines])
 
     def _libraries_markdown(self) -> str:
@@ -125,6 +129,8 @@ class _ListAnswer:
             data["page"] = {"offset": given.offset, "total": total, "nextOffset": end if end < total else None}
         if self._libraries:
             data["libraries"] = [to_json(library) for library in self._libraries]
+        if self._icon_sets:
+            data["iconSets"] = self._icon_sets
         return data | self._gap_fields
 
     def _source_json(self, source: Source, page: list[DocsEntry]) -> JsonObject:

@@ -16,6 +16,7 @@ from storyd.services.docs.search import SearchResult
 from storyd.services.docs.sources import LOCAL, Source
 from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.docs import markdown
+from storyd.toolsets.docs.icons import icon_results, icon_sets_line
 from storyd.toolsets.docs.listing import STORYBOOK_ID
 from storyd.toolsets.docs.lookup import Lookup, tool_name
 from storyd.workspace.dependencies import direct_dependencies
@@ -101,7 +102,10 @@ def _add_tokens(found: _Found, snapshot: Snapshot, given: SearchInput) -> None:
 
 
 def _add_icons(found: _Found, snapshot: Snapshot, given: SearchInput) -> None:
-    pass
+    icons = icon_results(snapshot, given.query, given.limit, only_icons=given.kind == "icon")
+    found.rows += [_Row(row.score, row.data, row.line) for row in icons.rows]
+    found.total += icons.total
+    found.problems += icons.problems
 
 
 def _find(lookup: Lookup, given: SearchInput) -> _Found:
@@ -136,6 +140,9 @@ def _searched(lookup: Lookup, kind: Kind | None) -> list[str]:
             found.append(f"{counted(kinds.count('doc'), 'docs page')} of {owner}")
     if lookup.has_local and kind in (None, "component") and (names := [item.name for item in libraries(snapshot)]):
         found.append(f"the components of {_some(names)}")
+    if lookup.has_local and kind in (None, "icon"):
+        sets = [str(icon_set["name"]) for icon_set in icon_sets_line(snapshot)[0]]
+        found.append(f"the icons of {_some(sets)}" if sets else "0 icons")
     if lookup.has_local and kind in (None, "token"):
         from storyd.services.tokens.service import token_catalog
 

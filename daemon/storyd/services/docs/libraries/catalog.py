@@ -9,6 +9,8 @@ from storyd.analysis.specifiers import split_package
 from storyd.analysis.suggest import letters_and_digits
 from storyd.services.docs.catalog import CatalogEntry
 from storyd.services.docs.exports import find_import
+from storyd.services.docs.icons.catalog import is_icon
+from storyd.services.docs.icons.packages import is_icon_set
 from storyd.services.docs.libraries.index import first_of_library, library_index
 from storyd.services.docs.libraries.packages import UiPackage, entry_file, open_declarations, ui_packages
 from storyd.workspace import disk
@@ -62,7 +64,7 @@ def _candidates(snapshot: Snapshot) -> dict[str, UiPackage]:
 
 def _package(snapshot: Snapshot, name: str) -> UiPackage | None:
     found = _candidates(snapshot).get(name)
-    return None if found is None or "icon" in name or "lucide" in name else found
+    return None if found is None or is_icon_set(snapshot, name) else found
 
 
 def _packages(snapshot: Snapshot) -> list[UiPackage]:
@@ -97,6 +99,8 @@ def _catalog(snapshot: Snapshot, package: UiPackage) -> _PackageCatalog:
     by_id: dict[str, tuple[InstalledComponent, ExportRoute]] = {}
     for listed in library_index(snapshot, package).components:
         first = listed.routes[0]
+        if is_icon(snapshot, first.specifier, first.name):
+            continue
         # Where two entries export different things under one name, the later one's id has its entry.
         prefix = first.specifier if f"{package.name}#{first.name}" in by_id else package.name
         owner = by_id.get(f"{first.specifier}#{first.name.rpartition('.')[0]}")
