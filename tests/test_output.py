@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import stat
+import subprocess
 
 import pytest
 
@@ -11,6 +12,7 @@ from storyd.adapters.flags import kebab_case
 from storyd.analysis.settings import Settings
 from storyd.toolsets.host import build_registry
 from storyd_client.arguments import Arguments
+from support.project import STORYD
 
 WORK = "// an hour of my work\n"
 TOOLS = {f"{toolset.id} {tool.name}": tool for toolset, tool in build_registry(Settings()).tools()}
@@ -74,6 +76,14 @@ def test_what_goes_to_a_file_is_not_cut(project, mine):
     project.text("mockup", "export", "long", "-o", mine)
     assert mine.stat().st_size > 40_000
     assert "Go 399" in mine.read_text()
+
+
+@pytest.mark.parametrize(("stderr", "is_whole"), [(subprocess.DEVNULL, True), (subprocess.STDOUT, False)])
+def test_redirected_output_is_not_cut_unless_it_is_a_log(project, mine, stderr, is_whole):
+    with mine.open("w") as file:
+        subprocess.run([STORYD, "mockup", "export", "long"], cwd=project.root, stdout=file, stderr=stderr, check=True)
+    assert ("Go 399" in mine.read_text()) == is_whole
+    assert len(project.text("mockup", "export", "long")) < 40_000
 
 
 @pytest.mark.parametrize("name", TOOLS)

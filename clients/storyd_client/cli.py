@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import sys
 
 from storyd_client.arguments import Arguments
@@ -46,6 +47,15 @@ def _as_lines(text: str) -> bytes:
 def _print(text: str) -> None:
     sys.stdout.buffer.write(_as_lines(text))
     sys.stdout.buffer.flush()
+
+
+def _is_redirected() -> bool:
+    """Tells whether stdout is a file of its own. One that takes stderr too is a log, which an agent may well read."""
+    try:
+        stdout = os.fstat(sys.stdout.fileno())
+        return stat.S_ISREG(stdout.st_mode) and not os.path.samestat(stdout, os.fstat(sys.stderr.fileno()))
+    except (OSError, AttributeError):
+        return False
 
 
 def _report(message: str) -> None:
@@ -118,6 +128,7 @@ def _forward(arguments: Arguments) -> bool:
         output = None
     output = None if output is None else os.path.join(arguments.cwd, output)
     params = {"args": arguments.words, "json": "json" in arguments.switches, "cwd": arguments.cwd, "output": output}
+    params["redirected"] = _is_redirected()
     params["requestedMode"] = arguments.mode if is_tracked() else None
     # Set-up needs no daemon, and looks at the caller's own PATH.
     if arguments.mode == "local" or arguments.words[0] == "init":

@@ -33,6 +33,7 @@ class CliParams:
     json: bool = param("Whether --json was given.", default=False)
     cwd: str | None = param(_CWD, default=None)
     output: str | None = param("The absolute path that -o names. Only an image is written there.", default=None)
+    redirected: bool = param("Whether stdout leads to a file, so that the answer is not cut.", default=False)
     requested_mode: Mode | None = param(_REQUESTED_MODE, default=None)
 
 
@@ -51,7 +52,8 @@ def _call(host: Host, params: CallParams, client: Client) -> dict[str, Any]:
 
 def _cli(host: Host, params: CliParams, client: Client) -> dict[str, Any]:
     format: Format = "json" if params.json else "markdown"
-    client = evolve(client, consumer="cli", format=format, cwd=params.cwd, output=params.output)
+    client = evolve(client, consumer="cli", format=format, cwd=params.cwd)
+    client = evolve(client, output=params.output, is_redirected=params.redirected)
     return run_cli(host, params.args, client, params.requested_mode)
 
 

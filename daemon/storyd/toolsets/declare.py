@@ -50,6 +50,8 @@ class Client:
     cwd: str | None = None
     # The absolute path that -o names. A tool writes only an image there; the client writes any other answer.
     output: str | None = None
+    # Whether the caller's stdout leads to a file of its own, as after `> FILE`.
+    is_redirected: bool = False
     # Whether `format` is JSON only because the tool has no other form for this caller.
     is_json_unasked: bool = False
     # The names under which the caller knows some tools, by their usual ones.
@@ -58,9 +60,13 @@ class Client:
     before_effect: Callable[[], None] = lambda: None
 
     @property
+    def is_for_a_file(self) -> bool:
+        return self.output is not None or self.is_redirected
+
+    @property
     def is_limited(self) -> bool:
         """Whether the answer in `format` must stay under 40 kB: it is not for a file, and JSON was not asked for."""
-        return self.output is None and (self.format == "markdown" or self.is_json_unasked)
+        return not self.is_for_a_file and (self.format == "markdown" or self.is_json_unasked)
 
     def spell(self, toolset: str, tool: str, mcp_separator: str = "-") -> str:
         """A tool's name as this caller would call it."""

@@ -52,7 +52,7 @@ def _registry(snapshot: Snapshot, focus: str | None = None) -> Registry:
 
 def _within_limit(outcome: Outcome, tool: Tool, client: Client) -> Outcome:
     """Cuts what a model will read. An answer for a file stays whole, as does JSON that was asked for."""
-    if client.output is not None:
+    if client.is_for_a_file:
         return outcome
     remedy = f"{tool.narrowing} Ask again with {_ASKING_FOR_ALL[client.consumer]} for all of it.".lstrip()
     data = fit_data(outcome.data, remedy, tool.uncuttable) if client.is_json_unasked else outcome.data
