@@ -12,6 +12,7 @@ from changes.cases import BOTH, NEITHER, USER, main_with, single, story
 from changes.mutations import MUTATIONS
 from storyd.services.index.service import story_index
 from storyd.services.stories.baseline import changes_since, forget_baselines, save_baseline
+from storyd.services.stories.classes import borrowed_classes
 from storyd.services.stories.restarts import ServerInputs
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
@@ -99,8 +100,14 @@ READ_BY_THE_BUILD = {
     ),
     "a tsconfig's base": ({"tsconfig.json": {"extends": "./b.json"}}, "b.json", '{"compilerOptions":{"target":"1"}}'),
     "a config in a static folder": (main_with("staticDirs: ['.']"), ".storybook/preset.js", "export const a = 1;"),
+    "read into `content`": (vite("", FS + "const content = readFileSync('src/a.css');\n"), "src/a.css", "a { top: 1px }"),
+    "read through `input`": (vite("t: readFileSync(input)", FS + "const input = 'a.md';\n"), "a.md", "1"),
+    "run by a config": (vite("t: execSync('node tools/t.mjs --all')"), "tools/t.mjs", "console.log(1);"),
+    "required by another name": (vite("t: load('./t')", "const load = createRequire(url);\n"), "t.js", "exports.a = 1;"),
+    "named by a package.json": ({"package.json": {"postcss": {"plugins": {"./p.cjs": {}}}}}, "p.cjs", "exports.a = 1;"),
+    "a PostCSS config elsewhere": (vite("css: { postcss: './c' }"), "c/postcss.config.js", "exports.a = 1;"),
     "a preset": ({}, ".storybook/preset.js", "export const a = 1;"),
-}
+}  # fmt: skip
 
 
 @pytest.mark.parametrize(("files", "path", "text"), READ_BY_THE_BUILD.values(), ids=READ_BY_THE_BUILD)
@@ -126,6 +133,7 @@ SET_UP = vite("test: { setupFiles: ['./setup.ts'] }") | {
     "src/theme.css": "a { top: 1px }",
 }
 FIND_ADDON = "const at = (name) => path.dirname(require.resolve(path.join(name, 'package.json')));\n"
+WORKSPACE = {"package.json": {"workspaces": ["p"]}, "p/package.json": {"name": "@org/p", "main": "i.js"}, "p/i.js": "f(1);"}  # fmt: skip
 
 # Each row has the other files, the edits, the stories that they reach, and whether a server must start again.
 OTHER_EDITS = {
@@ -133,6 +141,17 @@ OTHER_EDITS = {
     "a comment": ({}, {"src/x.ts": ("export", "// Why.\nexport")}, NEITHER, False),
     "a sibling story": ({}, {"src/user.stories.tsx": ("export const", "export const B = {};\nexport const")}, NEITHER, False),
     "a sheet linked from the head": (LINKED | {"src/g.css": "a { top: 1px }"}, {"src/g.css": ("1", "2")}, BOTH, False),
+    "a sheet linked from main": (
+        main_with('previewHead: (head) => `${head}<link href="/src/g.css">`') | {"src/g.css": "a { top: 1px }"},
+        {"src/g.css": ("1", "2")},
+        BOTH,
+        False,
+    ),
+    "an addon in the workspace": (
+        WORKSPACE | main_with("addons: ['@org/p']") | {"p/preview.js": "f(1);"}, {"p/preview.js": ("1", "2")}, BOTH, False,
+    ),
+    "a plug-in in the workspace": (WORKSPACE | postcss("{ '@org/p': {} }"), {"p/i.js": ("1", "2")}, BOTH, True),
+    "a package that is only bundled": (WORKSPACE | vite("ssr: { noExternal: ['@org/p'] }"), {"p/i.js": ("1", "2")}, NEITHER, False),
     "a new head": ({}, {".storybook/preview-head.html": "<style></style>"}, BOTH, True),
     "a new PostCSS config": ({}, {".postcssrc.json": {"plugins": {}}}, BOTH, True),
     "a static file": ({"public/a.svg": "1"}, {"public/a.svg": "2"}, BOTH, False),
@@ -217,6 +236,18 @@ UNTRACED = {
     "a workflow": ({}, ".github/workflows/ci.yml", NEITHER, False),
     "a linter's config": ({}, "eslint.config.js", NEITHER, False),
     "a unit test": (UNRESOLVED, "src/x.test.ts", NEITHER, False),
+    "the app's own page": ({}, "index.html", NEITHER, False),
+    "a test's data": ({}, "tests/data/a.json", NEITHER, False),
+    "a page, where a config reads its version": (
+        vite("v: readFileSync('package.json'), here: path.resolve('src')"), "src/Home.tsx", NEITHER, False,
+    ),
+    "a unit test among a library's entries": (
+        vite("build: { input: globSync('src/**/*.ts') }"), "src/x.test.ts", NEITHER, False,
+    ),
+    "a component named like a notice": (UNRESOLVED, "../ui/Notice.tsx", USER, False),
+    "a feature named like a report": (UNRESOLVED, "../ui/src/coverage/Card.tsx", USER, False),
+    "an icon named like a tool": (vite("plugins: [sprite({ input: 'art' })]") | {"art/a.svg": ""}, "art/vercel.svg", BOTH, True),
+    "a page in a folder that is listed": (vite("t: fs.readdirSync('posts')") | {"posts/a.md": ""}, "posts/b.md", BOTH, True),
     "a page with no story": ({}, "src/pages/Home.tsx", NEITHER, False),
     "another package's data": ({"../api/package.json": {}}, "../api/schema.yaml", NEITHER, False),
     "data that a plug-in may read": ({}, "messages/en.po", BOTH, True),
@@ -242,6 +273,31 @@ def test_an_untraced_file_is_named_and_what_is_in_doubt_is_run(live, tmp_path, f
     project.commit()
     (project / path).unlink()
     assert (project.changed()["unreachableFiles"], selected(project)) == ([path], in_doubt)
+
+
+TAILWIND = {"node_modules/tailwindcss/package.json": {"name": "tailwindcss"}, "src/safe.ts": "// bg-red-500 p-2"}
+COMPUTES_A_CLASS = {"src/x.ts": "export const x = (tone) => `p-4 hover:bg-${tone}-500`;"}
+ALSO_SPELT = {"src/x.ts": COMPUTES_A_CLASS["src/x.ts"] + " // bg-red-500"}
+
+# Each row has the other files, the edit to src/safe.ts, and the stories that it reaches.
+SPELT_CLASSES = {
+    "taken away": (COMPUTES_A_CLASS, ("bg-red-500", ""), USER),
+    "added": (COMPUTES_A_CLASS, ("p-2", "p-2 bg-blue-500"), USER),
+    "deleted with its file": (COMPUTES_A_CLASS, None, USER),
+    "joined by a plus": ({"src/x.ts": "export const x = (tone) => 'bg-' + tone;"}, ("red", "blue"), USER),
+    "of another utility": (COMPUTES_A_CLASS, ("p-2", "p-3 bg-red-100"), NEITHER),
+    "still spelt elsewhere": (ALSO_SPELT, ("bg-red-500", ""), NEITHER),
+    "computed nowhere": ({}, ("red", "blue"), NEITHER),
+}
+
+
+@pytest.mark.parametrize(("files", "edit", "expected"), SPELT_CLASSES.values(), ids=SPELT_CLASSES)
+def test_a_computed_tailwind_class_depends_on_the_file_that_spells_it(live, files, edit, expected):
+    project = live(PLAIN | TAILWIND | files)
+    before = read(project, borrowed_classes)
+    project.apply({"src/safe.ts": edit})
+    assert project.changed_ids() == expected
+    assert (read(project, borrowed_classes) != before) == bool(expected)
 
 
 def test_a_file_that_a_server_writes_at_each_start_restarts_it_only_once(live):

@@ -12,25 +12,31 @@ from attrs import Factory, define, evolve, frozen
 from storyd.analysis.globs import split_glob
 from storyd.analysis.graph.file_names import BUNDLER_CONFIG, ENV_FILE, TOOL_CONFIG, TSCONFIG, is_unrelated
 from storyd.analysis.graph.files import IMPORTING_EXTENSIONS
+from storyd.analysis.graph.model import Request
 from storyd.analysis.graph.named_paths import (
     NamedPath,
     loads_computed_paths,
+    paths_in_manifest,
     paths_in_script,
     paths_in_text,
     reads_files,
+    reads_more_than_manifests,
 )
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.analysis.specifiers import split_package
 from storyd.services.stories.conventions import has_vitest_addon
-from storyd.services.stories.imports import imported_files
+from storyd.services.stories.imports import imported_files, origin_of
 from storyd.workspace import disk
 from storyd.workspace.bundler import bundler_settings
 from storyd.workspace.file_lookup import config_file, resolve_file
-from storyd.workspace.packages import installed_packages, is_installed
+from storyd.workspace.packages import installed_packages, is_installed, package_folder
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.targets import find_targets
 from storyd.workspace.vitest import vitest_config
 
 _AUTO_IMPORTER = re.compile(r"unplugin-(?:vue-components|auto-import)|sveltekit-autoimport|defineNuxtConfig")
+_PACKAGE_NAME = re.compile(r"@?\w[\w.-]*(/\w[\w.-]*)*")
 _RUNS_IN_NODE = re.compile(r"(presets?|middleware)\.[cm]?[jt]s")
 
 
@@ -59,6 +65,7 @@ class Build:
     # What the browser loads for every story, as preview-head.html or Vitest's `setupFiles` ask.
     linked: set[str] = Factory(set)
     env_folders: set[str] = Factory(set)
+    postcss_folders: set[str] = Factory(set)
     # A config whose plug-in lets files use each other with no import.
     auto_importer: str | None = None
 
@@ -66,7 +73,8 @@ class Build:
         """Tells whether a tool finds the file by its name and place."""
         folder, name = os.path.split(path)
         homes = self.homes[:1] if BUNDLER_CONFIG.fullmatch(name) else self.homes
-        return folder in homes and TOOL_CONFIG.fullmatch(name) is not None
+        is_looked_in = folder in homes or (folder in self.postcss_folders and "postcss" in name)
+        return is_looked_in and TOOL_CONFIG.fullmatch(name) is not None
 
 
 @query
@@ -138,6 +146,9 @@ def _paths_in(snapshot: Snapshot, path: str) -> list[NamedPath]:
         except RecursionError:
             return [NamedPath(word) for word in paths_in_text(disk.text_or_empty(snapshot, path))]
     name = os.path.basename(path)
+    if name == "package.json":
+        words = paths_in_manifest(disk.text_or_empty(snapshot, path))
+        return [NamedPath(word, is_for_a_plugin=True, is_program=True) for word in words]
     # PostCSS and Babel name only their plug-ins and what those read. Angular also names the sources of its app.
     if TOOL_CONFIG.fullmatch(name) and name != "pnpm-workspace.yaml":
         is_plugin_list = name != "angular.json"
@@ -157,6 +168,8 @@ class _BuildReader:
         snapshot, build = self._snapshot, self._build
         for path in self._configs():
             self._add_program(path)
+        for home in build.homes:
+            self._follow_names(f"{home}/package.json")
         while self._pending:
             path = self._pending.pop()
             if path not in build.loaded:
@@ -193,16 +206,39 @@ class _BuildReader:
         source = disk.text_or_empty(self._snapshot, config)
         if _AUTO_IMPORTER.search(source):
             self._build.auto_importer = config
-        is_reader = reads_files(source)
+        is_reader, reads_folders = reads_files(source), reads_more_than_manifests(source)
         if loads_computed_paths(source):
             named_paths = [evolve(named, is_program=True) for named in named_paths]
         for named in named_paths:
+            if named.is_program:
+                self._add_if_own_package(config, named.written)
             for place in self._places(config, named.written):
                 folder, pattern = split_glob(place) if re.search(r"[*{]", named.written) else (place, "")
                 if listed_kind(self._snapshot, self._build, folder) == "folder":
-                    self._add_folder(NamedFolder(folder, pattern), may_be_read=is_reader or named.is_for_a_plugin)
+                    self._add_folder(NamedFolder(folder, pattern), may_be_read=reads_folders or named.is_for_a_plugin)
+                    if named.is_program:
+                        self._add_postcss_config(folder)
                 elif not pattern:
                     self._add_file(place, named, is_reader=is_reader)
+
+    def _add_if_own_package(self, config: str, written: str) -> None:
+        """Follows an addon or a plug-in that is named as a package, if that is one of the repository's own."""
+        snapshot, folder = self._snapshot, os.path.dirname(config)
+        if not _PACKAGE_NAME.fullmatch(written):
+            return
+        home = package_folder(snapshot, folder, split_package(written)[0])
+        if home is None or is_installed(home):
+            return
+
+        def files_of(specifier: str) -> tuple[str, ...]:
+            found = find_targets(snapshot, folder, origin_of(snapshot, config), Request(specifier))
+            return found.files if found.is_resolved else ()
+
+        self._build.linked.update(files_of(f"{written}/preview"))
+        # An addon's main module is for stories to import, if it has a preset or a preview.
+        preset = files_of(f"{written}/preset")
+        for path in preset if preset or files_of(f"{written}/preview") else files_of(written):
+            self._add_program(path)
 
     def _places(self, config: str, written: str) -> list[str]:
         """Lists what a path may mean: tools start from the config's folder, the working folder or the repository."""
@@ -218,6 +254,13 @@ class _BuildReader:
         holds_project = f"{self._snapshot.root}/".startswith(f"{folder.path.rstrip('/')}/")
         if may_be_read and (not holds_project or re.search(r"\.\w+$", folder.pattern)):
             self._build.folders.add(folder)
+
+    def _add_postcss_config(self, folder: str) -> None:
+        """Vite's `css.postcss` may name the folder in which to look."""
+        self._build.postcss_folders.add(folder)
+        for name in disk.listing(self._snapshot, folder).files:
+            if self._build.is_tool_config(f"{folder}/{name}"):
+                self._add_program(f"{folder}/{name}")
 
     def _add_file(self, path: str, named: NamedPath, *, is_reader: bool) -> None:
         name = os.path.basename(path)
@@ -241,6 +284,9 @@ class _BuildReader:
         may_be_program = may_be_module and (named.is_program or "config" in name)
         if may_be_program and (program := resolve_file(self._snapshot, path)):
             self._add_program(program)
+        elif may_be_program and named.written.startswith("."):
+            # The module may have been deleted.
+            self._build.named.update(path + extension for extension in SCRIPT_EXTENSIONS)
         is_sheet = name.endswith(IMPORTING_EXTENSIONS) and not name.endswith(SCRIPT_EXTENSIONS)
         if is_sheet and listed_kind(self._snapshot, self._build, path) == "file":
             self._add_program(path)

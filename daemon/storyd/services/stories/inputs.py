@@ -17,6 +17,8 @@ from storyd.analysis.graph.file_names import (
     OTHER_CONFIG,
     SOURCE_EXTENSIONS,
     TSCONFIG,
+    is_beside_the_build,
+    is_content_page,
     is_unrelated,
     is_unrelated_folder,
 )
@@ -107,12 +109,15 @@ class BuildInputs:
 
     def possible_files(self) -> list[str]:
         """Lists the files that a plug-in might read. A folder that git ignores counts only if it is named."""
-        snapshot = self._snapshot
+        possible = {path for path in self.files_in_packages() if self.kind_of(path) is InputKind.POSSIBLE}
+        return sorted(possible.union(self.files_in_named_folders()))
+
+    def files_in_packages(self) -> set[str]:
+        """Lists the files of the project and of the packages that stories load, and those beside the configs above."""
         paths = {os.path.join(home, name) for home in self._build.homes for name in self._files_in(home)}
         for top in self._packages.difference(self._build.homes[1:]):
-            paths.update(_files_below(snapshot, top, self._build.homes))
-        possible = {path for path in paths if self.kind_of(path) is InputKind.POSSIBLE}
-        return sorted(possible.union(self.files_in_named_folders()))
+            paths.update(_files_below(self._snapshot, top, self._build.homes))
+        return paths
 
     def files_in_named_folders(self) -> list[str]:
         tops = {folder.path for folder in self._build.folders}
@@ -165,7 +170,7 @@ class BuildInputs:
         if any(path.startswith(top) and glob.matches(path.removeprefix(top)) for top, glob in self._named_globs):
             return True
         if self.is_unrelated(path):
-            return False
+            return not is_imported and is_content_page(os.path.basename(path)) and path.startswith(self._named_folders)
         return path.startswith(self._named_folders) or (not is_imported and self._may_be_found_by_name(path))
 
     def _may_be_found_by_name(self, path: str) -> bool:
@@ -173,10 +178,12 @@ class BuildInputs:
         folder, name = os.path.split(path)
         if name.endswith(MEDIA_EXTENSIONS) or (folder == self._config_dir and name.startswith("manager")):
             return False
+        package = package_of(self._snapshot, folder)
+        if is_beside_the_build(path.removeprefix(f"{package}/")):
+            return False
         if name.endswith(SOURCE_EXTENSIONS):
             return folder in self._packages and OTHER_CONFIG.fullmatch(name) is not None
         # Above the project lies all the rest of the repository, so only the files beside its configs count there.
-        package = package_of(self._snapshot, folder)
         return folder in self._packages or (package in self._packages and package not in self._build.homes[1:])
 
     @cached_property

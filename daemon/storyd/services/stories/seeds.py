@@ -13,6 +13,7 @@ from storyd.analysis.graph.model import EVERY_EXPORT, Load, Outline, Request, sa
 from storyd.analysis.js.module import Import
 from storyd.analysis.json_text import parse_jsonc
 from storyd.analysis.package_json import DEPENDENCY_FIELDS
+from storyd.services.stories.classes import files_that_borrow_from
 from storyd.services.stories.edits import Edit
 from storyd.services.stories.graph import ModuleGraph, entries_by_file, mocks_modules
 from storyd.services.stories.imports import KEEPS_IMPORTS, outline_at, package_of
@@ -74,6 +75,7 @@ class Seeds:
     ) -> None:
         self._snapshot = snapshot
         self._graph = graph
+        self._edits = edits
         self._ignored_files = frozenset(ignored_files)
         self._old, self._new = ProjectVersion(snapshot, graph, edits), ProjectVersion(snapshot, graph, {})
         self.inputs = BuildInputs(snapshot)
@@ -86,6 +88,8 @@ class Seeds:
         elsewhere = [mark for asker in self._redirected(edit) for mark in self.spread.through(*asker)]
         if not is_cosmetic:
             elsewhere += [Mark(path, "whole") for path in self._built_from(edit)]
+        borrowers = files_that_borrow_from(self._snapshot, edit, self._edits)
+        elsewhere += [Mark(path, "export", EVERY_EXPORT) for path in borrowers]
         if changes_dependencies:
             elsewhere += [Mark(path, "whole") for path in self._dependants]
         start = Trail(edit.path)

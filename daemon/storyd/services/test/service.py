@@ -35,6 +35,7 @@ class _Setup:
     config: str | None
     config_dir: str
     static_files: frozenset[str]
+    borrowed_classes: frozenset[str]
     dependencies: frozenset[str]
     layout: object
 
@@ -42,13 +43,15 @@ class _Setup:
 @query
 def _setup(snapshot: Snapshot) -> _Setup:
     # Imported here because registering this service must not cost a docs answer the module graph.
+    from storyd.services.stories.classes import borrowed_classes
     from storyd.services.stories.graph import module_graph
     from storyd.services.stories.restarts import build_stamp, inlined_files
 
     folder, edges = config_dir(snapshot), list(module_graph(snapshot).edges())
     dependencies = frozenset(request.specifier for _, request, found in edges if found.is_dependency)
     layout = ({(path, found.files) for path, _, found in edges}, inlined_files(snapshot))
-    return _Setup(vitest_config(snapshot, folder), folder, build_stamp(snapshot).static_files, dependencies, layout)
+    config, static_files = vitest_config(snapshot, folder), build_stamp(snapshot).static_files
+    return _Setup(config, folder, static_files, borrowed_classes(snapshot), dependencies, layout)
 
 
 def _name_pattern(stories: list[Entry]) -> str:
@@ -136,7 +139,9 @@ class TestService(Service):
         # Vite lists the static files only as it starts.
         if last is None or (last.config, last.static_files) != (setup.config, setup.static_files):
             return False
-        # It also bundles dependencies then. On meeting another, it reloads the page in the middle of a test.
+        if last.borrowed_classes != setup.borrowed_classes:
+            return False
+        # Vite also bundles dependencies then. On meeting another, it reloads the page in the middle of a test.
         return setup.dependencies <= self._bundled
 
     def status(self, snapshot: Snapshot) -> dict[str, Any]:
