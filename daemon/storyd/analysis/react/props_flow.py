@@ -129,14 +129,24 @@ class PropsFlow:
 
     def handovers(self) -> Iterator[Handover]:
         """Finds each element that the props are spread into."""
+        return filter(None, map(self._handover, self._tags()))
+
+    def receivers(self) -> Iterator[tuple[str, ...]]:
+        """Names the elements that the props are spread into, without working out what else they are given."""
+        for tag in self._tags():
+            spreads = (item for item in tag.children_by_field_name("attribute") if item.type != "jsx_attribute")
+            if any(self._holder(nodes.first_part(nodes.first_part(spread)), Defaults()) for spread in spreads):
+                yield tuple(text(field(tag, "name")).split("."))
+
+    def _tags(self) -> Iterator[Node]:
         pending = [body] if (body := field(self._function, "body")) else []
         while pending:
             node = pending.pop()
             # An inner function may have `props` of its own.
             if node.type in nodes.FUNCTIONS and declared_names(node) & self._holders.keys():
                 continue
-            if node.type in _TAGS and (handover := self._handover(node)):
-                yield handover
+            if node.type in _TAGS:
+                yield node
             pending += node.named_children
 
     def _handover(self, tag: Node) -> Handover | None:

@@ -8,6 +8,7 @@ from storyd.analysis.index.ids import component_id
 from storyd.analysis.schema import param
 from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.docs import markdown
+from storyd.toolsets.docs.icons import show_icon
 from storyd.toolsets.docs.listing import STORYBOOK_ID, ListInput, list_docs
 from storyd.toolsets.docs.lookup import Lookup, tool_name
 from storyd.toolsets.docs.searching import SEARCH
@@ -64,6 +65,8 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
         found = lookup.find(given.id, lambda source, id: source.entry(id))
+        if found is None and not lookup.ambiguous and lookup.has_local and (icon := show_icon(snapshot, given.id)):
+            return _sized(True, {"id": given.id, "entry": icon[0]}, icon[1], {"found": True, "componentId": given.id})
         if found is None:
             headline = f'Component or Docs Entry not found: "{given.id}".'
             return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})

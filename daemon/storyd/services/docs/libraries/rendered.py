@@ -66,8 +66,8 @@ def _of_react(snapshot: Snapshot, link: Link) -> Iterator[Rendered]:
         if names := _derived_from(node):
             yield element(names, gets_props=True)
         return
-    for handover in PropsFlow(File.alone(link.module), node).handovers():
-        yield element(handover.element, gets_props=True)
+    for receiver in PropsFlow(File.alone(link.module), node).receivers():
+        yield element(receiver, gets_props=True)
     for value in returned_values(node):
         if value.type in nodes.JSX_ELEMENTS and (name := nodes.field(nodes.field(value, "open_tag") or value, "name")):
             yield element(tuple(nodes.text(name).split(".")), gets_props=False)
