@@ -45,7 +45,7 @@ def _complete(session: EditorSession, view: View, path: str, params: types.Compl
     if found is None:
         return None
     writer = _ItemWriter(session, view, path, found, offset)
-    return {"isIncomplete": False, "items": [writer.item(offer) for offer in found.offers]}
+    return {"isIncomplete": found.is_partial, "items": [writer.item(offer) for offer in found.offers]}
 
 
 def _resolve(session: EditorSession, view: View, item: types.CompletionItem) -> types.CompletionItem:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import re
 from collections.abc import AsyncIterator
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,10 +20,12 @@ from starlette.types import ASGIApp
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from storyd.adapters.faults import in_worker
+from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.guard import loopback_only, same_origin_only
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.spec.urls import remote_origin
 from storyd.services.mockup.drawing import STORY_ID
+from storyd.services.mockup.vite_imports import PackageImport, importing_module
 from storyd.services.stories.service import StoriesService
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Caller
@@ -138,6 +141,11 @@ async def _relay(browser: WebSocket, storybook: websockets.ClientConnection) -> 
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
+async def _import_address(exchange: Exchange) -> object:
+    wanted = await exchange.body(PackageImport)
+    return {"url": await exchange.work(partial(importing_module, exchange.host.workspace, wanted))}
+
+
 def make_app(servers: WebServers) -> ASGIApp:
     proxy = _Proxy(servers)
 
@@ -147,6 +155,7 @@ def make_app(servers: WebServers) -> ASGIApp:
             yield
 
     routes = [
+        route(servers, "POST /__storyd/imports", _import_address, "mockup"),
         Mount("/__storyd", StaticFiles(directory=Path(__file__).with_name("in_frame"))),
         Route("/{path:path}", proxy.request, methods=_METHODS),
         WebSocketRoute("/{path:path}", proxy.socket),

@@ -30,13 +30,23 @@ export interface Page {
   tree: Child[];
 }
 
-/** Where a component is found: in a story file's meta, or failing that in its own module. */
+/** An export of a module, and then its members. */
+export interface Export {
+  module: string;
+  exported: string[];
+}
+
+/** Where a component is found: in a story file's meta, or failing that in its own module or its package. */
 export interface Way {
   story?: string;
   members?: string[];
   url?: string;
   module?: string;
   exported?: string[];
+  /** The import from a package, which Vite resolves. */
+  installed?: Export;
+  /** The files of that package which pass it on, of which webpack may have built one. */
+  bundled?: Export[];
 }
 
 export interface Job {

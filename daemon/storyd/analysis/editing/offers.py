@@ -18,7 +18,7 @@ from storyd.analysis.spec.shapes import ANYTHING, Block, PropDoc, Record, Shape
 Kind = Literal["component", "story", "tag", "key", "value", "reference", "template", "token", "color"]
 
 # The order of a list.
-REQUIRED, OWN, INHERITED, DEPRECATED = range(4)
+REQUIRED, OWN, INSTALLED, INHERITED, DEPRECATED = range(5)
 
 _UNITS = ("true", "false", "null")
 _TAKE_LINKS = frozenset({"string", "function", "any", "value"})

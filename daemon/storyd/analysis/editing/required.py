@@ -27,7 +27,7 @@ def stand_in(shape: Shape, depth: int = 0) -> object:
         return _required_items(shape.arrays[0], depth + 1)
     if shape.records and depth < _DEEPEST_STAND_IN:
         return _stand_ins(_lacking(shape.records, ()), depth + 1)
-    if shape.kinds & {"style", "object"}:
+    if shape.kinds & {"style", "open-style", "object"}:
         return {}
     return None if "null" in shape.kinds or shape.unresolved else MISSING
 

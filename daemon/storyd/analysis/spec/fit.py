@@ -1,7 +1,10 @@
 """Whether a value fits a shape, by TypeScript's rules for a literal."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
+
+from attrs import evolve
 
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.nodes import Node, PageLink, Slot
@@ -51,6 +54,11 @@ def _is_discriminant(shape: Shape) -> bool:
     return shape.kinds <= _UNITS and not (shape.patterns or shape.arrays or shape.records or shape.unresolved)
 
 
+@lru_cache(maxsize=4)
+def _opened(record: Record) -> Record:
+    return evolve(record, is_open=True)
+
+
 class Fitter:
     """Fits values to shapes, for one check. It remembers containers by identity, so a fixture is read only once."""
 
@@ -93,6 +101,8 @@ class Fitter:
         return min(tried, key=lambda pair: _badness(pair[1]))
 
     def records(self, shape: Shape) -> Sequence[Record]:
+        if "open-style" in shape.kinds:
+            return *shape.records, _opened(self._style())
         return (*shape.records, self._style()) if "style" in shape.kinds else shape.records
 
     def best_record(self, value: dict[str, object], records: Sequence[Record]) -> tuple[Record, Misfits]:

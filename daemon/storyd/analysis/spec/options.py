@@ -37,6 +37,7 @@ _MEDIA_WORDS = frozenset(
     words("""audio avatar background banner cover favicon icon illustration image img logo media photo picture poster
     source src srcset thumb thumbnail video xlink""")
 )
+_MEDIA_BLOCK_KEYS = ("url", "uri", "fallback")
 _STYLE_WORDS = frozenset(words("css style sx"))
 _ELEMENT_WORDS = frozenset(words("as component element is slot tag"))
 _PLURAL = re.compile(r"(?<=..[^s])s$")
@@ -70,7 +71,7 @@ def _role(key: str, outer: _Role) -> _Role:
         is_prose=is_prose,
         loads=not is_prose and _names_media(key, parts, outer),
         is_style=is_style,
-        names_element=key in ELEMENT_KEYS or (is_element and not is_prose),
+        names_element=key in (*ELEMENT_KEYS, "variantMapping") or (is_element and not is_prose),
         is_html=parts[-1] == "html",
         is_source_set="srcset" in key.lower(),
     )
@@ -79,7 +80,7 @@ def _role(key: str, outer: _Role) -> _Role:
 def _names_media(key: str, parts: list[str], outer: _Role) -> bool:
     if parts[-1] in _LINK_WORDS and parts[0] != "xlink":
         return False
-    return outer.loads or not _MEDIA_WORDS.isdisjoint(parts) or (outer.is_media_block and key in ("url", "uri"))
+    return outer.loads or not _MEDIA_WORDS.isdisjoint(parts) or (outer.is_media_block and key in _MEDIA_BLOCK_KEYS)
 
 
 @lru_cache(maxsize=1024)

@@ -150,6 +150,10 @@ class PropsChecker:
     def _as_told(self, node: Node, block: Block) -> tuple[Record, ...]:
         """Gives a polymorphic component's variants, with the props of the element that it is told to be."""
         tag = next((value for key in block.element_props if isinstance(value := node.props.get(key), str)), None)
+        # An overload for another element, as MUI's components have, would excuse any wrong prop.
+        untold = [item for item in block.variants if set(item.required).isdisjoint(block.element_props)]
+        if tag is None and untold and not any(item.is_open for item in untold):
+            return tuple(untold)
         element = self._catalog.tag(tag) if tag in ALLOWED_TAGS else None
         is_known = block.has_defaults if tag is None else element is not None and not element.gap
         if not is_known:

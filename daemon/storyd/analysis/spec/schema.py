@@ -13,9 +13,11 @@ _NOT_OPTIONS = ("key", "ref", "dangerouslySetInnerHTML", "srcDoc")
 _KINDS: dict[str, Schema] = {
     "string": {"type": "string"},
     "number": {"type": "number"},
+    "open-style": {"type": "object"},
     "object": {"type": ["object", "array"]},
     "value": {"not": {"type": "null"}},
 }
+_INSTALLED_TYPE: Schema = {"type": "string", "pattern": "[A-Z#]", "description": "An installed component or an icon."}
 _MOST_SLOT_DEPTH = 3
 _UNITS = {"true": True, "false": False, "null": None}
 
@@ -39,8 +41,13 @@ def _may_be_left_out(shape: Shape, depth: int = 0) -> bool:
     )
 
 
-def build_schema(components: list[tuple[list[str], Block]], story_ids: list[str], style: Record) -> Schema:
-    """Gives the schema of a project's specs. Each component comes with every `type` that names it."""
+def build_schema(
+    components: list[tuple[list[str], Block]], story_ids: list[str], style: Record, *, has_libraries: bool
+) -> Schema:
+    """Gives the schema of a project's specs. Each component comes with every `type` that names it.
+
+    Installed components and icons are too many to list, so a project that has any may use every name of their form.
+    """
     builder = _Builder(style)
     branches = [_when({"enum": names}, "type", builder.component(block)) for names, block in components]
     sketch = json_schema(envelope.Sketch)
@@ -53,7 +60,7 @@ def build_schema(components: list[tuple[list[str], Block]], story_ids: list[str]
     types = [*(name for names, _ in components for name in names), *sorted(ALLOWED_TAGS), "sketch"]
     key: Schema = {"type": "string", "pattern": f"^{envelope.KEY.pattern}$"}
     members: dict[str, Schema] = {
-        "type": {"enum": types},
+        "type": {"anyOf": [{"enum": types}, _INSTALLED_TYPE]} if has_libraries else {"enum": types},
         "story": {"enum": story_ids} if story_ids else {"not": {}},
         "options": {"type": "object", "propertyNames": {"not": {"enum": list(_NOT_OPTIONS)}}},
         "children": nodes,

@@ -30,7 +30,8 @@ class Shape:
     """A union of everything listed here. Shapes may form cycles.
 
     `kinds` holds any of: string, number, true, false, null, element, function, callback (a function whose result is
-    ignored), style (CSSProperties), object (no primitive), value (anything but null) and any.
+    ignored), style (CSSProperties), open-style (the same, with any further keys), object (no primitive), value
+    (anything but null) and any.
     `unresolved` says why values that fit nothing else cannot be judged.
     """
 

@@ -23,6 +23,7 @@ from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.check import SKETCH
 from storyd.analysis.spec.tags import ALLOWED_TAGS
 from storyd.services.editing.files import EditorFiles
+from storyd.services.editing.installed import has_installed_blocks, installed_offers
 from storyd.services.editing.tokens import token_value_offers, token_word_offers
 from storyd.services.index.service import story_index
 from storyd.services.mockup.names import component_names
@@ -36,13 +37,17 @@ _FEW_NAMES = 5
 
 @frozen
 class Completions:
-    """Each offer replaces `extent`, and then come `suffix` and `edits`. `node` is the one that is being typed."""
+    """Each offer replaces `extent`, and then come `suffix` and `edits`. `node` is the one that is being typed.
+
+    The list `is_partial` if typing on may bring other offers.
+    """
 
     extent: Extent
     offers: list[Offer]
     suffix: str = ""
     edits: tuple[Edit, ...] = ()
     node: JsonPath = ()
+    is_partial: bool = False
 
 
 def completions(files: EditorFiles, path: str, offset: int) -> Completions | None:
@@ -61,7 +66,9 @@ def completions(files: EditorFiles, path: str, offset: int) -> Completions | Non
         comma = (Edit(earlier[-1].end, earlier[-1].end, ","),)
     suffix = "," if lacks_comma(draft, cursor.extent[1]) else ""
     node = container.path if role_of(container) == "node" else (*container.path, _index(cursor, len(earlier)))
-    return Completions(cursor.extent, list(_offers(files, draft, cursor, offset)), suffix, comma, node)
+    offers = list(_offers(files, draft, cursor, offset))
+    is_partial = any(offer.kind == "tag" for offer in offers) and has_installed_blocks(files.snapshot)
+    return Completions(cursor.extent, offers, suffix, comma, node, is_partial)
 
 
 def _index(cursor: Cursor, members_before: int) -> str | int:
@@ -125,3 +132,4 @@ def _type_offers(snapshot: Snapshot, finder: ShapeFinder, draft: Draft, cursor: 
             text = between.join([offer.text, *required.new_entries(given)])
             additions = required.additions(draft, node) if node else []
             yield offer._replace(text=text, more_edits=tuple(additions), lacks_props=False)
+    yield from installed_offers(snapshot, typed)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from functools import partial
 
 from attrs import evolve
@@ -22,6 +23,14 @@ from storyd.services.docs.react.props import JAVASCRIPT
 from storyd.services.docs.react.source import written_props
 from storyd.services.docs.scripts import story_args
 from storyd.services.index.service import story_index
+from storyd.services.mockup.installed import (
+    declared_at,
+    icon_names,
+    installed_meanings,
+    installed_names,
+    nearest_id,
+    unusable,
+)
 from storyd.services.mockup.names import Meaning, component_names, meanings
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
@@ -32,6 +41,7 @@ from storyd_shared.errors import StorydError
 
 _UNKNOWN_PROPS = (Record(is_open=True),)
 _NOT_REACT = "Mockups are built from React components only."
+_DEEPEST_MEMBER = 8
 _LITERAL = re.compile(r'".*"|-?\d+(\.\d+)?')
 _PROP_TYPE_KINDS = {
     **{kind: {kind} for kind in ("string", "number", "null", "true", "false")},
@@ -81,12 +91,19 @@ def member_names(snapshot: Snapshot, meaning: Meaning) -> tuple[str, ...]:
 
 
 def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
+    """Gives what a `type` means in the project, or else among the installed components and the icons."""
+    return _with_members(snapshot, name, meanings) or _with_members(snapshot, name, installed_meanings)
+
+
+def _with_members(
+    snapshot: Snapshot, name: str, named: Callable[[Snapshot, str], tuple[Meaning, ...]]
+) -> tuple[Meaning, ...]:
     """Also finds a member such as `Tabs.Panel` that only the compiler knows of."""
     owner, _, key = name.rpartition(".")
-    found = meanings(snapshot, name)
-    if found or not owner or name.count(".") > 8:
+    found = named(snapshot, name)
+    if found or not owner or name.count(".") > _DEEPEST_MEMBER:
         return found
-    owners = compiled_meanings(snapshot, owner)
+    owners = _with_members(snapshot, owner, named)
     return tuple(item.member(snapshot, key) for item in owners if key in member_names(snapshot, item))
 
 
@@ -102,10 +119,15 @@ def component_block(snapshot: Snapshot, name: str) -> Block | Miss:
 
 
 def _labelled(snapshot: Snapshot, meaning: Meaning) -> Block:
-    doc = meaning.doc
-    if project_reader(snapshot).has_mockups:
-        doc = doc.over(component_of(snapshot, meaning.target).doc)
-    block = _component(snapshot, meaning.target)
+    doc, installed = meaning.doc, meaning.installed
+    if installed is not None and installed.typed_like is not None:
+        block = evolve(target_block(snapshot, installed.typed_like), location=None)
+    else:
+        block = target_block(snapshot, meaning.target)
+        if project_reader(snapshot).has_mockups:
+            doc = doc.over(component_of(snapshot, meaning.target).doc)
+    if installed is not None and block.location is None:
+        block = evolve(block, location=declared_at(snapshot, installed))
     return evolve(block, name=meaning.name, description=doc.description, deprecated=doc.first("deprecated"))
 
 
@@ -122,16 +144,25 @@ def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
         if stories and stories.stories:
             remedy = f'Use one of them, as in {{"story": "{stories.stories[0].id}"}}.'
             return Miss("type-unknown", f"The stories of {quote(name)} name no component. {remedy}")
-    owner = name.rpartition(".")[0]
-    for item in meanings(snapshot, owner):
-        known += [f"{owner}.{key}" for key in member_names(snapshot, item)]
-    tags = sorted(ALLOWED_TAGS)
-    near = closest(name, [*tags, *known] if name.islower() else [*known, *tags])
+    if miss := unusable(snapshot, name):
+        return miss
+    near = _nearest_type(snapshot, name, known)
     return Miss("type-unknown", f"There is no component or allowed tag {quote(name)}.{did_you_mean(near)}", near)
 
 
+def _nearest_type(snapshot: Snapshot, name: str, own_names: list[str]) -> str | None:
+    """Finds what a misspelt name may have been. Of those that are equally near, the project's own comes first."""
+    owner = name.rpartition(".")[0]
+    parts = [f"{owner}.{key}" for item in meanings(snapshot, owner) for key in member_names(snapshot, item)]
+    if "#" in name:
+        return nearest_id(snapshot, name) or closest(name, [*own_names, *parts])
+    known, tags = [*own_names, *parts, *installed_names(snapshot)], sorted(ALLOWED_TAGS)
+    known = [*tags, *known] if name.islower() else [*known, *tags]
+    return closest(name, [*known, *icon_names(snapshot)])
+
+
 @query
-def _component(snapshot: Snapshot, target: Target) -> Block:
+def target_block(snapshot: Snapshot, target: Target) -> Block:
     block, source = _typed(snapshot, target), declaration(snapshot, target)
     block = evolve(block, location=Location(source.path, source.span) if source.path else None)
     if block.lacks_compiler or not project_reader(snapshot).has_mockups:

@@ -83,6 +83,9 @@ def _chains(snapshot: Snapshot, use: "BlockUse", impact: Impact, stories: dict[s
         word = use.name.partition(".")[0]
         yield from ((path,) for path, edit in impact.edits.items() if word in edit.old_text)
         return
+    if use.is_dependency:
+        yield from ((path,) for path in impact.dependency_edits)
+        return
     own = disk.real_path(snapshot, target.file)
     if target.specifier is None:
         yield from (trail.chain for trail in impact.marked.get(own, {}).values())

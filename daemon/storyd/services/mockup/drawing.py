@@ -1,6 +1,5 @@
 """What the viewer draws of a mockup, and where a browser finds each component."""
 
-import os
 from typing import TypedDict
 
 from attrs import Factory, frozen
@@ -14,10 +13,13 @@ from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.wording import shortened
 from storyd.services.docs.catalog import file_meta, group
+from storyd.services.index.config import storybook_config
 from storyd.services.mockup import files
 from storyd.services.mockup.blocks import catalog, compiled_meanings, style_record
 from storyd.services.mockup.checking import unreadable_issue
 from storyd.services.mockup.names import Meaning
+from storyd.services.mockup.vite_imports import vite_url
+from storyd.services.mockup.webpack_files import ModuleExport, files_passing_on, webpack_id
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import is_installed
 from storyd.workspace.settings import config_dir
@@ -50,13 +52,18 @@ def failure_issues(failures: list[Failure]) -> list[Issue]:
 
 
 class Way(TypedDict, total=False):
-    """Where a browser finds a component: among the `members` of a `story`'s meta, or as `exported` by its module."""
+    """Where a browser finds a component: among the `members` of a `story`'s meta, or as `exported` by its module.
+
+    A package's component is `installed`, and webpack may have `bundled` one of the files that pass it on.
+    """
 
     story: str
     members: list[str]
     url: str
     module: str
     exported: list[str]
+    installed: ModuleExport
+    bundled: list[ModuleExport]
 
 
 @frozen
@@ -105,20 +112,23 @@ def saved_drawing(snapshot: Snapshot, name: str) -> Drawing:
 def _way_to(snapshot: Snapshot, name: str) -> Way:
     """Finds the ways through a story file's meta, which every builder can load, and straight to the module."""
     meaning = compiled_meanings(snapshot, name)[0]
+    if meaning.installed is not None:
+        return _to_package(snapshot, meaning.installed.entry)
     return _through_meta(snapshot, meaning) | _to_module(snapshot, meaning.target)
+
+
+def _to_package(snapshot: Snapshot, entry: Target) -> Way:
+    way = Way(installed=ModuleExport(module=entry.specifier or "", exported=list(entry.names)))
+    if "vite" not in (storybook_config(snapshot).framework or "").rpartition("node_modules/")[2]:
+        way["bundled"] = files_passing_on(snapshot, entry)
+    return way
 
 
 def _to_module(snapshot: Snapshot, target: Target) -> Way:
     if not target.is_own_file or is_installed(target.file):
         return {}
-    # Vite's root is the folder around the config folder, and webpack's is the project's.
-    from_vite_root = os.path.relpath(target.file, os.path.dirname(config_dir(snapshot)))
-    from_root = os.path.relpath(target.file, snapshot.root)
-    return {
-        "url": f"/@fs{target.file}" if from_vite_root.startswith("../") else f"/{from_vite_root}",
-        "module": from_root if from_root.startswith("../") else f"./{from_root}",
-        "exported": list(target.names),
-    }
+    url = vite_url(config_dir(snapshot), target.file)
+    return {"url": url, "module": webpack_id(snapshot, target.file), "exported": list(target.names)}
 
 
 def _through_meta(snapshot: Snapshot, meaning: Meaning) -> Way:

@@ -19,7 +19,7 @@ from storyd.services.docs.exports import find_export
 from storyd.services.docs.imports import import_lines, import_of_export, portable_import, tagged_import
 from storyd.services.index.config import storybook_config
 from storyd.services.mockup.blocks import compiled_meanings, story_entry, style_record
-from storyd.services.mockup.names import Meaning
+from storyd.services.mockup.names import Installed, Meaning
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.file_lookup import first_file
@@ -46,6 +46,14 @@ class Exported:
 def export_page(snapshot: Snapshot, page: Page, *, form: Form, mockup_title: str, destination: str | None) -> Exported:
     """Writes a page as code whose imports resolve from the file `destination`, or else from the project's root."""
     file = _File(snapshot, destination)
+    exported = _write(snapshot, file, page, form, mockup_title)
+    if file.displaced:
+        # A library's component took the name of one of the project's, which is to keep it.
+        exported = _write(snapshot, _File(snapshot, destination, frozenset(file.displaced)), page, form, mockup_title)
+    return exported
+
+
+def _write(snapshot: Snapshot, file: "_File", page: Page, form: Form, mockup_title: str) -> Exported:
     writer = TsxWriter(Fitter(lambda: style_record(snapshot)), file.tag_of, file.enum_code)
     name = file.reserve(pascal_case(page.id, "Page") + "Page")
     component = writer.component(page, name)
@@ -102,9 +110,12 @@ def _import_block(imports: dict[str, Import]) -> str:
 
 
 class _File:
-    """The names at the top of the exported file."""
+    """The names at the top of the exported file. No library's component gets one of `own_names`."""
 
-    def __init__(self, snapshot: Snapshot, destination: str | None) -> None:
+    def __init__(self, snapshot: Snapshot, destination: str | None, own_names: frozenset[str] = frozenset()) -> None:
+        self.displaced: set[str] = set()
+        self._own_names = own_names
+        self._library_names: dict[Import, str] = {}
         self.imports: dict[str, Import] = {}
         self.declarations: list[str] = []
         self.notes: list[str] = []
@@ -154,17 +165,32 @@ class _File:
         return f"{self.bind(names[0], origin)}.{names[1]}"
 
     def _component(self, meaning: Meaning) -> str:
+        if meaning.installed is not None:
+            return self._installed(meaning.name, meaning.installed)
         target, written = meaning.target, meaning.name.split(".")
         members = list(target.names[1:])
         # `Card.Header` may be an export of its own, which the story file reaches through a namespace.
         exported = "".join(written[: len(written) - len(members)]) or "".join(target.names[:1])
         local = pascal_case(exported, "Component")
+        if local in self._library_names.values():
+            self.displaced.add(local)
         origin = self._origin(meaning, local)
         if origin is None:
             where = shown_path(self._snapshot, target.file)
             self.notes.append(f"{meaning.name} is declared in {where}, which does not export it. Export and import it.")
             return ".".join([self.reserve(local), *members])
         return ".".join([self.bind(local, self._resolvable(origin, target)), *members])
+
+    def _installed(self, name: str, installed: Installed) -> str:
+        """Imports a package's component. Where its name is taken, the package's goes before it: `MantineButton`."""
+        specifier, names, local = installed.entry.specifier or "", installed.entry.names, installed.local
+        is_namespace = name.count(".") >= len(names)
+        origin = Import(specifier, NAMESPACE if is_namespace else names[0])
+        if origin not in self._library_names:
+            if local in self._taken or local in self._own_names:
+                local = pascal_case(re.split(r"[/-]", specifier)[0], "Library") + local
+            self._library_names[origin] = self.bind(local, origin)
+        return ".".join([self._library_names[origin], *(names if is_namespace else names[1:])])
 
     def _resolvable(self, origin: Import, target: Target) -> Import:
         """Gives `origin`, or the path to the target's source if that alias or package is unknown at the destination."""

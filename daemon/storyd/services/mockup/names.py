@@ -1,6 +1,6 @@
-"""What each `type` of a spec stands for. Nothing here starts the compiler."""
+"""What each `type` of a spec stands for among the project's own components. Nothing here starts the compiler."""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.spec.tags import ALLOWED_TAGS
@@ -14,6 +14,19 @@ from storyd.workspace.snapshot import Snapshot, query
 
 
 @frozen
+class Installed:
+    """How a package's component or icon is imported: by `entry`, under the name `local`.
+
+    `declaration` is its file and its name there. An icon's props are those of `typed_like`, as its whole set's are.
+    """
+
+    entry: Target
+    local: str
+    declaration: tuple[str, str] | None
+    typed_like: Target | None = None
+
+
+@frozen
 class Meaning:
     """A component or subcomponent. `exact` is a `type` that means it alone, and `component_id` its docs entry."""
 
@@ -22,11 +35,15 @@ class Meaning:
     component_id: str
     target: Target
     doc: Doc
+    installed: Installed | None = None
 
     def member(self, snapshot: Snapshot, key: str) -> "Meaning":
         target = part_target(snapshot, self.target, key)
-        doc = declaration(snapshot, target).doc
-        return Meaning(f"{self.name}.{key}", f"{self.exact}.{key}", self.component_id, target, doc)
+        doc, installed = declaration(snapshot, target).doc, self.installed
+        if installed is not None:
+            entry = evolve(installed.entry, names=(*installed.entry.names, key))
+            installed = evolve(installed, entry=entry, typed_like=None)
+        return Meaning(f"{self.name}.{key}", f"{self.exact}.{key}", self.component_id, target, doc, installed)
 
 
 Names = dict[str, tuple[Meaning, ...]]

@@ -1,9 +1,11 @@
-"""The JSON Schema of spec.json for this project. It compiles every component."""
+"""The JSON Schema of spec.json for this project. It compiles each of the project's components, and no library's."""
 
 from typing import Any
 
 from storyd.analysis.spec.schema import build_schema
 from storyd.analysis.spec.shapes import Block
+from storyd.services.docs.icons.catalog import icon_sets
+from storyd.services.docs.libraries.catalog import libraries
 from storyd.services.mockup.blocks import component_block, member_names, story_ids, style_record
 from storyd.services.mockup.names import unambiguous_names
 from storyd.workspace.compiler.probe import Target
@@ -19,4 +21,5 @@ def spec_schema(snapshot: Snapshot) -> dict[str, Any]:
             names.setdefault(meaning.member(snapshot, key).target, {})[f"{name}.{key}"] = None
     blocks = ((list(aliases), component_block(snapshot, next(iter(aliases)))) for aliases in names.values())
     components = [(aliases, block) for aliases, block in blocks if isinstance(block, Block)]
-    return build_schema(components, story_ids(snapshot), style_record(snapshot))
+    has_libraries = bool(libraries(snapshot) or icon_sets(snapshot))
+    return build_schema(components, story_ids(snapshot), style_record(snapshot), has_libraries=has_libraries)

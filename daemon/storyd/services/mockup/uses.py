@@ -10,6 +10,7 @@ from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.declaration import declaration
 from storyd.services.mockup.blocks import story_entry
 from storyd.services.mockup.files import saved_spec
+from storyd.services.mockup.installed import installed_meanings
 from storyd.services.mockup.names import Meaning, meanings
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query
@@ -20,7 +21,7 @@ class BlockUse:
     """One `type` or `story` of a spec. `paths` lead to each string that names it.
 
     `files` are those that declare it: a story's file, or the files that export and define a component.
-    A name that means nothing has no `component_id`, `target` or `files`.
+    A name that means nothing has no `component_id`, `target` or `files`, and a dependency's has no `files`.
     """
 
     name: str
@@ -29,11 +30,16 @@ class BlockUse:
     component_id: str | None = None
     target: Target | None = None
     files: tuple[str, ...] = ()
+    is_dependency: bool = False
 
 
 def _likely_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     owner, _, key = name.rpartition(".")
-    return meanings(snapshot, name) or tuple(item.member(snapshot, key) for item in meanings(snapshot, owner))
+    if found := meanings(snapshot, name):
+        return found
+    # Only the compiler can tell whether the project's `Tabs` has a `Panel`, or that is a library's.
+    members = tuple(item.member(snapshot, key) for item in meanings(snapshot, owner))
+    return members + (installed_meanings(snapshot, name) or installed_meanings(snapshot, owner))
 
 
 @query
@@ -63,5 +69,8 @@ def _story_use(snapshot: Snapshot, id: str, paths: tuple[JsonPath, ...]) -> Bloc
 
 
 def _component_use(snapshot: Snapshot, name: str, paths: tuple[JsonPath, ...], meaning: Meaning) -> BlockUse:
-    files = dict.fromkeys(filter(None, (meaning.target.file, declaration(snapshot, meaning.target).path)))
-    return BlockUse(name, paths, None, meaning.component_id, meaning.target, tuple(files))
+    target, installed = meaning.target, meaning.installed
+    if installed is not None and target == installed.entry:
+        return BlockUse(name, paths, None, meaning.component_id, target, is_dependency=True)
+    files = dict.fromkeys(filter(None, (target.file, declaration(snapshot, target).path)))
+    return BlockUse(name, paths, None, meaning.component_id, target, tuple(files))

@@ -48,6 +48,8 @@ class Impact:
     removed: list[Entry] = Factory(list)
     # For each file that affects every story, the chain from the config to it.
     global_chains: list[tuple[str, ...]] = Factory(list)
+    # The manifests, lock files and patches whose edits may have changed what is installed.
+    dependency_edits: list[str] = Factory(list)
     traced: list[str] = Factory(list)
     cosmetic: list[str] = Factory(list)
     unused: list[str] = Factory(list)
@@ -96,7 +98,9 @@ def _sort_edits(
     nearest: dict[str, Trail] = {}
     for path, effect in effects.items():
         is_shown, closest = _nearest_stories(spread, effect.seeds)
-        if not effect.changes_dependencies:
+        if effect.changes_dependencies:
+            impact.dependency_edits.append(path)
+        else:
             nearest |= {id: trail for id, trail in closest.items() if id not in nearest or trail.distance == 0}
         if effect.config_chain:
             impact.global_chains.append(effect.config_chain)

@@ -27,6 +27,9 @@ _MOST_NESTED_FIELDS = 450
 _MOST_NESTED_CONDITIONALS = 6
 _LONGEST_TEXT = 300
 
+# Only a type that has every CSS property has this one.
+_RARE_CSS_PROPERTY = "scrollPaddingInlineEnd"
+
 _CLASS, _METHOD = 32, 1 << 13
 _MAPPED = 32
 _SYMBOL = 512
@@ -243,11 +246,29 @@ class _ShapeReader:
         if symbol and self._is_built_in(symbol) and symbol["name"] in ("Iterable", "ArrayLike"):
             items = self._shape(program.type_arguments(type_)[0], is_open)
             return [("arrays", {"elements": [], "least": 0, "rest": items})]
+        if style := self._library_style(type_):
+            return [style]
         if len(self._shapes) > _MOST_SHAPES or len(self._records) > _MOST_RECORDS:
             return [("unresolved", "its type is too large to check")]
         if program.ask("isArrayLikeType", type=type_["id"]):
             return [("arrays", self._array(type_, is_open))]
         return self._plain_object(type_, symbol, is_open)
+
+    def _library_style(self, type_: Type) -> tuple[str, Any] | None:
+        """Describes a library's own kind of style, such as `sx`. Its values would unfold into thousands of shapes."""
+        program = self._program
+        sample = program.ask("getPropertyOfType", type=type_["id"], name=_RARE_CSS_PROPERTY)
+        if sample is None or program.ask("getPropertyOfType", type=type_["id"], name="children"):
+            return None
+        patterns = [self._pattern(info["keyType"]) for info in self._indexes(type_)]
+        is_reacts = "parent" in sample and all(is_react_typing(program, file) for file in declaration_files(sample))
+        if is_reacts and patterns:
+            return "kinds", "open-style"
+        anything = self._shape(program.ask("getAnyType"), False)
+        fields = {symbol["name"]: [anything, False] for symbol in program.properties(type_)}
+        signatures = [[pattern, anything] for pattern in patterns]
+        self._records.append({"fields": fields, "signatures": signatures, "isOpen": False})
+        return "records", len(self._records) - 1
 
     def _plain_object(self, type_: Type, symbol: Symbol | None, is_open: bool) -> list[tuple[str, Any]]:
         """Describes an object that is no function or list. JSON cannot stand for a class or an instance of one."""

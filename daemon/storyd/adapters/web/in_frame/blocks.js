@@ -1,5 +1,5 @@
 // Loads the components and stories that a page uses.
-/** @import { Child, SpecNode, Way } from "../protocol.d.ts" */
+/** @import { Child, Export, SpecNode, Way } from "../protocol.d.ts" */
 
 import { prepareStory, storybook, storyContext } from "./storybook.js";
 
@@ -72,10 +72,14 @@ async function loadStory(node) {
   return { story, loaded: context.loaded };
 }
 
+/** @param {any} holder @param {string[]} [names] */
+function memberOf(holder, names = []) {
+  return names.reduce((value, name) => value?.[name], holder);
+}
+
 /** @param {Way} way @returns {Promise<Block>} */
 async function loadComponent(way) {
-  /** @param {any} holder @param {string[]} [names] */
-  const memberOf = (holder, names = []) => names.reduce((value, name) => value?.[name], holder);
+  if (way.installed) return loadInstalled(way.installed, way.bundled);
   let type;
   try {
     type = way.story && memberOf((await storybook.store.loadCSFFileByStoryId(way.story)).meta, way.members);
@@ -88,15 +92,39 @@ async function loadComponent(way) {
   return { type };
 }
 
+/** @param {Export} installed @param {Export[]} [bundled] @returns {Promise<Block>} */
+async function loadInstalled({ module, exported }, bundled = []) {
+  if (!isVite()) {
+    for (const file of bundled) {
+      const type = memberOf(await builtByWebpack(file.module), file.exported);
+      if (type) return { type };
+    }
+    throw new Error(`This Storybook has built only what its stories import. Import it from ${module} in one of them.`);
+  }
+  const body = JSON.stringify({ specifier: module, name: exported[0] });
+  const { url, error } = await (await fetch("/__storyd/imports", { method: "POST", body })).json();
+  if (error) throw new Error(error.message);
+  const type = memberOf((await importFromVite(url)).default, exported.slice(1));
+  if (!type) throw new Error(`The types of ${module} declare it, but its code does not export it.`);
+  return { type };
+}
+
 /** @param {Way} way */
 async function loadModule({ url, module }) {
   if (!url || !module) return undefined;
-  if (isVite()) {
-    const path = new URL(encodeURI(url).replace(/[?#]/g, encodeURIComponent), location.origin).pathname;
-    // After a hot update, Vite adds a time to the address that other modules import.
-    const loaded = performance.getEntriesByType("resource").findLast(({ name }) => new URL(name).pathname === path);
-    return import(loaded?.name ?? path);
-  }
+  return isVite() ? importFromVite(url) : builtByWebpack(module);
+}
+
+/** @param {string} url */
+function importFromVite(url) {
+  const path = new URL(encodeURI(url).replace(/[?#]/g, encodeURIComponent), location.origin).pathname;
+  // After a hot update, Vite adds a time to the address that other modules import.
+  const loaded = performance.getEntriesByType("resource").findLast(({ name }) => new URL(name).pathname === path);
+  return import(loaded?.name ?? path);
+}
+
+/** @param {string} module */
+async function builtByWebpack(module) {
   const require = webpackRequire();
   // webpack has built only what some story imports.
   if (require && !require.m[module]) await storybook.store.loadAllCSFFiles().catch(() => undefined);
