@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from attrs import Factory, define, frozen
 
+from storyd.analysis.components.model import Component
 from storyd.analysis.diagnostics import Span
 
 Scalar = str | int | float
@@ -164,6 +165,7 @@ class Block:
     `docs` has the props that are its own; the rest are inherited from the DOM. `gap` says why props may be missing,
     and `lacks_compiler` that this is because the compiler was not to be had.
     `has_defaults` is false for a generic component whose type parameters have none.
+    `api` is the component as the docs tools know it.
     """
 
     name: str
@@ -176,6 +178,7 @@ class Block:
     gap: str | None = None
     lacks_compiler: bool = False
     has_defaults: bool = True
+    api: Component | None = None
 
     @cached_property
     def prop_names(self) -> tuple[str, ...]:

@@ -174,7 +174,7 @@ def target_block(snapshot: Snapshot, target: Target) -> Block:
         variants = (_untyped_variant(component.props, prop_types, variants[0]),)
     if gap:
         variants = tuple(evolve(variant, is_open=True) for variant in variants)
-    return evolve(block, variants=variants, docs=docs, gap=gap)
+    return evolve(block, variants=variants, docs=docs, gap=gap, api=component)
 
 
 def _prop_doc(snapshot: Snapshot, prop: Prop) -> PropDoc:
