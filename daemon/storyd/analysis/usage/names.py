@@ -50,7 +50,8 @@ class Names:
     def _scope_of(self, name: str, mention: Node | None) -> Node | None:
         if name not in self._is_spelt_once:
             # A name that is written once outside tags cannot be declared again, which spares most walks up the tree.
-            spellings = re.findall(rb"(?<![<\w$./])%s(?![\w$])" % re.escape(name.encode()), self._module.source)
+            word = re.escape(name.encode())
+            spellings = re.findall(rb"%s(?![\w$])(?<![<\w$./]%s)" % (word, word), self._module.source)
             self._is_spelt_once[name] = self.is_declared(name) and len(spellings) <= 1
         if mention is None or self._is_spelt_once[name]:
             return None

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from string import ascii_uppercase
 
 from tree_sitter import Node
 
@@ -18,7 +19,10 @@ from storyd.analysis.usage.source import Source
 from storyd.analysis.usage.styling import Styling
 
 _TAG_START = re.compile(rb"<(?=\s*[A-Za-z_$\x80-\xff])")
-_OUTSIDE_TAGS = rb"(?<![<\w$\x80-\xff])(?<!</)(?<![\w$)\]]\.)(?:%s)(?![\w$\x80-\xff])"
+# A whole name that is neither a tag nor a member. Looking for capitals alone is several times as quick.
+_REST_OF_NAME = rb"(?<![<\w$\x80-\xff].)(?<!</.)(?<![\w$)\]]\..)[\w$\x80-\xff]*"
+_OUTSIDE_TAGS = re.compile(rb"[A-Z]" + _REST_OF_NAME)
+_ANY_OUTSIDE_TAGS = re.compile(rb"[A-Za-z_$\x80-\xff]" + _REST_OF_NAME)
 _OPENING_TAGS = ("jsx_opening_element", "jsx_self_closing_element")
 _ELEMENT_FACTORIES = ("createElement", "h", "jsx", "jsxs")
 _PASSES_VALUE = frozenset(
@@ -97,9 +101,9 @@ class ScriptReader:
         module = self._source.module
         namespaces = (name for name, origin in module.imports.items() if origin.name == NAMESPACE)
         wanted = {*filter(is_component_name, (*module.imports, *module.bindings)), *namespaces}
-        pattern = _OUTSIDE_TAGS % rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+"
+        pattern = _OUTSIDE_TAGS if all(name[0] in ascii_uppercase for name in wanted) else _ANY_OUTSIDE_TAGS
         spelt = {name.encode() for name in wanted}
-        for match in re.finditer(pattern, module.source) if wanted else ():
+        for match in pattern.finditer(module.source) if wanted else ():
             node = module.root.descendant_for_byte_range(*match.span()) if match[0] in spelt else None
             if node is not None and nodes.identifier(node) and (found := self._mention(node)):
                 yield found

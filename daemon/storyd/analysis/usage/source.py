@@ -7,15 +7,29 @@ from itertools import accumulate
 
 from tree_sitter import Node
 
-from storyd.analysis.evaluation.evaluate import expression_at
-from storyd.analysis.evaluation.values import Expr, File
+from storyd.analysis.evaluation.bodies import is_written
+from storyd.analysis.evaluation.values import LOCAL, Expr, File, Value
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module
 from storyd.analysis.js.parser import parse
+from storyd.analysis.js.scopes import declared_names
 from storyd.analysis.usage.model import Extent
 
 _CONSTANT = re.compile(r"\b(?:const|enum)\s+([\w$]+)")
-_SCOPES = frozenset({"statement_block", "for_statement", "for_in_statement", "catch_clause", *nodes.FUNCTIONS})
+_SCOPES = frozenset(
+    {
+        "statement_block",
+        "switch_case",
+        "switch_default",
+        "for_statement",
+        "for_in_statement",
+        "catch_clause",
+        "generator_function",
+        "generator_function_declaration",
+        *nodes.FUNCTIONS,
+    }
+)
+_NEVER_CONSTANT = frozenset({"call_expression", "new_expression", "await_expression"})
 
 
 def line_starts(text: str) -> tuple[int, ...]:
@@ -34,7 +48,7 @@ class Source:
         self._has_plain_offsets = text.isascii() and module.source == text.encode()
         # For the tree of each expression in a template: its offset in the file, and the bytes that were parsed.
         self._fragments: dict[Node, tuple[int, bytes]] = {}
-        self._scopes: dict[Node, Expr] = {}
+        self._scopes: dict[Node, dict[str, Value]] = {}
 
     def extent(self, node: Node) -> Extent:
         if self._fragments and (fragment := self._fragments.get(_root_of(node))):
@@ -70,15 +84,31 @@ class Source:
         return name is None or name in self._constant_names
 
     def at(self, node: Node) -> Expr:
-        """Gives an expression with the constants that are in force around it."""
-        inner, scope = node, node.parent
-        while scope is not None and scope.type not in _SCOPES:
-            inner, scope = scope, scope.parent
-        if scope is None:
-            return Expr(self.file, node)
-        if scope not in self._scopes:
-            self._scopes[scope] = expression_at(self.file, inner)
-        return Expr(self.file, node, self._scopes[scope].scope)
+        """Gives an expression with the constants that are in force around it.
+
+        Unlike `expression_at`, it works each scope out once, and follows no call, since a file has many attributes.
+        """
+        unknown = []
+        ancestor = node.parent
+        while ancestor is not None and ancestor not in self._scopes:
+            unknown.append(ancestor)
+            ancestor = ancestor.parent
+        scope = self._scopes[ancestor] if ancestor else {}
+        for ancestor in reversed(unknown):
+            scope = self._scopes[ancestor] = self._within(ancestor, scope) if ancestor.type in _SCOPES else scope
+        return Expr(self.file, node, scope)
+
+    def _within(self, block: Node, outer: dict[str, Value]) -> dict[str, Value]:
+        scope: dict[str, Value] = {**outer, **dict.fromkeys(declared_names(block), LOCAL)}
+        statements = (item for item in block.named_children if nodes.text(nodes.field(item, "kind")) == "const")
+        for declarator in (item for statement in statements for item in statement.named_children):
+            name = nodes.identifier(nodes.field(declarator, "name"))
+            value = nodes.unwrap(nodes.field(declarator, "value"))
+            if name is None or value is None or value.type in _NEVER_CONSTANT:
+                continue
+            if value.type not in ("object", "array") or not is_written(name, block):
+                scope[name] = Expr(self.file, value, scope)
+        return scope
 
     @cached_property
     def _owners(self) -> list[tuple[int, int, str]]:

@@ -4,15 +4,17 @@ import os
 import re
 
 from storyd.analysis.ignore import IgnoreRules
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
 from storyd.analysis.usage.model import FileKind
-from storyd.analysis.usage.reading import READ_EXTENSIONS
 from storyd.workspace import disk
 from storyd.workspace.packages import package_at, pnpm_workspaces
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.walk import walk
 
+READ_EXTENSIONS = (*SCRIPT_EXTENSIONS, *SINGLE_FILES, ".html")
 # Formats that may use components, but that no reader knows.
 UNREAD_EXTENSIONS = (".astro", ".marko")
 

@@ -1,14 +1,18 @@
 """What the words of a question mean: a component, one of its props, or a token."""
 
+from collections import Counter
+
 from attrs import evolve, frozen
 
 from storyd.analysis.suggest import letters_and_digits
 from storyd.analysis.tokens.model import Token
+from storyd.analysis.usage.model import FileKind
 from storyd.services.code.index import usage_index
 from storyd.services.code.meanings import counted_id, meaning_id, own_components
 from storyd.services.code.tags import selector_of
 from storyd.services.docs.catalog import CatalogEntry
 from storyd.services.docs.declaration import declaration
+from storyd.services.docs.libraries.catalog import components_named, installed_component
 from storyd.services.docs.parts import declared_parts
 from storyd.services.docs.storyless import component_by_export
 from storyd.services.tokens.service import token_catalog
@@ -41,6 +45,16 @@ def used_installed(snapshot: Snapshot) -> list[Subject]:
     ]
 
 
+@query
+def app_counts(snapshot: Snapshot) -> Counter[str]:
+    """Counts the uses in the app under every id that the catalog has for a component."""
+    index = usage_index(snapshot)
+    counts = Counter({id: index.counts(id)[FileKind.APP] for id in index.by_component})
+    for entry in own_components(snapshot):
+        counts[entry.id] = counts[counted_id(snapshot, entry)]
+    return counts
+
+
 def find_subjects(snapshot: Snapshot, wanted: str) -> list[Subject] | Token:
     """Gives a token, or each component that the words may mean. An exact spelling wins over a loose one."""
     owner, _, prop = wanted.rpartition(".")
@@ -71,6 +85,8 @@ def _spelt(snapshot: Snapshot, wanted: str) -> list[Subject]:
     found = [entry for entry in entries if entry.id == wanted] or [entry for entry in entries if entry.name == wanted]
     if not found and "#" in wanted and (exported := component_by_export(snapshot, wanted)):
         found = [exported]
+    if not found and "#" in wanted and (installed := installed_component(snapshot, wanted)):
+        return [Subject(installed.id, installed.name)]
     return _own(snapshot, found) or [item for item in used_installed(snapshot) if wanted in (item.id, item.name)]
 
 
@@ -79,9 +95,8 @@ def _loosely(snapshot: Snapshot, wanted: str) -> list[Subject]:
     if not plain:
         return []
     found = [entry for entry in own_components(snapshot) if plain in map(letters_and_digits, _names(snapshot, entry))]
-    return _own(snapshot, found) or [
-        item for item in used_installed(snapshot) if letters_and_digits(item.name) == plain
-    ]
+    used = [item for item in used_installed(snapshot) if letters_and_digits(item.name) == plain]
+    return _own(snapshot, found) or used or [Subject(item.id, item.name) for item in components_named(snapshot, wanted)]
 
 
 def _names(snapshot: Snapshot, entry: CatalogEntry) -> list[str]:

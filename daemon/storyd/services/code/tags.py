@@ -1,57 +1,30 @@
 """Which components a template's tag means where no import says so: by selector, or by a global name."""
 
-import re
 from collections.abc import Iterator
-
-from attrs import frozen
 
 from storyd.analysis.components.model import Framework
 from storyd.analysis.suggest import letters_and_digits
-from storyd.analysis.usage.model import Element
+from storyd.analysis.usage.model import Element, Form
+from storyd.analysis.usage.selectors import SimpleSelector, read_selector, selector_keys
 from storyd.services.code.meanings import counted_id, own_components
 from storyd.services.docs.framework import project_framework, project_reader
+from storyd.services.docs.libraries.catalog import components_named, installed_components
+from storyd.services.docs.libraries.packages import ui_packages
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 
-_NEGATION = re.compile(r":not\(([^)]*)\)")
-_CONDITION = re.compile(r"""\[([^\]=]+)(?:=["']?([^\]"']*)["']?)?\]|\.([\w-]+)""")
-_TAG = re.compile(r"\s*([\w-]*)")
+_WITH_SELECTORS = (Framework.ANGULAR, Framework.WEB_COMPONENTS)
 
 
-@frozen
-class _Pattern:
-    """A simple selector. Each attribute has the value that it must have, or None for any."""
-
-    tag: str
-    attributes: tuple[tuple[str, str | None], ...]
-
-    def matches(self, element: Element) -> bool:
-        given = {item.name.removeprefix("*"): item.constant for item in element.attributes}
-        return self.tag in ("", element.name) and all(
-            name in given and (value is None or ((constant := given[name]) and value in str(constant.value).split()))
-            for name, value in self.attributes
-        )
-
-
-@frozen
-class _Selector:
-    id: str
-    wanted: _Pattern
-    refused: tuple[_Pattern, ...]
-
-
-def _pattern(text: str) -> _Pattern:
-    conditions = _CONDITION.findall(text)
-    attributes = tuple((name, value or None) if name else ("class", word) for name, value, word in conditions)
-    tag = _TAG.match(text)
-    return _Pattern(tag[1] if tag else "", attributes)
+def selector_of(snapshot: Snapshot, target: Target) -> str | None:
+    """Gives the selector of an Angular component or directive, or the tag of a custom element."""
+    if target.names[:1] and target.names[0].startswith("<"):
+        return target.names[0].strip("<>")
+    return _declared_selector(snapshot, target) if project_framework(snapshot).known in _WITH_SELECTORS else None
 
 
 @saved_query
-def selector_of(snapshot: Snapshot, target: Target) -> str | None:
-    """Gives the selector of an Angular component or directive, or the tag of a custom element."""
-    if project_framework(snapshot).known not in (Framework.ANGULAR, Framework.WEB_COMPONENTS):
-        return None
+def _declared_selector(snapshot: Snapshot, target: Target) -> str | None:
     # Only a project of those frameworks pays for this import.
     from storyd.services.docs.frameworks.reader import SourceReader
 
@@ -60,43 +33,49 @@ def selector_of(snapshot: Snapshot, target: Target) -> str | None:
 
 
 def _written_selectors(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
-    if project_framework(snapshot).known in (Framework.ANGULAR, Framework.WEB_COMPONENTS):
-        for entry in own_components(snapshot):
-            if entry.target and (selector := selector_of(snapshot, entry.target)):
-                yield counted_id(snapshot, entry), selector
+    for entry in own_components(snapshot) if project_framework(snapshot).known in _WITH_SELECTORS else ():
+        if entry.target and (selector := selector_of(snapshot, entry.target)):
+            yield counted_id(snapshot, entry), selector
+    if any(package.framework in _WITH_SELECTORS for package in ui_packages(snapshot)):
+        for item in installed_components(snapshot):
+            if item.package.framework in _WITH_SELECTORS:
+                yield item.id, item.listed.selector or item.name
 
 
 @query
-def _selectors(snapshot: Snapshot) -> dict[str, tuple[_Selector, ...]]:
-    """Files each alternative of a selector under its tag, or else under its first attribute."""
-    found: dict[str, dict[_Selector, None]] = {}
-    for id, selector in _written_selectors(snapshot):
-        for text in re.split(r",(?![^(]*\))", selector):
-            wanted = _pattern(_NEGATION.sub("", text))
-            key = wanted.attributes[0][0] if wanted.attributes else wanted.tag
-            found.setdefault(key, {})[_Selector(id, wanted, tuple(map(_pattern, _NEGATION.findall(text))))] = None
-    return {key: tuple(selectors) for key, selectors in found.items()}
+def _selectors(snapshot: Snapshot) -> dict[str, dict[SimpleSelector, str]]:
+    """Files each alternative of a selector under its key, with the id of the first component that has it."""
+    found: dict[str, dict[SimpleSelector, str]] = {}
+    for id, written in _written_selectors(snapshot):
+        for selector in read_selector(written):
+            found.setdefault(selector.key, {}).setdefault(selector, id)
+    return found
 
 
 @query
-def _names(snapshot: Snapshot) -> dict[str, set[str]]:
+def _own_names(snapshot: Snapshot) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
-    for entry in own_components(snapshot) if project_framework(snapshot).known is Framework.VUE else ():
+    for entry in own_components(snapshot):
         found.setdefault(letters_and_digits(entry.name), set()).add(counted_id(snapshot, entry))
     return found
 
 
-def components_of_tag(snapshot: Snapshot, element: Element, *, may_be_global: bool) -> list[str]:
-    """Gives the ids. In Angular, one element may be a component and several directives."""
+@query
+def _global_component(snapshot: Snapshot, tag: str) -> str | None:
+    """Vue's plug-ins and auto-imports make components global. A name that several have cannot be told."""
+    if project_framework(snapshot).known is not Framework.VUE:
+        return None
+    ids = _own_names(snapshot).get(letters_and_digits(tag)) or {item.id for item in components_named(snapshot, tag)}
+    return next(iter(ids)) if len(ids) == 1 else None
+
+
+def components_of_tag(snapshot: Snapshot, element: Element) -> list[str]:
+    """Gives the ids for an element that has no reference. In Angular, it may be a component and several directives."""
     selectors = _selectors(snapshot)
-    keys = (element.name, *(item.name.removeprefix("*") for item in element.attributes)) if selectors else ()
-    candidates = (selector for key in keys for selector in selectors.get(key, ()))
-    ids = [
-        selector.id
-        for selector in candidates
-        if selector.wanted.matches(element) and not any(pattern.matches(element) for pattern in selector.refused)
-    ]
-    if not ids and may_be_global:
-        named = _names(snapshot).get(letters_and_digits(element.name), set())
-        ids = list(named) if len(named) == 1 else []
+    candidates = (
+        (item for key in selector_keys(element) for item in selectors.get(key, {}).items()) if selectors else ()
+    )
+    ids = [id for selector, id in candidates if selector.matches(element)]
+    if not ids and element.form is Form.TAG and (id := _global_component(snapshot, element.name)):
+        return [id]
     return list(dict.fromkeys(ids))

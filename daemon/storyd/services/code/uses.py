@@ -4,34 +4,22 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.evaluation.evaluate import evaluate, exported, member
 from storyd.analysis.evaluation.values import Record, Value, source_of
 from storyd.analysis.js.module import NAMESPACE, SCRIPT_EXTENSIONS, Import
 from storyd.analysis.react.component import is_component_name
 from storyd.analysis.usage.attributes import short_code
 from storyd.analysis.usage.model import Attribute, Constant, Element, Extent, FileUses, Form, Reference, Spread
-from storyd.analysis.usage.reading import read_uses
-from storyd.services.code.meanings import Meant, meaning, target_of
+from storyd.services.code.lineage import target_of
+from storyd.services.code.meanings import Meant, meaning
 from storyd.services.code.tags import components_of_tag
+from storyd.services.code.written import written_uses
 from storyd.services.docs.exports import find_import
 from storyd.services.docs.scripts import project_files
-from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 
 _NOWHERE = Extent(0, 0)
-
-
-@saved_query
-def written_uses(snapshot: Snapshot, path: str) -> FileUses:
-    """Reads a file as it is saved. This depends on that file alone."""
-    try:
-        return read_uses(path, disk.read_text(snapshot, path) or "")
-    except SourceError as error:
-        return FileUses(problem=error.message)
-    except RecursionError:
-        return FileUses(problem="Its code is nested too deeply to be read.")
 
 
 @query
@@ -55,7 +43,7 @@ def resolved_uses(snapshot: Snapshot, path: str, uses: FileUses) -> FileUses:
 
 def _identified(snapshot: Snapshot, element: Element, meant: Meant | None) -> Iterator[Element]:
     if meant is None:
-        ids = components_of_tag(snapshot, element, may_be_global=element.form is Form.TAG)
+        ids = components_of_tag(snapshot, element)
         yield from [evolve(element, form=Form.TAG, component=id) for id in ids] or [element]
     elif meant.component or meant.base:
         yield evolve(element, component=meant.component, base=meant.base)

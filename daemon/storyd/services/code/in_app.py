@@ -1,0 +1,156 @@
+"""How the app uses one component, for its docs. It reads only the files that spell one of the component's names."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+from storyd.analysis.components.model import Framework
+from storyd.analysis.diagnostics import Position
+from storyd.analysis.usage.model import Element, FileKind
+from storyd.analysis.usage.samples import is_sound, sample_code
+from storyd.analysis.usage.selectors import read_selector, selector_keys
+from storyd.analysis.usage.spellings import import_word, other_names
+from storyd.services.code.files import file_kind, indexed_files
+from storyd.services.code.lineage import key_of, lineage, target_of
+from storyd.services.code.meanings import counted_id
+from storyd.services.code.tags import components_of_tag, selector_of
+from storyd.services.code.written import read_file
+from storyd.services.docs.catalog import CatalogEntry
+from storyd.services.docs.declaration import component_of, declaration
+from storyd.services.docs.exports import declared_target
+from storyd.services.docs.framework import project_framework
+from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.snapshot import Snapshot, query, saved_query
+
+_MOST_SITES = 2
+_MOST_PROPS_THAT_COUNT = 3
+
+
+@frozen
+class CallSite:
+    path: str
+    position: Position
+    code: str
+
+
+@frozen
+class AppUse:
+    count: int = 0
+    file_count: int = 0
+    sites: tuple[CallSite, ...] = ()
+
+
+@frozen
+class _Found:
+    """`code` is set for a use that may be shown."""
+
+    path: str
+    position: Position
+    element: Element
+    code: str | None
+
+
+def app_use(snapshot: Snapshot, entry: CatalogEntry) -> AppUse:
+    """Counts the uses outside stories, tests and mockups, and picks up to two that are short and sound."""
+    if entry.target is None:
+        return AppUse()
+    # Only a tag that no import explains needs the id, which takes the whole catalog to work out.
+    is_global = project_framework(snapshot).known not in (Framework.REACT, Framework.SVELTE) or "-" in entry.name
+    return _app_use(snapshot, entry.target, entry.name, counted_id(snapshot, entry) if is_global else None)
+
+
+@query
+def _app_use(snapshot: Snapshot, target: Target, name: str, id: str | None) -> AppUse:
+    names, files = _spellings(snapshot, _first_names(snapshot, target, name))
+    found = [item for path in files for item in _in_file(snapshot, path, names, target, id)]
+    return AppUse(len(found), len({item.path for item in found}), tuple(_sites(snapshot, target, found)))
+
+
+def _first_names(snapshot: Snapshot, target: Target, name: str) -> frozenset[str]:
+    declared = declared_target(snapshot, target)
+    names = {name.rpartition(".")[2], name.replace(".", ""), *declared.names[-1:]} - {"default"}
+    path = declaration(snapshot, target).path
+    if path is not None:
+        names.add(import_word(path))
+    elif declared.specifier is not None:
+        names.add(declared.specifier.rpartition("/")[2] if declared.names[:1] == ("default",) else name)
+    if project_framework(snapshot).known is Framework.VUE:
+        names.add(re.sub(r"\B(?=[A-Z])", "-", name).lower())
+    return frozenset({*names, *(item.key for item in read_selector(selector_of(snapshot, target) or ""))} - {""})
+
+
+@query
+def _app_files(snapshot: Snapshot) -> tuple[str, ...]:
+    return tuple(path for path in indexed_files(snapshot) if file_kind(snapshot, path) is FileKind.APP)
+
+
+@query
+def _spellings(snapshot: Snapshot, first_names: frozenset[str]) -> tuple[frozenset[str], tuple[str, ...]]:
+    """Gives every name that the component may go by, and the files that spell one."""
+    contents = {path: disk.bytes_or_empty(snapshot, path) for path in _app_files(snapshot)}
+    names, files = sorted(first_names), set()
+    for name in names:
+        needle = name.encode(errors="replace")
+        for path in [path for path, content in contents.items() if needle in content]:
+            if (others := _other_names(snapshot, path, name)) is not None:
+                files.add(path)
+                names += sorted(others.difference(names))
+    return frozenset(names), tuple(sorted(files))
+
+
+@saved_query
+def _other_names(snapshot: Snapshot, path: str, name: str) -> frozenset[str] | None:
+    return other_names(path, disk.text_or_empty(snapshot, path), name)
+
+
+def _words(element: Element) -> set[str]:
+    reference = element.reference
+    if reference is None:
+        return set(selector_keys(element))
+    return {element.name.rpartition(".")[2], *reference.names[-1:], import_word(reference.specifier or "")}
+
+
+@saved_query
+def _named_elements(snapshot: Snapshot, path: str, names: frozenset[str]) -> tuple[_Found, ...]:
+    """Reading the file again is quicker than loading the cache of every file's uses."""
+    uses, text = read_file(snapshot, path), disk.text_or_empty(snapshot, path)
+    named = (element for element in uses.elements if not names.isdisjoint(_words(element)))
+    return tuple(_Found(path, uses.position(item.extent.start), item, sample_code(text, uses, item)) for item in named)
+
+
+@query
+def _in_file(snapshot: Snapshot, path: str, names: frozenset[str], target: Target, id: str | None) -> list[_Found]:
+    key, found = key_of(snapshot, target), []
+    for item in _named_elements(snapshot, path, names):
+        reference = item.element.reference
+        if reference is None:
+            found += [item] if id is not None and id in components_of_tag(snapshot, item.element) else []
+            continue
+        for ancestor in lineage(snapshot, target_of(snapshot, path, reference)):
+            if ancestor.key == key:
+                found.append(evolve(item, code=None) if ancestor.is_changed else item)
+    return found
+
+
+def _sites(snapshot: Snapshot, target: Target, found: list[_Found]) -> Iterator[CallSite]:
+    """Prefers a use that sets the props which most uses set, and then one that shows another prop."""
+    component = component_of(snapshot, target) if any(item.code for item in found) else None
+    if component is None or "deprecated" in component.doc.tags:
+        return
+    popularity = Counter(attribute.name for item in found for attribute in item.element.attributes)
+    shown: list[set[str]] = []
+    for item in sorted(found, key=lambda item: _standing(item.element, popularity)):
+        props = {attribute.name for attribute in item.element.attributes} - {"key"}
+        if item.code and not any(props <= earlier for earlier in shown) and is_sound(item.element, component):
+            yield CallSite(item.path, item.position, item.code)
+            shown.append(props)
+        if len(shown) == _MOST_SITES:
+            return
+
+
+def _standing(element: Element, popularity: Counter[str]) -> tuple[int, int]:
+    counts = sorted((popularity[attribute.name] for attribute in element.attributes), reverse=True)
+    return -sum(counts[:_MOST_PROPS_THAT_COUNT]), element.whole.end - element.whole.start
