@@ -1,4 +1,4 @@
-"""Asks the project's own Node and Storybook for what cannot be read statically."""
+"""Asks the project's own Node, Storybook and Tailwind for what cannot be read statically."""
 
 import json
 import os
@@ -13,20 +13,30 @@ from storyd.workspace.resolve import installed_packages, is_installed
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 
-_SCRIPT = Path(__file__).with_name("ask_storybook.mjs")
 _SECONDS = 30
 
 
 def ask_storybook(snapshot: Snapshot, request: dict[str, Any], variables: tuple[str, ...]) -> dict[str, Any]:
-    """Runs ask_storybook.mjs. The calling query comes to depend on every file that the child read."""
+    return _ask(snapshot, "Storybook", request, variables)
+
+
+def ask_tailwind(snapshot: Snapshot, home: str, entry: str, candidates: tuple[str, ...] | None) -> list[str]:
+    """Gives the candidates that the Tailwind in `home` makes from a sheet or a config, or with None all it lists."""
+    reply = _ask(snapshot, "Tailwind", {"home": home, "entry": entry, "candidates": candidates}, ())
+    return list(reply["classes"])
+
+
+def _ask(snapshot: Snapshot, program: str, request: dict[str, Any], variables: tuple[str, ...]) -> dict[str, Any]:
+    """Runs the program's script. The calling query comes to depend on every file that the child read."""
     if not snapshot.caller.trusted:
         snapshot.do_not_keep()
         raise StorydError("workspace-untrusted", "The workspace is not trusted, so its code is not run.")
     installed_packages(snapshot)
-    snapshot.caller.report("Running the project's Storybook config")
+    snapshot.caller.report(f"Running the project's {program} config")
+    script = Path(__file__).with_name(f"ask_{program.lower()}.mjs")
     with snapshot.foreign_read():
         try:
-            reply = _run(snapshot, request, variables)
+            reply = _run(snapshot, script, request, variables)
         except OSError as error:
             snapshot.do_not_keep()
             message = f"Running it needs a temporary file, which cannot be written: {error.strerror}."
@@ -40,13 +50,13 @@ def ask_storybook(snapshot: Snapshot, request: dict[str, Any], variables: tuple[
     return reply
 
 
-def _run(snapshot: Snapshot, request: dict[str, Any], variables: tuple[str, ...]) -> dict[str, Any]:
+def _run(snapshot: Snapshot, script: Path, request: dict[str, Any], variables: tuple[str, ...]) -> dict[str, Any]:
     # A file carries the exchange, since the project's code may print anything.
     with tempfile.TemporaryDirectory(prefix="storyd-") as folder:
         question, answer = Path(folder, "request.json"), Path(folder, "reply.json")
         question.write_text(json.dumps(request))
         environment = {name: os.environ[name] for name in variables if name in os.environ} | project_environment()
-        command = ["node", str(_SCRIPT), str(question), str(answer)]
+        command = ["node", str(script), str(question), str(answer)]
         try:
             result = run_child(command, snapshot.caller, cwd=snapshot.root, seconds=_SECONDS, env=environment)
         except StorydError as error:

@@ -1,6 +1,8 @@
 """Reads a CSS, Sass or Less file as a tree of the statements that can bear on tokens."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from attrs import Factory, define, evolve, frozen
 
@@ -198,3 +200,21 @@ def _comment_above(lead: str, offset: int) -> str:
 def _comment_text(comment: str) -> str:
     text = " ".join(line.strip(" \t*/!") for line in comment.split("\n")).strip()
     return "" if _FOR_TOOLS.match(text) else text
+
+
+class Piece(NamedTuple):
+    """A statement as it is written, at the offset `start`. `end` is the brace or semicolon after it, if any."""
+
+    text: str
+    start: int
+    end: str
+
+
+def pieces_of(code: str, *, has_line_comments: bool) -> Iterator[Piece]:
+    """Gives every statement and prelude of a sheet in order, with comments blanked so that offsets hold."""
+
+    def blanked(match: re.Match[str]) -> str:
+        return " " * len(match[0]) if match[0].startswith(("/*", "//")) else match[0]
+
+    bare = (_LINE_COMMENT if has_line_comments else _VERBATIM_OR_COMMENT).sub(blanked, code)
+    return (Piece(found[2].rstrip(), found.start(2), found[3]) for found in _PIECE.finditer(bare))

@@ -40,10 +40,11 @@ _LARGEST_SHEET = 3 * 1024 * 1024
 
 @frozen
 class StyleTokens:
-    """`mentions` are the custom properties that the project's own sheets read."""
+    """`mentions` are the custom properties that the project's own sheets read. `imported` are the sheets it loads."""
 
     reading: TokenReading
     mentions: frozenset[str]
+    imported: frozenset[str]
 
 
 @saved_query
@@ -130,7 +131,8 @@ def style_tokens(snapshot: Snapshot) -> StyleTokens:
     own = [_sheet(snapshot, path) for path in dict.fromkeys((*files.sheets, *entries, *with_styles))]
     reading = read_sheets(_in_cascade_order(snapshot, loader, own, [*entries, *files.previews]), loader.load)
     mentions = frozenset(name for sheet in own for name in sheet.mentions)
-    return StyleTokens(evolve(reading, problems=(*reading.problems, *loader.missing.values())), mentions)
+    problems = (*reading.problems, *loader.missing.values())
+    return StyleTokens(evolve(reading, problems=problems), mentions, frozenset(loader.loaded))
 
 
 def _in_cascade_order(snapshot: Snapshot, loader: _Loader, own: list[Sheet], scripts: list[str]) -> list[Sheet]:

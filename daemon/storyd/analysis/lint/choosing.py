@@ -1,0 +1,159 @@
+"""Picks the token that could stand in place of a literal colour or length."""
+
+import re
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from attrs import frozen
+
+from storyd.analysis.search.words import words
+from storyd.analysis.tokens.catalog import TokenCatalog
+from storyd.analysis.tokens.colors import rgba
+from storyd.analysis.tokens.finding import NearToken, nearest_tokens, standing
+from storyd.analysis.tokens.model import BASE, Token, TokenType
+from storyd.analysis.tokens.quantities import measure, quantity
+
+
+class Purpose(Enum):
+    """What a value is for. A token that is named for one purpose is not offered for another."""
+
+    TEXT = auto()
+    BACKGROUND = auto()
+    BORDER = auto()
+    ANY_COLOR = auto()
+    SPACING = auto()
+    RADIUS = auto()
+    FONT_SIZE = auto()
+
+
+LENGTH_PURPOSES = {
+    Purpose.SPACING: TokenType.SPACING,
+    Purpose.RADIUS: TokenType.RADIUS,
+    Purpose.FONT_SIZE: TokenType.FONT_SIZE,
+}
+# The first of these that a name has decides, since `surface-text` is a colour for text.
+_COLOR_WORDS = {
+    Purpose.TEXT: frozenset({"text", "foreground", "fg", "content", "ink", "on", "contrast", "link", "placeholder"}),
+    Purpose.BORDER: frozenset({"border", "line", "outline", "ring", "stroke", "divider", "separator"}),
+    Purpose.BACKGROUND: frozenset({"background", "bg", "surface", "canvas", "paper", "body", "fill", "overlay"}),
+}
+# A token that is named for one component, or for one state, is a poor choice anywhere else.
+_NARROW = re.compile(
+    r"\b(?:btn|button|input|field|form|table|modal|dialog|popover|tooltip|nav|navbar|sidebar|header|footer|menu|dropdown"
+    r"|badge|alert|toast|tabs?|chart|code|kbd|avatar|checkbox|radio|switch|slider|progress|scrollbar|panel|label|icon"
+    r"|pagination|breadcrumb|carousel|list|logo|shadow|hover|active|focus|pressed|disabled|selected|selection)\b"
+)
+_SCALE_STEP = re.compile(r"(?:\w+ )?(?:spac(?:e|ing|er)|size|gap|padding|radi(?:us|i)|rounded|font sizes?|text)\b.*")
+_GENERAL_SIZE = re.compile(r"(?:\w+ )?sizes? \d+")
+# In hundredths of OKLab. About 2 can just be noticed, and a palette has a colour within 5 of almost any other.
+_NEAR_COLOR = 3.0
+_NEAR_PIXELS = 1.0
+_SMALLEST_NEAR_PIXELS = 11.0
+_HAIRLINE_PIXELS = 1.0
+
+
+class Wanted(NamedTuple):
+    literal: str
+    purpose: Purpose
+    as_class: bool = False
+
+
+@frozen
+class TokenChoice:
+    """`is_equal` if the values are the same. It `is_certain` if they are in every mode, and no token is as good."""
+
+    token: Token
+    is_equal: bool
+    is_certain: bool
+
+
+def variable_use(token: Token) -> str | None:
+    return next((use for use in token.uses if "var(--" in use and "\\" not in use), None)
+
+
+def varies(token: Token) -> bool:
+    return any(value != token.value for value in token.modes.values())
+
+
+def _color_purpose(name: list[str]) -> Purpose | None:
+    return next((purpose for purpose, known in _COLOR_WORDS.items() if not known.isdisjoint(name)), None)
+
+
+def _serves(token: Token, purpose: Purpose) -> bool:
+    name = words(token.name)
+    spaced = " ".join(name)
+    if token.value is None or token.deprecated is not None or _NARROW.search(spaced):
+        return False
+    if purpose not in LENGTH_PURPOSES:
+        return token.type is TokenType.COLOR and _color_purpose(name) in (None, purpose)
+    if token.type is TokenType.DIMENSION:
+        return purpose is Purpose.SPACING and _GENERAL_SIZE.fullmatch(spaced) is not None
+    is_step = _SCALE_STEP.fullmatch(spaced.replace("border ", "")) is not None
+    return token.type is LENGTH_PURPOSES[purpose] and is_step
+
+
+def _can_be_written(token: Token, wanted: Wanted) -> bool:
+    if wanted.as_class:
+        return bool(token.classes)
+    # Nobody chose Tailwind's default scale for the project's style sheets, and in version 3 they cannot even reach it.
+    if token.package == "tailwindcss":
+        return wanted.purpose not in LENGTH_PURPOSES and variable_use(token) is not None
+    # A library's Sass variables are there to configure that library.
+    return token.package is None or not token.name.startswith(("$", "@"))
+
+
+class TokenChooser:
+    """It remembers its answers, since a project repeats a few literals very often."""
+
+    def __init__(self, catalog: TokenCatalog) -> None:
+        self.catalog = catalog
+        self._serving: dict[Purpose, list[Token]] = {}
+        self._chosen: dict[Wanted, TokenChoice | None] = {}
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """The files that define tokens."""
+        return frozenset(token.path for token in self.catalog.tokens)
+
+    def choose(self, wanted: Wanted) -> TokenChoice | None:
+        if wanted not in self._chosen:
+            self._chosen[wanted] = self._choose(wanted)
+        return self._chosen[wanted]
+
+    def _choose(self, wanted: Wanted) -> TokenChoice | None:
+        if wanted.purpose not in self._serving:
+            self._serving[wanted.purpose] = [token for token in self.catalog.tokens if _serves(token, wanted.purpose)]
+        tokens = [token for token in self._serving[wanted.purpose] if _can_be_written(token, wanted)]
+        is_length = wanted.purpose in LENGTH_PURPOSES
+        is_close = _is_close_length if is_length else _is_close_color
+        found = nearest_tokens(tokens, wanted.literal)
+        close = [near.token for near in found if near.mode == BASE and is_close(near, wanted.literal)]
+        equal = [token for token in close if _is_equal(token, wanted.literal, is_length=is_length)]
+        if not equal:
+            return TokenChoice(close[0], is_equal=False, is_certain=False) if close else None
+        best, *others = equal
+        # Two tokens with a purpose leave a choice to make. Two steps of a palette that are one colour do not.
+        is_alone = all(other.is_palette or standing(other) < standing(best) for other in others)
+        # A rem follows the reader's font size, and a pixel does not.
+        has_same_unit = not is_length or quantity(best.value or "") == quantity(wanted.literal)
+        return TokenChoice(best, is_equal=True, is_certain=is_alone and has_same_unit and not varies(best))
+
+
+def _is_equal(token: Token, literal: str, *, is_length: bool) -> bool:
+    return measure(token.value or "") == measure(literal) if is_length else rgba(token.value or "") == rgba(literal)
+
+
+def _is_close_length(near: NearToken, literal: str) -> bool:
+    own, wanted = measure(near.token.value or ""), measure(literal)
+    if own is None or wanted is None or wanted.amount <= _HAIRLINE_PIXELS:
+        return False
+    return near.is_same or (wanted.amount >= _SMALLEST_NEAR_PIXELS and abs(own.amount - wanted.amount) <= _NEAR_PIXELS)
+
+
+def _is_close_color(near: NearToken, literal: str) -> bool:
+    """A see-through colour is mostly a shadow or a veil, for which only the very same token will do."""
+    color = rgba(literal) if near.distance <= _NEAR_COLOR else None
+    if color is None or color.alpha == 0:
+        return False
+    return color.alpha == 1 or color == rgba(near.token.value or "")

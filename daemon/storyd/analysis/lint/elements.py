@@ -1,0 +1,70 @@
+"""Which raw elements a component could stand in for."""
+
+from collections.abc import Iterator, Sequence
+
+from storyd.analysis.search.words import words
+from storyd.analysis.usage.model import Element, Form
+from storyd.analysis.usage.styling import CLASS_ATTRIBUTES
+
+_BUTTON = ("Button",)
+_TEXT_INPUT = ("TextInput", "TextField", "Input")
+# The names that design systems give to the component for each element, best first.
+_BY_TAG = {
+    "button": _BUTTON,
+    "select": ("NativeSelect", "Select"),
+    "textarea": ("Textarea", "TextArea"),
+    "table": ("Table",),
+    "dialog": ("Dialog", "Modal"),
+    "progress": ("Progress", "ProgressBar"),
+    "hr": ("Divider", "Separator"),
+}
+_BY_INPUT_TYPE = {
+    **dict.fromkeys(("text", "email", "password", "search", "tel", "url", "number"), _TEXT_INPUT),
+    **dict.fromkeys(("submit", "button", "reset"), _BUTTON),
+    "checkbox": ("Checkbox",),
+    "radio": ("Radio",),
+    "range": ("Slider",),
+}
+_UNSEEN_CLASSES = ("sr-only", "hidden", "visually-hidden")
+_LENDS_BEHAVIOUR = ("asChild", "render")
+
+
+def _word(element: Element, name: str, default: str) -> str | None:
+    """Gives an attribute's text, or None if it is computed."""
+    attribute = element.attribute(name)
+    if attribute is None:
+        return default
+    return str(attribute.constant.value) if attribute.constant else None
+
+
+def component_names_for(element: Element) -> tuple[str, ...]:
+    role = _word(element, "role", "")
+    if role:
+        return _BUTTON if role == "button" and element.name in ("div", "span", "button") else ()
+    if element.name == "input":
+        return _BY_INPUT_TYPE.get(_word(element, "type", "text") or "", ())
+    return _BY_TAG.get(element.name, ()) if role is not None else ()
+
+
+def has_own_look(element: Element) -> bool:
+    return any(element.attribute(name) for name in (*CLASS_ATTRIBUTES, "css"))
+
+
+def _is_building_block(element: Element, names: tuple[str, ...], maker: str) -> bool:
+    """Tells whether a component is made of the element: it hands props on to it, or is named for what it is."""
+    kinds = {element.name, *(words(name)[-1] for name in names)}
+    is_unseen = element.attribute("hidden") or any(
+        word in _UNSEEN_CLASSES for name in CLASS_ATTRIBUTES for word in (_word(element, name, "") or "").split()
+    )
+    return bool(element.spreads or is_unseen) or not kinds.isdisjoint(words(maker)[-1:])
+
+
+def replaceable_elements(elements: Sequence[Element], file_name: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
+    """Gives each raw element that a component could stand in for, with the names that such a component goes by."""
+    for before, element in zip((None, *elements), elements, strict=False):
+        names = component_names_for(element) if element.form is Form.HTML else ()
+        is_lent = before is not None and before.whole.holds(element.extent.start)
+        if not names or (before and is_lent and any(map(before.attribute, _LENDS_BEHAVIOUR))):
+            continue
+        if not _is_building_block(element, names, element.owner or file_name):
+            yield element, names

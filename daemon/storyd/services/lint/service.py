@@ -1,0 +1,160 @@
+"""The findings of a file, of an editor's text, and of the whole repository."""
+
+import os
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.ignore import IgnoreRules
+from storyd.analysis.lint import exemptions
+from storyd.analysis.lint.model import LintFinding, Rule
+from storyd.analysis.lint.novelty import new_findings
+from storyd.analysis.suggest import closest, did_you_mean
+from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
+from storyd.analysis.usage.model import Extent, FileKind, FileUses
+from storyd.analysis.usage.reading import READ_EXTENSIONS, read_uses
+from storyd.services.code.files import file_kind, repository_files
+from storyd.services.code.uses import file_uses, resolved_uses
+from storyd.services.lint.mockups import linted_spec_uses
+from storyd.services.lint.rules import LintReport, lint_uses
+from storyd.services.mockup.files import file_path, mockup_names
+from storyd.services.stories.edits import edits_since
+from storyd.workspace import disk
+from storyd.workspace.settings import settings, shown_path
+from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared.errors import StorydError
+
+LINTED_EXTENSIONS = (*READ_EXTENSIONS, *SHEET_EXTENSIONS)
+
+_PREPROCESSED = (".scss", ".sass", ".less")
+
+
+@query
+def _ignored(snapshot: Snapshot) -> IgnoreRules:
+    return IgnoreRules().within("/", "\n".join(settings(snapshot).lint.ignore))
+
+
+def _is_wanted(snapshot: Snapshot, path: str) -> bool:
+    shown = shown_path(snapshot, path)
+    if _ignored(snapshot).ignores(f"/{shown}", is_folder=False) or exemptions.is_skipped_path(shown):
+        return False
+    folder, name = os.path.split(path)
+    beside = disk.listing(snapshot, folder).files if name.endswith(".css") else ()
+    is_compiled = any(name.removesuffix(".css") + extension in beside for extension in _PREPROCESSED)
+    return not is_compiled and file_kind(snapshot, path) is not FileKind.TEST
+
+
+@query
+def linted_files(snapshot: Snapshot) -> tuple[str, ...]:
+    sources = (path for path in repository_files(snapshot) if path.endswith(LINTED_EXTENSIONS))
+    mockups = mockup_names(snapshot) if settings(snapshot).enables("mockup") else ()
+    specs = (file_path(snapshot, name) for name in mockups)
+    return tuple(path for path in (*sources, *specs) if _is_wanted(snapshot, path))
+
+
+def is_linted(snapshot: Snapshot, path: str) -> bool:
+    """Tells whether a source file is checked. It may be one that is not saved yet."""
+    is_new = path.startswith(f"{snapshot.root}/") and disk.kind(snapshot, path) is None
+    is_source = path.endswith(LINTED_EXTENSIONS) and (is_new or path in repository_files(snapshot))
+    return is_source and _is_wanted(snapshot, path)
+
+
+@query
+def file_findings(snapshot: Snapshot, path: str) -> LintReport:
+    try:
+        text = disk.read_text(snapshot, path) or ""
+    except SourceError as error:
+        return LintReport(notes=(f"{shown_path(snapshot, path)}: {error.message}",))
+    if not path.endswith(LINTED_EXTENSIONS):
+        return spec_findings(snapshot, path, text)
+    if path.endswith(SHEET_EXTENSIONS) or exemptions.is_generated(text):
+        return text_findings(snapshot, path, text)
+    return lint_uses(snapshot, path, text, file_uses(snapshot, path), file_kind(snapshot, path))
+
+
+def spec_findings(snapshot: Snapshot, path: str, text: str) -> LintReport:
+    """A spec is changed through the mockup tools, which keep its history, so its findings have no fix."""
+    report = lint_uses(snapshot, path, text, linted_spec_uses(snapshot, text), FileKind.MOCKUP)
+    return evolve(report, findings=tuple(evolve(finding, fix=None) for finding in report.findings))
+
+
+def source_uses(snapshot: Snapshot, path: str, text: str) -> FileUses:
+    if path.endswith(SHEET_EXTENSIONS):
+        return FileUses(sheets=(Extent(0, len(text)),))
+    try:
+        return resolved_uses(snapshot, path, read_uses(path, text))
+    except (SourceError, RecursionError):
+        return FileUses(problem="Its code cannot be read.")
+
+
+def text_findings(snapshot: Snapshot, path: str, text: str) -> LintReport:
+    """Checks a text as if it were the source file at `path`. It has no BOM, and only plain newlines."""
+    if exemptions.is_generated(text):
+        return LintReport()
+    return lint_uses(snapshot, path, text, source_uses(snapshot, path, text), file_kind(snapshot, path))
+
+
+def _joined(snapshot: Snapshot, reports: Iterable[LintReport]) -> LintReport:
+    listed = list(reports)
+    findings = tuple(finding for report in listed for finding in report.findings)
+    notes = (*_settings_notes(snapshot), *(note for report in listed for note in report.notes))
+    return LintReport(findings, tuple(dict.fromkeys(notes)))
+
+
+def _settings_notes(snapshot: Snapshot) -> list[str]:
+    codes = [rule.value for rule in Rule]
+    unknown = (code for code in settings(snapshot).lint.off if code not in codes)
+    return [
+        f'storyd.json turns off "{code}", which is no rule.{did_you_mean(closest(code, codes))}' for code in unknown
+    ]
+
+
+@query
+def project_findings(snapshot: Snapshot) -> LintReport:
+    return _joined(snapshot, (file_findings(snapshot, path) for path in sorted(linted_files(snapshot))))
+
+
+def chosen_files(snapshot: Snapshot, names: Iterable[str], cwd: str) -> list[str]:
+    """Gives the checked files among some files and folders, which are named from `cwd` or from the project root."""
+    chosen: set[str] = set()
+    for name in names:
+        paths = (disk.resolved(folder, name) for folder in (cwd, snapshot.root))
+        path = next((disk.real_path(snapshot, path) for path in paths if disk.kind(snapshot, path)), None)
+        if path is None:
+            raise StorydError("file-unknown", f'There is no file or folder "{name}". Name it from the project root.')
+        chosen.update(item for item in linted_files(snapshot) if item == path or item.startswith(f"{path}/"))
+    return sorted(chosen)
+
+
+def findings_in(snapshot: Snapshot, paths: list[str] | None, since: str | None) -> LintReport:
+    """Checks some files, or all. With `since`, it leaves out what their text at that git ref already had."""
+    if since is None:
+        return project_findings(snapshot) if paths is None else _joined(snapshot, _reports(snapshot, paths))
+    edits = edits_since(snapshot, since)
+    changed = sorted(edits.keys() & (linted_files(snapshot) if paths is None else paths))
+    added = [path for path in changed if edits[path].before is None]
+    deleted = [edit for edit in edits.values() if edit.after is None and edit.path.endswith(LINTED_EXTENSIONS)]
+    # A file that was moved or renamed shows as one that was deleted and one that was added.
+    moved = [item for edit in deleted if added for item in _old_findings(snapshot, edit.path, edit.old_text)]
+    reports = [_without(_joined(snapshot, _reports(snapshot, added)), moved)]
+    for path in (path for path in changed if path not in added):
+        report = file_findings(snapshot, path)
+        reports.append(_without(report, _old_findings(snapshot, path, edits[path].old_text) if report.findings else ()))
+    whole = _joined(snapshot, reports)
+    return evolve(whole, findings=tuple(sorted(whole.findings, key=lambda item: (item.path, item.span))))
+
+
+def _reports(snapshot: Snapshot, paths: list[str]) -> list[LintReport]:
+    return [file_findings(snapshot, path) for path in paths]
+
+
+@query
+def _old_findings(snapshot: Snapshot, path: str, text: str) -> tuple[LintFinding, ...]:
+    if path.endswith(LINTED_EXTENSIONS):
+        return text_findings(snapshot, path, text).findings
+    return spec_findings(snapshot, path, text).findings
+
+
+def _without(report: LintReport, old: Iterable[LintFinding]) -> LintReport:
+    return evolve(report, findings=tuple(new_findings(report.findings, old)))
