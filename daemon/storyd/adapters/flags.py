@@ -56,7 +56,7 @@ class _FlagParser:
             if word == "--":
                 bare += self._pending
                 break
-            if word.startswith("--"):
+            if word.startswith("--") and not self._is_dashed_value(word, positional):
                 flag, equals, inline = word.removeprefix("--").partition("=")
                 self._read_flag(flag, inline if equals else None)
             else:
@@ -83,6 +83,13 @@ class _FlagParser:
             hint = f"Did you mean --{near}?" if near else f"See `{self._command} --help`."
             raise StorydError("usage", f"`{self._command}` has no flag --{flag}. {hint}")
 
+    def _is_dashed_value(self, word: str, key: str | None) -> bool:
+        """Whether a word such as `--color-brand` is no misspelt flag, but like the `examples` of a field."""
+        if key not in self._fields or '"--' not in json.dumps(self._fields[key].get("examples")) or "=" in word:
+            return False
+        flags = [*map(kebab_case, self._fields), "input", "json", "help"]
+        return closest(kebab_case(word.removeprefix("--")), flags) is None
+
     def _has_value_next(self) -> bool:
         return bool(self._pending) and not self._pending[0].startswith("--")
 
@@ -96,7 +103,8 @@ class _FlagParser:
     def _take_value(self, flag: str, inline: str | None) -> str:
         if inline is not None:
             return inline
-        if not self._has_value_next():
+        is_dashed = bool(self._pending) and self._is_dashed_value(self._pending[0], camel_case(flag))
+        if not self._has_value_next() and not is_dashed:
             raise StorydError("usage", f"--{flag} needs a value.")
         return self._pending.popleft()
 

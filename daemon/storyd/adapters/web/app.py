@@ -11,7 +11,7 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storyd.adapters.web import mockup_api, review_api
+from storyd.adapters.web import code_api, mockup_api, review_api
 from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.guard import error_response, loopback_only, same_origin_only
 from storyd.adapters.web.mcp_route import with_mcp_route
@@ -46,11 +46,16 @@ def make_app(servers: WebServers) -> ASGIApp:
         url = await exchange.work(lambda caller: servers.host.service(StoriesService).frame_source(caller))
         return {"storybookUrl": url, "frameOrigin": servers.frame_origin()}
 
-    api = [route(servers, "POST /storybook", start_storybook), *mockup_api.routes(servers), *review_api.routes(servers)]
+    api = [
+        route(servers, "POST /storybook", start_storybook),
+        *mockup_api.routes(servers),
+        *review_api.routes(servers),
+        *code_api.routes(servers),
+    ]
     viewer = Starlette(
         routes=[
             Route("/", home),
-            *(Route(path, page) for path in ("/mockup", "/mockup/{name}", "/review")),
+            *(Route(path, page) for path in ("/mockup", "/mockup/{name}", "/review", "/audit")),
             Mount("/assets", StaticFiles(directory=_ASSETS)),
             Mount("/api", _behind_secret(Router(api), servers)),
         ]

@@ -45,6 +45,11 @@ def stories_using(snapshot: Snapshot, wanted: str, cwd: str) -> StoriesUsing:
         names = (os.path.relpath(path, snapshot.root) for path in module_graph(snapshot).targets)
         known = names if "/" in wanted else (_component_name(path) for path in names)
         return StoriesUsing(exists=False, suggestion=closest(wanted, sorted(known)))
+    return stories_reached(snapshot, marks)
+
+
+def stories_reached(snapshot: Snapshot, marks: list[Mark]) -> StoriesUsing:
+    """Finds the stories that use any of some names and files."""
     spread = Spread(snapshot, module_graph(snapshot), by_use=True)
     matches: dict[str, StoryMatch] = {}
     seeds = [(mark, Trail(mark.path)) for mark in marks]

@@ -5,6 +5,8 @@ from storyd.analysis.usage.model import FileKind
 from storyd.analysis.wording import counted
 from storyd.services.code.audit import ComponentUse, component_uses
 from storyd.services.code.index import usage_index
+from storyd.services.lint.service import project_findings
+from storyd.toolsets.code.findings import counts_by_rule
 from storyd.toolsets.code.wording import counts_json, first_few, unseen_json, unseen_lines
 from storyd.toolsets.declare import Outcome
 from storyd.toolsets.users_text import as_text
@@ -20,10 +22,12 @@ _MOST_PROPS_EACH = 8
 @query
 def audit_outcome(snapshot: Snapshot) -> Outcome:
     index, uses = usage_index(snapshot), component_uses(snapshot)
+    findings = counts_by_rule(project_findings(snapshot).findings)
     unused = [use for use in uses if use.is_unused]
     data = {
         "components": list(map(_component_json, uses)),
         "unused": [{"id": use.id, "name": use.name} for use in unused],
+        "findings": findings,
         "fileCount": index.file_count,
     } | unseen_json(snapshot, index)
     own = [use for use in uses if use.is_own and use.count]
@@ -35,6 +39,7 @@ def audit_outcome(snapshot: Snapshot) -> Outcome:
         *_section("Installed", _package_lines(uses)),
         *_section("Unused", [first_few(map(_named, unused), _MOST_LISTED)] if unused else []),
         *_section("Props that the app never sets", _prop_lines(uses)),
+        *_section("Findings of lint", [f"- {code}: {count}" for code, count in findings.items()]),
         *unseen_lines(snapshot, index),
     ]
     telemetry = {"componentCount": len(uses), "unusedCount": len(unused), "fileCount": index.file_count}

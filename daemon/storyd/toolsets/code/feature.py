@@ -4,13 +4,14 @@ from attrs import frozen
 
 from storyd.analysis.schema import param
 from storyd.services.code.service import CodeService
+from storyd.toolsets.code.lint import FIX, LINT, LINT_COMMAND
 from storyd.toolsets.declare import Context, NoInput, Outcome, Tool, Toolset
 from storyd.toolsets.registry import Registry
 
 
 @frozen
 class UsagesInput:
-    of: str = param('A component, a prop such as "Button.kind", or a token.', minLength=1)
+    of: str = param('A component, a prop such as "Button.kind", or a token.', minLength=1, examples=["--gap"])
 
 
 def _usages(given: UsagesInput, ctx: Context) -> Outcome:
@@ -41,11 +42,13 @@ CODE = Toolset(
         Tool(
             "audit",
             "Audit the design system's use",
-            "Counts each component's uses, and names unused components and props.",
+            "Counts each component's uses, names unused components and props, and counts findings.",
             "read",
             NoInput,
             _audit,
         ),
+        LINT,
+        FIX,
     ),
 )
 
@@ -54,3 +57,4 @@ def register_code(registry: Registry) -> None:
     if registry.wants("code"):
         registry.register_service(CodeService)
         registry.register_toolset(CODE)
+        registry.register_command(LINT_COMMAND)

@@ -6,7 +6,7 @@ from typing import Any
 from storyd.analysis.markdown import inline_code
 from storyd.analysis.suggest import did_you_mean
 from storyd.analysis.wording import counted
-from storyd.services.stories.find import stories_using
+from storyd.services.stories.find import StoriesUsing, stories_using
 from storyd.services.stories.graph import config_problems, unresolved_imports
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Outcome
@@ -18,6 +18,7 @@ from storyd.toolsets.stories.wording import (
     stories_counted,
     story_row,
 )
+from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot, query
 
 
@@ -42,8 +43,20 @@ def find_outcome(snapshot: Snapshot, wanted: tuple[str, ...], max_distance: int,
     return Outcome(True, data, text if len(text.encode()) < MAX_MARKDOWN_BYTES else markdown(with_ids=False), telemetry)
 
 
-def _result(snapshot: Snapshot, wanted: str, max_distance: int, cwd: str) -> dict[str, Any]:
+def _stories_of(snapshot: Snapshot, wanted: str, cwd: str) -> StoriesUsing:
+    """What is none of the project's files and components may be a token or an installed component."""
+    # The graph's search by name ignores punctuation, and would take the token `--button` for a component.
+    is_token = wanted.startswith(("--", "var(", "$"))
     found = stories_using(snapshot, wanted, cwd)
+    if (found.exists and not is_token) or not settings(snapshot).enables("code"):
+        return found
+    from storyd.services.code.stories import stories_using_subject
+
+    return stories_using_subject(snapshot, wanted) or found
+
+
+def _result(snapshot: Snapshot, wanted: str, max_distance: int, cwd: str) -> dict[str, Any]:
+    found = _stories_of(snapshot, wanted, cwd)
     result: dict[str, Any] = {
         "componentPath": wanted,
         "matches": [

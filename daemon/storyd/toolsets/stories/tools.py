@@ -19,7 +19,7 @@ class ChangedInput:
 
 @frozen
 class FindInput:
-    component_paths: list[str] = param("Files, folders or component names.", minItems=1)
+    component_paths: list[str] = param("Files, folders, components or tokens.", minItems=1, examples=[["--gap"]])
     max_distance: int = param("The most imports from story to file.", default=3, minimum=1)
 
 

@@ -11,6 +11,7 @@ from storyd_shared.errors import StorydError
 class OpenInput:
     mockup: str | None = param("A mockup's name. Without it, the list of mockups.", default=None)
     review: bool = param("Opens the review.", default=False)
+    audit: bool = param("Opens the audit of the code.", default=False)
 
 
 def link_to(ctx: Context, path: str) -> str | None:
@@ -21,12 +22,16 @@ def link_to(ctx: Context, path: str) -> str | None:
 def _open(given: OpenInput, ctx: Context) -> Printed:
     from storyd.services.mockup import files
 
-    if given.review and given.mockup is not None:
-        raise StorydError("usage", "Give either a mockup or --review, not both.")
-    toolset, registry = "review" if given.review else "mockup", ctx.host.registry(ctx.client.caller)
+    if [given.review, given.audit, given.mockup is not None].count(True) > 1:
+        raise StorydError("usage", "Give only one of a mockup, --review and --audit.")
+    toolset, path = "mockup", "/mockup"
+    if given.review:
+        toolset, path = "review", "/review"
+    elif given.audit:
+        toolset, path = "code", "/audit"
+    registry = ctx.host.registry(ctx.client.caller)
     if toolset not in registry.toolsets:
         raise StorydError("tool-unknown", f'The toolset "{toolset}" is not available. {registry.absent[toolset]}')
-    path = f"/{toolset}"
     if given.mockup is not None:
         name = files.parse_name(given.mockup)
         ctx.read(lambda snapshot: files.existing_spec(snapshot, name))

@@ -1,3 +1,4 @@
+import { auditPage } from "./audit.js";
 import { byId } from "./dom.js";
 import { listPage } from "./list.js";
 import { mockupPage } from "./mockup.js";
@@ -23,5 +24,6 @@ applyScheme();
 const [, section, name] = location.pathname.split("/");
 document.querySelector(`nav a[href="/${section}"]`)?.setAttribute("aria-current", "page");
 if (section === "review") reviewPage(byId("main"));
+else if (section === "audit") auditPage(byId("main"));
 else if (name) mockupPage(byId("main"), name);
 else listPage(byId("main"));
