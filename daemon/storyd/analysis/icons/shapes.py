@@ -19,7 +19,7 @@ HELPER_NAME = re.compile(
     r"|\w*(?:Context|Provider|Props|IconType|IconData|IconNode|Manifest)|[A-Z]+_[A-Z_]+|__\w+"
 )
 
-_ICON_AFFIX = re.compile(r"Icon[A-Z0-9]\w*|[A-Z]\w*Icon")
+ICON_AFFIX = re.compile(r"Icon[A-Z0-9]\w*|[A-Z]\w*Icon")
 _DRAWING = re.compile(r"Icon|SVG|Svg|<svg|viewBox")
 _DATA_TYPE = re.compile(r""": (?:string|\w*Icon(?:Data|Node|Definition))\b|\s*= ["'`]""")
 _NOT_AN_ICON_TYPE = re.compile(r": (?:Icon(?:Pack|Prefix)|number|boolean)\b")
@@ -48,7 +48,7 @@ def candidates_among(exports: Sequence[BarrelExport]) -> list[BarrelExport]:
 def are_all_icons(exports: Sequence[BarrelExport], *, is_named_for_icons: bool) -> bool:
     if is_named_for_icons:
         return len(exports) >= _FEWEST_IN_NAMED_SET
-    alike = sum(1 for item in exports if _ICON_AFFIX.fullmatch(item.name) or _DRAWING.search(item.declared))
+    alike = sum(1 for item in exports if ICON_AFFIX.fullmatch(item.name) or _DRAWING.search(item.declared))
     return len(exports) >= _FEWEST_IN_SET and is_most(alike, len(exports))
 
 
@@ -73,7 +73,7 @@ def is_icon_module(source: str) -> bool:
 
 def icons_among_components(exports: Sequence[BarrelExport]) -> list[BarrelExport]:
     """Picks those from a folder of icons, and those named like icons if there are many."""
-    by_name = {item.name for item in exports if _ICON_AFFIX.fullmatch(item.name)}
+    by_name = {item.name for item in exports if ICON_AFFIX.fullmatch(item.name)}
     if len(by_name) < _FEWEST_AMONG_COMPONENTS:
         by_name = set()
     found = [item for item in exports if item.name in by_name or ICON_FOLDER.search(item.specifier or "")]

@@ -49,7 +49,7 @@ def icon_results(snapshot: Snapshot, query: str, limit: int, *, only_icons: bool
 
 def _problems(snapshot: Snapshot, icon_set: IconSet) -> list[str]:
     return [
-        f"Icons of {icon_set.name} are missing. {problem.describe(shown_path(snapshot, problem.path))}"
+        f"The icons of {icon_set.name} were not all read. {problem.describe(shown_path(snapshot, problem.path))}"
         for problem in icon_set.problems
     ]
 
@@ -58,6 +58,16 @@ def _variants(found: FoundIcon) -> list[Icon]:
     """Lists the other members of a family, those from the same entry first."""
     others = (icon for icon in found.family.members if icon != found.icon)
     return sorted(others, key=lambda icon: icon.source != found.icon.source)
+
+
+def _worth_naming(found: FoundIcon) -> list[Icon]:
+    """Leaves out deprecated names, and aliases such as `LucideTrash` and `TrashIcon` that only respell another name."""
+    names = {icon.name for icon in found.family.members}
+
+    def respells(name: str) -> bool:
+        return any(name == f"{other}Icon" or name.endswith(other) for other in names - {name})
+
+    return [icon for icon in _variants(found) if not icon.is_deprecated and not (icon.alias_of and respells(icon.name))]
 
 
 def _variant_name(snapshot: Snapshot, icon: Icon, shown: Icon) -> str:
@@ -83,9 +93,9 @@ def _row(snapshot: Snapshot, hit: IconHit) -> IconRow:
     code = [brief.get("import"), None if icon.form is IconForm.COMPONENT else brief.get("usage")]
     line = f"- {icon.name} ({brief['id']}): {'deprecated ' if icon.is_deprecated else ''}icon, "
     line += " ".join(inline_code(str(part)) for part in code if part)
-    if variants:
-        more = len(variants) - _MOST_VARIANTS_IN_ROW
-        line += f" Also {', '.join(variants[:_MOST_VARIANTS_IN_ROW])}{f' and {more} more' if more > 0 else ''}."
+    if named := [_variant_name(snapshot, other, icon) for other in _worth_naming(hit.found)]:
+        more = len(named) - _MOST_VARIANTS_IN_ROW
+        line += f" Also {', '.join(named[:_MOST_VARIANTS_IN_ROW])}{f' and {more} more' if more > 0 else ''}."
     data = {"kind": "icon", **brief, "variants": variants, "matched": list(map(str, hit.matched))}
     return IconRow(hit.score, data, one_line(line))
 
@@ -170,7 +180,7 @@ def _props_lines(component: Component) -> list[str]:
     if folded := [name for group in component.folded_props for name in group.types]:
         lines.append(f"It takes the props of {', '.join(folded)}{' too' if props else ''}.")
     lines += [f"> {gap.message}" for gap in component.gaps]
-    return ["", "## Props", "", *(lines or ["It takes no props."])]
+    return ["", "## Props", "", "\n\n".join(lines or ["It declares no props."])]
 
 
 def icon_sets_line(snapshot: Snapshot) -> tuple[list[JsonObject], str]:

@@ -6,7 +6,7 @@ from storyd.analysis.icons.model import FoundIcon, Icon, IconSet
 from storyd.analysis.icons.shapes import ICON_WORD
 from storyd.analysis.specifiers import split_package
 from storyd.services.docs.icons.own import own_icon_sets
-from storyd.services.docs.icons.packages import package_icons
+from storyd.services.docs.icons.packages import exports_icon, package_icons
 from storyd.workspace import disk
 from storyd.workspace.dependencies import direct_dependencies
 from storyd.workspace.packages import is_installed
@@ -19,7 +19,7 @@ def icon_sets(snapshot: Snapshot) -> tuple[IconSet, ...]:
     """Lists the project's own sets, and then those of its dependencies."""
     own, packaged = list(own_icon_sets(snapshot, snapshot.root)), []
     for dependency in direct_dependencies(snapshot):
-        found = package_icons(snapshot, dependency.name) if dependency.home else None
+        found = package_icons(snapshot, dependency.name)
         home = dependency.home
         if home is not None and not is_installed(home):
             inside = [item for item in own if f"{disk.resolved(snapshot.root, item.name)}/".startswith(f"{home}/")]
@@ -72,5 +72,4 @@ def find_icon(snapshot: Snapshot, id: str) -> FoundIcon | None:
 
 def is_icon(snapshot: Snapshot, specifier: str, name: str) -> bool:
     """Whether what a package exports under a name is an icon."""
-    found = package_icons(snapshot, split_package(specifier)[0])
-    return found is not None and any(item.icon.source == specifier for item in _by_name(snapshot, found).get(name, ()))
+    return exports_icon(snapshot, specifier, name)

@@ -6,13 +6,11 @@ from collections import Counter
 from storyd.analysis.icons.model import Icon, IconFamily, IconSet
 from storyd.analysis.specifiers import quoted_specifiers, split_package
 from storyd.services.docs.icons.own import CODE_EXTENSIONS, own_files
-from storyd.services.docs.icons.packages import package_icons
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 
 # Where a package may have a module for each icon: beside its entry, or in `icons`, as `Trash2` or as `trash-2`.
 _MODULE_OF_ONE = re.compile(r"/(?:[A-Z]\w*|icons/[a-z][\w-]*)")
-_LARGE_ENTRY = 5000
 
 
 @query
@@ -52,15 +50,10 @@ def usual_member(snapshot: Snapshot, family: IconFamily) -> Icon:
 
 
 @query
-def imports_one_by_one(snapshot: Snapshot, entry: str) -> bool:
-    """Whether to import a module for each icon, as `@mui/icons-material/Delete`, and not the entry.
-
-    A project with no habit yet does so where the entry is large enough to slow a bundler down.
-    """
+def imports_one_by_one(snapshot: Snapshot, entry: str) -> bool | None:
+    """Whether the project mostly imports a module for each icon and not the entry. None if it imports neither."""
     counts = _import_counts(snapshot, split_package(entry)[0])
     if not counts:
-        found = package_icons(snapshot, split_package(entry)[0])
-        icons = found.icons() if found else ()
-        return sum(1 for icon in icons if icon.source == entry and icon.alias_of is None) > _LARGE_ENTRY
+        return None
     single = (specifier for specifier in counts if _MODULE_OF_ONE.fullmatch(specifier.removeprefix(entry)))
     return sum(counts[specifier] for specifier in single) > counts[entry]

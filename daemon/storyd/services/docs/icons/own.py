@@ -5,14 +5,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from storyd.analysis.diagnostics import Diagnostic, Span
 from storyd.analysis.icons import drawings
 from storyd.analysis.icons.folding import fold
 from storyd.analysis.icons.model import Icon, IconForm, IconSet
-from storyd.analysis.icons.shapes import ICON_FOLDER, ICON_WORD
+from storyd.analysis.icons.shapes import ICON_FOLDER, ICON_WORD, is_most
 from storyd.analysis.icons.tags import read_tags, tags_of
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Import
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
+from storyd.analysis.specifiers import is_relative
+from storyd.services.docs.icons.packages import exports_icon
 from storyd.workspace import disk
+from storyd.workspace.file_lookup import first_file
+from storyd.workspace.packages import enclosing_package
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.walk import source_files
@@ -25,6 +30,7 @@ _NOT_SOURCE = re.compile(
 )
 _ICON_PLACE = re.compile(r"(?:.*[-_. ])?(?:icons?|glyphs?|pictograms?|svgs?)|\w*Icons", re.I)
 _SPRITE = re.compile(r"sprite|icons|symbol|defs", re.I)
+_PICTURES = re.compile(r"avatar|logo|illustration|thumbnail", re.I)
 _TAG_FILES = ("tags.json", "metadata.json")
 _SIDE_FILES = (".yml", ".yaml", ".json")
 _FEWEST = 3
@@ -43,10 +49,14 @@ def own_files(snapshot: Snapshot, top: str) -> tuple[str, ...]:
 def own_icon_sets(snapshot: Snapshot, top: str) -> tuple[IconSet, ...]:
     groups = _component_groups(snapshot, top)
     sets = [_icon_set(snapshot, place, icons, ()) for place, icons in groups.items()]
+    made = {family.subjects[0] for icon_set in sets for family in icon_set.families}
     for place, paths in _svg_groups(snapshot, top).items():
-        # Where components are made from the files beside them, the components are what code uses.
-        if len(groups.get(place, ())) < len(paths):
-            sets += _svg_sets(snapshot, place, paths)
+        for icon_set in _svg_sets(snapshot, place, paths):
+            # Where components are made from the files, the components are what code uses.
+            if not is_most(
+                sum(1 for family in icon_set.families if family.subjects[0] in made), len(icon_set.families)
+            ):
+                sets.append(icon_set)
     return tuple(sets)
 
 
@@ -76,12 +86,12 @@ def _place(top: str, path: str) -> str | None:
 
 @saved_query
 def _file_icons(snapshot: Snapshot, path: str) -> tuple[Icon, ...]:
-    source = disk.text_or_empty(snapshot, path)
-    if not drawings.may_draw(source):
-        return ()
+    def is_packaged(origin: Import) -> bool:
+        return not is_relative(origin.specifier) and exports_icon(snapshot, origin.specifier, origin.name)
+
     if path.endswith(SINGLE_FILES):
-        return tuple(drawings.single_file_icons(path, source))
-    return tuple(drawings.script_icons(path, disk.module_at(snapshot, path)))
+        return tuple(drawings.single_file_icons(path, disk.text_or_empty(snapshot, path)))
+    return tuple(drawings.script_icons(path, disk.module_at(snapshot, path), is_packaged))
 
 
 @query
@@ -99,7 +109,7 @@ def _component_groups(snapshot: Snapshot, top: str) -> dict[str, tuple[Icon, ...
 
 def _is_enough(place: str, count: int) -> bool:
     """One is enough in `icons`, while a folder such as `Icon` or `StatusIcon` is more often a component's."""
-    return count >= (1 if ICON_FOLDER.search(os.path.basename(place)) else _FEWEST)
+    return count >= (1 if drawings.file_stem(place).casefold() == "icons" else _FEWEST)
 
 
 @query
@@ -135,7 +145,7 @@ def _symbols(snapshot: Snapshot, path: str) -> list[str]:
 def _are_icon_files(snapshot: Snapshot, place: str, files: list[str]) -> bool:
     if _ICON_PLACE.fullmatch(os.path.basename(place)):
         return _is_enough(place, len(files))
-    if len(files) < _FEWEST_IN_UNNAMED_FOLDER:
+    if len(files) < _FEWEST_IN_UNNAMED_FOLDER or _PICTURES.search(os.path.basename(place)):
         return False
     samples = files[:: len(files) // _SAMPLES]
     return all(drawings.is_icon_sized(disk.text_or_empty(snapshot, path)) for path in samples)
@@ -146,7 +156,20 @@ def _icon_set(snapshot: Snapshot, place: str, icons: tuple[Icon, ...], files: tu
     listed = [name for name in _TAG_FILES if name in disk.listing(snapshot, place).files]
     tags = {name: text for file in listed for name, text in _tags_in(snapshot, f"{place}/{file}").items()}
     tags |= dict(_side_file_tags(snapshot, files))
-    return IconSet(shown_path(snapshot, place), fold([icons], tags))
+    problems = _unbuilt_package(snapshot, place) if files else ()
+    return IconSet(shown_path(snapshot, place), fold([icons], tags), problems=problems)
+
+
+def _unbuilt_package(snapshot: Snapshot, folder: str) -> tuple[Diagnostic, ...]:
+    """Says so if these files are what a package of icons is built from, and that has not been done."""
+    package = enclosing_package(snapshot, folder)
+    if package is None or not ICON_WORD.search(package.name or ""):
+        return ()
+    entries = [disk.resolved(package.folder, entry) for entry in package.published(".", ("module", "main"))]
+    if not entries or first_file(snapshot, entries):
+        return ()
+    message = f"{package.name} has not been built, so its SVG files are shown in place of its components."
+    return (Diagnostic(f"{package.folder}/package.json", Span(), "file-unreadable", message, "warning"),)
 
 
 def _tags_in(snapshot: Snapshot, path: str) -> dict[str, str]:

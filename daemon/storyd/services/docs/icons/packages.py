@@ -15,10 +15,11 @@ from storyd.analysis.icons.folding import fold
 from storyd.analysis.icons.model import Icon, IconForm, IconSet
 from storyd.analysis.icons.tags import read_tags
 from storyd.analysis.package_json import PackageJson, json_strings, mapped_paths
-from storyd.analysis.specifiers import is_relative
+from storyd.analysis.specifiers import is_relative, split_package
 from storyd.workspace import disk
+from storyd.workspace.dependencies import Dependency, direct_dependencies
 from storyd.workspace.file_lookup import resolve_file
-from storyd.workspace.packages import package_at, package_folder
+from storyd.workspace.packages import package_at
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.type_files import types_of_entry, types_of_import
 from storyd.workspace.walk import walk
@@ -30,6 +31,7 @@ _NOT_AN_ENTRY = re.compile(r"\*|\.\w+$|/index$|^\./(?:lib|es|esm|cjs|dist|types|
 _NOT_ICON_FOLDER = re.compile(
     r"\..*|node_modules|src|docs?|tests?|examples?|cjs|esm?|umd|fonts?|utils?|components|types|deprecated.*"
 )
+_FRAMEWORKS = ("react", "vue", "svelte", "@angular/core", "lit")
 _TAG_FILES = ("tags.json", "metadata.json", "meta.json", "icons.json", "dist/metadata.js", "dist/icons.json")
 _SPRITES = ("sprite.svg", "icons.svg", "dist/sprite.svg", "dist/icons.svg")
 # Each file that is read is checked again for every answer.
@@ -44,8 +46,15 @@ _SAMPLES = 5
 
 def package_icons(snapshot: Snapshot, name: str) -> IconSet | None:
     """Gives a dependency's icons, or None if it has none. A set that could not be read is empty, and says why."""
-    folder = package_folder(snapshot, snapshot.root, name)
-    return None if folder is None or _TOOL_NAME.search(name) else _read_package(snapshot, name, folder)
+    dependency = _dependencies(snapshot).get(name)
+    if dependency is None or dependency.home is None or (_TOOL_NAME.search(name) and not dependency.asked_for):
+        return None
+    return _read_package(snapshot, name, dependency.home, dependency.is_dev_only and not dependency.asked_for)
+
+
+@query
+def _dependencies(snapshot: Snapshot) -> dict[str, Dependency]:
+    return {dependency.name: dependency for dependency in direct_dependencies(snapshot)}
 
 
 @query
@@ -55,14 +64,27 @@ def is_icon_set(snapshot: Snapshot, name: str) -> bool:
     return found is not None and found.is_only_icons
 
 
+@query
+def _exported_icons(snapshot: Snapshot, name: str) -> frozenset[tuple[str, str]]:
+    found = package_icons(snapshot, name)
+    return frozenset((icon.source, icon.reference) for icon in (found.icons() if found else ()))
+
+
+def exports_icon(snapshot: Snapshot, specifier: str, name: str) -> bool:
+    """Whether a package's export is an icon, be it from an entry or the default of the icon's own module."""
+    icons = _exported_icons(snapshot, split_package(specifier)[0])
+    return (specifier, name) in icons or (name == "default" and os.path.split(specifier) in icons)
+
+
 @saved_query
-def _read_package(snapshot: Snapshot, name: str, folder: str) -> IconSet | None:
+def _read_package(snapshot: Snapshot, name: str, folder: str, is_dev_only: bool) -> IconSet | None:
     package = package_at(snapshot, folder)
     reader = _PackageReader(snapshot, name, package, bool(shapes.ICON_WORD.search(name)))
-    groups = reader.groups()
+    groups = reader.groups() if reader.may_have_icons(is_dev_only=is_dev_only) else []
     if not groups:
         problems = (*filter(None, [package.problem]), *reader.problems)
-        return IconSet(name, (), package.version, problems=problems) if problems and reader.is_named_for_icons else None
+        is_broken_set = problems and (reader.is_named_for_icons or reader.has_icon_keyword())
+        return IconSet(name, (), package.version, reader.is_named_for_icons, problems) if is_broken_set else None
     texts = (disk.text_or_empty(snapshot, f"{folder}/{file}") for file in _TAG_FILES)
     tags = next(filter(None, map(read_tags, texts)), {})
     return IconSet(name, fold(groups, tags), package.version, not reader.has_other_exports, tuple(reader.problems))
@@ -77,6 +99,12 @@ class _PackageReader:
     has_other_exports: bool = False
     has_unread_modules: bool = False
     problems: list[Diagnostic] = Factory(list)
+
+    def may_have_icons(self, *, is_dev_only: bool) -> bool:
+        """Most development dependencies are tools, and are not looked into."""
+        if self.is_named_for_icons or not is_dev_only or self.has_icon_keyword():
+            return True
+        return not (self.package.dependencies.keys() - self.package.dev_only).isdisjoint(_FRAMEWORKS)
 
     def groups(self) -> list[list[Icon]]:
         """Gives the icons of each entry. A main entry that has icons is taken to have them all."""
@@ -127,13 +155,15 @@ class _PackageReader:
     def _is_set(self, exports: list[BarrelExport]) -> bool:
         if shapes.are_all_icons(exports, is_named_for_icons=False) or self._are_modules_icons(exports):
             return True
-        return shapes.are_many_alike(exports) and self._has_icon_keyword()
+        return shapes.are_many_alike(exports) and self.has_icon_keyword()
 
     def _entry_exports(self, subpath: str, *, follows_all: bool) -> list[BarrelExport]:
         """Reads the types, which the compiler goes by. If those are huge or scattered, a bundle may list the names."""
         published = self.package.published(subpath, ("types", "typings", "svelte", "module", "main"))
         bases = [disk.resolved(self.package.folder, path) for path in published or [subpath]]
         types = types_of_entry(self.snapshot, self.package.folder, subpath)
+        if types is None and not follows_all and not self.has_icon_keyword():
+            return []
         scripts = (resolve_file(self.snapshot, base) for base in bases if not base.endswith(_TYPES))
         failure = None
         for path, most_files in self._attempts(types, filter(None, scripts), follows_all=follows_all):
@@ -144,7 +174,7 @@ class _PackageReader:
                 failure = evolve(error.diagnostic(path), severity="warning")
         if failure is not None:
             self.problems.append(failure)
-        elif types is None and published and self.is_named_for_icons and subpath == "." and not self._any_exists(bases):
+        elif types is None and published and subpath == "." and not self._any_exists(bases):
             self._note("file-unreadable", "The entry that it names is missing. Install or build it again.")
         return []
 
@@ -219,7 +249,7 @@ class _PackageReader:
         path = resolve_file(self.snapshot, base) or types_of_import(self.snapshot, base, base)
         return path is not None and shapes.is_icon_module(disk.text_or_empty(self.snapshot, path))
 
-    def _has_icon_keyword(self) -> bool:
+    def has_icon_keyword(self) -> bool:
         keywords = disk.json_object(self.snapshot, f"{self.package.folder}/package.json").get("keywords")
         return any(keyword.casefold() in ("icon", "icons") for keyword in json_strings(keywords))
 
