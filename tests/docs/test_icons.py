@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 
 import pytest
@@ -159,7 +160,7 @@ def packaged(make_shared_project):
     content = {}
     for name, (own, manifest) in PACKAGES.items():
         content |= installed(name, own, **manifest)
-    return make(make_shared_project, content, *PACKAGES)
+    return make(make_shared_project, content, *PACKAGES, "absent-icons")
 
 
 def test_a_package_is_a_set_by_its_shape(packaged):
@@ -185,8 +186,8 @@ def test_a_sets_own_tags_are_searched(packaged):
 def test_a_broken_set_is_named_and_costs_only_itself(packaged):
     answer = packaged.call("docs.search", query="trash", kind="icon")
     assert answer["data"]["results"]
-    assert "The icons of missing-icons were not all read" in answer["markdown"]
-    assert "The icons of utf16-icons were not all read" in answer["markdown"]
+    named = re.findall(r"The icons of (\S+) were not all read", answer["markdown"])
+    assert named == ["absent-icons", "missing-icons", "utf16-icons"]
 
 
 def test_only_a_few_icons_come_unasked(packaged):

@@ -89,14 +89,19 @@ def _exported_icons(
         for key, form in _collected(module, value):
             yield Icon(path, f"{name}.{key}", f"{exported}.{key}", form)
     elif _draws_only(code):
-        if tag := _TAG.search(code):
-            yield Icon(path, name, tag[1], IconForm.ELEMENT)
-        elif _TEXT_VALUE.match(nodes.text(value)) or nodes.is_a(value, "object", "jsx_element"):
-            yield Icon(path, name, exported, IconForm.DATA)
-        elif name[0].isupper():
-            yield Icon(path, name, exported)
+        yield from _drawn(Icon(path, name, exported), code, value)
     elif _wraps_one_icon(module, name, code, is_packaged):
         yield Icon(path, name, exported)
+
+
+def _drawn(icon: Icon, code: str, value: Node | None) -> Iterator[Icon]:
+    """Gives a declaration that holds a drawing its form, unless it is only a helper function."""
+    if tag := _TAG.search(code):
+        yield icon._replace(reference=tag[1], form=IconForm.ELEMENT)
+    elif _TEXT_VALUE.match(nodes.text(value)) or nodes.is_a(value, "object", "jsx_element"):
+        yield icon._replace(form=IconForm.DATA)
+    elif icon.name[0].isupper():
+        yield icon
 
 
 def _imported_form(name: str, origin: Import, is_packaged: Callable[[Import], bool]) -> IconForm | None:

@@ -19,20 +19,21 @@ def icon_sets(snapshot: Snapshot) -> tuple[IconSet, ...]:
     """Lists the project's own sets, and then those of its dependencies."""
     own, packaged = list(own_icon_sets(snapshot, snapshot.root)), []
     for dependency in direct_dependencies(snapshot):
-        found = package_icons(snapshot, dependency.name)
-        home = dependency.home
+        found, home = package_icons(snapshot, dependency.name), dependency.home
         if home is not None and not is_installed(home):
-            inside = [item for item in own if f"{disk.resolved(snapshot.root, item.name)}/".startswith(f"{home}/")]
             if found is not None and found.families:
-                own = [item for item in own if item not in inside]
-            elif ICON_WORD.search(dependency.name):
+                own = [item for item in own if not _is_inside(snapshot, item, home)]
+            elif ICON_WORD.search(dependency.name) and (from_source := own_icon_sets(snapshot, home)):
                 # A workspace package that has not been built is read from its source.
-                from_source = inside or own_icon_sets(snapshot, home)
-                own += [item for item in from_source if item not in inside]
-                found = None if from_source else found
+                own = [*(item for item in own if not _is_inside(snapshot, item, home)), *from_source]
+                continue
         if found is not None:
             packaged.append(found)
     return (*own, *packaged)
+
+
+def _is_inside(snapshot: Snapshot, own: IconSet, folder: str) -> bool:
+    return f"{disk.resolved(snapshot.root, own.name)}/".startswith(f"{folder}/")
 
 
 def icon_id(snapshot: Snapshot, icon: Icon) -> str:

@@ -18,7 +18,7 @@ from storyd.analysis.package_json import PackageJson, json_strings, mapped_paths
 from storyd.analysis.specifiers import is_relative, split_package
 from storyd.workspace import disk
 from storyd.workspace.dependencies import Dependency, direct_dependencies
-from storyd.workspace.file_lookup import resolve_file
+from storyd.workspace.file_lookup import first_file, resolve_file
 from storyd.workspace.packages import package_at
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.type_files import types_of_entry, types_of_import
@@ -47,8 +47,13 @@ _SAMPLES = 5
 def package_icons(snapshot: Snapshot, name: str) -> IconSet | None:
     """Gives a dependency's icons, or None if it has none. A set that could not be read is empty, and says why."""
     dependency = _dependencies(snapshot).get(name)
-    if dependency is None or dependency.home is None or (_TOOL_NAME.search(name) and not dependency.asked_for):
+    if dependency is None or (_TOOL_NAME.search(name) and not dependency.asked_for):
         return None
+    if dependency.home is None:
+        problem = Diagnostic(
+            f"{snapshot.root}/package.json", Span(), "file-unreadable", "It is not installed.", "warning"
+        )
+        return IconSet(name, problems=(problem,)) if shapes.ICON_WORD.search(name) else None
     return _read_package(snapshot, name, dependency.home, dependency.is_dev_only and not dependency.asked_for)
 
 
@@ -164,9 +169,8 @@ class _PackageReader:
         types = types_of_entry(self.snapshot, self.package.folder, subpath)
         if types is None and not follows_all and not self.has_icon_keyword():
             return []
-        scripts = (resolve_file(self.snapshot, base) for base in bases if not base.endswith(_TYPES))
         failure = None
-        for path, most_files in self._attempts(types, filter(None, scripts), follows_all=follows_all):
+        for path, most_files in self._attempts(types, bases, follows_all=follows_all):
             try:
                 if exports := self._exports(path, most_files, follows_all=follows_all):
                     return exports if path == types or not types else self._with_deprecations(exports, types)
@@ -174,8 +178,8 @@ class _PackageReader:
                 failure = evolve(error.diagnostic(path), severity="warning")
         if failure is not None:
             self.problems.append(failure)
-        elif types is None and published and subpath == "." and not self._any_exists(bases):
-            self._note("file-unreadable", "The entry that it names is missing. Install or build it again.")
+        elif types is None and subpath == ".":
+            self._note_if_missing(bases if published else [])
         return []
 
     def _with_deprecations(self, exports: list[BarrelExport], types: str) -> list[BarrelExport]:
@@ -189,15 +193,16 @@ class _PackageReader:
         names = {item.name for item in exports}
         return [item._replace(is_deprecated=f"{item.name}Icon" in names) for item in exports]
 
-    def _any_exists(self, bases: list[str]) -> bool:
-        return any(resolve_file(self.snapshot, base) for base in bases)
+    def _note_if_missing(self, entries: list[str]) -> None:
+        if entries and first_file(self.snapshot, entries) is None:
+            self._note("file-unreadable", "The entry that it names is missing. Install or build it again.")
 
-    @staticmethod
-    def _attempts(types: str | None, scripts: Iterator[str], *, follows_all: bool) -> Iterator[tuple[str, int]]:
+    def _attempts(self, types: str | None, bases: list[str], *, follows_all: bool) -> Iterator[tuple[str, int]]:
         if types:
             yield types, _MOST_FILES_IN_BRIEF
         if follows_all or not types:
-            yield from ((path, _MOST_FILES_IN_BRIEF) for path in scripts)
+            scripts = (resolve_file(self.snapshot, base) for base in bases if not base.endswith(_TYPES))
+            yield from ((path, _MOST_FILES_IN_BRIEF) for path in scripts if path)
         if follows_all and types:
             yield types, _MOST_FILES
 

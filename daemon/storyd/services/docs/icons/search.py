@@ -75,6 +75,10 @@ def search_icons(snapshot: Snapshot, question: str, limit: int, *, only_icons: b
         hits = [named, *(hit for hit in hits if hit.found.family is not named.found.family)]
     if only_icons or asks_for_icon(question):
         return IconHits(tuple(hits[:limit]), max(len(hits), sum(len(found) for _, found in by_set)))
+    return _beside_components(hits, subject, limit)
+
+
+def _beside_components(hits: list[IconHit], subject: str, limit: int) -> IconHits:
     if len(subject.split()) > _MOST_WORDS_FOR_LOOSE_MATCH:
         hits = [hit for hit in hits if hit.score >= _LEAST_SCORE_OF_CLOSE_MATCH]
     few = tuple(IconHit(hit.found, hit.score * _UNASKED_BOOST, hit.matched) for hit in hits[:_MOST_UNASKED])

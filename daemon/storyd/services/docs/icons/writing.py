@@ -100,7 +100,7 @@ def icon_module(snapshot: Snapshot, icon: Icon) -> Import | None:
 
 
 def _file_code(snapshot: Snapshot, icon: Icon) -> IconCode:
-    """Writes an SVG file or a sprite's symbol as a component if a bundler's plug-in makes one, or else by its address."""
+    """Writes an SVG file as a component if a bundler's plug-in makes one. Otherwise, and for a symbol, by address."""
     name, framework = component_name(icon.name), project_framework(snapshot).known
     fragment = f"#{icon.reference}" if icon.form is IconForm.SYMBOL else ""
     element, attribute = ("<svg><use {} /></svg>", "href") if fragment else ('<img {} alt="" />', "src")
