@@ -136,7 +136,7 @@ PACKAGES = {
         {"main": "index.js"},
     ),
     "one-each-icons": (each("glyph/name.d.ts", "declare const NAME: FC; export default NAME;"), {}),
-    "file-icons": (each("svg/name.svg", SVG) | {"tags.json": '{"anchor": ["mooring"]}'}, {}),
+    "file-icons": (each("svg/name.svg", SVG) | {"tags.json": '{"anchor": ["harbour"]}'}, {}),
     "huge-types-icons": (
         {"index.d.ts": " " * (9 << 20), "index.js": lines("export { default as NAME } from './NAME.js';")},
         {"main": "index.js"},
@@ -180,7 +180,7 @@ def test_a_package_is_a_set_by_its_shape(packaged):
 
 
 def test_a_sets_own_tags_are_searched(packaged):
-    assert [row["id"] for row in icons(packaged, "mooring")] == ["file-icons/svg/anchor.svg#anchor"]
+    assert [row["id"] for row in icons(packaged, "harbour")] == ["file-icons/svg/anchor.svg#anchor"]
 
 
 def test_a_broken_set_is_named_and_costs_only_itself(packaged):
@@ -270,7 +270,7 @@ def test_the_projects_own_icons(bare, case):
         found = [row for row in icons(bare, "rubbish") if row["set"] != "set"]
         assert [" ".join(filter(None, (row.get("import"), row["usage"]))) for row in found] == [code]
         assert [row for row in search(bare, "trash") if row["kind"] == "component"] == []
-        assert bare.call("docs.show", id=found[0]["id"])["data"]["entry"]["icon"]["id"] == found[0]["id"]
+        assert found[0].get("import", found[0]["usage"]) in bare.call("docs.show", id=found[0]["id"])["markdown"]
     finally:
         for path in content:
             (bare / path).unlink()

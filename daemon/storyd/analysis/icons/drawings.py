@@ -79,9 +79,8 @@ def _exported_icons(
 ) -> Iterator[Icon]:
     local = export.local or _wrapped_name(export)
     name = exported if exported != "default" else local or component_name(file_stem(path))
-    binding = module.bindings.get(local or "")
-    value = module.value_of(binding.value if binding else export.value)
-    code = nodes.text(binding.statement if binding else export.statement)
+    declared = module.bindings.get(local or "") or export
+    value, code = module.value_of(declared.value), nodes.text(declared.statement)
     if origin := export.origin or module.import_of(local) or module.import_of(nodes.identifier(value)):
         if form := _imported_form(name, origin, is_packaged):
             yield Icon(path, name, exported, form)

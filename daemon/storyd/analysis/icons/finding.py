@@ -23,6 +23,7 @@ _ASKING_WORDS = frozenset({"meaning", "means", "showing", "shows", "represents",
 _BOOST_PER_FURTHER_WORD = 0.75
 _NUMBERED_BOOST = 0.9
 _KNOWN_NAME_BOOST = 0.9
+_POPULARITY_EFFECT = 0.08
 _ALIAS_BOOST = 0.9
 _MISLEADING_BOOST = 0.3
 _DEPRECATED_BOOST = 0.5
@@ -85,6 +86,9 @@ def _boost(subject: str, family: IconFamily, vocabulary: IconVocabulary) -> floa
         boost *= _NUMBERED_BOOST if word.isdigit() else _BOOST_PER_FURTHER_WORD
     if subject in vocabulary.names:
         boost = max(boost, _KNOWN_NAME_BOOST)
+    # What many of a package's entries have is the usual picture.
+    entries = {icon.source for icon in family.members if icon.reference == icon.name and not icon.is_own}
+    boost *= max(1, len(entries)) ** _POPULARITY_EFFECT
     if subject != family.subjects[0]:
         boost *= _ALIAS_BOOST
     if family.members[0].is_deprecated:
