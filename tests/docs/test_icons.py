@@ -109,8 +109,9 @@ def test_an_icon_is_found_by_meaning(question, wanted, others):
 
 
 def test_which_questions_ask_for_an_icon():
-    asking = ["delete icon", "an icon for settings", "which icon to use for a warning?"]
+    asking = ["delete icon", "zoom in icon", "an icon for settings", "which icon to use for a warning?"]
     others = ["icon button", "a button with an icon", "button with only an icon", "delete"]
+    others += ["little i icon that opens an explanation", "notification count on a bell icon"]
     assert [question for question in asking + others if asks_for_icon(question)] == asking
 
 

@@ -1,5 +1,6 @@
 """Finds the icons of one set by name, by meaning and by the set's own tags."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -16,8 +17,12 @@ _MEANINGFUL = frozenset({"user", "users", "people", "person", "like", "in", "com
 _ICON_WORD = r"(?:icons?|glyphs?|pictograms?|symbols?|svgs?)"
 _ANY_ICON_WORD = re.compile(rf"\b{_ICON_WORD}\b", re.I)
 # "Delete icon" and "an icon for deleting" ask for one. "Icon button" and "a button with an icon" do not.
-_ASKS_FOR_ICON = re.compile(rf"\b{_ICON_WORD}(?:\W*$|\s+(?:for|of|to|that|which|meaning|showing|like)\b)", re.I)
-_HAS_AN_ICON = re.compile(rf"\b(?:with|without|and|has|only|in|around|beside)\s+(?:\w+\s+){{0,2}}{_ICON_WORD}\b", re.I)
+_DEPICTS = r"(?:use|means?|shows?|represents?|indicates?|looks?|stands?)"
+_ASKS_FOR_ICON = re.compile(
+    rf"\b{_ICON_WORD}(?:\W*$|\s+(?:for|of|meaning|showing)\b|\s+(?:to|that|which)\s+{_DEPICTS}\b)", re.I
+)
+_BESIDE = r"(?:with|without|and|has|only|in|on|over|around|beside|next to)"
+_HAS_AN_ICON = re.compile(rf"\b(?:{_BESIDE}\s+(?:an?|the)|with|without)\s+(?:\w+\s+){{0,2}}{_ICON_WORD}\b", re.I)
 _ASKING_WORDS = frozenset({"meaning", "means", "showing", "shows", "represents", "representing", "indicating"})
 # `Delete` comes before `DeleteSweep` and `RestoreFromTrash`.
 _BOOST_PER_FURTHER_WORD = 0.75
@@ -47,6 +52,10 @@ class IconVocabulary:
         self.patterns = Vocabulary(patterns, (FILLER - _MEANINGFUL) | _ASKING_WORDS)
         self.names = {name.strip() for meaning in meanings.values() for name in meaning.names.split(",")}
         self.misleading = {name: better for item in meanings.values() for name, better in item.misleading.items()}
+
+
+def mentions_icon(question: str) -> bool:
+    return bool(_ANY_ICON_WORD.search(question))
 
 
 def asks_for_icon(question: str) -> bool:
@@ -88,7 +97,7 @@ def _boost(subject: str, family: IconFamily, vocabulary: IconVocabulary) -> floa
         boost = max(boost, _KNOWN_NAME_BOOST)
     # What many of a package's entries have is the usual picture.
     entries = {icon.source for icon in family.members if icon.reference == icon.name and not icon.is_own}
-    boost *= max(1, len(entries)) ** _POPULARITY_EFFECT
+    boost *= math.pow(max(1, len(entries)), _POPULARITY_EFFECT)
     if subject != family.subjects[0]:
         boost *= _ALIAS_BOOST
     if family.members[0].is_deprecated:

@@ -17,6 +17,7 @@ from storyd.workspace.snapshot import Snapshot, query
 # A question that does not ask for an icon gets only a few, after the components that fit it well.
 _MOST_UNASKED = 3
 _UNASKED_BOOST = 0.25
+_UNASKED_SENTENCE_BOOST = 0.125
 _MOST_WORDS_FOR_LOOSE_MATCH = 2
 _LEAST_SCORE_OF_CLOSE_MATCH = 1.0
 _OWN_BOOST = 1.1
@@ -79,9 +80,11 @@ def search_icons(snapshot: Snapshot, question: str, limit: int, *, only_icons: b
 
 
 def _beside_components(hits: list[IconHit], subject: str, limit: int) -> IconHits:
+    boost = _UNASKED_BOOST
     if len(subject.split()) > _MOST_WORDS_FOR_LOOSE_MATCH:
+        boost = _UNASKED_SENTENCE_BOOST
         hits = [hit for hit in hits if hit.score >= _LEAST_SCORE_OF_CLOSE_MATCH]
-    few = tuple(IconHit(hit.found, hit.score * _UNASKED_BOOST, hit.matched) for hit in hits[:_MOST_UNASKED])
+    few = tuple(IconHit(hit.found, hit.score * boost, hit.matched) for hit in hits[:_MOST_UNASKED])
     return IconHits(few[:limit], len(few))
 
 
