@@ -6,8 +6,10 @@ import shutil
 
 import pytest
 
+from storyd_client.project import find_project
+from support.mockups import node, spec
 from support.packages import sample_packages, svelte_packages
-from support.project import story_file
+from support.project import MAIN, story_file
 
 PEER = {"peerDependencies": {"react": "*"}}
 FC = "import type { FC } from 'react';\n"
@@ -55,7 +57,12 @@ KIT = (
     FC
     + """
 /** A label for a state. */
-export declare const Badge: FC<{ /** How loud. */ tone: 'calm' | 'loud'; /** @deprecated Use tone. */ red?: boolean }>;
+export declare const Badge: FC<{
+  /** How loud. */
+  tone: 'calm' | 'loud';
+  /** @deprecated Use tone. */
+  red?: boolean;
+}>;
 /** @deprecated Use Badge. */
 export declare const OldBadge: FC<{}>;
 export declare const Button: FC<{ size?: number }>;
@@ -85,7 +92,10 @@ LAYOUTS = {
     ),
     "pattern-only": (
         {"exports": {"./*": "./dist/*/index.js"}},
-        {"dist/gauge/index.js": "", "dist/gauge/index.d.ts": "export default function Gauge(p: { own: 1 }): null;"},
+        {
+            "dist/gauge/index.js": "",
+            "dist/gauge/index.d.ts": "export default function Gauge(p: { own: 1 }): React.ReactNode;",
+        },
         "Gauge",
         "import Gauge from 'pattern-only/gauge';",
     ),
@@ -396,3 +406,25 @@ def test_a_svelte_library_has_namespaces_of_parts(make_project):
     docs = shown(project, "kit#Tabs")
     assert not docs.get("problems")
     assert list(docs["subcomponents"]["Tabs.Root"]["api"]["props"]) == ["value"]
+
+
+def test_a_folder_with_only_a_package_json_is_a_project(make_project):
+    files = {"src/deep/Card.tsx": "export const Card = () => <b />;", "src/a.css": ":root { --brand: #123456 }"}
+    project = app(make_project, [], files | {"mockups/a/spec.json": spec(node("h1", "Hello"))})
+    assert project.json("docs", "show", "Card", "--cwd", "src/deep")["entry"]["component"]["name"] == "Card"
+    assert found(project, "brand colour") == ["--brand"]
+    assert project.text("check") == "No problems.\n"
+    for words in (("stories", "screenshot", "a--b"), ("mockup", "screenshot", "a")):
+        assert "Drawing needs a Storybook" in project.run(*words).stderr
+    project.write({".storybook/main.js": MAIN, "src/a.stories.js": story_file("A", "One")})
+    assert list(project.entries()) == ["a--one"]
+
+
+def test_a_storybook_above_or_below_comes_before_a_package_json(make_project):
+    above = make_project({"packages/inner/package.json": {}, "node_modules/kit/package.json": {}})
+    assert find_project(str(above / "packages/inner")).root == str(above.root)
+    (above / "docs").mkdir()
+    (above / ".storybook").rename(above / "docs/.storybook")
+    assert "--cwd: docs." in above.run("docs", "list").stderr
+    assert find_project(str(above / "packages/inner")).root == str(above / "packages/inner")
+    assert find_project(str(above / "node_modules/kit")).root == str(above.root)

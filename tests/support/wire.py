@@ -62,9 +62,9 @@ class McpPipe:
 
     command = "mcp"
 
-    def __init__(self, project, *, shake_hands=True):
+    def __init__(self, project, *, shake_hands=True, program=STORYD):
         self.process = subprocess.Popen(
-            [STORYD, self.command], cwd=project.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [program, self.command], cwd=project.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self._unclaimed = []
         if shake_hands:

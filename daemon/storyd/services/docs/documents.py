@@ -21,7 +21,7 @@ from storyd.services.docs.examples import Example, example
 from storyd.services.docs.exports import part_target
 from storyd.services.docs.framework import project_framework, project_reader, reader_of
 from storyd.services.docs.imports import import_lines, import_of_export, portable_import
-from storyd.services.docs.libraries.catalog import installed_component, library_entry
+from storyd.services.docs.libraries.catalog import installed_component, installed_parts, library_entry
 from storyd.services.docs.meta import without_type_tags
 from storyd.services.docs.parts import MOST_PARTS, compiled_parts
 from storyd.services.docs.reader import Named
@@ -208,25 +208,34 @@ def _config_problems(snapshot: Snapshot, entry: CatalogEntry, own: ComponentDocs
     return [problem.describe(shown_path(snapshot, problem.path)) for problem in shown]
 
 
-def _library_docs(snapshot: Snapshot, entry: CatalogEntry, target: Target) -> ComponentDocs:
-    """Gives a library's component. A part that has two names is shown under the one that its id has."""
+def _library_parts(snapshot: Snapshot, entry: CatalogEntry) -> list[Named]:
+    """Lists the parts of a library's component. One that has two names comes under the one that its id has."""
     specifier = entry.id.partition("#")[0]
+    if project_framework(snapshot).known is not Framework.REACT:
+        listed = (library_entry(snapshot, part.id) for part in installed_parts(snapshot, entry.id))
+        return [Named(part.name, part.target) for part in listed if part and part.target]
 
     def is_second_name(part: Named) -> bool:
         listed = installed_component(snapshot, f"{specifier}#{part.name}")
         return listed is not None and listed.name != part.name and listed.name.startswith(f"{entry.name}.")
 
-    # What the index keeps of a description is only enough to search by.
-    whole = component_of(snapshot, target).doc
-    own = _api_docs(snapshot, Named(entry.name, target), whole.over(entry.doc))
-    has_parts = project_framework(snapshot).known in (Framework.REACT, Framework.SVELTE)
-    every_part = [part for part in compiled_parts(snapshot, entry) if has_parts and not is_second_name(part)]
+    return [part for part in compiled_parts(snapshot, entry) if not is_second_name(part)]
+
+
+def _library_docs(snapshot: Snapshot, entry: CatalogEntry, target: Target) -> ComponentDocs:
+    installed = installed_component(snapshot, entry.id)
+    if installed is not None and installed.listed.is_namespace:
+        own = _described(entry.name, entry.doc)
+    else:
+        # What the index keeps of a description is only enough to search by.
+        own = _api_docs(snapshot, Named(entry.name, target), component_of(snapshot, target).doc.over(entry.doc))
+    every_part = _library_parts(snapshot, entry)
     parts = _subcomponents(snapshot, entry, every_part[:MOST_PARTS])
     imports = import_lines(_own_import(snapshot, entry, entry.name))
     return evolve(
         own,
         id=entry.id,
-        package=split_package(specifier)[0],
+        package=split_package(entry.id.partition("#")[0])[0],
         part_of=entry.owner.id if entry.owner else None,
         problems=(*own.problems, *_cut_parts(every_part)),
         subcomponents={name: _subcomponent_docs(snapshot, entry, part) for name, part in parts.items()},

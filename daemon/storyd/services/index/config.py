@@ -24,6 +24,8 @@ from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.errors import StorydError
 from storyd_shared.project import DEFAULT_CONFIG_DIR, SETTINGS_FILE
 
+NEEDS_STORYBOOK = "Drawing needs a Storybook, and this project has none. Add one with `npm create storybook@latest`."
+
 _FRAMEWORK = re.compile(r"@storybook/(?:(?!builder)[\w-]+-(?:vite|webpack5)|angular|nextjs|sveltekit)\b")
 _WRAPPED_NAME = re.compile(r"""[\w$.]+\(\s*["']([@\w./-]+)["']\s*,?\s*\)""")
 _PACKAGE_LOOKUP = re.compile(r"\b(?:require|meta)\.resolve\(")

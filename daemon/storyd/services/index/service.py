@@ -14,7 +14,7 @@ from storyd.analysis.index.model import Entry, MdxFile, StoryFile
 from storyd.analysis.index.specifiers import Specifier, import_path
 from storyd.analysis.index.svelte_csf import read_svelte_csf
 from storyd.analysis.js.module import parse_module
-from storyd.services.index.config import declared_indexers, storybook_config
+from storyd.services.index.config import declared_indexers, has_storybook, storybook_config
 from storyd.services.index.custom import Match, failed, run_indexers
 from storyd.services.index.encoding import encoding_diagnostics
 from storyd.services.service import Service
@@ -230,7 +230,7 @@ class IndexService(Service):
     def status(self, snapshot: Snapshot) -> dict[str, Any]:
         config, index = storybook_config(snapshot), story_index(snapshot)
         return {
-            "config": shown_path(snapshot, config.main),
+            "config": shown_path(snapshot, config.main) if has_storybook(snapshot) else None,
             "framework": config.framework,
             "stories": story_globs(snapshot),
             "entries": len(index.entries),

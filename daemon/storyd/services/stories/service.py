@@ -3,6 +3,7 @@
 import threading
 from typing import TYPE_CHECKING, Any
 
+from storyd.services.index.config import NEEDS_STORYBOOK, has_storybook
 from storyd.services.service import Service
 from storyd.workspace import disk
 from storyd.workspace.dev_server import DevServer, is_silent, running_storybook
@@ -75,6 +76,8 @@ class StoriesService(Service):
         remedy = "Start Storybook yourself, or give its address as `storybookUrl` in storyd.json."
         if not caller.trusted:
             raise StorydError("workspace-untrusted", f"The workspace is not trusted, so its code is not run. {remedy}")
+        if not self.workspace.read(has_storybook, caller):
+            raise StorydError("storybook-missing", NEEDS_STORYBOOK)
         if program is None:
             raise StorydError("storybook-missing", f"Storybook is not installed in this project. Install it. {remedy}")
         if for_a_link and not self.workspace.is_lasting:

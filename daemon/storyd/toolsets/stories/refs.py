@@ -8,6 +8,7 @@ from storyd.analysis.index.ids import name_from_export
 from storyd.analysis.index.model import Entry
 from storyd.analysis.schema import camel_case, param
 from storyd.analysis.suggest import closest, did_you_mean
+from storyd.services.index.config import NEEDS_STORYBOOK, has_storybook
 from storyd.services.index.service import story_index
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
@@ -33,6 +34,8 @@ class UnknownStory(StorydError):
 
 def find_story(snapshot: Snapshot, ref: StoryRef) -> Entry:
     """Finds the story or docs page that a reference names, or raises an UnknownStory that says why there is none."""
+    if not has_storybook(snapshot):
+        raise UnknownStory(f"There are no stories. {NEEDS_STORYBOOK}")
     entries = story_index(snapshot).entries
     if ref.story_id is not None:
         if ref.story_id in entries:

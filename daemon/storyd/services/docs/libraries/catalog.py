@@ -81,7 +81,8 @@ def libraries(snapshot: Snapshot) -> tuple[Library, ...]:
 @query
 def library_problems(snapshot: Snapshot, reads_all: bool) -> tuple[LibraryProblem, ...]:
     """Says what could not be read. Unless it `reads_all`, that is only what hides a whole library."""
-    problems = []
+    absent = (item for item in direct_dependencies(snapshot) if item.asked_for and item.home is None)
+    problems = [LibraryProblem(item.name, "storyd.json includes it, but it is not installed.") for item in absent]
     for package in _packages(snapshot):
         index = library_index(snapshot, package) if reads_all else first_of_library(snapshot, package)
         messages = list(index.problems[:_MOST_PROBLEMS_EACH])
@@ -137,6 +138,12 @@ def installed_component(snapshot: Snapshot, id: str) -> InstalledComponent | Non
     """Finds what `package#Name` means. An entry may stand for the package, and `TableTr` for `Table.Tr`."""
     found = _by_id(snapshot, id)
     return found[0] if found else None
+
+
+def installed_parts(snapshot: Snapshot, id: str) -> list[InstalledComponent]:
+    """Lists the parts that a component's declaration shows. The compiler may know more."""
+    owner = installed_component(snapshot, id)
+    return [item for item in _catalog(snapshot, owner.package).components if item.owner_id == owner.id] if owner else []
 
 
 @query

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from attrs import frozen
 
@@ -87,8 +88,9 @@ def _framework_of(snapshot: Snapshot, name: str, home: str, may_be_undeclared: b
 
 def _mentions(snapshot: Snapshot, package: UiPackage) -> bool:
     """Whether the first few of a package's declaration files import its framework."""
-    entries = zip(range(_MOST_FILES_SNIFFED), package_entries(snapshot, package), strict=False)
-    pending = [entry.path for _, entry in entries][::-1]
+    entries = list(islice(package_entries(snapshot, package), _MOST_FILES_SNIFFED))
+    entries = entries or list(islice(unnamed_entries(snapshot, package), _MOST_FILES_SNIFFED))
+    pending = [entry.path for entry in reversed(entries)]
     for _ in range(_MOST_FILES_SNIFFED):
         if not pending:
             break
