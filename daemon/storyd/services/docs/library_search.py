@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from storyd.analysis.components.documents import ComponentDocs
+from storyd.analysis.components.documents import ComponentDocs, DocsEntry
 from storyd.analysis.summary import clip, plain_text
 from storyd.services.docs.catalog import storied_components
 from storyd.services.docs.declaration import identity_of
-from storyd.services.docs.documents import component_row
 from storyd.services.docs.libraries.catalog import InstalledComponent, installed_components, route_target
 from storyd.services.docs.libraries.wrappers import Wrapping, wrappers_by_id
 from storyd.services.docs.search import (
+    Boost,
     Indexed,
     Searchable,
     SearchResult,
@@ -80,23 +80,30 @@ def _library_searchable(snapshot: Snapshot) -> Searchable:
     return searchable_of([_indexed_installed(item, sizes[item.package.name]) for item in components])
 
 
-def search_project(snapshot: Snapshot, words: str) -> list[SearchResult]:
-    """Searches the project and its libraries. A wrapper comes just before the component that it wraps."""
-    own = local_searchable(snapshot).find(words)
+def search_project(snapshot: Snapshot, words: str, boost: Boost) -> list[SearchResult]:
+    """Searches the project and its libraries. A wrapper, or a namesake, comes just before a library's component."""
+    own = local_searchable(snapshot).find(words, boost)
     if not _shown_installed(snapshot):
         return own
-    wrappers = wrappers_by_id(snapshot)
+    wrappers, own_rows = wrappers_by_id(snapshot), _own_rows(snapshot)
     results = {result.entry.id: result for result in own}
-    for result in _without_crowding_parts(_library_searchable(snapshot).find(words)):
-        wrappings = wrappers.get(result.entry.id, ())
+    namesakes = {result.entry.name: result.entry for result in reversed(own) if _is_current(result.entry)}
+    for result in _without_crowding_parts(_library_searchable(snapshot).find(words, boost)):
         results[result.entry.id] = result
-        for wrapping in _lifted(wrappings):
-            id = wrapping.wrapper.id
-            known = results.get(id) or SearchResult(
-                component_row(snapshot, wrapping.wrapper, with_stories=False).brief(), 0, result.matched
-            )
-            results[id] = evolve(known, score=max(known.score, result.score * _JUST_ABOVE))
+        ahead = [own_rows.get(item.wrapper.id) for item in _lifted(wrappers.get(result.entry.id, ()))]
+        for row in filter(None, (*ahead, namesakes.get(result.entry.name))):
+            known = results.get(row.id) or SearchResult(row, 0, result.matched)
+            results[row.id] = evolve(known, score=max(known.score, result.score * _JUST_ABOVE))
     return sorted(results.values(), key=lambda result: -result.score)
+
+
+def _is_current(entry: DocsEntry) -> bool:
+    return isinstance(entry, ComponentDocs) and entry.deprecated is None
+
+
+@query
+def _own_rows(snapshot: Snapshot) -> dict[str, DocsEntry]:
+    return {row.id: row for row in local_searchable(snapshot).rows}
 
 
 def _lifted(wrappings: tuple[Wrapping, ...]) -> list[Wrapping]:

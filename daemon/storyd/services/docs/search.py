@@ -1,7 +1,7 @@
 """Finding a component or a page by words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from attrs import evolve, frozen
 
@@ -28,6 +28,10 @@ _DISCOURAGING_TITLE = re.compile(
 )
 
 
+# Gives the factor for the score of the entry with an id.
+Boost = Callable[[str], float]
+
+
 @frozen
 class SearchResult:
     """An entry in brief, and the fields of it that the words were found in."""
@@ -42,8 +46,10 @@ class Searchable:
     rows: list[DocsEntry]
     index: SearchIndex
 
-    def find(self, words: str) -> list[SearchResult]:
-        return [SearchResult(self.rows[hit.index], hit.score, hit.matched) for hit in self.index.search(words)]
+    def find(self, words: str, boost: Boost = lambda _: 1) -> list[SearchResult]:
+        hits = ((self.rows[hit.index], hit) for hit in self.index.search(words))
+        results = (SearchResult(row, hit.score * boost(row.id), hit.matched) for row, hit in hits)
+        return sorted(results, key=lambda result: -result.score)
 
 
 Indexed = tuple[DocsEntry, SearchItem]

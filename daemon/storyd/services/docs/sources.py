@@ -11,7 +11,7 @@ from storyd.services.docs.catalog import docs_pages
 from storyd.services.docs.libraries.catalog import components_named, installed_component
 from storyd.services.docs.libraries.wrappers import wrappers_by_id, wrappings_of
 from storyd.services.docs.library_search import search_project
-from storyd.services.docs.search import Searchable, SearchResult, local_searchable
+from storyd.services.docs.search import Boost, Searchable, SearchResult, local_searchable
 from storyd.services.index.config import storybook_config
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot, query
@@ -69,7 +69,8 @@ class Source(ABC):
     @abstractmethod
     def searchable(self) -> Searchable: ...
 
-    def search(self, words: str) -> list[SearchResult]:
+    def search(self, words: str, boost: Boost) -> list[SearchResult]:
+        """Ranks its entries. `boost` is for the project's own and for those of its libraries."""
         return self.searchable().find(words)
 
     def installed_named(self, name: str) -> list[DocsEntry]:
@@ -98,8 +99,8 @@ class LocalSource(Source):
     def searchable(self) -> Searchable:
         return local_searchable(self._snapshot)
 
-    def search(self, words: str) -> list[SearchResult]:
-        return search_project(self._snapshot, words)
+    def search(self, words: str, boost: Boost) -> list[SearchResult]:
+        return search_project(self._snapshot, words, boost)
 
     def installed_named(self, name: str) -> list[DocsEntry]:
         return [ComponentDocs(id=item.id, name=item.name) for item in components_named(self._snapshot, name)]

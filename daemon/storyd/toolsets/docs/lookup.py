@@ -13,7 +13,7 @@ from storyd.analysis.index.ids import component_id
 from storyd.analysis.suggest import closest, did_you_mean, letters_and_digits
 from storyd.services.docs.fetch import SourceUnavailable
 from storyd.services.docs.libraries.catalog import library_problems, names_library
-from storyd.services.docs.search import SearchResult
+from storyd.services.docs.search import Boost, SearchResult
 from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL, Source
 from storyd.services.index.service import story_index
@@ -158,8 +158,8 @@ class Lookup:
     def _suggestion(self, source: Source, entry: DocsEntry) -> Suggestion:
         return Suggestion(entry.id, _title(entry), source.id if self.is_composed else None)
 
-    def search(self, words: str) -> list[tuple[Source, SearchResult]]:
-        found = self.each(self.scope, lambda source: source.search(words))
+    def search(self, words: str, boost: Boost = lambda _: 1) -> list[tuple[Source, SearchResult]]:
+        found = self.each(self.scope, lambda source: source.search(words, boost))
         hits = [(source, result) for source, results in found for result in results]
         return sorted(hits, key=lambda hit: -hit[1].score)
 

@@ -1,19 +1,23 @@
 """`docs search`: one ranking of components, docs pages, icons and tokens."""
 
+import math
+from collections.abc import Callable
 from typing import Literal
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
 from storyd.analysis.components.to_json import JsonObject, to_json
+from storyd.analysis.icons.finding import mentions_icon
 from storyd.analysis.schema import param
 from storyd.analysis.summary import one_line
-from storyd.analysis.wanted_kind import asks_for_token, mentions_icon
+from storyd.analysis.token_questions import asks_for_token
 from storyd.analysis.wording import counted
 from storyd.services.docs.libraries.catalog import libraries
 from storyd.services.docs.library_search import with_wrappers
 from storyd.services.docs.search import SearchResult
 from storyd.services.docs.sources import LOCAL, Source
+from storyd.toolsets.code.in_docs import usage_boost, usage_counter
 from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.icons import icon_results, icon_sets_line
@@ -25,7 +29,10 @@ from storyd.workspace.snapshot import Snapshot
 Kind = Literal["component", "icon", "token", "doc"]
 
 # With a component that fits this well, icons and tokens are searched only if the question asks for them.
-_GOOD_FIT = 0.9
+_GOOD_FIT = 0.7
+# The first few components that fit this well come before any icon or token that was not asked for.
+_FAIR_FIT = 0.35
+_MOST_KEPT_AHEAD = 3
 _ASKED_TOKEN_BOOST = 2.0
 _UNASKED_TOKEN_BOOST = 0.4
 _MOST_ASKED_TOKENS = 6
@@ -63,7 +70,7 @@ def _kind(entry: DocsEntry) -> Kind:
     return "doc" if isinstance(entry, DocsPage) else "component"
 
 
-def _entry_row(lookup: Lookup, source: Source, result: SearchResult) -> _Row:
+def _entry_row(lookup: Lookup, source: Source, result: SearchResult, uses: Callable[[str], int]) -> _Row:
     entry = result.entry
     data: JsonObject = {"kind": _kind(entry)}
     if isinstance(entry, ComponentDocs):
@@ -71,6 +78,8 @@ def _entry_row(lookup: Lookup, source: Source, result: SearchResult) -> _Row:
         data |= to_json(entry) | {"hasStories": entry.has_stories}
     else:
         data |= to_json(entry)
+    if source.id == LOCAL and (count := uses(entry.id)):
+        data["usageCount"] = count
     data["matched"] = list(map(str, result.matched))
     line = one_line(markdown.entry_lines(entry))
     if lookup.is_composed:
@@ -79,8 +88,10 @@ def _entry_row(lookup: Lookup, source: Source, result: SearchResult) -> _Row:
 
 
 def _add_entries(found: _Found, lookup: Lookup, given: SearchInput) -> None:
-    hits = [hit for hit in lookup.search(given.query) if given.kind in (None, _kind(hit[1].entry))]
-    found.rows += [_entry_row(lookup, source, result) for source, result in hits[: given.limit]]
+    uses = usage_counter(lookup.snapshot) if lookup.has_local and given.kind != "doc" else lambda _: 0
+    hits = lookup.search(given.query, lambda id: usage_boost(uses(id)))
+    hits = [hit for hit in hits if given.kind in (None, _kind(hit[1].entry))]
+    found.rows += [_entry_row(lookup, source, result, uses) for source, result in hits[: given.limit]]
     found.total += len(hits)
 
 
@@ -114,12 +125,15 @@ def _find(lookup: Lookup, given: SearchInput) -> _Found:
         _add_entries(found, lookup, given)
     if not lookup.has_local:
         return found
-    is_open = given.kind is None
     has_good_fit = any(row.score >= _GOOD_FIT for row in found.rows)
-    if given.kind == "icon" or (is_open and (mentions_icon(given.query) or not has_good_fit)):
-        _add_icons(found, lookup.snapshot, given)
-    if given.kind == "token" or (is_open and (asks_for_token(given.query) or not has_good_fit)):
-        _add_tokens(found, lookup.snapshot, given)
+    ceiling = min((row.score for row in found.rows[:_MOST_KEPT_AHEAD] if row.score >= _FAIR_FIT), default=math.inf)
+    for kind, is_asked, add in (("icon", mentions_icon, _add_icons), ("token", asks_for_token, _add_tokens)):
+        if given.kind == kind or (given.kind is None and is_asked(given.query)):
+            add(found, lookup.snapshot, given)
+        elif given.kind is None and not has_good_fit:
+            start = len(found.rows)
+            add(found, lookup.snapshot, given)
+            found.rows[start:] = [evolve(row, score=min(row.score, ceiling)) for row in found.rows[start:]]
     return found
 
 

@@ -6,6 +6,8 @@ from storyd.analysis.components.documents import DocsEntry, DocsPage
 from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.schema import param
+from storyd.services.docs.sources import LOCAL
+from storyd.toolsets.code.in_docs import usage_section
 from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.icons import show_icon
@@ -72,8 +74,10 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
             return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})
         source, entry = found
         fields, preface = lookup.provenance(source)
-        data = {"id": given.id, **fields, "entry": _entry_json(entry)}
-        return _sized(True, data, preface + _entry_markdown(entry, ctx), {"found": True, "componentId": entry.id})
+        used, section = usage_section(snapshot, entry.id) if source.id == LOCAL else ({}, "")
+        data = {"id": given.id, **fields, "entry": _entry_json(entry), **used}
+        text = preface + _entry_markdown(entry, ctx) + section
+        return _sized(True, data, text, {"found": True, "componentId": entry.id})
 
     return ctx.read(read)
 

@@ -1,4 +1,4 @@
-"""Which kind of thing a question asks for."""
+"""Whether a question asks for a design token."""
 
 import re
 
@@ -10,7 +10,6 @@ _TOKEN_WORDS = """
 # With one of these, a colour or a font is what a component lets its user choose.
 _COMPONENT_WORDS = "component picker pick choose select input field swatch wheel slider provider switch toggle button"
 _WRITTEN_AS_TOKEN = re.compile(r"(?:var\(|--|\$|theme\.)\w|^[a-z]+(?:-[a-z]+)*-\d+$")
-_ICON_WORDS = frozenset({"icon", "icons", "glyph", "glyphs", "symbol", "pictogram", "svg"})
 
 
 def asks_for_token(question: str) -> bool:
@@ -20,7 +19,3 @@ def asks_for_token(question: str) -> bool:
     if not asked.isdisjoint(map(stem, _COMPONENT_WORDS.split())):
         return not asked.isdisjoint(("token", stem("variable")))
     return not asked.isdisjoint(map(stem, _TOKEN_WORDS.split()))
-
-
-def mentions_icon(question: str) -> bool:
-    return not _ICON_WORDS.isdisjoint(words(question))
