@@ -8,7 +8,7 @@ from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
 from storyd.analysis.components.to_json import JsonObject, to_json
-from storyd.analysis.icons.finding import mentions_icon
+from storyd.analysis.icons.finding import asks_for_icon
 from storyd.analysis.schema import param
 from storyd.analysis.summary import one_line
 from storyd.analysis.token_questions import asks_for_token
@@ -127,7 +127,7 @@ def _find(lookup: Lookup, given: SearchInput) -> _Found:
         return found
     has_good_fit = any(row.score >= _GOOD_FIT for row in found.rows)
     ceiling = min((row.score for row in found.rows[:_MOST_KEPT_AHEAD] if row.score >= _FAIR_FIT), default=math.inf)
-    for kind, is_asked, add in (("icon", mentions_icon, _add_icons), ("token", asks_for_token, _add_tokens)):
+    for kind, is_asked, add in (("icon", asks_for_icon, _add_icons), ("token", asks_for_token, _add_tokens)):
         if given.kind == kind or (given.kind is None and is_asked(given.query)):
             add(found, lookup.snapshot, given)
         elif given.kind is None and not has_good_fit:
