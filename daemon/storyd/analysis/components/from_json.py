@@ -24,6 +24,7 @@ from storyd.analysis.components.model import (
     InterfaceType,
     NamedType,
     Prop,
+    PropGroup,
     PropType,
     Section,
 )
@@ -61,6 +62,8 @@ class _ListedProp:
     default_value: ForeignJson = Factory(dict)
     deprecated: object = None
     partly_deprecated: str | None = None
+    group: PropGroup | None = None
+    private: bool = False
 
 
 @frozen
@@ -159,7 +162,9 @@ def _typed_prop(name: str, listed: _ListedProp, docgen: _Docgen) -> Prop:
     prop = _prop(name, listed, _prop_type(listed.type, is_generic=bool(docgen.type_params)))
     reasons = {"deprecated": listed.deprecated, "partlyDeprecated": listed.partly_deprecated}
     tags = {tag: [as_text(reason)] for tag, reason in reasons.items() if reason is not None}
-    return evolve(prop, doc=Doc(prop.doc.description, tags))
+    if listed.private:
+        tags["private"] = [""]
+    return evolve(prop, doc=Doc(prop.doc.description, tags), group=listed.group)
 
 
 def _prop_type(described: ForeignJson, *, is_generic: bool) -> PropType:

@@ -40,6 +40,7 @@ class Section(StrEnum):
 INPUT_SECTIONS = (Section.PROPS, Section.ATTRIBUTES, Section.PROPERTIES)
 
 
+_PRIVATE_TAGS = ("internal", "private", "ignore", "hidden")
 _TAGS_SHOWN_ELSEWHERE = ("type", "default", "defaultValue", "deprecated", "partlyDeprecated")
 
 
@@ -79,6 +80,15 @@ class PropSource:
 
 
 @frozen
+class PropGroup:
+    """The type in an installed library that declares a prop. It `is_shared` if many components are built on it."""
+
+    name: str
+    is_shared: bool = False
+    is_generic: bool = False
+
+
+@frozen
 class Prop:
     """A prop, or a member of another section, such as an event or a slot.
 
@@ -97,6 +107,12 @@ class Prop:
     is_readonly: bool = False
     # Storybook prints an empty comment for an empty description from react-docgen.
     has_empty_comment: bool = False
+    group: PropGroup | None = None
+
+    @property
+    def is_private(self) -> bool:
+        """Whether users are not meant to pass it. They have to pass a required one, whatever it says."""
+        return not self.required and (self.name.startswith("__") or any(tag in self.doc.tags for tag in _PRIVATE_TAGS))
 
     @property
     def deprecated(self) -> str | None:

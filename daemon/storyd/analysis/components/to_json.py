@@ -97,7 +97,7 @@ def _set_json(component: Component) -> JsonObject:
 
 
 def _react_prop_json(prop: Prop) -> JsonObject:
-    written = _member_json(prop)
+    written = _member_json(prop) | _present(group=prop.group and to_json(prop.group), private=prop.is_private)
     if prop.source is None:
         return written
     declaration = {"name": prop.source.type_name or "TypeLiteral", "fileName": prop.source.file}

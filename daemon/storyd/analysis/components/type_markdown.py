@@ -6,12 +6,18 @@ from collections.abc import Sequence
 
 from storyd.analysis.components.model import AliasType, Combination, EnumType, FoldedProps, NamedType, PropType
 from storyd.analysis.markdown import inline_code
-from storyd.analysis.wording import counted
+from storyd.analysis.wording import counted, shortened
 
 _MOST_VALUES = 150
 _LONGEST_TYPE, _LONGEST_CHOICE = 4000, 1000
 _MOST_OTHER_FORMS = 5
 _LITERAL = re.compile(r'["\d-]|\w+\.\w+$')
+_LONGEST_BRIEF_TYPE, _LONGEST_BRIEF_FORM = 140, 70
+_MOST_BRIEF_VALUES, _MOST_BRIEF_CSS_VALUES = 30, 12
+# Every CSS property takes these, and no other prop does.
+_SIGNS_OF_CSS = frozenset({'"-moz-initial"', '"revert-layer"'})
+# Keywords of one browser, system colours, and the keywords that every property takes.
+_CSS_NOISE = re.compile(r'"(?:-[a-z]+-|[A-Z]|(?:inherit|initial|revert|revert-layer|unset)")')
 _MOST_OMITTED = 15
 _MOST_COMBINATIONS = 10
 _LONGEST_COMBINED_TYPE = 160
@@ -56,6 +62,24 @@ def type_text(type_: PropType) -> str:
     return f"{_union_text(shown)} /* and {len(members) - len(shown)} more, in the JSON */"
 
 
+def has_css_keywords(type_: PropType) -> bool:
+    return any(choice.value in _SIGNS_OF_CSS for choice in type_.choices)
+
+
+def brief_type_text(type_: PropType) -> str:
+    """Writes a type in a line or so, with an ellipsis for what is left out."""
+    members, is_css = _choice_texts(type_), has_css_keywords(type_)
+    if set(members) >= _SAMPLE_OF_ALL_TAGS:
+        return "ElementType"
+    if not members or (type_.abbreviation and not is_css):
+        return shortened(type_text(type_), _LONGEST_BRIEF_TYPE)
+    literals = [member for member in members if _LITERAL.match(member) and not (is_css and _CSS_NOISE.match(member))]
+    forms = [member for member in members if not _LITERAL.match(member) and not (is_css and _CSS_NOISE.search(member))]
+    kept = set(literals[: _MOST_BRIEF_CSS_VALUES if is_css else _MOST_BRIEF_VALUES] + forms[:_MOST_OTHER_FORMS])
+    shown = [shortened(member, _LONGEST_BRIEF_FORM) for member in members if member in kept]
+    return _union_text(shown if len(shown) == len(members) else [*shown, "…"])
+
+
 def comment_lines(text: str) -> list[str]:
     return ["  /**", f"    {text}", "  */"] if "\n" in text else [f"  /** {text} */"]
 
@@ -77,13 +101,11 @@ def named_type_lines(name: str, shape: NamedType) -> list[str]:
     return [*lines, "}"]
 
 
-def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_COMBINED_TYPE else f"{text[:_LONGEST_COMBINED_TYPE]}…"
-
-
 def _combination_text(combination: Combination) -> str:
     given = [
-        f"{name}{'' if form.required else '?'}: {_shortened(form.type)}" for name, form in combination.items() if form
+        f"{name}{'' if form.required else '?'}: {shortened(form.type, _LONGEST_COMBINED_TYPE)}"
+        for name, form in combination.items()
+        if form
     ]
     absent = [inline_code(name) for name, form in combination.items() if not form]
     parts = []

@@ -5,7 +5,7 @@ import re
 
 from attrs import Factory, frozen
 
-from storyd.analysis.components.model import INPUT_SECTIONS, Component, NamedType, Prop, Section
+from storyd.analysis.components.model import INPUT_SECTIONS, Component, Framework, NamedType, Prop, Section
 from storyd.analysis.components.type_markdown import combination_lines, extends_lines, named_type_lines, type_text
 from storyd.analysis.frameworks.api import pascal_case
 from storyd.analysis.markdown import fenced, inline_code
@@ -162,3 +162,9 @@ ANGULAR = Layout(
     },
     untyped={Section.PROPS: "any", Section.EVENTS: "any"},
 )
+LAYOUTS: dict[Framework | None, Layout] = {
+    Framework.VUE: VUE,
+    Framework.SVELTE: SVELTE,
+    Framework.WEB_COMPONENTS: WEB_COMPONENTS,
+    Framework.ANGULAR: ANGULAR,
+}

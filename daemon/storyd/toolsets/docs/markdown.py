@@ -4,14 +4,23 @@ In all other answers, users' text is kept from changing the meaning of what foll
 """
 
 import re
+from collections.abc import Sequence
+
+from attrs import Factory, define, evolve
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsListing, DocsPage, StoryDocs
+from storyd.analysis.components.shortening import ShortProps, short_props
+from storyd.analysis.frameworks.layout import LAYOUTS
 from storyd.analysis.markdown import closed_fences
 from storyd.analysis.summary import clip, one_line, prose_of
-from storyd.toolsets.docs.props_markdown import code_block, props_section
+from storyd.toolsets.docs.props_markdown import code_block, folded_lines, props_section
 
 NOTHING_LISTED = "No components or docs entries found. A component is listed here once it has a story."
 
+_HOW_TO_OPEN = "Some props are folded or cut short. To see them in full, pass their names or a group's as `props`."
+# In bytes, for all but the stories and docs pages. Only what comes from a library is cut to fit.
+_ROOM, _LEAST_ROOM, _MARGIN = 7500, 2500, 300
+_ROOM_FOR_PART_LINES = 2000
 _STORIES_IN_FULL = 3
 _MOST_WRAPPERS = 3
 # Tags that are shown elsewhere, or that ask not to be.
@@ -137,17 +146,101 @@ def _lowered_headings(markdown: str, *, is_verbatim: bool) -> str:
     return "\n".join(lines)
 
 
-def _subcomponent(key: str, part: ComponentDocs) -> list[str]:
-    name, is_verbatim = part.name or key, part.is_verbatim
-    lines = [f"### {_inline(name, is_verbatim=is_verbatim)}", "", *_introduction(part, part.summary)]
-    if part.imports:
-        lines += [code_block(part.imports, is_verbatim=is_verbatim), ""]
-    if part.error:
-        return [*lines, f"Error: {part.error.name}", "", code_block(part.error.message, is_verbatim=is_verbatim), ""]
-    if part.api_description:
-        return [*lines, _lowered_headings(part.api_description, is_verbatim=is_verbatim), ""]
-    type_name = re.sub(r"[^A-Za-z0-9_]+", "", name) + "Props"
-    return lines + props_section(part.component, "#### Props", type_name, is_verbatim=is_verbatim)
+def _size(lines: list[str]) -> int:
+    return len("\n".join(lines).encode(errors="replace"))
+
+
+@define
+class _ApiWriter:
+    """Writes the props of a component and of its parts, and remembers what it has folded and left out."""
+
+    opened: Sequence[str]
+    listed: set[str] = Factory(set)
+    leaves_out: bool = False
+
+    def props(self, docs: ComponentDocs, room: int, *, is_part: bool) -> list[str]:
+        component, is_verbatim = docs.component, docs.is_verbatim
+        if component is None or (docs.api_description and docs.original is not None):
+            return self._written(docs.api_description, docs, is_part=is_part)
+        short = ShortProps(component) if is_verbatim else short_props(component, opened=self.opened, room=room)
+        if docs.api_description:
+            layout = LAYOUTS.get(component.framework) if short.component != component else None
+            text = layout.markdown(docs.name, short.component) if layout else docs.api_description
+            lines = self._written(text, docs, is_part=is_part)
+        elif is_part:
+            type_name = re.sub(r"[^A-Za-z0-9_]+", "", docs.name) + "Props"
+            lines = props_section(short, "#### Props", type_name, is_verbatim=is_verbatim)
+        else:
+            lines = props_section(short, "## Props", "Props", is_verbatim=is_verbatim)
+        lines += folded_lines(short, self.listed)
+        self.listed.update(group.name for group in short.groups)
+        self.leaves_out |= short.leaves_out
+        return lines
+
+    def _written(self, text: str | None, docs: ComponentDocs, *, is_part: bool) -> list[str]:
+        return _paragraph(_lowered_headings(text, is_verbatim=docs.is_verbatim) if text and is_part else text)
+
+    def part(self, part: ComponentDocs, room: int) -> list[str]:
+        is_verbatim = part.is_verbatim
+        lines = [f"### {_inline(part.name, is_verbatim=is_verbatim)}", "", *_introduction(part, part.summary)]
+        if part.imports:
+            lines += [code_block(part.imports, is_verbatim=is_verbatim), ""]
+        if part.error:
+            message = code_block(part.error.message, is_verbatim=is_verbatim)
+            return [*lines, f"Error: {part.error.name}", "", message, ""]
+        return lines + self.props(part, room, is_part=True)
+
+
+def _part_line(part: ComponentDocs, longest: int) -> str:
+    """Names a library's part with the props that are particular to it, the required ones first."""
+    props = [prop for prop in (part.component.props if part.component else {}).values() if not prop.is_private]
+    names = [f"{prop.name} (required)" for prop in props if prop.required]
+    is_particular = (prop for prop in props if not prop.required and not (prop.group and prop.group.is_shared))
+    optional = ", ".join(prop.name for prop in is_particular if prop.deprecated is None)
+    if len(optional) > longest:
+        optional = f"{optional[:longest].rpartition(', ')[0]}, …".removeprefix(", ")
+    label = f"- {part.name} [deprecated]" if "deprecated" in (part.js_doc_tags or ()) else f"- {part.name}"
+    return one_line(_with_summary(label, ", ".join(filter(None, [*names, optional]))))
+
+
+def _api_lines(docs: ComponentDocs, room: int, writer: _ApiWriter) -> list[str]:
+    """Gives the props and the parts. Where they do not fit into `room`, the parts give way first."""
+    parts = [evolve(part, name=part.name or key) for key, part in docs.subcomponents.items()]
+    if not parts:
+        return writer.props(docs, room, is_part=False)
+    whole = evolve(writer, listed=set())
+    lines = [*whole.props(docs, room, is_part=False), "## Subcomponents", ""]
+    lines += [line for part in parts for line in whole.part(part, room)]
+    if _size(lines) <= room or docs.is_verbatim:
+        writer.leaves_out = whole.leaves_out
+        return lines
+    if docs.package is None:
+        lines = [*writer.props(docs, room, is_part=False), "## Subcomponents", ""]
+        return lines + [line for part in parts for line in writer.part(part, room // len(parts))]
+    return _library_api_lines(docs, parts, room, writer)
+
+
+def _library_api_lines(docs: ComponentDocs, parts: list[ComponentDocs], room: int, writer: _ApiWriter) -> list[str]:
+    """Spells out only the main component, or a namespace's root. Each other part has an id of its own to ask for."""
+    roots = [part for part in parts if docs.component is None and part.name.endswith(".Root")]
+    others = [part for part in parts if all(part is not root for root in roots)]
+    prefix = docs.id.partition("#")[0]
+    listed = [f"Each has more props than are named here. Its id is `{prefix}#` and its name.", ""] if others else []
+    listed += [*(_part_line(part, _ROOM_FOR_PART_LINES // len(parts)) for part in others), ""]
+    room -= _size(listed)
+    lines = [*writer.props(docs, room, is_part=False), "## Subcomponents", "", *listed]
+    return lines + [line for root in roots for line in writer.part(root, room)]
+
+
+def _fitted_api_lines(docs: ComponentDocs, room: int, opened: Sequence[str]) -> list[str]:
+    """Tries again with less room for a library's props, since named types and combinations take some too."""
+    writer = _ApiWriter(opened)
+    lines = _api_lines(docs, room, writer)
+    excess = _size(lines) - room
+    if excess > 0 and docs.package and not opened:
+        writer = _ApiWriter(opened)
+        lines = _api_lines(docs, max(room - excess - _MARGIN, _LEAST_ROOM), writer)
+    return [*lines, _HOW_TO_OPEN, ""] if writer.leaves_out else lines
 
 
 def _story_code(story: StoryDocs, owner: ComponentDocs) -> list[str]:
@@ -202,7 +295,8 @@ def _attached_pages(docs: ComponentDocs) -> list[str]:
     return ["## Docs", "", *lines] if lines else []
 
 
-def component_markdown(docs: ComponentDocs, show_story_tool: str) -> str:
+def component_markdown(docs: ComponentDocs, show_story_tool: str, opened: Sequence[str] = ()) -> str:
+    """Writes a component's page. The props and groups in `opened` are spelt out."""
     is_verbatim = docs.is_verbatim
     lines = [f"# {_inline(docs.name, is_verbatim=is_verbatim)}", "", f"ID: {docs.id}", ""]
     if docs.source_path:
@@ -218,14 +312,7 @@ def component_markdown(docs: ComponentDocs, show_story_tool: str) -> str:
         lines += [f"> **Note:** The project wraps this in {_some_ids(docs.wrapped_by)}. Prefer that where it fits.", ""]
     if docs.component_import and not any(story.snippet for story in docs.stories or ()):
         lines += [code_block(docs.component_import, is_verbatim=is_verbatim), ""]
-    if docs.api_description:
-        lines += [docs.api_description, ""]
-    else:
-        lines += props_section(docs.component, "## Props", "Props", is_verbatim=is_verbatim)
-    if docs.subcomponents:
-        lines += ["## Subcomponents", ""]
-    for key, part in docs.subcomponents.items():
-        lines += _subcomponent(key, part)
+    lines += _fitted_api_lines(docs, max(_ROOM - _size(lines), _LEAST_ROOM), opened)
     return "\n".join([*lines, *_stories(docs, show_story_tool), *_attached_pages(docs)]).strip()
 
 

@@ -1,6 +1,9 @@
 """The props section. Storybook's layout, plus a line for each field that only storyd's manifests have."""
 
+from collections.abc import Container
+
 from storyd.analysis.components.model import Component, Prop
+from storyd.analysis.components.shortening import ShortProps
 from storyd.analysis.components.type_markdown import (
     combination_lines,
     comment_lines,
@@ -10,6 +13,7 @@ from storyd.analysis.components.type_markdown import (
     type_text,
 )
 from storyd.analysis.markdown import fenced
+from storyd.analysis.summary import one_line
 
 
 def code_block(code: str, *, is_verbatim: bool) -> str:
@@ -53,9 +57,16 @@ def _interface(component: Component, type_name: str, *, is_verbatim: bool) -> st
     return "\n".join(lines)
 
 
-def props_section(component: Component | None, heading: str, type_name: str, *, is_verbatim: bool) -> list[str]:
-    if component is None:
-        return []
+def folded_lines(short: ShortProps, listed: Container[str] = ()) -> list[str]:
+    """Gives a line for each folded group. The props of a shared one that is already `listed` are not named again."""
+    groups = (group.line(with_names=not group.is_shared or group.name not in listed) for group in short.groups)
+    return ["It also takes:", "", *(f"- {one_line(line)}" for line in groups), ""] if short.groups else []
+
+
+def props_section(short: ShortProps, heading: str, type_name: str, *, is_verbatim: bool) -> list[str]:
+    component = short.component
+    if not component.takes_props and short.groups:
+        return [heading, ""]
     if not component.takes_props:
         is_known_to_be_empty = component.is_complete and not is_verbatim
         return [heading, "", "It takes no props.", ""] if is_known_to_be_empty else []

@@ -6,7 +6,7 @@ from collections import deque
 from storyd.analysis.components.model import AliasType, EnumType, InterfaceType, NamedType, TypeField
 from storyd.workspace.compiler.program import Program, Symbol, Type, TypeFlag, declaration_files, has, is_optional
 from storyd.workspace.compiler.type_text import written
-from storyd.workspace.compiler.variants import MOST_INHERITED_SHOWN, Inheritance
+from storyd.workspace.compiler.variants import MOST_INHERITED_SHOWN, Inheritance, is_react_typing
 from storyd.workspace.resolve import is_installed
 
 _MOST_TYPES = 24
@@ -16,11 +16,17 @@ _COMPOSITE = TypeFlag.OBJECT | TypeFlag.UNION | TypeFlag.INTERSECTION
 
 
 def named_types(
-    program: Program, inheritance: Inheritance, roots: list[Type], shown: str, known: dict[str, NamedType]
+    program: Program,
+    inheritance: Inheritance,
+    roots: list[Type],
+    shown: str,
+    known: dict[str, NamedType],
+    *,
+    with_installed: bool = False,
 ) -> dict[str, NamedType]:
     """Finds the project's types that `roots` lead to and that the text `shown` mentions, nearest first.
 
-    They are added to `known`, whose names are not spelt out again.
+    They are added to `known`, whose names are not spelt out again. `with_installed` adds libraries' types.
     """
     found = dict(known)
     known_names = {name.partition("<")[0] for name in known}
@@ -35,7 +41,10 @@ def named_types(
         symbol, inner = program.name_symbol(type_), _arguments(program, type_)
         if symbol is None:
             inner += _components(program, inheritance, type_)
-        elif depth < _MAX_DEPTH and symbol["name"] not in known_names and _is_wanted(program, symbol, shown):
+        elif depth < _MAX_DEPTH and symbol["name"] not in known_names and _is_mentioned(symbol, shown):
+            if not _is_wanted(program, symbol, with_installed=with_installed):
+                pending.extend((part, depth) for part in inner)
+                continue
             name = written(program, [type_])
             if name not in found:
                 found[name] = _shape(program, inheritance, type_)
@@ -55,9 +64,15 @@ def _arguments(program: Program, type_: Type) -> list[Type]:
     return [*of_alias, *program.type_arguments(type_)]
 
 
-def _is_wanted(program: Program, symbol: Symbol, shown: str) -> bool:
-    is_own = all(_is_project_file(program, file) for file in declaration_files(symbol))
-    return is_own and re.search(rf"(?<![\w$]){re.escape(symbol['name'])}(?![\w$])", shown) is not None
+def _is_wanted(program: Program, symbol: Symbol, *, with_installed: bool) -> bool:
+    files = declaration_files(symbol)
+    if with_installed:
+        return not any(is_react_typing(program, file) for file in files)
+    return all(_is_project_file(program, file) for file in files)
+
+
+def _is_mentioned(symbol: Symbol, shown: str) -> bool:
+    return re.search(rf"(?<![\w$]){re.escape(symbol['name'])}(?![\w$])", shown) is not None
 
 
 def _mentions(shape: NamedType) -> str:

@@ -2,15 +2,29 @@
 
 from collections import Counter
 from collections.abc import Set
+from fnmatch import fnmatchcase
+from functools import cached_property
 
 from attrs import Factory, evolve, frozen
 
-from storyd.analysis.components.model import Component, FoldedProps, MissingImport, NamedType, Prop, PropSource, Section
+from storyd.analysis.components.model import (
+    Component,
+    FoldedProps,
+    MissingImport,
+    NamedType,
+    Prop,
+    PropGroup,
+    PropSource,
+    PropType,
+    Section,
+)
+from storyd.analysis.components.sharing import TypeSharing
 from storyd.analysis.components.type_markdown import spelt_out
 from storyd.analysis.diagnostics import Position
 from storyd.analysis.js.jsdoc import Doc
 from storyd.workspace.compiler.abbreviations import Abbreviations
 from storyd.workspace.compiler.combinations import combinations
+from storyd.workspace.compiler.groups import type_sharing
 from storyd.workspace.compiler.missing_imports import lost_imports
 from storyd.workspace.compiler.named_types import named_types
 from storyd.workspace.compiler.paths import package_of, package_path
@@ -58,6 +72,15 @@ class Compiled:
 def compiled_props(snapshot: Snapshot, target: Target) -> Compiled:
     """Compiles a component and its parts. Raises a StorydError if the compiler is not to be had."""
     return examine(snapshot, target, "props", _read_component)
+
+
+@query
+def named_props(snapshot: Snapshot, target: Target, names: tuple[str, ...]) -> Component:
+    """Compiles the props that some names, patterns or declaring types mean, React's own included.
+
+    Its named types are those of the props that were named exactly, and here they may be a library's.
+    """
+    return examine(snapshot, target, f"props {names}", lambda probe: PropsReader(probe).read_named(probe.type, names))
 
 
 def _read_component(probe: Probe) -> Compiled:
@@ -117,7 +140,13 @@ class PropsReader:
         self._probe = probe
         self._program = probe.program
         self._inheritance = Inheritance(probe.program)
+        # The parts of a compound often have hundreds of props in common.
+        self._described: dict[tuple[int, ...], PropType | None] = {}
         self.reads = 0
+
+    @cached_property
+    def _sharing(self) -> TypeSharing:
+        return type_sharing(self._program)
 
     def read(self, component: Type, doc: Doc) -> Compiled:
         self.reads += 1
@@ -125,15 +154,12 @@ class PropsReader:
         declared = _declared_props(accepted.variants)
         hidden = self._hidden(declared)
         shown = {name: prop for name, prop in declared.items() if name not in hidden}
-        symbols = {symbol_id(symbol): symbol for prop in shown.values() for symbol in prop.symbols}
-        types = dict(zip(symbols, self._program.types_of(list(symbols.values())), strict=True))
-        docs = dict(zip(symbols, self._program.docs(list(symbols.values())), strict=True))
-        # Printing them together takes one round trip.
-        self._program.printed(list(types.values()))
-        props = {name: prop for name in shown if (prop := self._prop(name, shown[name], types, docs))}
+        props, types = self._props(shown)
         props, aliases = self._abbreviated(props, shown, types)
-        mentioning = " ".join(prop.type.abbreviation or spelt_out(prop.type) for prop in props.values())
-        others = named_types(self._program, self._inheritance, list(types.values()), mentioning, aliases)
+        particular = [prop for prop in props.values() if not _is_same_everywhere(prop)]
+        mentioning = " ".join(prop.type.abbreviation or spelt_out(prop.type) for prop in particular)
+        roots = [types[symbol_id(symbol)] for prop in particular for symbol in shown[prop.name].symbols]
+        others = named_types(self._program, self._inheritance, roots, mentioning, aliases)
         found = Component(
             doc=doc,
             sections={Section.PROPS: props},
@@ -146,6 +172,30 @@ class PropsReader:
         )
         return Compiled(found, accepted.problem, accepted.is_cut)
 
+    def read_named(self, component: Type, names: tuple[str, ...]) -> Component:
+        declared = _declared_props(accepted_props(self._probe, component).variants)
+        parents = self._inheritance.parents([prop.symbols[0] for prop in declared.values()])
+        wanted = {
+            name: prop
+            for (name, prop), parent in zip(declared.items(), parents, strict=True)
+            if _interface_name(parent) in names or any(fnmatchcase(name, pattern) for pattern in names)
+        }
+        props, types = self._props(wanted)
+        exact = [name for name in props if name in names]
+        roots = [types[symbol_id(symbol)] for name in exact for symbol in wanted[name].symbols]
+        mentioning = " ".join(props[name].type.text for name in exact)
+        found = named_types(self._program, self._inheritance, roots, mentioning, {}, with_installed=True)
+        return Component(sections={Section.PROPS: props}, named_types=found)
+
+    def _props(self, declared: dict[str, _Declared]) -> tuple[dict[str, Prop], dict[int, Type]]:
+        """Describes some props, and gives the type of each of their symbols."""
+        symbols = {symbol_id(symbol): symbol for prop in declared.values() for symbol in prop.symbols}
+        types = dict(zip(symbols, self._program.types_of(list(symbols.values())), strict=True))
+        docs = dict(zip(symbols, self._program.docs(list(symbols.values())), strict=True))
+        # Printing them together takes one round trip.
+        self._program.printed(list(types.values()))
+        return {name: prop for name in declared if (prop := self._prop(name, declared[name], types, docs))}, types
+
     def _abbreviated(
         self, props: dict[str, Prop], declared: dict[str, _Declared], types: dict[int, Type]
     ) -> tuple[dict[str, Prop], dict[str, NamedType]]:
@@ -153,7 +203,8 @@ class PropsReader:
         abbreviations, found = Abbreviations(self._probe), {}
         for name, prop in props.items():
             symbols = declared[name].symbols
-            short = abbreviations.of(prop.type, symbols, [types[symbol_id(symbol)] for symbol in symbols])
+            own_types = [types[symbol_id(symbol)] for symbol in symbols]
+            short = None if _is_same_everywhere(prop) else abbreviations.of(prop.type, symbols, own_types)
             found[name] = evolve(prop, type=evolve(prop.type, abbreviation=short)) if short else prop
         return found, abbreviations.aliases
 
@@ -183,29 +234,39 @@ class PropsReader:
     def _prop(self, name: str, declared: _Declared, types: dict[int, Type], docs: dict[int, Doc]) -> Prop | None:
         """Describes one prop. None if it can have no value, as with `x?: never`."""
         ids = [symbol_id(symbol) for symbol in declared.symbols]
-        type_ = describe_type(self._program, [types[id] for id in ids])
+        key = tuple(types[id]["id"] for id in ids)
+        if key not in self._described:
+            self._described[key] = describe_type(self._program, [types[id] for id in ids])
+        type_ = self._described[key]
         if type_ is None:
             return None
         description = next((docs[id].description for id in ids if docs[id].description), "")
-        tags = _merged_tags([docs[id] for id in ids if self._program.alternatives(types[id])])
-        return Prop(name, type_, declared.is_required, doc=Doc(description, tags), source=self._source(declared))
+        tags = _merged_tags([docs[id] for id in ids if len(ids) == 1 or self._program.alternatives(types[id])])
+        return self._placed(Prop(name, type_, declared.is_required, doc=Doc(description, tags)), declared)
 
-    def _source(self, declared: _Declared) -> PropSource | None:
+    def _placed(self, prop: Prop, declared: _Declared) -> Prop:
         """Says where a prop is declared, preferring the project's own declaration to a dependency's."""
         places = [
             (symbol, index, file) for symbol in declared.symbols for index, file in enumerate(declaration_files(symbol))
         ]
         if not places:
-            return None
+            return prop
         symbol, index, file = min(
             places, key=lambda place: (is_react_typing(self._program, place[2]), is_installed(place[2]))
         )
         shown = package_path(self._probe.snapshot, self._probe.target.file if file == self._probe.path else file)
         type_name = _interface_name(self._inheritance.parent(symbol))
         if package := "typescript" if file.startswith(self._program.library) else package_of(file):
-            return PropSource(shown, type_name, package)
+            group = self._group(file, type_name, prop.name)
+            return evolve(prop, source=PropSource(shown, type_name, package), group=group)
         line, column = self._program.position(symbol, index, self._probe.text_of(file))
-        return PropSource(shown, type_name, position=Position(line, column))
+        return evolve(prop, source=PropSource(shown, type_name, position=Position(line, column)))
+
+    def _group(self, file: str, type_name: str | None, prop: str) -> PropGroup | None:
+        """React's own props are listed only where they were picked or are required, so they are in no group."""
+        if is_react_typing(self._program, file):
+            return None
+        return self._sharing.group_of(file, type_name, prop) or PropGroup(package_of(file) or file)
 
     def _index_signatures(self, variants: list[Variant]) -> dict[str, str]:
         found = self._program.ask_each("getIndexInfosOfType", ({"type": variant.type["id"]} for variant in variants))
@@ -233,6 +294,11 @@ class PropsReader:
             types = tuple(name for name, _ in names.most_common())
             folded.append(FoldedProps(package_path(self._probe.snapshot, file), types, names.total(), tuple(omitted)))
         return tuple(folded)
+
+
+def _is_same_everywhere(prop: Prop) -> bool:
+    """Whether a library hands a prop to many components alike, so that its type can mention none of the project's."""
+    return prop.group is not None and prop.group.is_shared and not prop.group.is_generic
 
 
 def _interface_name(parent: Symbol | None) -> str | None:
