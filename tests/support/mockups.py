@@ -70,8 +70,9 @@ class Door:
     def _over_mcp(self, tool, arguments):
         name = f"mockup_{tool}".replace("-", "_")
         result = self._pipe.ask("tools/call", {"name": name, "arguments": arguments})["result"]
-        data = result["structuredContent"]
-        assert json.loads(result["content"][0]["text"]) == data
+        data = json.loads(result["content"][0]["text"])
+        # A long catalog is sent only once.
+        assert result.get("structuredContent", data if tool == "blocks" else None) == data
         assert result.get("isError", False) == ("error" in data)
         return data
 

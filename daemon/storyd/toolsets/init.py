@@ -16,6 +16,10 @@ from storyd.workspace.state import locked
 from storyd_shared.errors import StorydError
 
 _BOM = "\ufeff"
+_NEXT_STEP = (
+    "On connecting, agents are told to look in storyd first for components, icons and tokens. "
+    "For one that has only a shell, add the output of `storyd skills component-docs` to its AGENTS.md."
+)
 
 
 @frozen
@@ -107,7 +111,7 @@ def _init(given: InitInput, ctx: Context) -> Printed:
     not_on_path = "`storyd` is not on your PATH, where the agents will look for it. Add it there."
     return Printed(
         {"folder": folder, "files": rows, "dryRun": given.dry_run},
-        "\n".join(_describe(row, is_dry_run=given.dry_run) for row in rows),
+        "\n".join([*(_describe(row, is_dry_run=given.dry_run) for row in rows), _NEXT_STEP]),
         ok=all(row["status"] != "failed" for row in rows),
         warnings=() if shutil.which("storyd") else (not_on_path,),
     )

@@ -22,6 +22,9 @@ RECORD_TYPE = "addon-mcp"
 
 # Storybook gives these tools' data beside their Markdown, and its clients may rely on that.
 _WITH_DATA_UNASKED = ("stories-preview", "stories-find-by-component")
+# Some hosts show the model both the text and the structured content, so a long answer would cost it double.
+_TEXT_ALONE_IF_LONG = ("mockup_blocks",)
+_LONGEST_SENT_TWICE = 5500
 
 
 def _result(text: str, *, ok: bool, data: object = None, image: bytes | None = None) -> types.CallToolResult:
@@ -59,6 +62,8 @@ def _run(
         event = {"event": FORMER_EVENTS.get(name, outcome.report.event)}
         cost = {"success": outcome.ok, "tokens": estimate_tokens(text), "duration": milliseconds_since(started)}
         host.telemetry.record(RECORD_TYPE, outcome.report.flat() | event | cost | caller_fields)
+    if name in _TEXT_ALONE_IF_LONG and not wants_json and len(text) > _LONGEST_SENT_TWICE:
+        return _result(text, ok=True)
     # Some hosts show the model structured content in place of text, so it keeps to the same limit.
     has_data = as_json or (name in _WITH_DATA_UNASKED and len(orjson.dumps(outcome.data)) < MAX_MARKDOWN_BYTES)
     return _result(text, ok=outcome.ok or is_structured, data=outcome.data if has_data else None, image=outcome.image)

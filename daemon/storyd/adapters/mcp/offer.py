@@ -13,10 +13,11 @@ from storyd.toolsets.host import Host
 from storyd.workspace.settings import settings
 from storyd_shared.errors import StorydError
 
-_JSON_INPUT = {"json": {"type": "boolean", "description": "Answer in JSON."}}
-_UNCUT_INPUT = {"json": {"type": "boolean", "description": "No size limit."}}
+# The instructions explain it once, for all tools.
+_JSON_INPUT = {"json": {"type": "boolean"}}
 # Every client pays for the list in tokens, so it leaves out what goes without saying.
-_UNLISTED_VALUES = {
+_UNLISTED_VALUES: dict[str, tuple[object, ...]] = {
+    "additionalProperties": (False,),
     "default": (False, ""),
     "minimum": (0, 1),
     "minLength": (1,),
@@ -30,13 +31,18 @@ _ANNOTATIONS = {
 }
 _INSTRUCTIONS = (
     "storyd knows this project's design system, and its answers always reflect the files as they are now.",
-    "Before you build UI, find the component with {docs search} or {docs list}, and read its props with {docs show}.",
-    "Use only props that {docs show} lists; where it says that something is unresolved, read the source it names.",
+    "Before you build UI, look here first, and not in node_modules or on the web: {docs search} finds the project's "
+    "components, those of its installed libraries, and icons, by name or purpose.",
+    "Take colors, spacing and other values from {docs tokens}.",
+    "Use only props that {docs show} lists; its `props` input opens those that it folds.",
+    "Where {docs show} says that something is unresolved, read the source it names.",
+    "Before you change something shared, see its uses with {code usages}.",
     "Before you write a component or a story, read {stories instructions}.",
     "After an edit, {stories changed} lists the stories that it reaches.",
     "Check them with {test run}.",
     "Show a visual change to the user with {review create}.",
     "To draft a screen without writing code, start with {mockup blocks}.",
+    "Every tool takes `json`, for its complete answer as JSON.",
 )
 
 
@@ -62,7 +68,7 @@ class Offer:
         return any(toolset.id == toolset_id for toolset, _ in self.tools.values())
 
     def declarations(self) -> list[types.Tool]:
-        return [_declaration(name, toolset, tool) for name, (toolset, tool) in self.tools.items()]
+        return [_declaration(name, tool) for name, (_, tool) in self.tools.items()]
 
     def instructions(self) -> str:
         """Leaves out each sentence about a tool that is not offered."""
@@ -70,17 +76,23 @@ class Offer:
         return " ".join(filled_in(_INSTRUCTIONS, names))
 
 
-def _brief(field: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in field.items() if value not in _UNLISTED_VALUES.get(key, ())}
+def _brief(schema: dict[str, Any]) -> dict[str, Any]:
+    brief = {key: value for key, value in schema.items() if value not in _UNLISTED_VALUES.get(key, ())}
+    if "properties" in brief:
+        brief["properties"] = {name: _brief(field) for name, field in brief["properties"].items()}
+    if "items" in brief:
+        brief["items"] = _brief(brief["items"])
+    if "anyOf" in brief:
+        brief["anyOf"] = list(map(_brief, brief["anyOf"]))
+    return brief
 
 
-def _declaration(name: str, toolset: Toolset, tool: Tool) -> types.Tool:
-    schema = tool.schema
-    inputs = {key: _brief(field) for key, field in schema["properties"].items()}
+def _declaration(name: str, tool: Tool) -> types.Tool:
+    schema = _brief(tool.schema)
     return types.Tool(
         name=name,
         title=tool.title,
         description=tool.description,
-        input_schema=schema | {"properties": inputs | (_UNCUT_INPUT if toolset.is_structured else _JSON_INPUT)},
+        input_schema=schema | {"properties": schema["properties"] | _JSON_INPUT},
         annotations=_ANNOTATIONS[tool.effect],
     )

@@ -15,6 +15,7 @@ _COMMENT = re.compile(r"/\*.*?\*/", re.S)
 _STATEMENT = re.compile(r"^(?=[A-Za-z])", re.M)
 _DECLARATION = re.compile(r"(?:export\s+)?(?:declare\s+)?(?:default\s+)?(interface|type)\s+([\w$]+)(<?)")
 _BRACE = re.compile(r"([{}])")
+_MAPPED_KEYS = re.compile(r"\[\w+ in ([^\]]+)\]")
 _TYPE_NAME = re.compile(r"(?<![\w$'\"])_*[A-Z][\w$]+")
 _MEMBER = re.compile(r"""(?:^|[{;,])\s*(?:readonly\s+)?["']?([\w$-]+)["']?\??[:(]""", re.M)
 
@@ -34,7 +35,8 @@ def outline_types(text: str) -> tuple[TypeOutline, ...]:
     found = []
     for statement in _STATEMENT.split(_COMMENT.sub("", text)):
         if head := _DECLARATION.match(statement):
-            bases = frozenset(_TYPE_NAME.findall(_outside_braces(statement[head.end() :])))
+            heritage = " ".join([_outside_braces(statement[head.end() :]), *_MAPPED_KEYS.findall(statement)])
+            bases = frozenset(_TYPE_NAME.findall(heritage))
             found.append(TypeOutline(head[2], bool(head[3]), bases, frozenset(_MEMBER.findall(statement))))
     return tuple(found)
 

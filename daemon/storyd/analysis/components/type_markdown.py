@@ -17,7 +17,7 @@ _MOST_BRIEF_VALUES, _MOST_BRIEF_CSS_VALUES = 30, 12
 # Every CSS property takes these, and no other prop does.
 _SIGNS_OF_CSS = frozenset({'"-moz-initial"', '"revert-layer"'})
 # Keywords of one browser, system colours, and the keywords that every property takes.
-_CSS_NOISE = re.compile(r'"(?:-[a-z]+-|[A-Z]|(?:inherit|initial|revert|revert-layer|unset)")')
+CSS_NOISE = re.compile(r'"(?:-[a-z]+-|[A-Z]|(?:inherit|initial|revert|revert-layer|unset)")')
 _MOST_OMITTED = 15
 _MOST_COMBINATIONS = 10
 _LONGEST_COMBINED_TYPE = 160
@@ -62,8 +62,12 @@ def type_text(type_: PropType) -> str:
     return f"{_union_text(shown)} /* and {len(members) - len(shown)} more, in the JSON */"
 
 
+def is_sign_of_css(literal: str) -> bool:
+    return literal in _SIGNS_OF_CSS
+
+
 def has_css_keywords(type_: PropType) -> bool:
-    return any(choice.value in _SIGNS_OF_CSS for choice in type_.choices)
+    return any(is_sign_of_css(choice.value) for choice in type_.choices)
 
 
 def brief_type_text(type_: PropType) -> str:
@@ -73,11 +77,21 @@ def brief_type_text(type_: PropType) -> str:
         return "ElementType"
     if not members or (type_.abbreviation and not is_css):
         return shortened(type_text(type_), _LONGEST_BRIEF_TYPE)
-    literals = [member for member in members if _LITERAL.match(member) and not (is_css and _CSS_NOISE.match(member))]
-    forms = [member for member in members if not _LITERAL.match(member) and not (is_css and _CSS_NOISE.search(member))]
+    telling = [member for member in members if not (is_css and CSS_NOISE.search(member))]
+    literals = list(filter(_LITERAL.match, telling))
+    forms = [member for member in telling if not _LITERAL.match(member)]
+    is_written_briefly = not is_css and len(type_.text) <= min(_LONGEST_BRIEF_TYPE, len(_union_text(members)) // 2)
+    if is_written_briefly and all(literal in type_.text for literal in literals):
+        return type_.text
     kept = set(literals[: _MOST_BRIEF_CSS_VALUES if is_css else _MOST_BRIEF_VALUES] + forms[:_MOST_OTHER_FORMS])
-    shown = [shortened(member, _LONGEST_BRIEF_FORM) for member in members if member in kept]
+    shown = [_brief_form(member) for member in members if member in kept]
     return _union_text(shown if len(shown) == len(members) else [*shown, "…"])
+
+
+def _brief_form(text: str) -> str:
+    if len(text) > _LONGEST_BRIEF_FORM and text.endswith("[]"):
+        return "(…)[]"
+    return shortened(text, _LONGEST_BRIEF_FORM)
 
 
 def comment_lines(text: str) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import re
 
 from storyd.analysis.markdown import closed_fences, fenced, inline_code
+from storyd.analysis.spec.describe import short_block_props
 from storyd.analysis.spec.props import describe_shapes
 from storyd.analysis.spec.shapes import Block, PropDoc, Shape
 from storyd.analysis.wording import shortened
@@ -50,12 +51,15 @@ def prop_markdown(name: str, shapes: list[Shape], doc: PropDoc | None, *, is_req
 def block_markdown(block: Block) -> str:
     if block.kind == "tag":
         return f"The element `<{block.name}>`."
-    own = [
-        f"  {signature(name, block.shapes(name), doc, is_required=block.requires(name))}"
-        for name, doc in block.docs.items()
+    short = short_block_props(block)
+    shown = short.component.props if block.api else block.docs
+    lines = [
+        f"  {signature(name, block.shapes(name), block.docs.get(name), is_required=block.requires(name))}"
+        for name in list(shown)[:_MOST_PROPS]
     ]
-    lines = own[:_MOST_PROPS]
-    if others := len(block.prop_names) - len(lines):
+    others = len(block.prop_names) - len(lines) - sum(len(group.props) for group in short.groups)
+    lines += [f"  // {group.line()}" for group in short.groups]
+    if others > 0:
         lines.append(f"  // and {others} more")
     props = code_block("\n".join(["{", *lines, "}"]), "ts") if lines else None
     return paragraphs(title(block.name), deprecation(block.deprecated), block.description, props, block.gap)

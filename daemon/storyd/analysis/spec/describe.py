@@ -1,21 +1,22 @@
-"""A block in few words, as what to write in JSON."""
+"""A block's props as what to write in JSON. Which are shown, and with what words, is as in the docs."""
 
-import re
 from typing import NotRequired, TypedDict
 
+from storyd.analysis.components.model import Component, Prop
+from storyd.analysis.components.shortening import ShortProps, first_sentence, short_props
+from storyd.analysis.components.type_markdown import CSS_NOISE, brief_type_text, is_sign_of_css
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.shapes import Array, Block, Record, Shape
-from storyd.analysis.wording import shortened
 
+_ROOM = 4500
+_LONGEST_OF_LIBRARY = 240
 _MAX_DEPTH = 3
 _MOST_LITERALS = 40
 _MOST_EXAMPLES = 12
 _MOST_FIELDS = 24
 _MOST_COMBINATIONS = 12
 _LONGEST_DOC = 160
-_LONGEST_PARAGRAPH = 1600
 _LONGEST_NESTED = 700
-_MARKUP = re.compile(r"\[([^\]]*)\]\([^)]*\)|</?(?:a|b|br|em|strong)\b[^>]*>|\*\*|^[#> ]+", re.M)
 _KIND_NAMES = {"element": "node", "style": "CSSProperties", "value": "any", "callback": None}
 _MOST_INHERITED = 12
 _TELLING_DOM_PROPS = "className style onClick href src type name value defaultValue placeholder checked disabled"
@@ -29,14 +30,9 @@ class BlockDescription(TypedDict):
     deprecated: NotRequired[str]
     oneOf: NotRequired[list[str]]
     alsoTakes: NotRequired[str]
+    folded: NotRequired[list[str]]
     needsStory: NotRequired[str]
     unchecked: NotRequired[str]
-
-
-def first_sentence(text: str) -> str:
-    prose = _MARKUP.sub(lambda found: found[1] or "", text.partition("\n\n")[0][:_LONGEST_PARAGRAPH])
-    sentence = re.split(r"(?<=[.!?])\s(?=[A-Z])", " ".join(prose.split()), maxsplit=1)[0]
-    return shortened(sentence, _LONGEST_DOC)
 
 
 def json_type(shapes: list[Shape], outer: tuple[Shape, ...] = ()) -> str:
@@ -73,7 +69,10 @@ def _spelt_out(shape: Shape, outer: tuple[Shape, ...]) -> list[str]:
     kinds = (_KIND_NAMES.get(kind, kind) for kind in sorted(shape.kinds, key=lambda kind: (kind == "null", kind)))
     # Beside `string`, a long list of literals is only a list of examples.
     are_examples = "string" in shape.kinds and len(shape.literals) > _MOST_EXAMPLES
-    return [*map(quote, () if are_examples else shape.literals), *nested, *filter(None, kinds)]
+    literals = [] if are_examples else list(map(quote, shape.literals))
+    if any(map(is_sign_of_css, literals)):
+        literals = [literal for literal in literals if not CSS_NOISE.match(literal)]
+    return [*literals, *nested, *filter(None, kinds)]
 
 
 def _array(array: Array, outer: tuple[Shape, ...]) -> str:
@@ -100,14 +99,28 @@ def _is_needed(record: Record, name: str) -> bool:
     return name in record.required and not record.fields[name].gets_no_op
 
 
+def short_block_props(block: Block) -> ShortProps:
+    return short_props(block.api or Component(), room=_ROOM)
+
+
 def describe_block(block: Block) -> BlockDescription:
-    own = [name for name in block.prop_names if name in block.docs or block.requires(name)]
-    options = {name + ("" if block.requires(name) else "?"): _prop(block, name) for name in own if name != "children"}
+    short = short_block_props(block)
+    shown = short.component.props
+    own = list(
+        dict.fromkeys([*(name for name in shown if block.shapes(name)), *filter(block.requires, block.prop_names)])
+    )
+    options = {
+        name + ("" if block.requires(name) else "?"): _option(block, name, shown.get(name))
+        for name in own
+        if name != "children"
+    }
     description = BlockDescription(options=options, children=_children(block))
     if block.deprecated is not None:
         description["deprecated"] = first_sentence(block.deprecated) or "yes"
     if combinations := _combinations(block, own):
         description["oneOf"] = combinations
+    if short.groups:
+        description["folded"] = [group.line() for group in short.groups]
     if inherited := _inherited(block, own):
         description["alsoTakes"] = inherited
     if beyond_json := _required_beyond_json(block):
@@ -129,18 +142,25 @@ def _required_beyond_json(block: Block) -> list[str]:
 
 
 def _inherited(block: Block, own: list[str]) -> str:
-    names = [name for name in block.prop_names if name not in own and name != "children"]
+    names = [name for name in block.prop_names if name not in (*own, "children") and name not in block.docs]
     if len(names) <= _MOST_INHERITED:
         return ", ".join(names)
     return ", ".join(name for name in _TELLING_DOM_PROPS.split() if name in names) + " and other DOM props"
 
 
-def _prop(block: Block, name: str) -> str:
-    text, doc = json_type(block.shapes(name)), block.docs.get(name)
-    if doc is None:
+def _option(block: Block, name: str, prop: Prop | None) -> str:
+    shapes = block.shapes(name)
+    text = json_type(shapes)
+    if prop is None:
         return text
-    text += f" = {doc.default}" if doc.default else ""
-    note = doc.description if doc.deprecated is None else f"DEPRECATED {doc.deprecated}"
+    # A library's object types, such as the props of an inner component, would make up most of the answer.
+    for depth in range(1, _MAX_DEPTH + 1) if prop.group else ():
+        if len(text) > _LONGEST_OF_LIBRARY:
+            text = json_type(shapes, (Shape(),) * depth)
+    if prop.group and len(text) > _LONGEST_OF_LIBRARY:
+        text = brief_type_text(prop.type)
+    text += f" = {prop.default}" if prop.default else ""
+    note = prop.doc.description if prop.deprecated is None else f"DEPRECATED {prop.deprecated}"
     return f"{text} // {first_sentence(note)}" if note else text
 
 

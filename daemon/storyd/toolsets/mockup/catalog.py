@@ -1,17 +1,25 @@
 """`mockup blocks`: the format in brief, and what can go into a page."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
+import orjson
 from attrs import Factory, frozen
 
+from storyd.analysis.components.documents import ComponentDocs
+from storyd.analysis.components.shortening import first_sentence
 from storyd.analysis.schema import param
-from storyd.analysis.spec.describe import describe_block, first_sentence
+from storyd.analysis.spec.describe import describe_block
 from storyd.analysis.spec.shapes import Block, Miss
 from storyd.analysis.spec.tags import ALLOWED_TAGS
+from storyd.analysis.wanted_kind import mentions_icon
 from storyd.analysis.wording import shortened
 from storyd.services.docs.catalog import group, storied_components
-from storyd.services.docs.search import local_searchable
+from storyd.services.docs.icons.catalog import icon_id, icon_sets
+from storyd.services.docs.icons.search import search_icons
+from storyd.services.docs.libraries.catalog import libraries
+from storyd.services.docs.library_search import search_project
 from storyd.services.mockup.blocks import (
     compiled_meanings,
     component_block,
@@ -20,6 +28,7 @@ from storyd.services.mockup.blocks import (
     story_entry,
     tag_block,
 )
+from storyd.services.mockup.installed import installed_meanings
 from storyd.services.mockup.names import component_names
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import tool_name
@@ -27,6 +36,12 @@ from storyd.workspace.snapshot import Snapshot
 
 # With no more components than this, all of them are described at once.
 _MOST_DESCRIBED_UNASKED = 25
+# In bytes.
+_ROOM_UNASKED, _ROOM_PER_MATCH = 9000, 2200
+_MOST_NAMED_MATCHES = 20
+_MOST_ICONS = 3
+# With a component that fits this well, icons are searched only if the question asks for them.
+_GOOD_FIT = 0.9
 _MOST_STORIES = 4
 _LONGEST_SUMMARY = 70
 
@@ -52,6 +67,7 @@ _RULES = [
     'A node is a string (text), or {"type" or "story", "options"?, "children"?, "id"?, "slot"?}.',
     '"type" is a block from this catalog, one of the tags, or "sketch". "options" are its props as JSON; a name '
     'without "?" is required, and "oneOf" lists the sets that go together. Lay things out with tags and "style".',
+    "A bare name means the project's component, or else a library's, or else an icon. An id, package#Name, picks one.",
     '"story" is a story id: its args, render function and providers apply, and "options" override the args. '
     "Use one where a block needs something that JSON cannot express.",
     'To pass a node to a prop of type node, make it a child with "slot": "<prop>"; for a part of a prop, '
@@ -113,30 +129,85 @@ def _story_only(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
     }
 
 
-def _search(snapshot: Snapshot, words: str, limit: int) -> tuple[list[dict[str, Any]], list[str]]:
-    """The best matches in full, and the names of the next ones."""
-    names = component_names(snapshot)
-    by_entry: dict[str, list[str]] = {}
+def _installed_type(snapshot: Snapshot, name: str, id: str) -> list[str]:
+    """Gives the shortest `type` for a library's component or an icon, if a spec may use it."""
+    if [meaning.exact for meaning in compiled_meanings(snapshot, name)] == [id]:
+        return [name]
+    return [id] if installed_meanings(snapshot, id) else []
+
+
+def _matches(snapshot: Snapshot, words: str, most: int) -> list[str]:
+    """Ranks the types, and the ids of the entries that are only stories."""
+    names, story_only = component_names(snapshot), _story_only(snapshot)
+    by_entry: dict[str, list[str]] = {id: [id] for id in story_only}
     for name, meaning in names.items():
         by_entry.setdefault(meaning.component_id, []).append(name)
-    story_only = _story_only(snapshot)
-    ranked = [name for name in names if name.casefold() == words.strip().casefold()]
-    for result in local_searchable(snapshot).find(words):
-        id = result.entry.id
-        ranked += [id] if id in story_only else by_entry.get(id, [])
-    ranked = list(dict.fromkeys(ranked))
-    rows = [story_only.get(name) or _describe(snapshot, name) for name in ranked[:limit]]
-    return rows, [name for name in ranked[limit : limit + 20] if name not in story_only]
+    scored = []
+    for result in search_project(snapshot, words)[:most]:
+        entry = result.entry
+        is_installed = isinstance(entry, ComponentDocs) and entry.package is not None
+        found = _installed_type(snapshot, entry.name, entry.id) if is_installed else by_entry.get(entry.id, [])
+        scored += [(result.score, name) for name in found]
+    if mentions_icon(words) or all(score < _GOOD_FIT for score, _ in scored):
+        for hit in search_icons(snapshot, words, _MOST_ICONS, only_icons=False).hits:
+            icon = hit.found.icon
+            scored += [(hit.score, name) for name in _installed_type(snapshot, icon.name, icon_id(snapshot, icon))]
+    exact = [name for name in names if name.casefold() == words.strip().casefold()]
+    return list(dict.fromkeys([*exact, *(name for _, name in sorted(scored, key=lambda pair: -pair[0]))]))
+
+
+def _search(snapshot: Snapshot, words: str, limit: int) -> tuple[list[dict[str, Any]], list[str]]:
+    """Describes the best matches, as far as there is room, and names the next ones."""
+    story_only, ranked = _story_only(snapshot), _matches(snapshot, words, limit + _MOST_NAMED_MATCHES)
+    room = limit * _ROOM_PER_MATCH
+    rows = _rows_within((story_only.get(name) or _describe(snapshot, name) for name in ranked[:limit]), room)
+    return rows, [name for name in ranked[len(rows) :][:_MOST_NAMED_MATCHES] if name not in story_only]
+
+
+def _rows_within(rows: Iterable[dict[str, Any]], room: int) -> list[dict[str, Any]]:
+    """Takes the first row, and the next ones while they fit. Later ones are never made, nor compiled."""
+    taken: list[dict[str, Any]] = []
+    for row in rows:
+        room -= len(orjson.dumps(row))
+        if taken and room < 0:
+            break
+        taken.append(row)
+    return taken
+
+
+def _installed(snapshot: Snapshot) -> dict[str, str]:
+    """Names the libraries and the icon sets, without what is in them."""
+    named = {
+        "libraries": " ".join(library.name for library in libraries(snapshot)),
+        "icons": " ".join(icon_set.name for icon_set in icon_sets(snapshot) if icon_set.families),
+    }
+    return {key: names for key, names in named.items() if names}
 
 
 def _overview(snapshot: Snapshot, ctx: Context) -> dict[str, Any]:
-    names = component_names(snapshot)
+    names, installed = component_names(snapshot), _installed(snapshot)
     data: dict[str, Any] = {"format": {"rules": _RULES, "example": _EXAMPLE}, "tags": " ".join(sorted(ALLOWED_TAGS))}
-    if len(names) <= _MOST_DESCRIBED_UNASKED:
-        return data | {"blocks": [*(_describe(snapshot, name) for name in names), *_story_only(snapshot).values()]}
+    data |= installed
+    tool = tool_name(ctx, "blocks")
+    hints = (
+        [f"The components of those libraries and the icons are blocks too: find them with `query` in {tool}."]
+        if installed
+        else []
+    )
+    # With a library, the project's own components are only a small part of what a page is made from.
+    if len(names) <= _MOST_DESCRIBED_UNASKED and "libraries" not in installed:
+        described = _rows_within((_describe(snapshot, name) for name in names), _ROOM_UNASKED)
+        if len(described) == len(names):
+            data["blocks"] = [*described, *_story_only(snapshot).values()]
+            return data | ({"next": hints[0]} if hints else {})
+    hints.append(f"Before you use blocks, get their options: call {tool} with their names as `types`.")
+    return data | _catalog(snapshot) | {"next": " ".join(hints)}
+
+
+def _catalog(snapshot: Snapshot) -> dict[str, object]:
     rows: list[dict[str, Any]] = []
     without_stories = []
-    for name, meaning in names.items():
+    for name, meaning in component_names(snapshot).items():
         if group(snapshot, meaning.component_id) is None:
             without_stories.append(name)
             continue
@@ -145,8 +216,12 @@ def _overview(snapshot: Snapshot, ctx: Context) -> dict[str, Any]:
         optional = {"summary": summary, "deprecated": "deprecated" in meaning.doc.tags}
         rows.append({"type": name, **{key: value for key, value in optional.items() if value}})
     rows += [{"name": row["name"], "stories": row["stories"][:1]} for row in _story_only(snapshot).values()]
-    hint = f"Before you use blocks, get their options: call {tool_name(ctx, 'blocks')} with their names as `types`."
-    return data | {"blocks": rows, "withoutStories": " ".join(without_stories), "next": hint}
+    return {"blocks": rows, "withoutStories": " ".join(without_stories)}
+
+
+def _joined(key: str, value: object) -> str:
+    separator = "; " if key == "folded" else ", "
+    return separator.join(value) if isinstance(value, list) else str(value)
 
 
 def _markdown(data: dict[str, Any]) -> str:
@@ -160,8 +235,14 @@ def _markdown(data: dict[str, Any]) -> str:
         lines += [f"    {key}: {text}" for key, text in row.get("options", {}).items()]
         for key, value in row.items():
             if key not in ("type", "story", "name", "summary", "options"):
-                lines.append(f"    ({key}) {', '.join(value) if isinstance(value, list) else value}")
-    labels = {"withoutStories": "Components with no story: ", "moreMatches": "More matches: ", "next": ""}
+                lines.append(f"    ({key}) {_joined(key, value)}")
+    labels = {
+        "withoutStories": "Components with no story: ",
+        "libraries": "Libraries: ",
+        "icons": "Icons: ",
+        "moreMatches": "More matches: ",
+        "next": "",
+    }
     lines += [f"\n{label}{data[key]}" for key, label in labels.items() if data.get(key)]
     return "\n".join(lines).strip()
 
@@ -177,6 +258,8 @@ def blocks(given: BlocksInput, ctx: Context) -> Outcome:
             data |= {"moreMatches": " ".join(more)} if more else {}
             if not rows:
                 data["next"] = f"Nothing matches. With no input, {tool_name(ctx, 'blocks')} lists every block."
+        if any("folded" in row for row in data["blocks"]):
+            data["next"] = f"Folded props are options too. {ctx.spell('docs', 'show')} spells them out, with `props`."
         return data
 
     data = ctx.read(read)

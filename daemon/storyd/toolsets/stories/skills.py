@@ -37,8 +37,12 @@ class _Audience:
 
 def _component_docs(audience: _Audience) -> Iterator[str]:
     yield from audience.steps(
-        "Look for a component before you write one: {docs search} finds it by purpose, and {docs list} lists all.",
-        "Read {docs show} before you use a component. Pass only the props that it lists, and heed deprecations.",
+        "Look here first, not in node_modules or on the web: {docs search} finds the project's components, those of "
+        "its installed libraries, and icons, by name or purpose. Prefer the project's wrapper to what it wraps.",
+        "{docs list} lists the project's own components, and names its libraries and icon sets.",
+        "Read {docs show} before you use a component. Pass only the props that it lists, and heed deprecations. "
+        "Its `props` input spells out a folded prop or group, with the types that a prop uses.",
+        "Write a token in place of a raw color or size: {docs tokens} finds one by words, or by the nearest `value`.",
         "Start from an example: {docs show-story} gives a story's code with its imports.",
         "Before you change a shared component or token, see who uses it with {stories find-by-component}.",
     )
@@ -78,7 +82,8 @@ def _write_stories(audience: _Audience) -> Iterator[str]:
     project = audience.project
     style = {"csf3": "CSF 3", "factories": "CSF factories", "svelte": "Svelte CSF"}[project.style]
     version = f"Storybook {project.version}" if project.version else "Storybook"
-    yield f"This project uses {version}{f' with `{project.framework}`' * bool(project.framework)}, mostly in {style}."
+    framework = f" with `{project.framework}`" if project.framework else ""
+    yield f"This project uses {version}{framework}, mostly in {style}."
     yield ""
     if project.example:
         yield f"- Put a story file beside its component, named like `{project.example}`. Keep a file's style."
@@ -121,7 +126,8 @@ def _ui_review(audience: _Audience) -> Iterator[str]:
 def _mockups(audience: _Audience) -> Iterator[str]:
     yield from audience.steps(
         "A mockup is a `spec.json` that arranges the project's real components. {mockup list} lists those that exist.",
-        "{mockup blocks} says what a spec may hold. Prefer a component to markup that imitates one.",
+        "{mockup blocks} says what a spec may hold. Prefer a component to markup that imitates one. "
+        "Installed components and icons need no story.",
         "Make a mockup with {mockup write-spec}. A spec that does not fit the components' props is refused.",
         "To edit one, get it with {mockup read-spec}, and send only the change with {mockup patch-spec}.",
         "Look at the result with {mockup screenshot}, and give the user the `url` that the write answered with.",

@@ -141,7 +141,7 @@ class PropsReader:
         self._program = probe.program
         self._inheritance = Inheritance(probe.program)
         # The parts of a compound often have hundreds of props in common.
-        self._described: dict[tuple[int, ...], PropType | None] = {}
+        self._described: dict[tuple[tuple[int, ...], bool], PropType | None] = {}
         self.reads = 0
 
     @cached_property
@@ -234,15 +234,17 @@ class PropsReader:
     def _prop(self, name: str, declared: _Declared, types: dict[int, Type], docs: dict[int, Doc]) -> Prop | None:
         """Describes one prop. None if it can have no value, as with `x?: never`."""
         ids = [symbol_id(symbol) for symbol in declared.symbols]
-        key = tuple(types[id]["id"] for id in ids)
+        placed = self._placed(Prop(name, required=declared.is_required), declared)
+        is_common = _is_same_everywhere(placed)
+        key = (tuple(types[id]["id"] for id in ids), is_common)
         if key not in self._described:
-            self._described[key] = describe_type(self._program, [types[id] for id in ids])
+            self._described[key] = describe_type(self._program, [types[id] for id in ids], cuts_forms=is_common)
         type_ = self._described[key]
         if type_ is None:
             return None
         description = next((docs[id].description for id in ids if docs[id].description), "")
         tags = _merged_tags([docs[id] for id in ids if len(ids) == 1 or self._program.alternatives(types[id])])
-        return self._placed(Prop(name, type_, declared.is_required, doc=Doc(description, tags)), declared)
+        return evolve(placed, type=type_, doc=Doc(description, tags))
 
     def _placed(self, prop: Prop, declared: _Declared) -> Prop:
         """Says where a prop is declared, preferring the project's own declaration to a dependency's."""

@@ -7,6 +7,8 @@ from storyd.analysis.components.model import Choice, PropType
 from storyd.workspace.compiler.program import Program, Signature, Type, TypeFlag, has, is_unresolved
 
 _IMPORT_PREFIX = re.compile(r'import\("[^"]*"(?:, \{[^)]*\})?\)\.')
+# The compiler's UseAliasDefinedOutsideCurrentScope, without its NoTruncation.
+_WITH_ALIASES = 1 << 14
 _SINGLE_VALUE = TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL | TypeFlag.UNDEFINED
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()<>\[\]{}|]""")
 
@@ -43,14 +45,17 @@ def written(program: Program, types: list[Type], *, expand: bool = False) -> str
     )
 
 
-def describe_type(program: Program, types: list[Type]) -> PropType | None:
-    """Describes the union of some types. None if it has no value, as with `x?: never`."""
+def describe_type(program: Program, types: list[Type], *, cuts_forms: bool = False) -> PropType | None:
+    """Describes the union of some types. None if it has no value, as with `x?: never`.
+
+    With `cuts_forms`, the compiler may cut a choice that is an object type. One can run to a megabyte.
+    """
     unbranded = (_unbranded(program, option) for type_ in types for option in program.alternatives(type_))
     options = list({option["id"]: option for option in unbranded if not has(option, TypeFlag.ABSENT)}.values())
     if not options:
         return None
     has_literals = any(has(option, TypeFlag.LITERAL) for option in options)
-    choices = _choices(program, options) if has_literals else ()
+    choices = _choices(program, options, cuts_forms=cuts_forms) if has_literals else ()
     return PropType(written(program, types), choices, is_unresolved=any(map(is_unresolved, options)))
 
 
@@ -60,12 +65,14 @@ def _unbranded(program: Program, option: Type) -> Type:
     return next((part for part in parts if has(part, _SINGLE_VALUE)), option)
 
 
-def _choices(program: Program, options: list[Type]) -> tuple[Choice, ...]:
+def _choices(program: Program, options: list[Type], *, cuts_forms: bool) -> tuple[Choice, ...]:
     """Lists each value once, with `null` last. A plain literal wins over an enum's member of the same value."""
     found: dict[str, Choice] = {}
     for option in sorted(options, key=lambda option: has(option, TypeFlag.NULL)):
         if has(option, TypeFlag.LITERAL):
             value = json.dumps(option["value"], ensure_ascii=False)
+        elif cuts_forms and has(option, TypeFlag.OBJECT):
+            value = _IMPORT_PREFIX.sub("", program.ask("typeToString", type=option["id"], flags=_WITH_ALIASES))
         else:
             value = split_union(written(program, [option]))[0]
         if has(option, TypeFlag.LITERAL) and has(option, TypeFlag.ENUM_LITERAL):
