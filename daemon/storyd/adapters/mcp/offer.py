@@ -13,8 +13,8 @@ from storyd.toolsets.host import Host
 from storyd.workspace.settings import settings
 from storyd_shared.errors import StorydError
 
-# The instructions explain it once, for all tools.
-_JSON_INPUT = {"json": {"type": "boolean"}}
+# The instructions say more of it, once for all tools.
+_JSON_INPUT = {"json": {"type": "boolean", "description": "All JSON."}}
 # Every client pays for the list in tokens, so it leaves out what goes without saying.
 _UNLISTED_VALUES: dict[str, tuple[object, ...]] = {
     "additionalProperties": (False,),

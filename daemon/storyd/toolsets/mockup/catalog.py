@@ -149,7 +149,7 @@ def _matches(snapshot: Snapshot, words: str, most: int) -> list[str]:
         found = _installed_type(snapshot, entry.name, entry.id) if is_installed else by_entry.get(entry.id, [])
         scored += [(result.score, name) for name in found]
     if mentions_icon(words) or all(score < _GOOD_FIT for score, _ in scored):
-        for hit in search_icons(snapshot, words, _MOST_ICONS, only_icons=False).hits:
+        for hit in search_icons(snapshot, words, _MOST_ICONS, only_icons=False).best:
             icon = hit.found.icon
             scored += [(hit.score, name) for name in _installed_type(snapshot, icon.name, icon_id(snapshot, icon))]
     exact = [name for name in names if name.casefold() == words.strip().casefold()]
