@@ -19,7 +19,7 @@ NOTHING_LISTED = "No components or docs entries found. A component is listed her
 
 _HOW_TO_OPEN = "Some props are folded or cut short. To see them in full, pass their names or a group's as `props`."
 # In bytes, for all but the stories and docs pages. Only what comes from a library is cut to fit.
-_ROOM, _LEAST_ROOM, _MARGIN = 7500, 2500, 300
+_ROOM, _LEAST_ROOM, _MARGIN = 7300, 2500, 300
 _ROOM_FOR_PART_LINES = 2000
 _STORIES_IN_FULL = 3
 _MOST_WRAPPERS = 3

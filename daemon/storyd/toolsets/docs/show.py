@@ -11,6 +11,7 @@ from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.summary import one_line
 from storyd.services.docs.opening import with_opened_props
 from storyd.services.docs.sources import LOCAL
+from storyd.toolsets.code.in_docs import usage_section
 from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.icons import show_icon
@@ -89,11 +90,12 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
         opened = [name.strip() for names in given.props for name in names.split(",") if name.strip()]
         if opened and source.id == LOCAL and isinstance(entry, ComponentDocs):
             entry = with_opened_props(snapshot, entry, tuple(opened))
-        data: JsonObject = {"id": given.id, **fields}
+        used, section = usage_section(snapshot, entry.id) if source.id == LOCAL else ({}, "")
+        data: JsonObject = {"id": given.id, **fields, **used}
         # Only the SDK gets both forms, and the JSON of a library's compound can run to many megabytes.
         if ctx.format == "json" or ctx.consumer == "sdk":
             data["entry"] = _entry_json(entry)
-        text = preface + _entry_markdown(entry, opened, ctx)
+        text = preface + _entry_markdown(entry, opened, ctx) + section
         return _sized(True, data, text, {"found": True, "componentId": entry.id})
 
     return ctx.read(read)

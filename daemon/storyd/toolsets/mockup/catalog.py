@@ -9,11 +9,11 @@ from attrs import Factory, frozen
 
 from storyd.analysis.components.documents import ComponentDocs
 from storyd.analysis.components.shortening import first_sentence
+from storyd.analysis.icons.finding import asks_for_icon
 from storyd.analysis.schema import param
 from storyd.analysis.spec.describe import describe_block
 from storyd.analysis.spec.shapes import Block, Miss
 from storyd.analysis.spec.tags import ALLOWED_TAGS
-from storyd.analysis.wanted_kind import mentions_icon
 from storyd.analysis.wording import shortened
 from storyd.services.docs.catalog import group, storied_components
 from storyd.services.docs.icons.catalog import icon_id, icon_sets
@@ -143,12 +143,12 @@ def _matches(snapshot: Snapshot, words: str, most: int) -> list[str]:
     for name, meaning in names.items():
         by_entry.setdefault(meaning.component_id, []).append(name)
     scored = []
-    for result in search_project(snapshot, words)[:most]:
+    for result in search_project(snapshot, words, lambda _: 1.0)[:most]:
         entry = result.entry
         is_installed = isinstance(entry, ComponentDocs) and entry.package is not None
         found = _installed_type(snapshot, entry.name, entry.id) if is_installed else by_entry.get(entry.id, [])
         scored += [(result.score, name) for name in found]
-    if mentions_icon(words) or all(score < _GOOD_FIT for score, _ in scored):
+    if asks_for_icon(words) or all(score < _GOOD_FIT for score, _ in scored):
         for hit in search_icons(snapshot, words, _MOST_ICONS, only_icons=False).best:
             icon = hit.found.icon
             scored += [(hit.score, name) for name in _installed_type(snapshot, icon.name, icon_id(snapshot, icon))]
