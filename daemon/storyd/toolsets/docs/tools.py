@@ -1,119 +1,10 @@
 """The docs tools."""
 
-from attrs import evolve, frozen
-
-from storyd.analysis.components.documents import DocsEntry, DocsPage
-from storyd.analysis.components.to_json import JsonObject, to_json
-from storyd.analysis.index.ids import component_id
-from storyd.analysis.schema import param
-from storyd.services.docs.sources import LOCAL
-from storyd.toolsets.code.in_docs import usage_section
-from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
-from storyd.toolsets.docs import markdown
-from storyd.toolsets.docs.icons import show_icon
-from storyd.toolsets.docs.listing import STORYBOOK_ID, ListInput, list_docs
-from storyd.toolsets.docs.lookup import Lookup, tool_name
+from storyd.toolsets.declare import Tool, Toolset
+from storyd.toolsets.docs.listing import ListInput, list_docs
 from storyd.toolsets.docs.searching import SEARCH
+from storyd.toolsets.docs.show import SHOW, SHOW_STORY
 from storyd.toolsets.docs.tokens import TOKENS
-from storyd.toolsets.reports import estimate_tokens
-from storyd.workspace.snapshot import Snapshot
-from storyd_shared.errors import StorydError
-
-
-@frozen
-class ShowInput:
-    id: str = param('An id such as "actions-button", or a name such as "Button".')
-    storybook_id: str | None = param(STORYBOOK_ID, default=None)
-
-
-@frozen
-class ShowStoryInput:
-    story_id: str | None = param('Such as "actions-button--primary".', default=None)
-    component_id: str | None = param("With storyName, in place of storyId.", default=None)
-    story_name: str | None = param("The story's display name.", default=None)
-    storybook_id: str | None = param(STORYBOOK_ID, default=None)
-
-
-def _sized(ok: bool, data: JsonObject, text: str, telemetry: JsonObject) -> Outcome:
-    return Outcome(ok, data, text, telemetry | {"resultTokenCount": estimate_tokens(text)})
-
-
-def _miss(lookup: Lookup, wanted: str, headline: str, data: JsonObject, telemetry: JsonObject) -> Outcome:
-    suggestions = lookup.suggestions(wanted)
-    if lookup.ambiguous:
-        headline = f'The name "{wanted}" fits several entries. Ask for one by its id.'
-    gap_fields, gap_lines = lookup.gaps()
-    near = ["", "Closest matches:", *(f"- {item.name}: {lookup.show_call(item)}" for item in suggestions)]
-    hint = f"Find entries with {tool_name(lookup.ctx, 'search')} or {tool_name(lookup.ctx, 'list')}."
-    text = "\n".join([headline, *(near if suggestions else []), *gap_lines, "", hint])
-    return _sized(False, data | {"suggestions": list(map(to_json, suggestions))} | gap_fields, text, telemetry)
-
-
-def _kind(entry: DocsEntry) -> str:
-    return "doc" if isinstance(entry, DocsPage) else "component"
-
-
-def _entry_json(entry: DocsEntry) -> JsonObject:
-    return {"kind": _kind(entry), _kind(entry): to_json(entry)}
-
-
-def _entry_markdown(entry: DocsEntry, ctx: Context) -> str:
-    if isinstance(entry, DocsPage):
-        return markdown.page_markdown(entry)
-    return markdown.component_markdown(entry, tool_name(ctx, "show-story"))
-
-
-def _show(given: ShowInput, ctx: Context) -> Outcome:
-    def read(snapshot: Snapshot) -> Outcome:
-        lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
-        found = lookup.find(given.id, lambda source, id: source.entry(id))
-        if found is None and not lookup.ambiguous and lookup.has_local and (icon := show_icon(snapshot, given.id)):
-            return _sized(True, {"id": given.id, "entry": icon[0]}, icon[1], {"found": True, "componentId": given.id})
-        if found is None:
-            headline = f'Component or Docs Entry not found: "{given.id}".'
-            return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})
-        source, entry = found
-        fields, preface = lookup.provenance(source)
-        used, section = usage_section(snapshot, entry.id) if source.id == LOCAL else ({}, "")
-        data = {"id": given.id, **fields, "entry": _entry_json(entry), **used}
-        text = preface + _entry_markdown(entry, ctx) + section
-        return _sized(True, data, text, {"found": True, "componentId": entry.id})
-
-    return ctx.read(read)
-
-
-def _show_story(given: ShowStoryInput, ctx: Context) -> Outcome:
-    if given.story_id is not None:
-        owner, key, wanted = component_id(given.story_id), "id", given.story_id
-    elif given.component_id is not None and given.story_name is not None:
-        owner, key, wanted = given.component_id, "name", given.story_name
-    else:
-        raise StorydError("input-invalid", "Give either storyId, or both componentId and storyName.")
-    asked = {"storyId": given.story_id, "componentId": given.component_id, "storyName": given.story_name}
-    request: JsonObject = {name: value for name, value in asked.items() if value is not None}
-    telemetry: JsonObject = {"found": False, "storyId": given.story_id, "lookup": "storyId" if key == "id" else "name"}
-
-    def read(snapshot: Snapshot) -> Outcome:
-        lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
-        found = lookup.find(owner, lambda source, id: source.stories(id))
-        if found is None:
-            headline = f'Story not found: "{wanted}".' if key == "id" else f'Component not found: "{owner}".'
-            return _miss(lookup, owner, headline, request, telemetry)
-        source, component = found
-        fields, preface = lookup.provenance(source)
-        stories = component.stories or ()
-        story = next((item for item in stories if getattr(item, key) == wanted), None)
-        if story is None:
-            available = ", ".join(map(markdown.story_label, stories)) or "none"
-            text = f'Story not found: "{wanted}" for component "{component.id}". Available stories: {available}'
-            return _sized(False, request | fields | {"entry": _entry_json(component)}, text, telemetry)
-        imports = component.imports if story.imports is None else story.imports
-        data = request | fields | {"entry": _entry_json(evolve(component, stories=(story,), imports=imports))}
-        text = preface + markdown.story_markdown(component, story)
-        return _sized(True, data, text, telemetry | {"found": True, "storyId": story.id})
-
-    return ctx.read(read)
-
 
 DOCS = Toolset(
     "docs",
@@ -130,25 +21,8 @@ DOCS = Toolset(
             positional="filter",
         ),
         SEARCH,
-        Tool(
-            "show",
-            "Show a component or page",
-            "Gives a component's exact props, examples, story ids and docs; or a docs page. "
-            "Read it before you use a component.",
-            "read",
-            ShowInput,
-            _show,
-            positional="id",
-        ),
-        Tool(
-            "show-story",
-            "Show one story's code",
-            "Gives the code of one story, with its imports.",
-            "read",
-            ShowStoryInput,
-            _show_story,
-            positional="storyId",
-        ),
+        SHOW,
+        SHOW_STORY,
         TOKENS,
     ),
 )
