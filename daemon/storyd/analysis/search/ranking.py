@@ -37,7 +37,7 @@ _LENGTH_EFFECT = 0.5
 # Beside the score of the words, which is at most 1.
 _PATTERN_WEIGHT = 1.5
 # A pattern that explains only a little of a question earns next to nothing.
-_FIT_SHARPNESS = 1.5
+_FIT_SHARPNESS = 1.25
 _WHOLE_NAME_WEIGHT = 0.5
 _EXACT_NAME_WEIGHT = 1.5
 _PREFIX = 0.6

@@ -20,7 +20,11 @@ _FILLER_TEXT = """
 FILLER = frozenset(_FILLER_TEXT.split())
 # What follows one of these says where or when a thing is wanted, as in "a hint when hovering over a button".
 _CONTEXT_STARTS = frozenset({"in", "inside", "within", "on", "over", "under", "beside", "for", "when", "while", "with"})
-_CONTEXT_WEIGHT = 0.7
+_CONTEXT_WEIGHT = 0.6
+# At the start of a sentence these say little, although `Show` and `Display` are also names of components.
+_PLAIN_VERBS = frozenset({"show", "display", "render", "add", "create", "build", "put", "give", "get", "keep", "find"})
+_PLAIN_VERB_WEIGHT = 0.2
+_SHORTEST_SENTENCE = 4
 # The stemmer gives these the stem of a word that means something else in an interface.
 _UNSTEMMED = frozenset({"listing", "rating", "heading", "header", "container", "provider", "indicator"})
 _AMERICAN = {"colour": "color", "centr": "center", "grey": "gray", "dialogu": "dialog", "favourit": "favorit"}
@@ -81,7 +85,8 @@ def read_question(text: str, filler: frozenset[str] = FILLER) -> Question:
             weight = _CONTEXT_WEIGHT
         if has_only_filler or word not in filler:
             positions[place] = len(weights)
-            weights.append(weight)
+            is_plain_verb = not weights and word in _PLAIN_VERBS and len(typed) >= _SHORTEST_SENTENCE
+            weights.append(_PLAIN_VERB_WEIGHT if is_plain_verb else weight)
 
     terms = []
     for start in range(len(typed)):
