@@ -14,8 +14,12 @@ def _index(_: NoInput, ctx: Context) -> Printed:
 
 
 def _check(_: NoInput, ctx: Context) -> Printed:
+    # No service reports these, since an editor asks the services at its start, and these need the compiler.
+    from storyd.services.api.story_args import refused_args
+
     def read(snapshot: Snapshot) -> Printed:
-        found = [(item, shown_path(snapshot, item.path)) for item in ctx.host.diagnostics(snapshot)]
+        diagnostics = sorted([*ctx.host.diagnostics(snapshot), *refused_args(snapshot)])
+        found = [(item, shown_path(snapshot, item.path)) for item in diagnostics]
         errors = sum(item.severity == "error" for item, _ in found)
         counts = {"error": errors, "warning": len(found) - errors}
         summary = ", ".join(counted(count, name) for name, count in counts.items())

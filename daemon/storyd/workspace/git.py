@@ -302,7 +302,13 @@ def _batches(words: Sequence[str]) -> Iterator[Sequence[str]]:
 
 @query
 def old_files(snapshot: Snapshot, commit: str, paths: tuple[str, ...], wanted: tuple[str, ...]) -> dict[str, OldFile]:
-    """Those of `paths` that the commit has, with their content if they end in one of `wanted`."""
+    return read_old_files(snapshot, commit, paths, wanted)
+
+
+def read_old_files(
+    snapshot: Snapshot, commit: str, paths: Sequence[str], wanted: tuple[str, ...]
+) -> dict[str, OldFile]:
+    """Gives the commit's files at or below `paths`, with their content if they end in one of `wanted`."""
     top = repository(snapshot).top
     rows: dict[str, tuple[bool, str]] = {}
     sizes: dict[str, int] = {}

@@ -59,7 +59,8 @@ def _compared(snapshot: Snapshot, path: str, old_content: bytes | None, *, exist
 
 
 @query
-def _changed_paths(snapshot: Snapshot, base: str | None) -> tuple[str, ...]:
+def changed_paths(snapshot: Snapshot, base: str | None) -> tuple[str, ...]:
+    """Lists the paths that were changed in the work tree, or by a commit after `base`."""
     head = git.head_commit(snapshot)
     paths = set(git.work_tree_status(snapshot).changed)
     if base and head and base != head:
@@ -69,7 +70,7 @@ def _changed_paths(snapshot: Snapshot, base: str | None) -> tuple[str, ...]:
 
 def changes_not_checked_out(snapshot: Snapshot, since: str | None) -> list[str]:
     """Lists the changed files that a sparse checkout leaves off the disk, and that therefore cannot be traced."""
-    paths = _changed_paths(snapshot, git.base_commit(snapshot, since))
+    paths = changed_paths(snapshot, git.base_commit(snapshot, since))
     return sorted(git.not_checked_out(snapshot).intersection(paths)) if paths else []
 
 
@@ -78,7 +79,7 @@ def edits_since(snapshot: Snapshot, since: str | None) -> dict[str, Edit]:
     """Lists what git sees as changed anywhere in the repository, since HEAD or since it parted from `since`."""
     base = git.base_commit(snapshot, since)
     absent = set(changes_not_checked_out(snapshot, since))
-    paths = tuple(path for path in _changed_paths(snapshot, base) if path not in absent)
+    paths = tuple(path for path in changed_paths(snapshot, base) if path not in absent)
     old = git.old_files(snapshot, base, paths, READABLE_EXTENSIONS) if base and paths else {}
     edits = (edit_of(snapshot, path, old.get(path)) for path in paths)
     return {edit.path: edit for edit in edits if edit is not None}

@@ -1,0 +1,1 @@
+"""How the interface of a component or a token differs between two versions."""

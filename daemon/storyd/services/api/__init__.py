@@ -1,0 +1,1 @@
+"""Changes to the interface of components and tokens, and the code that no longer fits it."""

@@ -1,0 +1,137 @@
+"""The args of stories that their components refuse."""
+
+import json
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+from storyd.analysis.api.story_flow import WORD, ArgsFlow, args_flow
+from storyd.analysis.components.documents import StoryDocs
+from storyd.analysis.components.model import Component
+from storyd.analysis.diagnostics import Diagnostic, SourceError
+from storyd.analysis.evaluation.evaluate import record
+from storyd.analysis.evaluation.stories import evaluated_story, story_annotations
+from storyd.analysis.index.csf import CSF_FILE, find_meta
+from storyd.analysis.lint.model import Rule, Violation
+from storyd.analysis.lint.props import prop_violations
+from storyd.analysis.spec.shapes import Block
+from storyd.analysis.usage.model import Attribute, Element, Form
+from storyd.services.code.uses import with_imports
+from storyd.services.code.written import written_uses
+from storyd.services.docs.catalog import file_meta
+from storyd.services.docs.declaration import component_of
+from storyd.services.docs.scripts import project_files
+from storyd.services.index.service import story_index
+from storyd.services.lint.components import block_of
+from storyd.services.stories.imports import imported_files
+from storyd.workspace import disk
+from storyd.workspace.file_lookup import config_file
+from storyd.workspace.settings import config_dir
+from storyd.workspace.snapshot import Snapshot, query, saved_query
+
+STORY_FORMS = (Form.ARGS, Form.RENDER_ARGS)
+
+_TYPE_NAMES: dict[type, str] = {str: "string", bool: "boolean", int: "number", float: "number"}
+_EXCUSES = ("@ts-expect-error", "@ts-ignore")
+
+
+@frozen
+class Refusal:
+    """`story` is the story's export. Several stories share a place if the arg is their meta's."""
+
+    story: str
+    diagnostic: Diagnostic
+
+
+@saved_query
+def story_flows(snapshot: Snapshot, path: str) -> dict[str, ArgsFlow]:
+    """Says how the args of each of a file's stories reach the component, by the story's export."""
+    stories = [item for item in written_uses(snapshot, path).elements if item.form in STORY_FORMS]
+    if not CSF_FILE.search(path):
+        return {item.name: ArgsFlow(is_passed_on=item.form is Form.ARGS) for item in stories}
+    file = project_files(snapshot).open(path)
+    try:
+        meta = record(file.at(find_meta(file.module).literal))
+    except SourceError:
+        return {}
+    layers = {item.name: (meta, story_annotations(file, item.name)) for item in stories}
+    return {name: args_flow(evaluated_story(name, file, *pair), pair) for name, pair in layers.items()}
+
+
+@query
+def _preview_words(snapshot: Snapshot) -> frozenset[str]:
+    """Gives the words of the preview and of the files that it imports, if they speak of args."""
+    preview = config_file(snapshot, config_dir(snapshot), "preview")
+    paths = [preview, *imported_files(snapshot, preview)] if preview else []
+    words = (WORD.findall(disk.text_or_empty(snapshot, path)) for path in paths)
+    return frozenset(word for found in words if {"args", "argTypes", "useArgs"} & set(found) for word in found)
+
+
+@query
+def _refusals(snapshot: Snapshot, path: str) -> tuple[Refusal, ...]:
+    named, uses = file_meta(snapshot, path).component, written_uses(snapshot, path)
+    stories = [item for item in uses.elements if item.form in STORY_FORMS and (item.attributes or item.spreads)]
+    if named is None or not stories:
+        return ()
+    lines = disk.text_or_empty(snapshot, path).split("\n")
+    found = []
+    for story in stories:
+        flow = story_flows(snapshot, path).get(story.name, ArgsFlow())
+        if not flow.is_passed_on or flow.is_intercepted:
+            continue
+        element = evolve(with_imports(snapshot, path, story), name=named.name)
+        if _is_plainly_taken(element, component_of(snapshot, named.target)):
+            continue
+        for violation in _violations(snapshot, element, block_of(snapshot, named.target), flow):
+            span = uses.span(violation.extent)
+            if not span.start.line or not any(excuse in lines[span.start.line - 1] for excuse in _EXCUSES):
+                diagnostic = Diagnostic(path, span, "story-arg-refused", violation.message, "warning")
+                found.append(Refusal(story.name, diagnostic))
+    return tuple(found)
+
+
+def _is_plainly_taken(story: Element, component: Component) -> bool:
+    """Tells whether the listed props alone show that every arg fits, which spares compiling the shapes."""
+
+    def is_listed(arg: Attribute) -> bool:
+        prop = component.props.get(arg.name)
+        if prop is None:
+            return arg.name == "children"
+        members = {prop.type.text, *(choice.value for choice in prop.type.choices)}
+        spellings = ({json.dumps(item.value), _TYPE_NAMES.get(type(item.value)), "ReactNode"} for item in arg.constants)
+        return all(members & spelt for spelt in spellings)
+
+    return all(map(is_listed, story.attributes))
+
+
+def _violations(snapshot: Snapshot, story: Element, block: Block, flow: ArgsFlow) -> Iterator[Violation]:
+    """An arg that is no prop is fine if something else may read it."""
+
+    def is_for_component(name: str) -> bool:
+        is_read_elsewhere = name in flow.other_words or name in _preview_words(snapshot)
+        return flow.reaches(name) and (bool(block.shapes(name)) or not is_read_elsewhere)
+
+    # A polymorphic component's props depend on its element, which `render` may choose.
+    if flow.render_words.isdisjoint(block.element_props):
+        kept = tuple(arg for arg in story.attributes if is_for_component(arg.name) or arg.name in block.element_props)
+        for violation in prop_violations(evolve(story, attributes=kept), block, is_typescript=False):
+            if violation.code in (Rule.PROP_UNKNOWN, Rule.PROP_INVALID):
+                yield violation
+
+
+@query
+def refused_args(snapshot: Snapshot) -> tuple[Diagnostic, ...]:
+    paths = dict.fromkeys(entry.path for entry in story_index(snapshot).entries.values() if entry.is_story)
+    return tuple(dict.fromkeys(item.diagnostic for path in paths for item in _refusals(snapshot, path)))
+
+
+def noted_story(snapshot: Snapshot, story: StoryDocs) -> StoryDocs:
+    """Gives the story, with a note if its component refuses its args."""
+    entry = story_index(snapshot).entries.get(story.id or "")
+    if entry is None:
+        return story
+    messages = [item.diagnostic.message for item in _refusals(snapshot, entry.path) if item.story == entry.export_name]
+    if not messages:
+        return story
+    sentences = ("Do not copy this story as it is.", *dict.fromkeys(messages), story.note)
+    return evolve(story, note=" ".join(filter(None, sentences)))

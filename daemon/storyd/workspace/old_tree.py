@@ -1,0 +1,141 @@
+"""A commit's sources, copied into the cache so that they can be read like a project. The checkout is never touched.
+
+What git does not hold, such as installed packages and builds, is linked from the checkout.
+"""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from storyd.analysis.graph.files import READABLE_EXTENSIONS
+from storyd.workspace import disk, git
+from storyd.workspace.cache import cache_folder
+from storyd.workspace.packages import is_installed
+from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared.errors import StorydError
+
+COPIED_ENDINGS = (*READABLE_EXTENSIONS, ".html", ".jsonc", ".tokens", ".gitignore", "pnpm-workspace.yaml")
+
+_MOST_KEPT = 6
+_SECONDS_IN_USE = 600
+
+# From each link's place in the checkout to what it leads to. A target that is not absolute lies in the copy.
+Links = dict[str, str]
+
+
+def old_tree(snapshot: Snapshot, commit: str) -> str:
+    """Gives the folder that stands for the repository's top at a commit, and makes it if need be."""
+    top, links = git.repository(snapshot).top, _links(snapshot)
+    name = hashlib.sha256(repr((top, commit, sorted(links.items()))).encode()).hexdigest()[:24]
+    home = cache_folder().resolve() / "commits" / name
+    try:
+        if not _is_whole(home):
+            snapshot.caller.report(f"Copying the sources of {commit[:8]}")
+            _make(snapshot, home, commit, links)
+        home.touch()
+    except OSError as error:
+        snapshot.do_not_keep()
+        message = f"The old sources cannot be copied to {home.parent}: {error.strerror}."
+        raise StorydError("write-failed", message) from None
+    return str(home / "tree")
+
+
+def _sizes(tree: Path) -> str:
+    """Sums up a copy, so that one of which a part has vanished is not taken for the commit."""
+    paths = (os.path.join(folder, name) for folder, _, names in os.walk(tree) for name in names)
+    sizes = [os.path.getsize(path) for path in paths if not os.path.islink(path)]
+    return f"{len(sizes)} {sum(sizes)}"
+
+
+def _is_whole(home: Path) -> bool:
+    try:
+        return (home / "sizes").read_text() == _sizes(home / "tree")
+    except (OSError, ValueError):
+        return False
+
+
+def _make(snapshot: Snapshot, home: Path, commit: str, links: Links) -> None:
+    home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _prune(home.parent)
+    staged = Path(tempfile.mkdtemp(dir=home.parent))
+    try:
+        _fill(snapshot, staged / "tree", commit, links, home / "tree")
+        (staged / "sizes").write_text(_sizes(staged / "tree"))
+        # Another request may have made it meanwhile, and be reading it.
+        if not _is_whole(home):
+            shutil.rmtree(home, ignore_errors=True)
+            staged.rename(home)
+    except OSError:
+        if not _is_whole(home):
+            raise
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+
+
+def _fill(snapshot: Snapshot, tree: Path, commit: str, links: Links, final_tree: Path) -> None:
+    top = git.repository(snapshot).top
+    # It marks the top, where readers stop looking upwards.
+    (tree / ".git").mkdir(parents=True)
+    files = git.read_old_files(snapshot, commit, [top], COPIED_ENDINGS)
+    links = links | {path: _target(top, path) for path, file in files.items() if file.is_link}
+    # A crafted commit may name a file `..`, which leads out of the top.
+    inside = {path: file for path, file in files.items() if path.startswith(f"{top}/") and not file.is_link}
+    for path, file in inside.items():
+        copy = tree / os.path.relpath(path, top)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(file.content or b"")
+    for path, target in sorted(links.items()):
+        link = tree / os.path.relpath(path, top)
+        # Nothing is written through an earlier link, since that leads into the checkout.
+        if path.startswith(f"{top}/") and link.parent.resolve() == link.parent and not os.path.lexists(link):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(final_tree / target)
+    if above := next(filter(os.path.isdir, (f"{folder}/node_modules" for folder in Path(top).parents)), None):
+        (tree.parent / "node_modules").symlink_to(above)
+
+
+def _target(top: str, path: str) -> str:
+    """A link into the repository, as a workspace package is, leads to the same place in the copy."""
+    real, real_top = os.path.realpath(path), os.path.realpath(top)
+    is_own = os.path.islink(path) and f"{real}/".startswith(f"{real_top}/") and not is_installed(real[len(real_top) :])
+    return os.path.relpath(real, real_top) if is_own else real
+
+
+@query
+def _links(snapshot: Snapshot) -> Links:
+    top, status = git.repository(snapshot).top, git.work_tree_status(snapshot)
+    links: Links = {}
+    modules = {path.partition("/node_modules")[0] + "/node_modules" for path in _installed(status)}
+    for folder in modules:
+        links |= {path: _target(top, path) for path in _packages_in(snapshot, folder)}
+    for path in status.ignored:
+        is_read = disk.kind(snapshot, path) == "folder" or path.endswith(COPIED_ENDINGS)
+        if is_read and not is_installed(f"{path}/") and not os.path.basename(path).startswith(".storyd"):
+            links[path] = _target(top, path)
+    return links
+
+
+def _installed(status: git.Status) -> Iterator[str]:
+    return (path for path in status.ignored | status.changed if is_installed(f"{path}/"))
+
+
+def _packages_in(snapshot: Snapshot, folder: str) -> Iterator[str]:
+    found = disk.listing(snapshot, folder)
+    for name in (*found.folders, *found.links):
+        if name.startswith("@"):
+            yield from _packages_in(snapshot, f"{folder}/{name}")
+        elif not name.startswith("."):
+            yield f"{folder}/{name}"
+
+
+def _prune(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        copies = sorted(((path.stat().st_mtime, path) for path in folder.iterdir()), reverse=True)
+        for used_at, path in copies[_MOST_KEPT - 1 :]:
+            if time.time() - used_at > _SECONDS_IN_USE:
+                shutil.rmtree(path, ignore_errors=True)
