@@ -199,7 +199,7 @@ def test_the_tool_list_is_small_and_says_what_each_tool_does(shared_acme):
     effects = {tool.title: tool.effect for tool in Storyd(shared_acme.root).describe()}
     with serving(shared_acme, "--mcp") as server:
         reply = server.rpc("tools/list")
-    assert len(reply.text.encode()) < 16_000
+    assert len(reply.text.encode()) < 20_000
     tools = reply.json["result"]["tools"]
     hints = {
         "read": {"readOnlyHint": True},

@@ -19,8 +19,8 @@ NOTHING_LISTED = "No components or docs entries found. A component is listed her
 
 _HOW_TO_OPEN = "Some props are folded or cut short. To see them in full, pass their names or a group's as `props`."
 # In bytes, for all but the stories and docs pages. Only what comes from a library is cut to fit.
-_ROOM, _LEAST_ROOM, _MARGIN = 7300, 2500, 300
-_ROOM_FOR_PART_LINES = 2000
+_ROOM, _LEAST_ROOM, _MARGIN = 7500, 2500, 300
+_ROOM_FOR_PART_LINES, _LEAST_PART_ROOM = 2000, 1800
 _STORIES_IN_FULL = 3
 _MOST_WRAPPERS = 3
 # Tags that are shown elsewhere, or that ask not to be.
@@ -173,7 +173,7 @@ class _ApiWriter:
         else:
             lines = props_section(short, "## Props", "Props", is_verbatim=is_verbatim)
         lines += folded_lines(short, self.listed)
-        self.listed.update(group.name for group in short.groups)
+        self.listed.update(prop.name for group in short.groups for prop in group.props)
         self.leaves_out |= short.leaves_out
         return lines
 
@@ -216,7 +216,7 @@ def _api_lines(docs: ComponentDocs, room: int, writer: _ApiWriter) -> list[str]:
         return lines
     if docs.package is None:
         lines = [*writer.props(docs, room, is_part=False), "## Subcomponents", ""]
-        return lines + [line for part in parts for line in writer.part(part, room // len(parts))]
+        return lines + [line for part in parts for line in writer.part(part, max(room // len(parts), _LEAST_PART_ROOM))]
     return _library_api_lines(docs, parts, room, writer)
 
 
@@ -295,7 +295,7 @@ def _attached_pages(docs: ComponentDocs) -> list[str]:
     return ["## Docs", "", *lines] if lines else []
 
 
-def component_markdown(docs: ComponentDocs, show_story_tool: str, opened: Sequence[str] = ()) -> str:
+def component_markdown(docs: ComponentDocs, show_story_tool: str, opened: Sequence[str] = (), ending: str = "") -> str:
     """Writes a component's page. The props and groups in `opened` are spelt out."""
     is_verbatim = docs.is_verbatim
     lines = [f"# {_inline(docs.name, is_verbatim=is_verbatim)}", "", f"ID: {docs.id}", ""]
@@ -312,8 +312,8 @@ def component_markdown(docs: ComponentDocs, show_story_tool: str, opened: Sequen
         lines += [f"> **Note:** The project wraps this in {_some_ids(docs.wrapped_by)}. Prefer that where it fits.", ""]
     if docs.component_import and not any(story.snippet for story in docs.stories or ()):
         lines += [code_block(docs.component_import, is_verbatim=is_verbatim), ""]
-    lines += _fitted_api_lines(docs, max(_ROOM - _size(lines), _LEAST_ROOM), opened)
-    return "\n".join([*lines, *_stories(docs, show_story_tool), *_attached_pages(docs)]).strip()
+    lines += _fitted_api_lines(docs, max(_ROOM - _size([*lines, ending]), _LEAST_ROOM), opened)
+    return "\n".join([*lines, *_stories(docs, show_story_tool), *_attached_pages(docs)]).strip() + ending
 
 
 def page_markdown(page: DocsPage) -> str:

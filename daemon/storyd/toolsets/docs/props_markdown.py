@@ -1,6 +1,6 @@
 """The props section. Storybook's layout, plus a line for each field that only storyd's manifests have."""
 
-from collections.abc import Container
+from collections.abc import Set
 
 from storyd.analysis.components.model import Component, Prop
 from storyd.analysis.components.shortening import ShortProps
@@ -57,9 +57,12 @@ def _interface(component: Component, type_name: str, *, is_verbatim: bool) -> st
     return "\n".join(lines)
 
 
-def folded_lines(short: ShortProps, listed: Container[str] = ()) -> list[str]:
-    """Gives a line for each folded group. The props of a shared one that is already `listed` are not named again."""
-    groups = (group.line(with_names=not group.is_shared or group.name not in listed) for group in short.groups)
+def folded_lines(short: ShortProps, listed: Set[str]) -> list[str]:
+    """Gives a line for each folded group. A shared one whose props are all `listed` does not name them again."""
+    groups = (
+        group.line(with_names=not group.is_shared or any(prop.name not in listed for prop in group.props))
+        for group in short.groups
+    )
     return ["It also takes:", "", *(f"- {one_line(line)}" for line in groups), ""] if short.groups else []
 
 

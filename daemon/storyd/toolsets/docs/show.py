@@ -69,11 +69,11 @@ def _unknown_props_notes(docs: ComponentDocs, wanted: list[str]) -> str:
     return "".join(f"> **Note:** {one_line(note)}\n\n" for note in notes)
 
 
-def _entry_markdown(entry: DocsEntry, opened: list[str], ctx: Context) -> str:
+def _entry_markdown(entry: DocsEntry, opened: list[str], uses: str, ctx: Context) -> str:
     if isinstance(entry, DocsPage):
         return markdown.page_markdown(entry)
     notes = _unknown_props_notes(entry, opened) if opened else ""
-    return notes + markdown.component_markdown(entry, tool_name(ctx, "show-story"), opened)
+    return notes + markdown.component_markdown(entry, tool_name(ctx, "show-story"), opened, uses)
 
 
 def _show(given: ShowInput, ctx: Context) -> Outcome:
@@ -95,7 +95,7 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
         # Only the SDK gets both forms, and the JSON of a library's compound can run to many megabytes.
         if ctx.format == "json" or ctx.consumer == "sdk":
             data["entry"] = _entry_json(entry)
-        text = preface + _entry_markdown(entry, opened, ctx) + section
+        text = preface + _entry_markdown(entry, opened, section, ctx)
         return _sized(True, data, text, {"found": True, "componentId": entry.id})
 
     return ctx.read(read)
