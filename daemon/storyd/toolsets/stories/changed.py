@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic
@@ -49,9 +50,12 @@ def changed_data(snapshot: Snapshot, since: str | None) -> dict[str, Any]:
     impact, mockups = impact_with_mockups(snapshot, since), mockups_reached(snapshot, since)
     specs = [item.chain[0] for item in mockups if item.status != "affected"]
 
+    # The stories of one file mostly share their chain.
+    shown_chain = cache(partial(shown_paths, snapshot))
+
     def row(reached: Reached) -> dict[str, Any]:
         status = {"storyId": reached.entry.id, "statusValue": f"status-value:{reached.status}"}
-        return status | story_row(reached.entry) | {"chain": shown_paths(snapshot, reached.chain)}
+        return status | story_row(reached.entry) | {"chain": shown_chain(reached.chain)}
 
     counts = Counter(reached.status for reached in impact.stories)
     return {

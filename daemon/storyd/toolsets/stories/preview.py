@@ -9,7 +9,6 @@ from attrs import frozen
 from storyd.analysis.markdown import inline_code
 from storyd.analysis.schema import param
 from storyd.analysis.url_args import encode_args
-from storyd.services.stories.declared_args import undeclared_args
 from storyd.services.stories.service import StoriesService
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.stories.refs import StoryRef, UnknownStory, find_story
@@ -46,6 +45,9 @@ def preview(given: PreviewInput, ctx: Context) -> Outcome:
 
 def _row(snapshot: Snapshot, ref: PreviewRef) -> dict[str, Any]:
     """Describes one link. Its `previewUrl` still lacks the origin."""
+    # Imported here because it brings in the docs service, which would slow every other stories tool.
+    from storyd.services.stories.declared_args import undeclared_args
+
     try:
         entry = find_story(snapshot, ref)
     except UnknownStory as error:
