@@ -275,6 +275,23 @@ def test_an_untraced_file_is_named_and_what_is_in_doubt_is_run(live, tmp_path, f
     assert (project.changed()["unreachableFiles"], selected(project)) == ([path], in_doubt)
 
 
+USED_UNSEEN = {
+    "an auto-imported component": (AUTO_IMPORTS, "src/Tag.vue", BOTH),
+    "an icon of a sprite": (vite("plugins: [sprite({ dirs: ['art'] })]"), "art/a.svg", BOTH),
+    "a unit test": (AUTO_IMPORTS, "src/x.test.ts", NEITHER),
+    "a component that nothing uses": ({}, "src/Tag.vue", NEITHER),
+}
+
+
+@pytest.mark.parametrize(("files", "path", "expected"), USED_UNSEEN.values(), ids=USED_UNSEEN)
+def test_a_baseline_ends_with_an_edit_to_what_a_plugin_brings_in(live, tmp_path, files, path, expected):
+    project = live(PLAIN | files | {path: "<template>1</template>"})
+    observers = Observers(project, tmp_path / "saved")
+    assert observers.changes().stories == NEITHER
+    project.replace(path, "1", "2")
+    assert observers.changes().stories == expected
+
+
 TAILWIND = {"node_modules/tailwindcss/package.json": {"name": "tailwindcss"}, "src/safe.ts": "// bg-red-500 p-2"}
 COMPUTES_A_CLASS = {"src/x.ts": "export const x = (tone) => `p-4 hover:bg-${tone}-500`;"}
 ALSO_SPELT = {"src/x.ts": COMPUTES_A_CLASS["src/x.ts"] + " // bg-red-500"}

@@ -11,9 +11,10 @@ import orjson
 from attrs import frozen
 
 from storyd.analysis.graph.files import READABLE_EXTENSIONS
+from storyd.services.stories.build import read_build
 from storyd.services.stories.edits import Edit, edit_of
 from storyd.services.stories.graph import config_closure, entries_by_file, module_graph
-from storyd.services.stories.inputs import BuildInputs
+from storyd.services.stories.inputs import BuildInputs, InputKind
 from storyd.services.stories.seeds import Seeds
 from storyd.services.stories.spread import Seed
 from storyd.workspace import disk, git
@@ -25,6 +26,7 @@ _VERSION = 1
 _ENDING = ".baseline"
 _ID_LENGTH = 32
 _FASTEST_COMPRESSION = 1
+_AUTO_IMPORTED_EXTENSIONS = (".vue", ".svelte", ".ts", ".tsx", ".js", ".jsx")
 
 
 @frozen
@@ -83,9 +85,11 @@ def changes_since(snapshot: Snapshot, folder: str, id: str) -> BaselineChanges |
     for path, edit in edits.items():
         effect = seeds.effect_of(edit)
         every_seed += effect.seeds
-        affects_every_story |= bool(effect.config_chain)
+        may_be_used = path in _used_unseen(snapshot) or (effect.input_kind is InputKind.POSSIBLE and edit.after is None)
+        reaches_all = bool(effect.config_chain) or (may_be_used and not effect.is_cosmetic)
+        affects_every_story |= reaches_all
         may_have_held_a_story = bool(gone) and not effect.is_cosmetic and path not in reach
-        if effect.config_chain or may_have_held_a_story or any(reached(effect.seeds)):
+        if reaches_all or may_have_held_a_story or any(reached(effect.seeds)):
             files.append(shown_path(snapshot, path))
     stories = baseline.story_ids if affects_every_story else gone.union(reached(every_seed))
     return BaselineChanges(stories, tuple(sorted(files)))
@@ -96,7 +100,18 @@ def _reach(snapshot: Snapshot, story_ids: frozenset[str]) -> frozenset[str]:
     by_file = entries_by_file(snapshot).items()
     story_files = [path for path, entries in by_file if any(entry.id in story_ids for entry in entries)]
     imported = module_graph(snapshot).closure(story_files) | config_closure(snapshot)
-    return imported.union(BuildInputs(snapshot).known_files())
+    return imported.union(BuildInputs(snapshot).known_files(), _used_unseen(snapshot))
+
+
+@query
+def _used_unseen(snapshot: Snapshot) -> frozenset[str]:
+    """Lists the files that a plug-in may bring into any story with no import."""
+    inputs, stories = BuildInputs(snapshot), entries_by_file(snapshot)
+    paths = set(inputs.files_in_named_folders())
+    if read_build(snapshot).auto_importer is not None:
+        sources = (path for path in inputs.files_in_packages() if path.endswith(_AUTO_IMPORTED_EXTENSIONS))
+        paths.update(path for path in sources if path not in stories and not inputs.is_unrelated(path))
+    return frozenset(paths)
 
 
 def _serialised(snapshot: Snapshot, story_ids: frozenset[str]) -> bytes:
