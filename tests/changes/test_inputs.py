@@ -362,6 +362,15 @@ def test_an_edit_to_an_ignored_input_counts_until_it_is_undone_or_a_commit_follo
     assert project.changed_ids() == NEITHER
 
 
+def test_an_ignored_input_that_comes_and_goes_is_no_change(live):
+    project = live(PLAIN | {".gitignore": "*.local"}, folder="app")
+    assert project.changed_ids() == NEITHER
+    project.write({".env.local": "VITE_A=1"})
+    assert selected(project) == BOTH
+    project.apply({".env.local": None})
+    assert selected(project) == NEITHER
+
+
 def test_an_ignored_input_that_nobody_saw_change_is_no_all_clear(with_local_env):
     project = with_local_env
     project.write({".env.local": "VITE_A=2"})

@@ -44,6 +44,7 @@ def ignored_inputs(snapshot: Snapshot, other_files: tuple[str, ...]) -> IgnoredI
     """Lists the ignored files that stories or the build depend on. An edit to one counts until the next commit."""
     status = git.work_tree_status(snapshot)
     with _lock:
+        has_looked_before = snapshot.workspace in _sightings
         sightings = _sightings.setdefault(snapshot.workspace, {})
     if not sightings and all(os.path.basename(path) == "node_modules" for path in status.ignored):
         return IgnoredInputs()
@@ -54,7 +55,11 @@ def ignored_inputs(snapshot: Snapshot, other_files: tuple[str, ...]) -> IgnoredI
     deleted = [path for path in list(sightings) if not disk.is_file(snapshot, path)]
     for path in (*found.files, *deleted):
         is_setting = read_by_tools.get(path) in (InputKind.DATA, InputKind.TEXT)
-        sighting = sightings[path] = _updated(snapshot, path, sightings.get(path), is_setting=is_setting)
+        sighting = _updated(snapshot, path, sightings.get(path), is_setting=is_setting)
+        if has_looked_before and path not in sightings and sighting.digest == "":
+            # It was no input at the last look, so to delete it again undoes the change.
+            sighting = evolve(sighting, digest=None)
+        sightings[path] = sighting
         if edit := _edit_after(snapshot, path, sighting):
             found.edits[path] = edit
         elif sighting.is_unvouched:
