@@ -15,7 +15,7 @@ from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.specifiers import split_package
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import resolve_file, with_extension
-from storyd.workspace.packages import glob_matches, is_installed, package_at, package_folder, package_scopes
+from storyd.workspace.packages import glob_matches, is_installed, package_at, package_folder
 from storyd.workspace.resolve import Origin, candidates
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import read_tsconfig
@@ -152,9 +152,15 @@ def _browser_swaps(snapshot: Snapshot, paths: list[str]) -> list[str]:
     """What the `browser` field of their packages puts in the place of these paths."""
     swapped: list[str] = []
     for path in paths:
-        for scope in package_scopes(snapshot, os.path.dirname(path))[:1]:
-            swapped += filter(None, [_browser_map(snapshot, scope).get(path)])
+        swapped += filter(None, [_browser_map_for(snapshot, os.path.dirname(path)).get(path)])
     return list(dict.fromkeys(swapped))
+
+
+@query
+def _browser_map_for(snapshot: Snapshot, folder: str) -> dict[str, str]:
+    """Looks no further up than the nearest package, since each look is checked again at every cold start."""
+    manifest = disk.nearest(snapshot, folder, "package.json")
+    return _browser_map(snapshot, os.path.dirname(manifest)) if manifest else {}
 
 
 @query
