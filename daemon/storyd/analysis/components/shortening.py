@@ -1,11 +1,11 @@
 """Chooses what a short answer says of a component's props. Docs, mockup blocks and hovers all go by it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from itertools import product
+from itertools import filterfalse, product
 
-from attrs import evolve, frozen
+from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.components.model import Component, Prop, PropType, Section
 from storyd.analysis.components.type_markdown import brief_type_text, has_css_keywords, type_text
@@ -82,49 +82,72 @@ def is_named(prop: Prop, wanted: str) -> bool:
 
 def short_props(component: Component, *, opened: Sequence[str] = (), room: int = USUAL_ROOM) -> ShortProps:
     """Puts a component's own props first, and fits those from a library into `room`. `opened` are spelt out."""
-    asked = {prop.name: prop for prop in component.props.values() if any(is_named(prop, name) for name in opened)}
-    rest = [prop for prop in component.props.values() if prop.name not in asked]
-    private = tuple(prop for prop in rest if prop.is_private)
-    own = [_without_css_keywords(prop) for prop in rest if not prop.is_private and prop.group is None]
-    inherited, groups = _fitted(component, [prop for prop in rest if not prop.is_private and prop.group], room)
+    asked, private, own, inherited = [], [], [], []
+    for prop in component.props.values():
+        if any(is_named(prop, name) for name in opened):
+            # A group may have hundreds of props, each with hundreds of values.
+            asked.append(prop if prop.name in opened or not prop.group else _with_brief_type(prop))
+        elif prop.is_private:
+            private.append(prop)
+        elif prop.group is None:
+            own.append(_without_css_keywords(prop))
+        else:
+            inherited.append(prop)
+    shown, groups = _fitted(component, inherited, room)
     if private:
-        groups.append(FoldedGroup(PRIVATE_GROUP, private))
-    # A group may have hundreds of props, each with hundreds of values.
-    spelt_out = [prop if prop.name in opened or not prop.group else _with_brief_type(prop) for prop in asked.values()]
-    props = {prop.name: prop for prop in (*spelt_out, *own, *inherited)}
+        groups.append(FoldedGroup(PRIVATE_GROUP, tuple(private)))
+    props = {prop.name: prop for prop in (*asked, *own, *shown)}
     is_abridged = any(prop != component.props[name] for name, prop in props.items())
     short = evolve(component, sections=component.sections | {Section.PROPS: props})
     return ShortProps(short, tuple(groups), is_abridged)
 
 
+@define
+class _GroupDraft:
+    """The props of one type, while they are fitted."""
+
+    name: str
+    shown: list[Prop]
+    folded: list[Prop] = Factory(list)
+    is_shared: bool = False
+
+    def fold(self, is_chosen: Callable[[Prop], bool]) -> None:
+        self.folded = [*filter(is_chosen, self.shown), *self.folded]
+        self.shown = list(filterfalse(is_chosen, self.shown))
+
+    def drop_descriptions(self, is_chosen: Callable[[Prop], bool]) -> None:
+        self.shown = [_undescribed(prop) if is_chosen(prop) else prop for prop in self.shown]
+
+
+def _folded_groups(drafts: list[_GroupDraft]) -> list[FoldedGroup]:
+    return [FoldedGroup(draft.name, tuple(draft.folded), draft.is_shared) for draft in drafts if draft.folded]
+
+
+def _shown_props(drafts: list[_GroupDraft]) -> list[Prop]:
+    return sorted((prop for draft in drafts for prop in draft.shown), key=lambda prop: not prop.required)
+
+
+def _fits(drafts: list[_GroupDraft], room: int) -> bool:
+    return _is_within(_shown_props(drafts), room - sum(len(group.line()) for group in _folded_groups(drafts)))
+
+
 def _fitted(component: Component, props: list[Prop], room: int) -> tuple[list[Prop], list[FoldedGroup]]:
     """Folds what is shared. While the rest is too long, the furthest groups lose their descriptions, and then fold."""
     if _is_within(props, min(room, _SMALL_ENOUGH)):
-        return [_without_css_keywords(prop) for prop in props], []
-    by_group = _by_group(component, props)
-    folded: dict[str, FoldedGroup] = {}
-    for name, members in by_group.items():
-        common = tuple(filter(_is_common, members))
-        if len(common) >= _LEAST_FOLDED:
-            folded[name] = FoldedGroup(name, common, is_shared=True)
-            members = [prop for prop in members if not _is_common(prop)]
-        by_group[name] = list(map(_abridged, members))
-
-    def fits() -> bool:
-        shown = (prop for members in by_group.values() for prop in members)
-        return _is_within(shown, room - sum(len(group.line()) for group in folded.values()))
-
-    for may_lose_description, name in product((_explains_itself, _may_fold), reversed(by_group)):
-        if not fits():
-            by_group[name] = [_undescribed(prop) if may_lose_description(prop) else prop for prop in by_group[name]]
-    for name in reversed(by_group):
-        optional = tuple(filter(_may_fold, by_group[name]))
-        if optional and not fits():
-            earlier = folded.get(name, FoldedGroup(name, ()))
-            folded[name] = evolve(earlier, props=optional + earlier.props)
-            by_group[name] = [prop for prop in by_group[name] if not _may_fold(prop)]
-    shown = sorted((prop for members in by_group.values() for prop in members), key=lambda prop: not prop.required)
-    return shown, [folded[name] for name in by_group if name in folded]
+        return list(map(_without_css_keywords, props)), []
+    drafts = [_GroupDraft(name, members) for name, members in _by_group(component, props).items()]
+    for draft in drafts:
+        draft.is_shared = len(list(filter(_is_common, draft.shown))) >= _LEAST_FOLDED
+        if draft.is_shared:
+            draft.fold(_is_common)
+        draft.shown = list(map(_abridged, draft.shown))
+    for is_chosen, draft in product((_explains_itself, _may_fold), reversed(drafts)):
+        if not _fits(drafts, room):
+            draft.drop_descriptions(is_chosen)
+    for draft in reversed(drafts):
+        if not _fits(drafts, room):
+            draft.fold(_may_fold)
+    return _shown_props(drafts), _folded_groups(drafts)
 
 
 def _by_group(component: Component, props: list[Prop]) -> dict[str, list[Prop]]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from storyd.analysis.components.model import AliasType, Combination, EnumType, FoldedProps, NamedType, PropType
 from storyd.analysis.markdown import inline_code
@@ -77,9 +78,9 @@ def brief_type_text(type_: PropType) -> str:
         return "ElementType"
     if not members or (type_.abbreviation and not is_css):
         return shortened(type_text(type_), _LONGEST_BRIEF_TYPE)
-    telling = [member for member in members if not (is_css and CSS_NOISE.search(member))]
+    telling = list(filterfalse(CSS_NOISE.search, members)) if is_css else members
     literals = list(filter(_LITERAL.match, telling))
-    forms = [member for member in telling if not _LITERAL.match(member)]
+    forms = list(filterfalse(_LITERAL.match, telling))
     is_written_briefly = not is_css and len(type_.text) <= min(_LONGEST_BRIEF_TYPE, len(_union_text(members)) // 2)
     if is_written_briefly and all(literal in type_.text for literal in literals):
         return type_.text

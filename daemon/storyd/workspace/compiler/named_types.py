@@ -41,10 +41,11 @@ def named_types(
         symbol, inner = program.name_symbol(type_), _arguments(program, type_)
         if symbol is None:
             inner += _components(program, inheritance, type_)
-        elif depth < _MAX_DEPTH and symbol["name"] not in known_names and _is_mentioned(symbol, shown):
-            if not _is_wanted(program, symbol, with_installed=with_installed):
-                pending.extend((part, depth) for part in inner)
-                continue
+        elif (
+            depth < _MAX_DEPTH
+            and symbol["name"] not in known_names
+            and _is_wanted(program, symbol, shown, with_installed=with_installed)
+        ):
             name = written(program, [type_])
             if name not in found:
                 found[name] = _shape(program, inheritance, type_)
@@ -64,15 +65,13 @@ def _arguments(program: Program, type_: Type) -> list[Type]:
     return [*of_alias, *program.type_arguments(type_)]
 
 
-def _is_wanted(program: Program, symbol: Symbol, *, with_installed: bool) -> bool:
+def _is_wanted(program: Program, symbol: Symbol, shown: str, *, with_installed: bool) -> bool:
+    if not re.search(rf"(?<![\w$]){re.escape(symbol['name'])}(?![\w$])", shown):
+        return False
     files = declaration_files(symbol)
     if with_installed:
         return not any(is_react_typing(program, file) for file in files)
     return all(_is_project_file(program, file) for file in files)
-
-
-def _is_mentioned(symbol: Symbol, shown: str) -> bool:
-    return re.search(rf"(?<![\w$]){re.escape(symbol['name'])}(?![\w$])", shown) is not None
 
 
 def _mentions(shape: NamedType) -> str:
