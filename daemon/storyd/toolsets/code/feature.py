@@ -4,6 +4,7 @@ from attrs import frozen
 
 from storyd.analysis.schema import param
 from storyd.services.code.service import CodeService
+from storyd.toolsets.code.api import API_CHANGES
 from storyd.toolsets.code.lint import FIX, LINT, LINT_COMMAND
 from storyd.toolsets.declare import Context, NoInput, Outcome, Tool, Toolset
 from storyd.toolsets.registry import Registry
@@ -49,6 +50,7 @@ CODE = Toolset(
         ),
         LINT,
         FIX,
+        API_CHANGES,
     ),
 )
 
