@@ -37,7 +37,8 @@ def test_an_edit_redoes_only_what_it_reaches_and_results_outlive_the_daemon(acme
     acme.replace("src/components/Button/Button.tsx", "loading?:", "busy?:")
     acme.replace("src/components/Card/Card.stories.tsx", "Hello", "Bye")
     assert (props(acme, "card"), runs(acme)) == (expected[1], before)
-    assert ("busy" in props(acme, "button"), runs(acme)) == (True, before + 1)
+    # A story still passes `loading`, so the second run is for the shapes that refuse it.
+    assert ("busy" in props(acme, "button"), runs(acme)) == (True, before + 2)
 
     acme.stop()
     assert (props(acme, "card"), runs(acme)) == (expected[1], 0)

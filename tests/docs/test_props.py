@@ -58,8 +58,8 @@ CASES = {
         ["a: 1;", "c?: 3;", "disabled?: boolean;"],
     ),
     "enum": (
-        "enum Size { Small = 's', Large = 'l' }\nexport const C = (p: { size: Size; n: 0 | 'auto' | number[]; __own?: true }) => null;",
-        ["size: Size.Small | Size.Large;", 'n: "auto" | 0 | number[];', "__own?: true;"],
+        "enum Size { Small = 's', Large = 'l' }\nexport const C = (p: { size: Size; n: 0 | 'auto' | number[]; __own: true }) => null;",
+        ["size: Size.Small | Size.Large;", 'n: "auto" | 0 | number[];', "__own: true;"],
     ),
     "styled": (
         "import styled from '@emotion/styled';\nexport const C = styled.div<{ gap: number }>`gap: ${(p) => p.gap}px;`;",

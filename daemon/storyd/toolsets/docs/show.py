@@ -11,6 +11,7 @@ from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.summary import one_line
 from storyd.services.docs.opening import with_opened_props
 from storyd.services.docs.sources import LOCAL
+from storyd.toolsets.code.api import with_story_notes
 from storyd.toolsets.code.in_docs import usage_section
 from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.docs import markdown
@@ -86,6 +87,8 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
             headline = f'Component or Docs Entry not found: "{given.id}".'
             return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})
         source, entry = found
+        if source.id == LOCAL and isinstance(entry, ComponentDocs):
+            entry = with_story_notes(snapshot, entry)
         fields, preface = lookup.provenance(source)
         opened = [name.strip() for names in given.props for name in names.split(",") if name.strip()]
         if opened and source.id == LOCAL and isinstance(entry, ComponentDocs):
