@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Literal
 
 from attrs import Factory, define, evolve, frozen
@@ -88,7 +89,12 @@ def _entry_row(lookup: Lookup, source: Source, result: SearchResult, uses: Calla
 
 
 def _add_entries(found: _Found, lookup: Lookup, given: SearchInput) -> None:
-    uses = usage_counter(lookup.snapshot) if lookup.has_local and given.kind != "doc" else lambda _: 0
+    # Counting reads the whole application, so it waits for the first hit.
+    counter = cache(partial(usage_counter, lookup.snapshot))
+
+    def uses(id: str) -> int:
+        return 0 if given.kind == "doc" else counter()(id)
+
     hits = lookup.search(given.query, lambda id: usage_boost(uses(id)))
     hits = [hit for hit in hits if given.kind in (None, _kind(hit[1].entry))]
     found.rows += [_entry_row(lookup, source, result, uses) for source, result in hits[: given.limit]]
