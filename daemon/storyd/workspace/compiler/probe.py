@@ -3,11 +3,12 @@
 import json
 import os
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
-from attrs import frozen
+from attrs import define, frozen
 
 from storyd.workspace import cache, disk
 from storyd.workspace.compiler.evidence import fingerprint
@@ -62,6 +63,18 @@ class _StoredResult(NamedTuple, Generic[T]):
     result: T
 
 
+@define
+class _SharedProgram:
+    """One program for several exports of a package, with a probe for each. It is made when the first is examined."""
+
+    paths: dict[Target, str]
+    overlay: dict[str, str]
+    program: Program | None = None
+
+
+_shared_programs: WeakKeyDictionary[Snapshot, dict[Target, _SharedProgram]] = WeakKeyDictionary()
+
+
 class Probe:
     """A program around one component."""
 
@@ -107,6 +120,16 @@ def _probe_text(snapshot: Snapshot, target: Target) -> str:
 
 def _declarations(expression: str) -> str:
     return f"const {SUBJECT} = {expression};\nconst {_CALL} = {SUBJECT}({{}});\nexport {{}};\n"
+
+
+def expect_targets(snapshot: Snapshot, targets: Iterable[Target]) -> None:
+    """Lets the exports of one package share a program in this snapshot. Theirs would all have the same files."""
+    by_import: dict[tuple[str, str | None], _SharedProgram] = {}
+    expected = _shared_programs[snapshot] = {}
+    for number, target in enumerate(dict.fromkeys(targets)):
+        shared = expected[target] = by_import.setdefault((target.file, target.specifier), _SharedProgram({}, {}))
+        path = shared.paths[target] = _probe_path(target.file, f"{number}.ts")
+        shared.overlay[path] = _probe_text(snapshot, target)
 
 
 def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe], T]) -> T:
@@ -166,9 +189,18 @@ def _examine(
         looked_up += [(folder, name) for name in setup.options.get("types", ()) if not is_relative(name)]
         return fingerprint(snapshot, [*basis.files, *files], looked_up, setup.layout)
 
-    def compile_and_read(session: Session) -> tuple[list[str], T]:
-        program = Program(session, [next(iter(overlay)), *setup.global_files], setup.options, overlay)
-        return program.files, read(Probe(snapshot, program, target, overlay))
+    shared = _shared_programs.get(snapshot, {}).get(target)
+    if shared is not None:
+        overlay = {shared.paths[target]: shared.overlay[shared.paths[target]]}
+
+    def compile_and_read(session: Session) -> tuple[Program, T]:
+        if shared is None:
+            program = Program(session, [next(iter(overlay)), *setup.global_files], setup.options, overlay)
+        elif shared.program is not None and shared.program.is_open_in(session):
+            program = shared.program
+        else:
+            program = Program(session, [*shared.overlay, *setup.global_files], setup.options, shared.overlay)
+        return program, read(Probe(snapshot, program, target, overlay))
 
     if (body := cache.load_bytes(kind, key)) is not None:
         stored: _StoredResult[T] = pickle.loads(body)
@@ -176,8 +208,12 @@ def _examine(
             return stored.result
     snapshot.caller.report(f"Reading the types of {os.path.basename(target.file)}")
     with snapshot.foreign_read() as reading:
-        files, result = snapshot.workspace.compiler.run(compile_and_read, snapshot.caller)
+        program, result = snapshot.workspace.compiler.run(compile_and_read, snapshot.caller)
+        files = program.files
         found = evidence(files)
+    if shared is not None:
+        # Only a program that read what this snapshot holds may answer again.
+        shared.program = program if reading.was_undisturbed else None
     if reading.was_undisturbed:
         cache.save_bytes(kind, key, pickle.dumps(_StoredResult(files, found, result), pickle.HIGHEST_PROTOCOL))
     return result

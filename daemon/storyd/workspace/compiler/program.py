@@ -105,6 +105,9 @@ class Program:
         listed: list[str] = self.ask("getSourceFileNames")
         self.files = [path for path in listed if path not in overlay and not path.startswith(self.library)]
 
+    def is_open_in(self, session: Session) -> bool:
+        return session.still_has(self._session, self._scope["snapshot"])
+
     def ask(self, method: str, **params: Any) -> Any:
         return self._session.call(method, **self._scope, **params)
 
