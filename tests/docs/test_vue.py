@@ -180,7 +180,10 @@ CASES = {
     "from-a-dependency": (
         "C.ts",
         "export { Teleport as default } from 'vue';",
-        {"Props": ["to: string | RendererElement | null;", "disabled?: boolean;", "defer?: boolean;"]},
+        {
+            "Props": ["to: string | RendererElement | null;", "disabled?: boolean;", "defer?: boolean;"],
+            "Slots": ["default: {};"],
+        },
     ),
     "built-by-code": (
         "C.vue",

@@ -283,6 +283,8 @@ def _is_alike(old: Any, new: Any) -> bool:
         return True
     if type(old) is not type(new):
         return False
+    if isinstance(old, str):
+        return True
     if isinstance(old, dict):
         return list(old) == list(new) and all(map(_is_alike, old.values(), new.values()))
     if isinstance(old, list | tuple):

@@ -72,6 +72,28 @@ class _Scope:
     arguments: dict[str, Callable[[], ValueKind]] = Factory(dict)
 
 
+@frozen
+class _TypeReference:
+    """A dotted name, and the module that it is imported from. One that `is_inline` starts with `import(...)`."""
+
+    names: tuple[str, ...]
+    exported_name: str
+    specifier: str | None = None
+    is_inline: bool = False
+
+
+def _read_reference(written: str, file: DeclarationFile) -> _TypeReference:
+    if inline := _INLINE_IMPORT.match(written):
+        names = tuple(filter(None, written[inline.end() :].split(".")))
+        return _TypeReference(names, "".join(names[-1:]), inline[1], is_inline=True)
+    names = tuple(written.split("."))
+    origin = file.module.imports.get(names[0]) if file.module else None
+    if origin is None:
+        return _TypeReference(names, names[-1])
+    is_renamed = len(names) == 1 and origin.name != "default"
+    return _TypeReference(names, origin.name if is_renamed else names[-1], origin.specifier)
+
+
 def _joined(kinds: Iterable[ValueKind]) -> ValueKind:
     verdict = Verdict.NO_COMPONENT
     members: dict[str, Member] = {}
@@ -248,16 +270,12 @@ class ValueKinds:
 
     def _reference(self, written: str, scope: _Scope, read: Callable[[Declared], ValueKind]) -> ValueKind:
         """Reads a name such as `Box`, `React.FC` or `import("./box").Box`. Another package's may speak for itself."""
-        inline, module = _INLINE_IMPORT.match(written), scope.file.module
-        names = [name for name in written[inline.end() if inline else 0 :].split(".") if name]
-        origin = module.imports.get(names[0]) if module and not inline else None
-        specifier = inline[1] if inline else origin.specifier if origin else None
-        last = origin.name if origin and len(names) == 1 and origin.name != "default" else "".join(names[-1:])
-        by_name = _by_name(last)
+        reference = _read_reference(written, scope.file)
+        specifier, names, by_name = reference.specifier, list(reference.names), _by_name(reference.exported_name)
         if specifier and not is_relative(specifier) and (by_name is _COMPONENT or _FRAMEWORK.match(specifier)):
             return by_name
-        if inline:
-            file = self._declarations.imported(scope.file, inline[1])
+        if reference.is_inline:
+            file = self._declarations.imported(scope.file, specifier or "")
             declared = Declared(file, NAMESPACE) if file else None
         else:
             declared = self._declarations.find_name(scope.file, names.pop(0))

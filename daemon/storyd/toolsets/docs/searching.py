@@ -1,7 +1,8 @@
 """`docs search`: one ranking of components, docs pages, icons and tokens."""
 
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Literal
 
@@ -9,7 +10,7 @@ from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
 from storyd.analysis.components.to_json import JsonObject, to_json
-from storyd.analysis.icons.finding import asks_for_icon
+from storyd.analysis.icons.finding import mentions_icon
 from storyd.analysis.schema import param
 from storyd.analysis.summary import one_line
 from storyd.analysis.token_questions import asks_for_token
@@ -31,7 +32,7 @@ Kind = Literal["component", "icon", "token", "doc"]
 
 # With a component that fits this well, icons and tokens are searched only if the question asks for them.
 _GOOD_FIT = 0.7
-# The first few components that fit this well come before any icon or token that was not asked for.
+# Icons and tokens that were not asked for follow the best entry, and the next few if those fit this well.
 _FAIR_FIT = 0.35
 _MOST_KEPT_AHEAD = 3
 _ASKED_TOKEN_BOOST = 2.0
@@ -132,8 +133,9 @@ def _find(lookup: Lookup, given: SearchInput) -> _Found:
     if not lookup.has_local:
         return found
     has_good_fit = any(row.score >= _GOOD_FIT for row in found.rows)
-    ceiling = min((row.score for row in found.rows[:_MOST_KEPT_AHEAD] if row.score >= _FAIR_FIT), default=math.inf)
-    for kind, is_asked, add in (("icon", asks_for_icon, _add_icons), ("token", asks_for_token, _add_tokens)):
+    fair = [row.score for row in found.rows[:_MOST_KEPT_AHEAD] if row.score >= _FAIR_FIT]
+    ceiling = min(fair or [row.score for row in found.rows[:1]], default=math.inf)
+    for kind, is_asked, add in (("icon", mentions_icon, _add_icons), ("token", asks_for_token, _add_tokens)):
         if given.kind == kind or (given.kind is None and is_asked(given.query)):
             add(found, lookup.snapshot, given)
         elif given.kind is None and not has_good_fit:
@@ -148,26 +150,34 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + more
 
 
-def _searched(lookup: Lookup, kind: Kind | None) -> list[str]:
-    """Says what a search went through."""
-    snapshot, found = lookup.snapshot, []
-    for source in lookup.scope if kind not in ("icon", "token") else ():
-        kinds = [_kind(row) for row in source.searchable().rows] if source.id not in lookup.unreadable else []
-        owner = "the project" if source.id == LOCAL else source.id
-        if kind != "doc":
-            found.append(f"{counted(kinds.count('component'), 'component')} of {owner}")
-        if kind == "doc" or (kind is None and "doc" in kinds):
-            found.append(f"{counted(kinds.count('doc'), 'docs page')} of {owner}")
-    if lookup.has_local and kind in (None, "component") and (names := [item.name for item in libraries(snapshot)]):
-        found.append(f"the components of {_some(names)}")
-    if lookup.has_local and kind in (None, "icon"):
+def _searched_entries(source: Source, kind: Kind | None) -> Iterator[str]:
+    counts = Counter(map(_kind, source.searchable().rows))
+    owner = "the project" if source.id == LOCAL else source.id
+    if kind in (None, "component"):
+        yield f"{counted(counts['component'], 'component')} of {owner}"
+    if kind == "doc" or (kind is None and counts["doc"]):
+        yield f"{counted(counts['doc'], 'docs page')} of {owner}"
+
+
+def _searched_beside_entries(snapshot: Snapshot, kind: Kind | None) -> Iterator[str]:
+    if kind in (None, "component") and (names := [item.name for item in libraries(snapshot)]):
+        yield f"the components of {_some(names)}"
+    if kind in (None, "icon"):
         sets = [str(icon_set["name"]) for icon_set in icon_sets_line(snapshot)[0]]
-        found.append(f"the icons of {_some(sets)}" if sets else "0 icons")
-    if lookup.has_local and kind in (None, "token"):
+        yield f"the icons of {_some(sets)}" if sets else "0 icons"
+    if kind in (None, "token"):
         from storyd.services.tokens.service import token_catalog
 
-        found.append(counted(len(token_catalog(snapshot).tokens), "token"))
-    return found
+        yield counted(len(token_catalog(snapshot).tokens), "token")
+
+
+def _searched(lookup: Lookup, kind: Kind | None) -> list[str]:
+    """Says what a search went through."""
+    sources = [
+        source for source in lookup.scope if source.id not in lookup.unreadable and kind not in ("icon", "token")
+    ]
+    found = [text for source in sources for text in _searched_entries(source, kind)]
+    return [*found, *_searched_beside_entries(lookup.snapshot, kind)] if lookup.has_local else found
 
 
 def _miss(lookup: Lookup, given: SearchInput) -> tuple[JsonObject, list[str]]:
