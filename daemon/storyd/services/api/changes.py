@@ -139,17 +139,24 @@ def _compare_members(sides: Sides, pair: Pair, comparison: Comparison) -> None:
     old, new = _interface(sides.old, pair.old), _interface(sides.new, pair.new)
     if old.component.is_namespace or new.component.is_namespace:
         return
-    gaps = {"now": new.component.gaps, "at the commit": old.component.gaps}
-    told = ((when, gap) for when, found in gaps.items() for gap in found if gap.kind is not GapKind.REMARK)
-    if first := next(told, None):
-        when, gap = first
-        comparison.uncompared.append(Uncompared(pair.new.entry.name, f"It is not fully known {when}. {gap.message}"))
+    if reason := _unknown_part(new, "now") or _unknown_part(old, "at the commit"):
+        comparison.uncompared.append(Uncompared(pair.new.entry.name, reason))
     if old.block.lacks_compiler or new.block.lacks_compiler:
         sides.new.do_not_keep()
         return
     for difference in component_differences(old, new):
         usages = usage_index(sides.new).by_component.get(pair.new.entry.id, []) if difference.is_breaking else []
         comparison.changes.append(_change(pair.new, difference, breaks_of(sides.new, usages, difference, old, new)))
+
+
+def _unknown_part(interface: Interface, when: str) -> str | None:
+    component = interface.component
+    if gap := next((gap for gap in component.gaps if gap.kind is not GapKind.REMARK), None):
+        return f"It is not fully known {when}. {gap.message}"
+    names = [
+        name for members in component.sections.values() for name, item in members.items() if item.type.is_unresolved
+    ]
+    return f"The type of {', '.join(names)} cannot be resolved {when}." if names else None
 
 
 def _described(snapshot: Snapshot, problem: Diagnostic, when: str) -> Uncompared:
