@@ -26,7 +26,7 @@ _MOST_SYMBOLIC_REFS = 5
 # Settings whose value is a file that git reads.
 _FILE_SETTINGS = re.compile(r"core\.(excludesfile|attributesfile)|include(if\..*)?\.path")
 # A row of `git ls-files -v --stage` whose tag is S, for skip-worktree, or in lower case, for assume-unchanged.
-_UNEXAMINED_ROW = re.compile(rb"(?:^|(?<=\0))(?P<tag>[Sa-z]) (?P<mode>\d+) (?P<blob>\w+) \d\t(?P<name>[^\0]+)")
+_UNEXAMINED_ROW = re.compile(rb"\0(?P<tag>[Sa-z]) (?P<mode>\d+) (?P<blob>\w+) \d\t(?P<name>[^\0]+)")
 
 
 @frozen(cache_hash=True)
@@ -257,7 +257,7 @@ def _unexamined(snapshot: Snapshot) -> dict[str, _IndexEntry]:
     found = repository(snapshot)
     with snapshot.foreign_read():
         disk.digest(snapshot, f"{found.git_dir}/index")
-        rows = _UNEXAMINED_ROW.finditer(run_git(snapshot, "ls-files", "-v", "--stage", "-z"))
+        rows = _UNEXAMINED_ROW.finditer(b"\0" + run_git(snapshot, "ls-files", "-v", "--stage", "-z"))
     return {
         disk.resolved(found.top, _name(row["name"])): _IndexEntry(row["blob"], may_be_absent=row["tag"] in (b"S", b"s"))
         for row in rows

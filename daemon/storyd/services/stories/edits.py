@@ -1,6 +1,7 @@
 """The files that differ from an earlier state, each in both its versions."""
 
 import os
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -11,6 +12,9 @@ from storyd.services.stories.imports import drops_imports
 from storyd.workspace import disk, git
 from storyd.workspace.packages import is_installed
 from storyd.workspace.snapshot import Snapshot, query
+
+# A file that is being edited is compared with the same old version again and again.
+_old_outline = lru_cache(maxsize=16)(read_outline)
 
 
 @frozen
@@ -51,7 +55,7 @@ def _compared(snapshot: Snapshot, path: str, old_content: bytes | None, *, exist
         return None
     drops, is_comparable = drops_imports(snapshot, path), exists and old_content is not None
     old_text = disk.decode(old_content or b"")
-    before = read_outline(path, old_text, drops_imports=drops, fingerprints=is_comparable)
+    before = _old_outline(path, old_text, drops_imports=drops, fingerprints=is_comparable)
     if not exists:
         return Edit(path, before, None, old_text)
     after = read_outline(path, disk.decode(content), drops_imports=drops, fingerprints=is_comparable)
