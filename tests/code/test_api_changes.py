@@ -13,7 +13,7 @@ def spec(*nodes):
 
 
 def compared(project, **given):
-    return project.call("code.api-changes", **given)
+    return project.call("code.apiChanges", **given)
 
 
 def by_subject(data):
@@ -148,7 +148,7 @@ def test_each_kind_of_change_is_told_apart(changed):
         *(("--color-ink", None, "value-changed"), ("--color-old", None, "removed"), ("--color-new", None, "added")),
     }
     assert answer["data"]["uncompared"] == []
-    assert answer["telemetry"]["componentCount"] == 2
+    assert answer["data"]["compiledCount"] == 2
 
 
 @pytest.mark.parametrize(
@@ -204,5 +204,5 @@ def test_check_reports_only_args_that_nothing_else_consumes(make_project):
     project = make_project(files, packages=react_types())
     reported = [list(STORIES)[item["line"] - 2] for item in refusals(project)]
     assert reported == [name for name, row in STORIES.items() if row[1]]
-    assert "must be" in project.text("docs", "show-story", "tag--wrong-value")
-    assert "Do not copy" not in project.text("docs", "show-story", "tag--fine")
+    stories = project.call("docs.show", id="tag")["data"]["entry"]["component"]["stories"]
+    assert ["Do not copy" in story.get("note", "") for story in stories] == [row[1] for row in STORIES.values()]

@@ -36,12 +36,15 @@ class Containment:
         if "value" in kinds:
             return "any" not in shape.kinds and ("null" in kinds or "null" not in shape.kinds)
         lost_kinds = shape.kinds - kinds - {"callback"} - (_OBJECT_KINDS if "object" in kinds else frozenset())
-        patterns = {pattern for item in wider for pattern in item.patterns}
-        if lost_kinds or ("string" not in kinds and not patterns.issuperset(shape.patterns)):
-            return False
-        if not all(any(self._fitter.fits(value, item) for item in wider) for value in shape.literals):
+        if lost_kinds or not self._covers_scalars(wider, shape):
             return False
         return "object" in kinds or self._covers_containers(wider, shape)
+
+    def _covers_scalars(self, wider: tuple[Shape, ...], shape: Shape) -> bool:
+        patterns = {pattern for item in wider for pattern in item.patterns}
+        if not patterns.issuperset(shape.patterns) and not any("string" in item.kinds for item in wider):
+            return False
+        return all(any(self._fitter.fits(value, item) for item in wider) for value in shape.literals)
 
     def _covers_containers(self, wider: tuple[Shape, ...], shape: Shape) -> bool:
         arrays = [array for item in wider for array in item.arrays]

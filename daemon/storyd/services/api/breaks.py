@@ -127,8 +127,12 @@ def _when_given(element: Element, name: str, difference: Difference, old: Interf
             return _Verdict.BROKEN if is_removed else _Verdict.UNSURE
         is_slot = difference.section is Section.SLOTS and element.has_children
         return _Verdict.UNSURE if element.spreads or is_slot else _Verdict.FINE
-    if is_removed:
-        return _Verdict.BROKEN
+    return _Verdict.BROKEN if is_removed else _when_typed_anew(attribute, name, difference, old, new)
+
+
+def _when_typed_anew(
+    attribute: Attribute, name: str, difference: Difference, old: Interface, new: Interface
+) -> _Verdict:
     fitter = Fitter(Record)
 
     def fits(value: object, side: Interface) -> bool:

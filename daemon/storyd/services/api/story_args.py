@@ -32,6 +32,7 @@ from storyd.workspace.snapshot import Snapshot, query, saved_query
 STORY_FORMS = (Form.ARGS, Form.RENDER_ARGS)
 
 _TYPE_NAMES: dict[type, str] = {str: "string", bool: "boolean", int: "number", float: "number"}
+_OF_EVERY_ELEMENT = frozenset({"className", "style", "id", "onClick", "onChange", "onFocus", "onBlur"})
 _EXCUSES = ("@ts-expect-error", "@ts-ignore")
 
 
@@ -96,7 +97,14 @@ def _is_plainly_taken(story: Element, component: Component) -> bool:
     def is_listed(arg: Attribute) -> bool:
         prop = component.props.get(arg.name)
         if prop is None:
-            return arg.name == "children"
+            is_inherited = bool(component.folded_props) and not any(
+                arg.name in item.omitted for item in component.folded_props
+            )
+            return (
+                arg.name == "children"
+                or not arg.name.isidentifier()
+                or (arg.name in _OF_EVERY_ELEMENT and is_inherited)
+            )
         members = {prop.type.text, *(choice.value for choice in prop.type.choices)}
         spellings = ({json.dumps(item.value), _TYPE_NAMES.get(type(item.value)), "ReactNode"} for item in arg.constants)
         return all(members & spelt for spelt in spellings)

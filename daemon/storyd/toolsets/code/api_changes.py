@@ -40,6 +40,7 @@ def changes_outcome(snapshot: Snapshot, since: str | None) -> Outcome:
     others = [item for item in changes if not item.difference.is_breaking]
     data: JsonObject = {
         "commit": comparison.commit,
+        "compiledCount": comparison.compiled_count,
         "changes": [_change_json(snapshot, item) for item in changes],
         "uncompared": [{"subject": item.subject, "reason": item.reason} for item in comparison.uncompared],
     }
