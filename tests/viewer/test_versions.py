@@ -19,6 +19,24 @@ SETUPS = {
 }
 
 
+# A library behind a barrel, of which a story imports one component.
+BADGES = {
+    "package.json": {"dependencies": {"react": "*", "badges": "1.0.0"}},
+    "node_modules/badges/package.json": {
+        "name": "badges",
+        "module": "index.js",
+        "sideEffects": False,
+        "peerDependencies": {"react": "*"},
+    },
+    "node_modules/badges/index.d.ts": "import type { FC } from 'react';\nexport declare const Gold: FC;\nexport declare const Tin: FC;",
+    "node_modules/badges/index.js": "export * from './metals.js';",
+    "node_modules/badges/metals.js": "export { default as Gold } from './first.js';\nexport { Tin } from './last.js';",
+    "node_modules/badges/first.js": "export default () => 'Gold badge';",
+    "node_modules/badges/last.js": "export const Tin = () => 'Tin badge';",
+    "src/Prize.stories.tsx": "import { Gold } from 'badges';\nexport default { title: 'Prize' };\nexport const Won = () => <Gold />;",
+}
+
+
 def project_on(make_project, name, framework, version, more, files, config=""):
     packages = {"storybook": version, f"@storybook/{framework}": version, "typescript": "5.9.3"} | more
     addons = [package for package in more if package.startswith("@storybook/addon-")]
@@ -31,6 +49,12 @@ def project_on(make_project, name, framework, version, more, files, config=""):
 @pytest.mark.parametrize("name", SETUPS if FULL else ["9-vite"])
 def test_a_page_is_drawn_picked_and_updated(make_project, open_tab, name):
     project = project_on(make_project, name, *SETUPS[name], PARTS, SWC if "webpack" in name else "")
+    project.write(BADGES | {"mockups/b/spec.json": spec(node("Gold"), node("Tin"))})
+    undrawn = [item["message"] for item in project.json("mockup", "screenshot", "b")["warnings"]]
+    assert [message.partition(".")[0] for message in undrawn] == (
+        ["Tin could not be drawn"] if "webpack" in name else []
+    )
+
     steps = node("Steps", node("Step", "Mix", id="mix"), node("Step", node("Bomb")))
     project.write(
         {"mockups/a/spec.json": spec(steps, node("Feeling"), node("Loud", node("b", "!")), node("parts--counter"))}

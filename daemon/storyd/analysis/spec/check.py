@@ -48,8 +48,10 @@ def check_spec(spec: object, catalog: Catalog, memory: Memory | None = None) -> 
     """Gives a spec's issues and compiled pages. With `memory`, unchanged nodes are passed over, and no pages given."""
     if not isinstance(spec, dict):
         return Checked((Issue((), "spec-invalid", 'A spec is an object with "version": 1 and a list of "pages".'),))
-    if limit := _limit_issue(spec):
+    nodes = _first_nodes(spec)
+    if limit := _limit_issue(spec, nodes):
         return Checked((limit,))
+    catalog.expect({name for node in nodes if isinstance(node, dict) and isinstance(name := node.get("type"), str)})
     if memory is None:
         checker = _Checker(catalog, spec, None)
         pages = checker.pages()
@@ -69,15 +71,21 @@ def check_spec(spec: object, catalog: Catalog, memory: Memory | None = None) -> 
     return Checked(tuple(checker.issues))
 
 
-def _limit_issue(spec: dict[str, object]) -> Issue | None:
+def _first_nodes(spec: dict[str, object]) -> list[object]:
+    """Lists the nodes and texts of all pages. It stops once they are past the limit."""
+    nodes: list[object] = []
+    pending = [page.get("tree") for _, page in pages_of(spec)]
+    while pending and len(nodes) <= MAX_NODES:
+        children = _items(pending.pop())
+        nodes += children
+        pending += [node["children"] for node in children if isinstance(node, dict) and "children" in node]
+    return nodes
+
+
+def _limit_issue(spec: dict[str, object], nodes: list[object]) -> Issue | None:
     if len(_items(spec.get("pages"))) > MAX_PAGES:
         return Issue(("pages",), "limit-exceeded", f"There are more than the limit of {MAX_PAGES} pages.", on_key=True)
-    count, pending = 0, [page.get("tree") for _, page in pages_of(spec)]
-    while pending and count <= MAX_NODES:
-        children = _items(pending.pop())
-        count += len(children)
-        pending += [node["children"] for node in children if isinstance(node, dict) and "children" in node]
-    if count > MAX_NODES:
+    if len(nodes) > MAX_NODES:
         message = f"There are more than the limit of {MAX_NODES:,} nodes, texts included. Split the mockup."
         return Issue(("pages",), "limit-exceeded", message, on_key=True)
     return None

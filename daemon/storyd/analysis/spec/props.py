@@ -123,6 +123,12 @@ def _names_element(key: str, value: str, block: Block) -> bool:
     return key in ELEMENT_KEYS and not any(value in shape.literals for shape in block.shapes(key))
 
 
+def _is_refused_element(block: Block, misfit: Misfit) -> bool:
+    """Whether a misfit is a name that is refused as an element, which says more than a list of all elements."""
+    key, value = str(misfit.path[0]), misfit.value
+    return len(misfit.path) == 1 and key in block.tag_props and isinstance(value, str) and value not in ALLOWED_TAGS
+
+
 class PropsChecker:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -141,6 +147,8 @@ class PropsChecker:
                 continue
             if misfit.kind == "missing":
                 yield evolve(written.option_issue(_missing(block, misfit)), prop=str(misfit.path[0]))
+            elif _is_refused_element(block, misfit):
+                continue
             elif issue := self._explain(block, misfit, written):
                 yield written.prop_issue(node, issue)
         if block.kind == "tag" and block.name in VOID_TAGS and "children" in node.props:

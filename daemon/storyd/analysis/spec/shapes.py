@@ -224,10 +224,14 @@ class Miss:
 
 @frozen
 class Catalog:
-    """The project, as the checker sees it. Nothing is compiled until one of these is called."""
+    """The project, as the checker sees it. Nothing is compiled until one of these is called.
+
+    `expect` is told of every `type` first, so that they can be compiled together.
+    """
 
     component: Callable[[str], Block | Miss]
     story: Callable[[str], Block | Miss]
     tag: Callable[[str], Block]
     style: Callable[[], Record]
     remote_origins: tuple[str, ...] = ()
+    expect: Callable[[set[str]], None] = lambda names: None

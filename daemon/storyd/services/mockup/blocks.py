@@ -33,7 +33,7 @@ from storyd.services.mockup.installed import (
 )
 from storyd.services.mockup.names import Meaning, component_names, meanings
 from storyd.workspace import disk
-from storyd.workspace.compiler.probe import Target
+from storyd.workspace.compiler.probe import Target, expect_targets
 from storyd.workspace.compiler.shapes import compiled_shapes, style_target, tag_target
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot, query
@@ -58,7 +58,20 @@ def catalog(snapshot: Snapshot) -> Catalog:
         partial(tag_block, snapshot),
         partial(style_record, snapshot),
         tuple(settings(snapshot).remote_origins),
+        partial(_expect, snapshot),
     )
+
+
+def _expect(snapshot: Snapshot, names: set[str]) -> None:
+    """Tells the compiler which installed components are about to be asked for, and the owners of those."""
+    targets = []
+    for name in sorted(names - ALLOWED_TAGS - {"sketch"}):
+        is_own = meanings(snapshot, name) or meanings(snapshot, name.rpartition(".")[0])
+        for meaning in () if is_own else installed_meanings(snapshot, name):
+            target = meaning.installed and (meaning.installed.typed_like or meaning.installed.entry)
+            if target is not None:
+                targets += [evolve(target, names=target.names[: end + 1]) for end in range(len(target.names))]
+    expect_targets(snapshot, targets)
 
 
 @query

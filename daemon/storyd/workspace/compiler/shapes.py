@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from functools import cached_property
 from typing import Any
 
 from storyd.analysis.wording import shortened
@@ -26,9 +27,14 @@ _MOST_SHAPES = 3000
 _MOST_NESTED_FIELDS = 450
 _MOST_NESTED_CONDITIONALS = 6
 _LONGEST_TEXT = 300
+_MOST_PRINTED_IN_FULL = 500
+# The compiler's UseAliasDefinedOutsideCurrentScope, without its NoTruncation.
+_CUT_TEXT = 1 << 14
 
 # Only a type that has every CSS property has this one.
 _RARE_CSS_PROPERTY = "scrollPaddingInlineEnd"
+# Chakra and Panda let each style prop be an object with a value for each of some hundred conditions.
+_CONDITION = "_hover"
 
 _CLASS, _METHOD = 32, 1 << 13
 _MAPPED = 32
@@ -87,12 +93,19 @@ class _ShapeReader:
             for member in self._program.members(type_):
                 for key, value in self._alternative(member, is_open):
                     shape.setdefault(key, []).append(value)
-        self._program.printed(self._types)
-        for shape, type_ in zip(self._shapes, self._types, strict=True):
-            text = written(self._program, [type_])
+        for shape, text in zip(self._shapes, self._texts(), strict=True):
             shape["text"] = shortened(text, _LONGEST_TEXT)
         tables = {"variants": variants, "records": self._records, "shapes": self._shapes}
         return tables | {"problem": accepted.problem, "hasDefaults": self._has_defaults(accepted.generic)}
+
+    def _texts(self) -> list[str]:
+        """Names each shape's type. Where they are many, the compiler may cut them: one can run to a megabyte."""
+        program = self._program
+        if len(self._types) <= _MOST_PRINTED_IN_FULL:
+            program.printed(self._types)
+            return [written(program, [type_]) for type_ in self._types]
+        texts = program.ask_each("typeToString", ({"type": type_["id"], "flags": _CUT_TEXT} for type_ in self._types))
+        return [text.removesuffix(" | undefined") for text in texts]
 
     def _has_defaults(self, generic: Signature | None) -> bool:
         """Without them, a type parameter that nothing is inferred for stands for all that its constraint allows."""
@@ -254,12 +267,22 @@ class _ShapeReader:
             return [("arrays", self._array(type_, is_open))]
         return self._plain_object(type_, symbol, is_open)
 
+    @cached_property
+    def _any_record(self) -> int:
+        self._records.append({"fields": {}, "signatures": [], "isOpen": True})
+        return len(self._records) - 1
+
     def _library_style(self, type_: Type) -> tuple[str, Any] | None:
         """Describes a library's own kind of style, such as `sx`. Its values would unfold into thousands of shapes."""
         program = self._program
-        sample = program.ask("getPropertyOfType", type=type_["id"], name=_RARE_CSS_PROPERTY)
-        if sample is None or program.ask("getPropertyOfType", type=type_["id"], name="children"):
+        names = (_RARE_CSS_PROPERTY, _CONDITION, "children")
+        sample, condition, children = program.ask_each(
+            "getPropertyOfType", ({"type": type_["id"], "name": name} for name in names)
+        )
+        if children or not (sample or condition):
             return None
+        if sample is None:
+            return "records", self._any_record
         patterns = [self._pattern(info["keyType"]) for info in self._indexes(type_)]
         is_reacts = "parent" in sample and all(is_react_typing(program, file) for file in declaration_files(sample))
         if is_reacts and patterns:
