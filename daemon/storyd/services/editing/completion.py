@@ -67,8 +67,12 @@ def completions(files: EditorFiles, path: str, offset: int) -> Completions | Non
     suffix = "," if lacks_comma(draft, cursor.extent[1]) else ""
     node = container.path if role_of(container) == "node" else (*container.path, _index(cursor, len(earlier)))
     offers = list(_offers(files, draft, cursor, offset))
-    is_partial = any(offer.kind == "tag" for offer in offers) and has_installed_blocks(files.snapshot)
-    return Completions(cursor.extent, offers, suffix, comma, node, is_partial)
+    return Completions(cursor.extent, offers, suffix, comma, node, _is_partial(files.snapshot, offers))
+
+
+def _is_partial(snapshot: Snapshot, offers: list[Offer]) -> bool:
+    """Whether these are types, which always include tags, in a project that has more than a list can hold."""
+    return any(offer.kind == "tag" for offer in offers) and has_installed_blocks(snapshot)
 
 
 def _index(cursor: Cursor, members_before: int) -> str | int:

@@ -23,14 +23,6 @@ from storyd.services.docs.react.props import JAVASCRIPT
 from storyd.services.docs.react.source import written_props
 from storyd.services.docs.scripts import story_args
 from storyd.services.index.service import story_index
-from storyd.services.mockup.installed import (
-    declared_at,
-    icon_names,
-    installed_meanings,
-    installed_names,
-    nearest_id,
-    unusable,
-)
 from storyd.services.mockup.names import Meaning, component_names, meanings
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target, expect_targets
@@ -67,9 +59,9 @@ def _expect(snapshot: Snapshot, names: set[str]) -> None:
     targets = []
     for name in sorted(names - ALLOWED_TAGS - {"sketch"}):
         is_own = meanings(snapshot, name) or meanings(snapshot, name.rpartition(".")[0])
-        for meaning in () if is_own else installed_meanings(snapshot, name):
-            target = meaning.installed and (meaning.installed.typed_like or meaning.installed.entry)
-            if target is not None:
+        for meaning in () if is_own else meanings_in_packages(snapshot, name):
+            if meaning.installed is not None:
+                target = meaning.installed.typed_like or meaning.installed.entry
                 targets += [evolve(target, names=target.names[: end + 1]) for end in range(len(target.names))]
     expect_targets(snapshot, targets)
 
@@ -103,9 +95,16 @@ def member_names(snapshot: Snapshot, meaning: Meaning) -> tuple[str, ...]:
     return component_of(snapshot, meaning.target).parts if project_reader(snapshot).has_mockups else ()
 
 
+def meanings_in_packages(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
+    # Imported at each place of use, so that a spec of the project's own components never loads the readers of packages.
+    from storyd.services.mockup.installed import installed_meanings
+
+    return installed_meanings(snapshot, name)
+
+
 def compiled_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
     """Gives what a `type` means in the project, or else among the installed components and the icons."""
-    return _with_members(snapshot, name, meanings) or _with_members(snapshot, name, installed_meanings)
+    return _with_members(snapshot, name, meanings) or _with_members(snapshot, name, meanings_in_packages)
 
 
 def _with_members(
@@ -140,11 +139,15 @@ def _labelled(snapshot: Snapshot, meaning: Meaning) -> Block:
         if project_reader(snapshot).has_mockups:
             doc = doc.over(component_of(snapshot, meaning.target).doc)
     if installed is not None and block.location is None:
+        from storyd.services.mockup.installed import declared_at
+
         block = evolve(block, location=declared_at(snapshot, installed))
     return evolve(block, name=meaning.name, description=doc.description, deprecated=doc.first("deprecated"))
 
 
 def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
+    from storyd.services.mockup.installed import unusable
+
     known = [*component_names(snapshot), "sketch"]
     if name in REFUSED_TAGS:
         near = next((item for item in known if item.lower() == name), None)
@@ -165,6 +168,8 @@ def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
 
 def _nearest_type(snapshot: Snapshot, name: str, own_names: list[str]) -> str | None:
     """Finds what a misspelt name may have been. Of those that are equally near, the project's own comes first."""
+    from storyd.services.mockup.installed import icon_names, installed_names, nearest_id
+
     owner = name.rpartition(".")[0]
     parts = [f"{owner}.{key}" for item in meanings(snapshot, owner) for key in member_names(snapshot, item)]
     if "#" in name:

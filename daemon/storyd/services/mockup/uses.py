@@ -8,9 +8,8 @@ from storyd.analysis.spec.outline import nodes_of
 from storyd.analysis.spec.tags import ALLOWED_TAGS
 from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.declaration import declaration
-from storyd.services.mockup.blocks import story_entry
+from storyd.services.mockup.blocks import meanings_in_packages, story_entry
 from storyd.services.mockup.files import saved_spec
-from storyd.services.mockup.installed import installed_meanings
 from storyd.services.mockup.names import Meaning, meanings
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query
@@ -39,7 +38,7 @@ def _likely_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
         return found
     # Only the compiler can tell whether the project's `Tabs` has a `Panel`, or that is a library's.
     members = tuple(item.member(snapshot, key) for item in meanings(snapshot, owner))
-    return members + (installed_meanings(snapshot, name) or installed_meanings(snapshot, owner))
+    return members + (meanings_in_packages(snapshot, name) or meanings_in_packages(snapshot, owner))
 
 
 @query
