@@ -67,8 +67,10 @@ def _takes(component: Component, prop: Prop | None, attribute: Attribute) -> boo
         is_general = attribute.role is not AttributeRole.PROP or attribute.name in _ANY_ELEMENTS_PROP
         is_inherited = bool(component.folded_props) and _DOM_PROP.fullmatch(attribute.name) is not None
         return is_general or is_inherited or f"[{attribute.name}]" in (component.selector or "")
-    if prop.deprecated is not None or prop.partly_deprecated is not None:
-        return False
+    return prop.deprecated is None and prop.partly_deprecated is None and _takes_values(prop, attribute)
+
+
+def _takes_values(prop: Prop, attribute: Attribute) -> bool:
     choices = [choice.value for choice in prop.type.choices]
     if not choices or "string" in "".join(choice for choice in choices if not _QUOTED.fullmatch(choice)):
         return True

@@ -37,6 +37,11 @@ _BUILDS_COMPONENT = frozenset(
 )
 # Keys under which a component is only registered or named: Vue's and Angular's lists, and a story file's meta.
 _REGISTRATIONS = ("components", "subcomponents", "imports", "declarations", "exports")
+# Angular's ways to get hold of a component that a template has made.
+_LOOKUPS = (
+    *("ViewChild", "ViewChildren", "ContentChild", "ContentChildren", "Inject"),
+    *("viewChild", "viewChildren", "contentChild", "contentChildren", "inject"),
+)
 
 
 class ScriptReader:
@@ -147,6 +152,8 @@ def _is_passed_on(node: Node) -> bool:
     if holder.type == "binary_expression":
         return text(field(holder, "operator")) in ("&&", "||", "??")
     if node in (field(holder, "left"), field(holder, "pattern"), field(holder, "condition")):
+        return False
+    if holder.type == "arguments" and nodes.called_name(holder.parent) in _LOOKUPS:
         return False
     collection = holder.parent if holder.type == "pair" else holder
     return collection is None or nodes.key_name(field(collection.parent, "key")) not in _REGISTRATIONS

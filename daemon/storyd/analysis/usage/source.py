@@ -15,7 +15,7 @@ from storyd.analysis.js.parser import parse
 from storyd.analysis.js.scopes import declared_names
 from storyd.analysis.usage.model import Extent
 
-_CONSTANT = re.compile(r"\b(?:const|enum)\s+([\w$]+)")
+_CONSTANT = re.compile(r"(?:const\s|enum\s|,(?=\s*[\w$]+\s*=))\s*([\w$]+)")
 _SCOPES = frozenset(
     {
         "statement_block",
@@ -73,7 +73,7 @@ class Source:
 
     @cached_property
     def _constant_names(self) -> frozenset[str]:
-        return frozenset((*_CONSTANT.findall(self.text), *self.module.imports))
+        return frozenset((*_CONSTANT.findall(self.text), *self.module.imports, *self.module.bindings))
 
     def may_be_constant(self, node: Node) -> bool:
         """Rules out at a glance most names, which are parameters or state. Working out a scope costs far more."""

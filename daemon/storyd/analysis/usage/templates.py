@@ -15,6 +15,7 @@ from storyd.analysis.markup import VOID_ELEMENTS, Tag, expression_end
 from storyd.analysis.usage.attributes import Given, short_code
 from storyd.analysis.usage.model import Attribute, AttributeRole, Constant, Element, Extent, Form, Reference
 from storyd.analysis.usage.names import Names
+from storyd.analysis.usage.native_tags import NATIVE_TAGS
 from storyd.analysis.usage.source import Source
 from storyd.analysis.usage.styling import HOLE, Styling, masked
 
@@ -121,7 +122,10 @@ class TemplateReader:
     def _meaning(self, dialect: Dialect, name: str) -> tuple[Form, Reference | None]:
         """A component that its file does not import has no reference, and is known by its tag alone."""
         is_custom = "-" in name
-        if dialect in (Dialect.ANGULAR, Dialect.LIT) or (name[0].islower() and "." not in name and not is_custom):
+        is_word = name[0].islower() and "." not in name and not is_custom
+        # Vue takes any tag that is not native, such as `<modal>`, for a component.
+        is_native = name in NATIVE_TAGS if dialect is Dialect.VUE else is_word
+        if dialect in (Dialect.ANGULAR, Dialect.LIT) or is_native:
             return Form.TAG if is_custom else Form.HTML, None
         if dialect is Dialect.SVELTE:
             reference = None if is_custom else self._names.reference(tuple(name.split(".")))
@@ -139,16 +143,13 @@ class TemplateReader:
         if written.startswith("...") or written == "v-bind":
             self._add_spread(given, extent, value)
             return
-        event, bound = _EVENT[dialect].fullmatch(written), _BOUND[dialect].fullmatch(written)
-        is_model = dialect is Dialect.VUE and _MODEL.fullmatch(written) is not None
-        prefixed = event or bound
-        name = "modelValue" if is_model else prefixed[1] if prefixed else written
+        name, role, is_bound = _read_name(dialect, written)
         plain = self._computed(dialect, name, extent, value)
-        if event or (not bound and not is_model and _DIRECTIVE[dialect].match(written)):
-            given.add(evolve(plain, role=AttributeRole.EVENT if event else AttributeRole.DIRECTIVE))
+        if role is not AttributeRole.PROP:
+            given.add(evolve(plain, role=role))
         elif value is None:
-            given.add(plain if bound else evolve(plain, constants=(Constant(True),), is_computed=False, code="true"))
-        elif attribute.is_expression or is_model or (bound and dialect is not Dialect.LIT):
+            given.add(plain if is_bound else evolve(plain, constants=(Constant(True),), is_computed=False, code="true"))
+        elif attribute.is_expression or (is_bound and dialect is not Dialect.LIT):
             self._add_code(given, plain, self._expression(dialect, value))
         else:
             self._add_text(given, template, plain, value)
@@ -160,7 +161,7 @@ class TemplateReader:
         name_extent = Extent(offset, offset + len(name)) if offset >= 0 else None
         if dialect is Dialect.VUE and not name.startswith(("data-", "aria-", "v-")):
             name = _camel_case(name)
-        code = short_code(text[value.start : value.end]) if value else ""
+        code = short_code(text[value.start : value.end]) if value else name
         return Attribute(name, extent, name_extent, is_computed=True, code=code)
 
     def _expression(self, dialect: Dialect, value: Extent) -> Node | None:
@@ -199,6 +200,17 @@ class TemplateReader:
         quotes = plain.extent.end - value.end
         constant = Constant(html.unescape(text), Extent(value.start - quotes, value.end + quotes))
         given.add(evolve(plain, constants=(constant,), is_computed=False))
+
+
+def _read_name(dialect: Dialect, written: str) -> tuple[str, AttributeRole, bool]:
+    """Gives an attribute's name without its prefix, its role, and whether the prefix binds it to code."""
+    if event := _EVENT[dialect].fullmatch(written):
+        return event[1], AttributeRole.EVENT, True
+    if bound := _BOUND[dialect].fullmatch(written):
+        return bound[1], AttributeRole.PROP, True
+    if dialect is Dialect.VUE and _MODEL.fullmatch(written):
+        return "modelValue", AttributeRole.PROP, True
+    return written, AttributeRole.DIRECTIVE if _DIRECTIVE[dialect].match(written) else AttributeRole.PROP, False
 
 
 def _has_content(inside: str) -> bool:

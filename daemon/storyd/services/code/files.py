@@ -24,7 +24,9 @@ _NEVER_SOURCE = ("node_modules", "storybook-static", "bower_components")
 _BUILT_FOLDER = re.compile(r"(?:dist|build)(?:-\w+)?|out|coverage")
 _SKIPPED_FILE = re.compile(r"\.(?:d\.[cm]?ts|min\.\w+)$")
 _STORY = re.compile(r"(?:[./](?:stories|story|figma)\.\w+$)|/(?:\.storybook|__stories__|_?stories)/")
-_TEST = re.compile(r"[./-](?:test|spec|cy|e2e|test-d)\.\w+$|/(?:__tests?__|__mocks__|__fixtures__|tests?|e2e|cypress)/")
+_TEST = re.compile(
+    r"[./_-](?:test|spec|cy|e2e|test-d)\.\w+$|/(?:__tests?__|__mocks__|__fixtures__|tests?|e2e|cypress)/"
+)
 
 
 @query
@@ -50,7 +52,7 @@ def _is_ignored(snapshot: Snapshot, top: str, folder: str) -> bool:
 
 @query
 def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
-    """Lists the scripts, templates and style sheets, without ignored folders, builds and other repositories."""
+    """Lists the scripts, templates and style sheets, without ignored folders and builds."""
     top = repository_top(snapshot)
     rules = {os.path.dirname(top): IgnoreRules()}
 
@@ -78,6 +80,12 @@ def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
 def indexed_files(snapshot: Snapshot) -> tuple[str, ...]:
     """Lists the files that `file_uses` can read."""
     return tuple(path for path in repository_files(snapshot) if path.endswith(READ_EXTENSIONS))
+
+
+@query
+def app_files(snapshot: Snapshot) -> tuple[str, ...]:
+    """Lists the indexed files that are neither stories nor tests."""
+    return tuple(path for path in indexed_files(snapshot) if file_kind(snapshot, path) is FileKind.APP)
 
 
 def file_kind(snapshot: Snapshot, path: str) -> FileKind:

@@ -8,11 +8,11 @@ from attrs import evolve, frozen
 
 from storyd.analysis.components.model import Framework
 from storyd.analysis.diagnostics import Position
-from storyd.analysis.usage.model import Element, FileKind
+from storyd.analysis.usage.model import Element
 from storyd.analysis.usage.samples import is_sound, sample_code
 from storyd.analysis.usage.selectors import read_selector, selector_keys
 from storyd.analysis.usage.spellings import import_word, other_names
-from storyd.services.code.files import file_kind, indexed_files
+from storyd.services.code.files import app_files
 from storyd.services.code.lineage import key_of, lineage, target_of
 from storyd.services.code.meanings import counted_id
 from storyd.services.code.tags import components_of_tag, selector_of
@@ -83,14 +83,9 @@ def _first_names(snapshot: Snapshot, target: Target, name: str) -> frozenset[str
 
 
 @query
-def _app_files(snapshot: Snapshot) -> tuple[str, ...]:
-    return tuple(path for path in indexed_files(snapshot) if file_kind(snapshot, path) is FileKind.APP)
-
-
-@query
 def _spellings(snapshot: Snapshot, first_names: frozenset[str]) -> tuple[frozenset[str], tuple[str, ...]]:
     """Gives every name that the component may go by, and the files that spell one."""
-    contents = {path: disk.bytes_or_empty(snapshot, path) for path in _app_files(snapshot)}
+    contents = {path: disk.bytes_or_empty(snapshot, path) for path in app_files(snapshot)}
     names, files = sorted(first_names), set()
     for name in names:
         needle = name.encode(errors="replace")

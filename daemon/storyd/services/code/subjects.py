@@ -1,12 +1,9 @@
 """What the words of a question mean: a component, one of its props, or a token."""
 
-from collections import Counter
-
 from attrs import evolve, frozen
 
 from storyd.analysis.suggest import letters_and_digits
 from storyd.analysis.tokens.model import Token
-from storyd.analysis.usage.model import FileKind
 from storyd.services.code.index import usage_index
 from storyd.services.code.meanings import counted_id, meaning_id, own_components
 from storyd.services.code.tags import selector_of
@@ -43,16 +40,6 @@ def used_installed(snapshot: Snapshot) -> list[Subject]:
     return [
         Subject(id, id.partition("#")[2]) for id in usage_index(snapshot).by_component if id not in own and "#" in id
     ]
-
-
-@query
-def app_counts(snapshot: Snapshot) -> Counter[str]:
-    """Counts the uses in the app under every id that the catalog has for a component."""
-    index = usage_index(snapshot)
-    counts = Counter({id: index.counts(id)[FileKind.APP] for id in index.by_component})
-    for entry in own_components(snapshot):
-        counts[entry.id] = counts[counted_id(snapshot, entry)]
-    return counts
 
 
 def find_subjects(snapshot: Snapshot, wanted: str) -> list[Subject] | Token:

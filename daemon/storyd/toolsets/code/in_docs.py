@@ -41,12 +41,12 @@ def usage_section(snapshot: Snapshot, id: str) -> tuple[JsonObject, str]:
 
 
 def usage_counter(snapshot: Snapshot) -> Callable[[str], int]:
-    """Gives a function from a component's id to the number of its uses in the app."""
+    """Gives a function from a component's id to a rough number of its uses in the app, which is fit only to rank by."""
     if not settings(snapshot).enables("code"):
         return lambda id: 0
-    from storyd.services.code.subjects import app_counts
+    from storyd.services.code.popularity import rough_count
 
-    return app_counts(snapshot).__getitem__
+    return lambda id: rough_count(snapshot, id)
 
 
 def usage_boost(count: int) -> float:

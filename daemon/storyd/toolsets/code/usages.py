@@ -88,34 +88,62 @@ def _of_token(snapshot: Snapshot, wanted: str, token: Token) -> Outcome:
     return Outcome(True, data, "\n".join(lines), {"found": True, "subject": "token", "usageCount": len(usages)})
 
 
+@frozen
+class _Selection:
+    """Of `every` use, `usages` are those asked for, and `unsure` those with a spread that may hide something."""
+
+    every: list[Usage]
+    usages: list[Usage]
+    unsure: list[Usage]
+    props: dict[str, PropUse]
+
+    @property
+    def counts(self) -> Counter[FileKind]:
+        return Counter(usage.kind for usage in self.usages)
+
+
+def _select(snapshot: Snapshot, subject: Subject) -> _Selection:
+    by_component, prop = usage_index(snapshot).by_component, subject.prop
+    every = [usage for id in with_parts(snapshot, subject) for usage in by_component.get(id, ())]
+    spread = [usage for usage in every if usage.element.spreads]
+    props = prop_uses(usage.element for usage in every)
+    if prop is None:
+        return _Selection(every, every, spread, props)
+    return _Selection(
+        every,
+        [usage for usage in every if sets_prop(usage.element, prop)],
+        [usage for usage in spread if not sets_prop(usage.element, prop)],
+        {name: use for name, use in props.items() if _is_named(name, prop)},
+    )
+
+
 def _of_component(snapshot: Snapshot, wanted: str, subject: Subject) -> Outcome:
-    index, prop = usage_index(snapshot), subject.prop
-    every = [usage for id in with_parts(snapshot, subject) for usage in index.by_component.get(id, ())]
-    usages = [usage for usage in every if prop is None or sets_prop(usage.element, prop)]
-    unsure = [usage for usage in every if usage.element.spreads and not (prop and sets_prop(usage.element, prop))]
-    counts = Counter(usage.kind for usage in usages)
-    props = prop_uses(usage.element for usage in usages)
-    if prop is not None:
-        props = {name: use for name, use in props.items() if _is_named(name, prop)}
-    data = {
+    found = _select(snapshot, subject)
+    data: JsonObject = {
         "of": wanted,
         "component": {"id": subject.id, "name": subject.name},
-        **({"prop": prop, "mayAlsoSet": [_usage_json(snapshot, usage) for usage in unsure]} if prop else {}),
-        "counts": counts_json(counts),
-        "props": {name: _prop_json(use) for name, use in props.items()},
-        "usages": [_usage_json(snapshot, usage) for usage in usages],
-    } | unseen_json(snapshot, index)
+        "counts": counts_json(found.counts),
+        "props": {name: _prop_json(use) for name, use in found.props.items()},
+        "usages": [_usage_json(snapshot, usage) for usage in found.usages],
+    }
+    if subject.prop is not None:
+        data |= {"prop": subject.prop, "mayAlsoSet": [_usage_json(snapshot, usage) for usage in found.unsure]}
+    data |= unseen_json(snapshot, usage_index(snapshot))
+    telemetry = {"found": True, "subject": "prop" if subject.prop else "component", "usageCount": len(found.usages)}
+    return Outcome(True, data, _markdown(snapshot, subject, found), telemetry)
+
+
+def _markdown(snapshot: Snapshot, subject: Subject, found: _Selection) -> str:
+    prop = subject.prop
     title = inline_code(f"{subject.name}.{prop}" if prop else subject.name)
-    lines = [f"# {title} ({as_text(subject.id)}): {counts_text(counts)}"]
-    if prop is not None and not usages:
-        lines += ["", f"None of its {counted(len(every), 'use')} sets it.{_other_prop(snapshot, subject, every)}"]
-    lines += _prop_lines(props, _MOST_VALUES_OF_ONE_PROP if prop else _MOST_VALUES)
-    lines += _listing(
-        snapshot, [_Row(item.kind, item.path, item.position.line, _remark(item, prop)) for item in usages]
-    )
-    lines += _spread_lines(snapshot, unsure, prop) + unseen_lines(snapshot, index)
-    telemetry = {"found": True, "subject": "prop" if prop else "component", "usageCount": len(usages)}
-    return Outcome(True, data, "\n".join(lines), telemetry)
+    lines = [f"# {title} ({as_text(subject.id)}): {counts_text(found.counts)}"]
+    if prop is not None and not found.usages:
+        hint = _other_prop(snapshot, subject, found.every)
+        lines += ["", f"None of its {counted(len(found.every), 'use')} sets it.{hint}"]
+    lines += _prop_lines(found.props, _MOST_VALUES_OF_ONE_PROP if prop else _MOST_VALUES)
+    rows = [_Row(usage.kind, usage.path, usage.position.line, _remark(usage, prop)) for usage in found.usages]
+    lines += _listing(snapshot, rows) + _spread_lines(snapshot, found.unsure, prop)
+    return "\n".join(lines + unseen_lines(snapshot, usage_index(snapshot)))
 
 
 def _is_named(shown: str, prop: str) -> bool:
