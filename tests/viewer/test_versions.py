@@ -21,7 +21,7 @@ SETUPS = {
 
 # A library behind a barrel, of which a story imports one component.
 BADGES = {
-    "package.json": {"dependencies": {"react": "*", "badges": "1.0.0"}},
+    "package.json": {"type": "module", "dependencies": {"react": "*", "badges": "1.0.0"}},
     "node_modules/badges/package.json": {
         "name": "badges",
         "module": "index.js",
