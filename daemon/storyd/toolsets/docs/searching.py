@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import Literal
 
@@ -72,7 +72,7 @@ def _kind(entry: DocsEntry) -> Kind:
     return "doc" if isinstance(entry, DocsPage) else "component"
 
 
-def _entry_row(lookup: Lookup, source: Source, result: SearchResult, uses: Callable[[str], int]) -> _Row:
+def _entry_row(lookup: Lookup, source: Source, result: SearchResult) -> _Row:
     entry = result.entry
     data: JsonObject = {"kind": _kind(entry)}
     if isinstance(entry, ComponentDocs):
@@ -80,8 +80,6 @@ def _entry_row(lookup: Lookup, source: Source, result: SearchResult, uses: Calla
         data |= to_json(entry) | {"hasStories": entry.has_stories}
     else:
         data |= to_json(entry)
-    if source.id == LOCAL and (count := uses(entry.id)):
-        data["usageCount"] = count
     data["matched"] = list(map(str, result.matched))
     line = one_line(markdown.entry_lines(entry))
     if lookup.is_composed:
@@ -98,7 +96,7 @@ def _add_entries(found: _Found, lookup: Lookup, given: SearchInput) -> None:
 
     hits = lookup.search(given.query, lambda id: usage_boost(uses(id)))
     hits = [hit for hit in hits if given.kind in (None, _kind(hit[1].entry))]
-    found.rows += [_entry_row(lookup, source, result, uses) for source, result in hits[: given.limit]]
+    found.rows += [_entry_row(lookup, source, result) for source, result in hits[: given.limit]]
     found.total += len(hits)
 
 
@@ -141,8 +139,13 @@ def _find(lookup: Lookup, given: SearchInput) -> _Found:
         elif given.kind is None and not has_good_fit:
             start = len(found.rows)
             add(found, lookup.snapshot, given)
-            found.rows[start:] = [evolve(row, score=min(row.score, ceiling)) for row in found.rows[start:]]
+            found.rows[start:] = [_held_back(row, ceiling, given.query) for row in found.rows[start:]]
     return found
+
+
+def _held_back(row: _Row, ceiling: float, query: str) -> _Row:
+    """Lowers a row's score, unless the question is its very name, as with `Trash2`."""
+    return row if row.data.get("name") == query.strip() else evolve(row, score=min(row.score, ceiling))
 
 
 def _some(names: list[str]) -> str:

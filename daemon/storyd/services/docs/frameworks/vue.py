@@ -29,6 +29,7 @@ _PROPS_OF = (
     " : {0} extends (props: infer P, ...rest: any) => any ? {1} : any"
 )
 _OWN_PROPS = "Omit<P, keyof import('vue').VNodeProps | 'class' | 'style' | '$children' | `v-slot${string}`>"
+_EVENTS_OF = "{0} extends abstract new (...given: any) => {{ $emit: infer E }} ? (0 extends 1 & E ? {{}} : E) : {{}}"
 _SLOTS_OF = (
     "({0} extends abstract new (...given: any) => {{ $slots: infer S }} ? S"
     " : {0} extends (props: any, context: infer C, ...rest: any) => any"
@@ -56,7 +57,9 @@ class _VueReader(SourceReader):
         # A dependency's component, or one that code builds, still has a type.
         written, about = imported_type(target)
         props = Question(target.file, _PROPS_OF.format(written, _OWN_PROPS), Section.PROPS, about=about)
-        return Api(questions=[props, Question(target.file, _SLOTS_OF.format(written), Section.SLOTS, about=about)])
+        events = Question(target.file, _EVENTS_OF.format(written), Section.EVENTS, about=about)
+        slots = Question(target.file, _SLOTS_OF.format(written), Section.SLOTS, about=about)
+        return Api(questions=[props, events, slots])
 
     def example(self, snapshot: Snapshot, story: ComponentStory) -> Snippet:
         return vue_example(story)
@@ -90,6 +93,8 @@ def _as_in_source(typed: Component) -> Component:
         listener, signature = _LISTENER.fullmatch(name), _LISTENER_TYPE.fullmatch(prop.type.text)
         if listener and signature:
             event = listener[1].lower() + listener[2]
+            # `$emit` may have declared it already, also as `row-click`.
+            event = next((known for known in events if camel_case(known) == camel_case(event)), event)
             events[event] = Prop(event, PropType(f"[{signature[1]}]"), doc=prop.doc)
         else:
             props[name] = prop
