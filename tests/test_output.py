@@ -86,6 +86,13 @@ def test_redirected_output_is_not_cut_unless_it_is_a_log(project, mine, stderr, 
     assert len(project.text("mockup", "export", "long")) < 40_000
 
 
+def test_a_redirected_answer_that_is_not_source_is_still_cut(project, mine):
+    with mine.open("w") as file:
+        command = [STORYD, "mockup", "read-spec", "long"]
+        subprocess.run(command, cwd=project.root, stdout=file, stderr=subprocess.DEVNULL, check=True)
+    assert len(mine.read_bytes()) < 40_000 < len(project.text("mockup", "read-spec", "long", "--json"))
+
+
 @pytest.mark.parametrize("name", TOOLS)
 def test_no_global_flag_hides_an_input(name):
     for key in TOOLS[name].schema["properties"]:

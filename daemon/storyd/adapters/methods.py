@@ -33,7 +33,7 @@ class CliParams:
     json: bool = param("Whether --json was given.", default=False)
     cwd: str | None = param(_CWD, default=None)
     output: str | None = param("The absolute path that -o names. Only an image is written there.", default=None)
-    redirected: bool = param("Whether stdout leads to a file, so that the answer is not cut.", default=False)
+    redirected: bool = param("Whether stdout leads to a file, so that exported code is not cut.", default=False)
     requested_mode: Mode | None = param(_REQUESTED_MODE, default=None)
 
 

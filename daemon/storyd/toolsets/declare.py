@@ -154,6 +154,8 @@ class Tool:
     # only whole. Those are left out rather than cut, so that nobody saves a part in place of all.
     narrowing: str = ""
     uncuttable: tuple[str, ...] = ()
+    # Whether its text is a source file, which `> FILE` must get whole.
+    prints_source: bool = False
 
     @property
     def schema(self) -> dict[str, Any]:

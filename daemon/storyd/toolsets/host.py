@@ -155,6 +155,9 @@ class Host:
             raise StorydError("input-invalid", f"Invalid arguments for {chosen.name}. {invalid}") from None
         if tool.effect != "read":
             client.before_effect()
+        if client.is_redirected and not tool.prints_source:
+            # An agent's shell often sends stdout to a file, and then reads that file to the model.
+            client = evolve(client, is_redirected=False)
         outcome = tool.handler(given, Context(self, client, chosen.settings.storybook_url))
         report = complete_report(chosen.toolset.id, tool.name, outcome.telemetry)
         return _within_limit(evolve(outcome, report=report), tool, client)

@@ -94,6 +94,7 @@ _MOCKUP = Toolset(
             positional="mockup",
             narrowing="On the command line, `-o FILE` writes all of it.",
             uncuttable=("code",),
+            prints_source=True,
         ),
         MOCKUP_SCREENSHOT,
         Tool(
