@@ -18,13 +18,16 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { "storyd", "lsp" },
-  filetypes = { "json", "javascript", "javascriptreact", "typescript", "typescriptreact", "mdx", "vue", "svelte" },
+  filetypes = {
+    "json", "javascript", "javascriptreact", "typescript", "typescriptreact", "mdx", "vue", "svelte",
+    "html", "htmlangular", "css", "scss", "sass", "less",
+  },
   root_dir = function(buffer, start_in)
     local root = vim.fs.root(buffer, is_project)
     if root then
       start_in(root)
     end
   end,
-  -- Opening a file should not run a stranger's code. Set this to true to let storyd evaluate a computed main.ts.
+  -- Opening a file should not run a stranger's code. Set this to true to let storyd run a computed main.ts and Tailwind.
   init_options = { trusted = false },
 }

@@ -7,7 +7,11 @@ import * as vscode from "vscode";
 import { LanguageClient, State } from "vscode-languageclient/node";
 import { callRequest, type Overview, overviewChanged } from "./protocol";
 
-const DOCUMENTS = ["**/{spec,annotations}.json", "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,mdx,vue,svelte}"];
+const DOCUMENTS = [
+  "**/{spec,annotations}.json",
+  "**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,mdx,vue,svelte,html}",
+  "**/*.{css,scss,sass,less,pcss,postcss}",
+];
 
 export class Project {
   overview: Overview | undefined;

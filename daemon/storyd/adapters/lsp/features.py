@@ -7,6 +7,7 @@ from storyd.adapters.lsp.completion import bind_completion
 from storyd.adapters.lsp.project_features import bind_project_features, follow_project
 from storyd.adapters.lsp.publisher import Publisher
 from storyd.adapters.lsp.session import EditorSession
+from storyd.adapters.lsp.source_features import bind_source_features
 from storyd.adapters.lsp.spec_features import bind_spec_features
 from storyd.adapters.rpc import Connection
 from storyd.toolsets.host import Host
@@ -34,5 +35,5 @@ def bind_features(connection: Connection, host: Host, params: types.InitializePa
     session.take_over(types.TEXT_DOCUMENT_DID_CHANGE, changed)
     session.take_over(types.TEXT_DOCUMENT_DID_CLOSE, closed)
     connection.on(types.INITIALIZED, initialized)
-    for bind in (bind_completion, bind_spec_features, bind_project_features, bind_commands):
+    for bind in (bind_completion, bind_spec_features, bind_source_features, bind_project_features, bind_commands):
         bind(session)

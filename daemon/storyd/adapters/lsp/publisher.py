@@ -1,4 +1,4 @@
-"""Publishes diagnostics: each open spec's from its unsaved text, and all others from the disk."""
+"""Publishes diagnostics: an open spec's and an open file's findings from its unsaved text, and all others from disk."""
 
 import asyncio
 import os
@@ -10,9 +10,11 @@ from lsprotocol import types
 
 from storyd.adapters.changes import Follower
 from storyd.adapters.lsp.session import EditorSession
+from storyd.adapters.lsp.source_features import lint_diagnostics
 from storyd.adapters.lsp.view import OpenDocument, View
 from storyd.services.editing.files import is_spec
 from storyd.services.editing.problems import Problem, project_problems, spec_problems
+from storyd.services.lint.service import LINTED_EXTENSIONS
 from storyd.services.mockup.files import SPEC_FILE
 from storyd_shared.errors import StorydError
 
@@ -25,6 +27,8 @@ _SEVERITIES = {
 _PAUSE_PER_SECOND_OF_CHECKING = 0.1
 _SHORTEST_PAUSE_SECONDS = 0.004
 _LONGEST_PAUSE_SECONDS = 0.05
+# Findings are advice, so they wait for a gap in the typing.
+_PAUSE_BEFORE_LINT_SECONDS = 0.15
 
 
 @frozen
@@ -52,6 +56,8 @@ class Publisher:
     def __init__(self, session: EditorSession) -> None:
         self._session = session
         self._followers: dict[str, Follower[tuple[OpenDocument | None, _Report | None]]] = {}
+        self._linters: dict[str, Follower[tuple[OpenDocument | None, list[types.Diagnostic]]]] = {}
+        self._findings: dict[str, _Report] = {}
         self._check_seconds: dict[str, float] = {}
         self._last_change: dict[str, object] = {}
         self._unsaved: dict[str, _Report] = {}
@@ -68,10 +74,17 @@ class Publisher:
         elif uri in self._session.documents and os.path.basename(uri) == SPEC_FILE:
             self._followers[uri] = self._session.follower(partial(self._check_unsaved, uri))
             self._session.connection.keep_running(self._follow_unsaved(uri))
+        if uri in self._linters:
+            self._linters[uri].wake()
+        elif uri in self._session.documents and uri.endswith((*LINTED_EXTENSIONS, f"/{SPEC_FILE}")):
+            self._linters[uri] = self._session.follower(partial(self._lint, uri))
+            self._session.connection.keep_running(self._follow_findings(uri))
         # The editor's name for the file may differ from the one that it was reported under while closed.
         self._saved_follower.wake()
 
     def document_changed(self, uri: str) -> None:
+        if uri in self._linters:
+            self._session.connection.keep_running(self._lint_soon(uri, self._session.documents.get(uri)))
         # A spec's hints come from the annotations beside it.
         for other in self._followers:
             if os.path.dirname(other) == os.path.dirname(uri):
@@ -119,6 +132,29 @@ class Publisher:
         self._unsaved.pop(uri, None)
         self._saved_follower.wake()
 
+    async def _lint_soon(self, uri: str, document: OpenDocument | None) -> None:
+        await asyncio.sleep(_PAUSE_BEFORE_LINT_SECONDS)
+        if uri in self._linters and self._session.documents.get(uri) is document:
+            self._linters[uri].wake()
+
+    async def _follow_findings(self, uri: str) -> None:
+        async for answer in self._linters[uri].answers():
+            current = self._session.documents.get(uri)
+            if current is None:
+                break
+            # What keeps the project from being read is reported once, with the saved files.
+            document, diagnostics = (current, []) if isinstance(answer, StorydError) else answer
+            if document is current and (diagnostics or uri in self._findings):
+                self._findings[uri] = _Report(current.version, diagnostics)
+                self._publish(uri)
+        del self._linters[uri]
+        if self._findings.pop(uri, None):
+            self._publish(uri)
+
+    def _lint(self, uri: str, view: View) -> tuple[OpenDocument | None, list[types.Diagnostic]]:
+        document = view.documents.get(uri)
+        return document, lint_diagnostics(self._session, view, document) if document else []
+
     def _check_unsaved(self, uri: str, view: View) -> tuple[OpenDocument | None, _Report | None]:
         document, started, report = view.documents.get(uri), time.thread_time(), None
         if document is not None and is_spec(view.snapshot, document.path):
@@ -141,6 +177,10 @@ class Publisher:
     def _publish(self, uri: str) -> None:
         nothing = _Report(None, [])
         report = self._unsaved.get(uri) or self._saved.get(uri, nothing)
+        findings = self._findings.get(uri)
+        # A spec's findings wait while they are of another version than its own report.
+        if findings is not None and report.version in (None, findings.version):
+            report = _Report(findings.version, [*report.diagnostics, *findings.diagnostics])
         if report != self._published.get(uri, nothing):
             self._published[uri] = report
             params = types.PublishDiagnosticsParams(uri, report.diagnostics, report.version)

@@ -108,12 +108,18 @@ class EditorSession:
         if options is not None:
             self.connection.protocol.fm.feature_options[method] = options
 
-    def answer_in_specs(self, method: str, handler: Callable[[View, str, Any], Any], options: object = None) -> None:
-        """Answers a method in specs, whose path `handler` also gets. For any other document the answer is null."""
+    def answer_in_specs(
+        self,
+        method: str,
+        handler: Callable[[View, str, Any], Any],
+        options: object = None,
+        elsewhere: Callable[[View, Any], Any] = lambda view, params: None,
+    ) -> None:
+        """Answers a method in specs, whose path `handler` also gets. For any other document `elsewhere` answers."""
 
         def if_spec(view: View, params: Any) -> Any:
             path = view.spec_path(params.text_document.uri)
-            return None if path is None else handler(view, path, params)
+            return elsewhere(view, params) if path is None else handler(view, path, params)
 
         self.answer(method, if_spec, options)
 
@@ -124,6 +130,10 @@ class EditorSession:
             ]
             for path, listed in edits.items()
         }
+        return self.versioned_edit(view, changes)
+
+    def versioned_edit(self, view: View, changes: dict[str, list[types.TextEdit]]) -> types.WorkspaceEdit:
+        """Names each document's version where the editor takes that, so that it refuses an edit that came too late."""
         if not self.capability("workspace.workspace_edit.document_changes"):
             return types.WorkspaceEdit({view.uri(path): listed for path, listed in changes.items()})
         versioned = []

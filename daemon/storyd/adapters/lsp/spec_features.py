@@ -8,6 +8,7 @@ from lsprotocol import types
 from storyd.adapters.lsp.commands import RESOLVE_NOTE
 from storyd.adapters.lsp.publisher import to_diagnostic
 from storyd.adapters.lsp.session import EditorSession
+from storyd.adapters.lsp.source_features import source_actions, source_hover
 from storyd.adapters.lsp.view import View
 from storyd.analysis.editing.draft import Cursor
 from storyd.analysis.editing.names import Name, bare_extent, declaration_extents, name_at, reference_extents
@@ -25,13 +26,15 @@ _LONGEST_LABEL = 60
 
 def bind_spec_features(session: EditorSession) -> None:
     answer = session.answer_in_specs
-    answer(types.TEXT_DOCUMENT_HOVER, partial(_hover, session))
+    answer(types.TEXT_DOCUMENT_HOVER, partial(_hover, session), elsewhere=partial(source_hover, session))
     answer(types.TEXT_DOCUMENT_DEFINITION, _definition)
     answer(types.TEXT_DOCUMENT_REFERENCES, _references)
     answer(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, partial(_outline, session), types.DocumentSymbolOptions(label="storyd"))
     answer(types.TEXT_DOCUMENT_INLAY_HINT, _inlay_hints)
     quick_fixes = types.CodeActionOptions([types.CodeActionKind.QuickFix])
-    answer(types.TEXT_DOCUMENT_CODE_ACTION, partial(_code_actions, session), quick_fixes)
+    answer(
+        types.TEXT_DOCUMENT_CODE_ACTION, partial(_code_actions, session), quick_fixes, partial(source_actions, session)
+    )
     answer(types.TEXT_DOCUMENT_PREPARE_RENAME, _prepare_rename)
     answer(types.TEXT_DOCUMENT_RENAME, partial(_rename, session))
 

@@ -53,7 +53,7 @@ class Replacement:
 class Violation:
     """What a rule found in one text. `suggestion` names the better choice.
 
-    `is_known_to_typescript` if TypeScript's own server says the same, so that an editor need not.
+    `is_reported_elsewhere` if an editor hears the same from TypeScript's own server, or from the checker of specs.
     """
 
     code: Rule
@@ -61,7 +61,7 @@ class Violation:
     message: str
     suggestion: str | None = None
     replacement: Replacement | None = None
-    is_known_to_typescript: bool = False
+    is_reported_elsewhere: bool = False
 
     def with_doubt(self) -> "Violation":
         """Gives the same violation, with a fix that is only offered."""
@@ -88,7 +88,7 @@ class LintFinding:
     line_text: str
     suggestion: str | None = None
     fix: Fix | None = None
-    is_known_to_typescript: bool = False
+    is_reported_elsewhere: bool = False
 
     @property
     def certain_fix(self) -> Fix | None:

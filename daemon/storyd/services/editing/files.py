@@ -56,6 +56,10 @@ def has_mockups(snapshot: Snapshot) -> bool:
     return _settings_or_defaults(snapshot).enables("mockup")
 
 
+def has_code_tools(snapshot: Snapshot) -> bool:
+    return _settings_or_defaults(snapshot).enables("code")
+
+
 def is_spec(snapshot: Snapshot, path: str) -> bool:
     """Tells whether a real path, which need not exist yet, is that of a mockup's spec."""
     if os.path.basename(path) != SPEC_FILE or not has_mockups(snapshot):

@@ -105,7 +105,7 @@ class _FileLinter:
             self._text[line_start : line_start + _LONGEST_LINE_KEPT].partition("\n")[0].strip(),
             violation.suggestion,
             Fix(lines.span(*change.extent), change.text, change.is_certain) if change else None,
-            violation.is_known_to_typescript,
+            violation.is_reported_elsewhere,
         )
 
     def _is_themed(self, offset: int) -> bool:

@@ -27,6 +27,7 @@ from storyd_shared.errors import StorydError
 
 LINTED_EXTENSIONS = (*READ_EXTENSIONS, *SHEET_EXTENSIONS)
 
+_CHECKED_IN_SPECS = (Rule.COMPONENT_DEPRECATED, Rule.PROP_DEPRECATED)
 _PREPROCESSED = (".scss", ".sass", ".less")
 
 
@@ -46,18 +47,17 @@ def _is_wanted(snapshot: Snapshot, path: str) -> bool:
 
 
 @query
-def linted_files(snapshot: Snapshot) -> tuple[str, ...]:
+def linted_files(snapshot: Snapshot) -> frozenset[str]:
     sources = (path for path in repository_files(snapshot) if path.endswith(LINTED_EXTENSIONS))
     mockups = mockup_names(snapshot) if settings(snapshot).enables("mockup") else ()
     specs = (file_path(snapshot, name) for name in mockups)
-    return tuple(path for path in (*sources, *specs) if _is_wanted(snapshot, path))
+    return frozenset(path for path in (*sources, *specs) if _is_wanted(snapshot, path))
 
 
 def is_linted(snapshot: Snapshot, path: str) -> bool:
-    """Tells whether a source file is checked. It may be one that is not saved yet."""
+    """Tells whether a file is checked. It may be one that is not saved yet."""
     is_new = path.startswith(f"{snapshot.root}/") and disk.kind(snapshot, path) is None
-    is_source = path.endswith(LINTED_EXTENSIONS) and (is_new or path in repository_files(snapshot))
-    return is_source and _is_wanted(snapshot, path)
+    return _is_wanted(snapshot, path) if is_new else path in linted_files(snapshot)
 
 
 @query
@@ -76,14 +76,17 @@ def file_findings(snapshot: Snapshot, path: str) -> LintReport:
 def spec_findings(snapshot: Snapshot, path: str, text: str) -> LintReport:
     """A spec is changed through the mockup tools, which keep its history, so its findings have no fix."""
     report = lint_uses(snapshot, path, text, linted_spec_uses(snapshot, text), FileKind.MOCKUP)
-    return evolve(report, findings=tuple(evolve(finding, fix=None) for finding in report.findings))
+    findings = (
+        evolve(item, fix=None, is_reported_elsewhere=item.code in _CHECKED_IN_SPECS) for item in report.findings
+    )
+    return evolve(report, findings=tuple(findings))
 
 
-def source_uses(snapshot: Snapshot, path: str, text: str) -> FileUses:
+def written_in(path: str, text: str) -> FileUses:
     if path.endswith(SHEET_EXTENSIONS):
         return FileUses(sheets=(Extent(0, len(text)),))
     try:
-        return resolved_uses(snapshot, path, read_uses(path, text))
+        return read_uses(path, text)
     except (SourceError, RecursionError):
         return FileUses(problem="Its code cannot be read.")
 
@@ -92,7 +95,8 @@ def text_findings(snapshot: Snapshot, path: str, text: str) -> LintReport:
     """Checks a text as if it were the source file at `path`. It has no BOM, and only plain newlines."""
     if exemptions.is_generated(text):
         return LintReport()
-    return lint_uses(snapshot, path, text, source_uses(snapshot, path, text), file_kind(snapshot, path))
+    uses = resolved_uses(snapshot, path, written_in(path, text))
+    return lint_uses(snapshot, path, text, uses, file_kind(snapshot, path))
 
 
 def _joined(snapshot: Snapshot, reports: Iterable[LintReport]) -> LintReport:
