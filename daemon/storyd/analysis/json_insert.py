@@ -1,4 +1,4 @@
-"""Adds a member to JSON with comments, and leaves every other character as it is."""
+"""Adds a member or an item to JSON with comments, and leaves every other character as it is."""
 
 import json
 import re
@@ -28,19 +28,28 @@ def with_member(text: str, path: tuple[str, ...], value: object) -> str:
     return _appended(text, place, path[depth], value, line_break)
 
 
-def _appended(text: str, container: Place, key: str, value: object, line_break: str) -> str:
+def with_item(text: str, path: tuple[str, ...], value: object) -> str:
+    """Appends to the list at a path, which is made if need be. Raises a SourceError."""
+    text = with_member(text, path, [])
+    place = {each.path: each for each in places(without_trailing_commas(without_comments(text)))}[path]
+    if text[place.start] != "[":
+        raise SourceError("settings-invalid", f"`{path[-1]}` must be a list.", Lines(text).span(place.start, place.end))
+    return _appended(text, place, None, value, "\r\n" if "\r\n" in text else "\n")
+
+
+def _appended(text: str, container: Place, key: str | None, value: object, line_break: str) -> str:
     code, closer = without_comments(text), container.end - 1
     indented = re.search(r'^([ \t]+)"', code, re.MULTILINE)
     step = indented[1] if indented else "  "
     opening_line = text[text.rfind("\n", 0, container.start) + 1 : container.start]
     margin = opening_line[: len(opening_line) - len(opening_line.lstrip(" \t"))]
-    member = f"{json.dumps(key)}: {json.dumps(value, indent=step, ensure_ascii=False)}"
+    member = ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(value, indent=step, ensure_ascii=False)
     lines = "".join(f"{line_break}{margin}{step}{line}" for line in member.split("\n"))
 
     # The comma follows the last value at once, and the member follows that value's comments.
     after_code, after_comments = len(code[:closer].rstrip()), len(text[:closer].rstrip())
     last = code[after_code - 1]
-    before = text[:after_code] + ("" if last in "{," else ",") + text[after_code:after_comments]
+    before = text[:after_code] + ("" if last in "{[," else ",") + text[after_code:after_comments]
     gap = text[after_comments:closer]
     trailing_comma = "," if last == "," else ""
     return before + lines + trailing_comma + (gap if "\n" in gap else line_break + margin) + text[closer:]

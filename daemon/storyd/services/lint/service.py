@@ -1,15 +1,18 @@
 """The findings of a file, of an editor's text, and of the whole repository."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterable
 
 from attrs import evolve
 
-from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.diagnostics import Lines, SourceError
 from storyd.analysis.ignore import IgnoreRules
+from storyd.analysis.json_text import places
 from storyd.analysis.lint import exemptions
 from storyd.analysis.lint.model import LintFinding, Rule
 from storyd.analysis.lint.novelty import new_findings
+from storyd.analysis.spec.issues import Issue
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
 from storyd.analysis.usage.model import Extent, FileKind, FileUses
@@ -80,6 +83,20 @@ def spec_findings(snapshot: Snapshot, path: str, text: str) -> LintReport:
         evolve(item, fix=None, is_reported_elsewhere=item.code in _CHECKED_IN_SPECS) for item in report.findings
     )
     return evolve(report, findings=tuple(findings))
+
+
+def saved_spec_issues(snapshot: Snapshot, mockup: str) -> list[Issue]:
+    """Gives the findings that the checker of specs does not, as its warnings."""
+    path = file_path(snapshot, mockup)
+    found = file_findings(snapshot, path).findings if _is_wanted(snapshot, path) else ()
+    findings = [finding for finding in found if not finding.is_reported_elsewhere]
+    text = disk.text_or_empty(snapshot, path) if findings else "{}"
+    lines, located = Lines(text), sorted(places(text), key=lambda place: place.start)
+    issues = []
+    for finding in findings:
+        place = located[bisect_right(located, lines.offset(finding.span.start), key=lambda place: place.start) - 1]
+        issues.append(Issue(place.path, finding.code.value, finding.message, "warning"))
+    return issues
 
 
 def written_in(path: str, text: str) -> FileUses:

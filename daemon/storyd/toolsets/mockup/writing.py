@@ -8,6 +8,7 @@ from attrs import frozen
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
 from storyd.analysis.spec.document import MAX_BYTES, Document, plain, too_large
+from storyd.analysis.spec.issues import Issue
 from storyd.analysis.spec.patch import Unresolvable, apply_patch
 from storyd.analysis.wording import counted
 from storyd.services.mockup import files
@@ -17,6 +18,7 @@ from storyd.services.mockup.writes import Draft
 from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
 from storyd.toolsets.viewer.links import link_to
+from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 
@@ -66,9 +68,23 @@ def _given(value: Any, ctx: Context) -> Document:
     return files.parse_bytes(content)
 
 
+def _lint_issues(name: str, ctx: Context) -> list[Issue]:
+    """It reads the whole spec, so a patch, which must stay quick, goes without."""
+    from storyd.services.lint.service import saved_spec_issues
+
+    try:
+        return ctx.read(
+            lambda snapshot: saved_spec_issues(snapshot, name) if settings(snapshot).enables("code") else []
+        )
+    except StorydError as error:
+        # The spec is saved by now, so the answer must not be a failure.
+        return [Issue((), error.code, f"The spec was not linted. {error.message}", "warning")]
+
+
 def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Context) -> Outcome:
     written = ctx.service(MockupService).write(name, draft, ctx.client.caller, cause=cause, digest=digest)
-    data: dict[str, Any] = {"ok": written.ok, **by_severity(written.issues), "digest": written.digest}
+    issues = [*written.issues, *(_lint_issues(name, ctx) if written.ok and cause is Cause.WRITE else ())]
+    data: dict[str, Any] = {"ok": written.ok, **by_severity(issues), "digest": written.digest}
     if written.ok:
         lines = [f"Saved {name} (digest {written.digest})."]
     else:
@@ -77,7 +93,7 @@ def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Conte
         data["url"] = url
         lines.append(f"See it at {url}")
     # The issues come last, where the size limit cuts.
-    if written.issues:
+    if issues:
         lines += ["", *issue_lines(data)]
     return Outcome(written.ok, data, "\n".join(lines), issue_counts(data))
 

@@ -1,0 +1,237 @@
+"""`code lint` and `code fix` on an application with planted misuse, through the real daemon, compiler and Tailwind."""
+
+import asyncio
+import json
+import os
+import subprocess
+
+import pytest
+from lsprotocol import types
+
+from support.apps import make_app
+from support.editor import editor_on
+from support.project import STORYD
+
+DASHBOARD = "src/pages/DashboardPage.tsx"
+PLANTED = [
+    ("src/components/Callout.tsx", 4, "color-literal", "bg-red-100"),
+    (DASHBOARD, 7, "prop-deprecated", "description"),
+    (DASHBOARD, 7, "prop-deprecated", 'size="sm"'),
+    (DASHBOARD, 10, "element-raw", "components-button"),
+    (DASHBOARD, 10, "color-literal", "var(--color-brand-600)"),
+    ("src/pages/SettingsPage.tsx", 4, "prop-deprecated", 'size="sm"'),
+    ("src/pages/SettingsPage.tsx", 11, "color-literal", "text-orange-500"),
+    ("src/pages/SettingsPage.tsx", 12, "component-wrapped", "components-button"),
+]
+IMPORTS = "import { Badge, TextInput } from '@mantine/core';\nimport { Button, PageHeader } from '@/components';\n"
+SCRATCH = "src/pages/Scratch.tsx"
+
+
+@pytest.fixture(scope="module")
+def shared_crew(make_shared_project):
+    project = make_app(make_shared_project, "crew-app")
+    project.write({".gitignore": "node_modules\n"}).commit()
+    return project
+
+
+@pytest.fixture
+def crew(shared_crew):
+    yield shared_crew
+    shared_crew.git("reset", "-q", "--hard")
+    shared_crew.git("clean", "-qfd")
+
+
+def page(markup, before=""):
+    return f"{IMPORTS}{before}\nexport const Scratch = (props: any) => <>\n{markup}\n</>;\n"
+
+
+def found(project, **arguments):
+    data = project.call("code.lint", **arguments)["data"]
+    assert data["notes"] == []
+    return data["findings"]
+
+
+def choices(project, **arguments):
+    return [(item["code"], item.get("suggestion")) for item in found(project, **arguments)]
+
+
+def test_every_planted_misuse_is_found_and_nothing_else(crew):
+    assert [(item["file"], item["line"], item["code"], item["suggestion"]) for item in found(crew)] == PLANTED
+
+
+MARKUP = {
+    "a misspelt prop": ('<Button knd="danger" />', [("prop-unknown", "kind")]),
+    "a value that is not listed": ('<Button kind="dangerous" />', [("prop-invalid", "danger")]),
+    "one branch of a condition": ("<Button size={props.big ? 'xl' : 'sm'} />", [("prop-invalid", None)]),
+    "a prop in a spread": ("<Button {...{ tone: 'x', id: 'a' }} />", [("prop-unknown", None)]),
+    "a value that a spread may replace": ('<Button kind="x" {...props} />', []),
+    "DOM props and data": ('<Button onClick={props.f} data-x="1" aria-label="a" key="k" disabled />', []),
+    "a library's prop": ('<TextInput labell="a" />', [("prop-unknown", "label")]),
+    "a component that is only specialised": ('<TextInput label="a" />', []),
+    "a component whose wrapper is the usual one": ("<Badge />", [("component-wrapped", "components-statusbadge")]),
+    "an input that the library has": ('<input type="email" />', [("element-raw", "@mantine/core#TextInput")]),
+    "a button by its role": ('<div role="button" />', [("element-raw", "components-button")]),
+    "elements with no component": ('<input type="hidden" /><textarea /><button role="tab" /><button {...props} />', []),
+    "a length in a style": ("<p style={{ padding: 24, width: 24 }} />", [("length-literal", "var(--spacing-gutter)")]),
+    "a length in a class": ('<p className="md:rounded-t-[12px]" />', [("length-literal", "md:rounded-t-card")]),
+    "a step of the spacing": ('<p className="px-[16px] w-[16px]" />', [("length-literal", "px-4")]),
+    "a picture": ("<svg><path style={{ fill: '#4f46e5' }} className='fill-[#4f46e5]' /></svg>", []),
+    "a missing variable": ("<p style={{ color: 'var(--color-inc)' }} />", [("variable-unknown", "--color-ink")]),
+    "variables that may exist": ("<p style={{ color: 'var(--color-x, red)', top: 'var(--radix-top)' }} />", []),
+    "a missing class": ('<p className="hover:bg-brand-500/50" />', [("class-unknown", "hover:bg-brand-50/50")]),
+    "classes that exist": ('<p className="text-center border-t p-13 bg-gradient-to-r shadow-inner js-hook" />', []),
+    "a comment above": ("{/* storyd-ignore element-raw */}\n<button />\n<hr />", []),
+    "a comment for another rule": (
+        "<button /> {/* storyd-ignore color-literal */}",
+        [("element-raw", "components-button")],
+    ),
+}
+
+
+@pytest.mark.parametrize(("markup", "expected"), MARKUP.values(), ids=MARKUP)
+def test_rules(crew, markup, expected):
+    crew.write({SCRATCH: page(markup)})
+    assert choices(crew, files=[SCRATCH]) == expected
+
+
+def test_a_class_or_variable_that_the_project_defines_itself_exists(crew):
+    crew.write({SCRATCH: page("<p className='text-fancy' style={{ color: 'var(--color-set)' }} />")})
+    assert [code for code, _ in choices(crew, files=[SCRATCH])] == ["class-unknown", "variable-unknown"]
+    crew.write(
+        {"src/a.css": ".text-fancy { top: 0 }", "src/b.ts": "document.body.style.setProperty('--color-set', '')"}
+    )
+    assert choices(crew, files=[SCRATCH]) == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["src/CrewLogo.tsx", "src/illustrations/Empty.tsx", "src/a.test.tsx", "src/generated/A.tsx", "src/a.gen.tsx"],
+)
+def test_files_that_raise_nothing(crew, path):
+    crew.write({path: page("<button style={{ color: '#4f46e5' }} />")})
+    assert found(crew, since="HEAD") == []
+
+
+def test_settings_turn_off_rules_and_paths(crew):
+    crew.write({"storyd.json": {"lint": {"off": ["prop-deprecated", "raw"], "ignore": ["src/components/", "Set*"]}}})
+    data = crew.call("code.lint")["data"]
+    assert [item["code"] for item in data["findings"]] == ["element-raw", "color-literal"]
+    assert data["notes"] == ['storyd.json turns off "raw", which is no rule.']
+
+
+def test_since_reports_only_what_is_new(crew):
+    crew.git("mv", "src/pages/SettingsPage.tsx", "src/pages/Preferences.tsx")
+    crew.replace(DASHBOARD, "      <Callout", "      <button>New</button>\n      <Callout")
+    crew.replace(DASHBOARD, 'title="Dashboard"', 'title="Home"')
+    assert [(item["line"], item["code"]) for item in found(crew, since="HEAD")] == [(8, "element-raw")]
+
+
+def test_a_file_that_is_not_there_is_an_error(crew):
+    assert crew.json("code", "lint", "src/nope.tsx", exit_code=1)["error"]["code"] == "file-unknown"
+
+
+def test_fix_changes_only_what_is_certain_and_only_once(crew):
+    saved = b"\xef\xbb\xbf" + ("/* \U0001f600 */" + (crew / DASHBOARD).read_text()).replace("\n", "\r\n").encode()
+    crew.write({DASHBOARD: saved})
+    data = crew.call("code.fix")["data"]
+    assert (data["files"], len(data["fixed"]), len(data["findings"])) == ([DASHBOARD], 3, len(PLANTED) - 3)
+    expected = saved.replace(b"subtitle=", b"description=").replace(b" small>", b' size="sm">')
+    assert (crew / DASHBOARD).read_bytes() == expected.replace(b"#4f46e5", b"var(--color-brand-600)")
+    assert crew.call("code.fix")["data"]["fixed"] == []
+    checked = subprocess.run([crew / "node_modules/.bin/tsc", "-p", crew.root], capture_output=True, text=True)
+    assert (checked.returncode, checked.stdout) == (0, "")
+
+
+def test_safe_mode_cannot_fix(crew):
+    crew.write({"storyd.json": {"access": "safe"}})
+    assert "error" in crew.json("code", "fix", exit_code=1)
+    assert "subtitle" in (crew / DASHBOARD).read_text()
+
+
+def test_reports_for_ci(crew):
+    crew.write({"src/a,b c.css": "a { color: #0f172a }"})
+    annotation = crew.text("lint", "--since", "HEAD", "--format", "github", exit_code=1).splitlines()[0]
+    assert annotation.startswith(
+        "::warning file=src/a%2Cb c.css,line=1,endLine=1,col=12,endColumn=19,title=color-literal::"
+    )
+    [result] = json.loads(crew.text("lint", "--since", "HEAD", "--format", "sarif", exit_code=1))["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "src/a%2Cb%20c.css"},
+        "region": {"startLine": 1, "startColumn": 12, "endLine": 1, "endColumn": 19},
+    }
+    assert result["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"] == "var(--color-ink)"
+    assert crew.text("lint", "src/main.tsx") == "No findings.\n"
+
+
+def test_the_same_rules_warn_on_a_mockup(crew):
+    node = {"type": "button", "options": {"className": "p-2 bg-nope", "style": {"color": "#0f172a"}}}
+    spec = {"version": 1, "pages": [{"id": "home", "title": "Home", "tree": [node]}]}
+    data = crew.call("mockup.write-spec", mockup="draft", spec=spec)["data"]
+    assert data["ok"]
+    assert [(item["path"].removeprefix("/pages/0/tree/0"), item["code"]) for item in data["warnings"]] == [
+        ("/type", "element-raw"),
+        ("/options/className", "class-unknown"),
+        ("/options/style/color", "color-literal"),
+    ]
+    assert {(item["severity"], "fix" in item) for item in found(crew, since="HEAD")} == {("warning", False)}
+
+
+def test_the_hook_of_init_tells_an_agent_what_it_broke(crew):
+    other = {"matcher": "Bash", "hooks": []}
+    crew.write({".claude/settings.json": {"hooks": {"PostToolUse": [other]}}})
+    for _ in range(2):
+        crew.text("init", "--hook")
+    kept, added = json.loads((crew / ".claude/settings.json").read_text())["hooks"]["PostToolUse"]
+    assert kept == other
+    path = os.pathsep.join([os.path.dirname(STORYD), os.environ["PATH"]])
+    options = {"shell": True, "capture_output": True, "text": True, "cwd": crew.root.parent}
+    options["env"] = os.environ | {"CLAUDE_PROJECT_DIR": str(crew.root), "PATH": path}
+    assert subprocess.run(added["hooks"][0]["command"], **options).returncode == 0
+    crew.write({SCRATCH: page("<button />")})
+    result = subprocess.run(added["hooks"][0]["command"], **options)
+    assert result.returncode == 2 and "[element-raw]" in result.stderr
+
+
+async def test_an_editor_gets_findings_and_fixes_on_unsaved_text(crew):
+    async with editor_on(crew) as editor:
+        editor.open(DASHBOARD)
+        shown = await editor.diagnostics(DASHBOARD, until=bool)
+        # TypeScript's own server marks the deprecated props.
+        assert [item.code for item in shown] == ["element-raw", "color-literal"]
+        editor.type(DASHBOARD, page("<p title='\U0001f600' className='bg-[#4f46e5]' />").replace("\n", "\r\n"))
+        [shown] = await editor.diagnostics(DASHBOARD, until=lambda items: len(items) == 1)
+        assert shown.range == types.Range(types.Position(4, 25), types.Position(4, 37))
+        document = types.TextDocumentIdentifier(editor.uri(DASHBOARD))
+        params = types.CodeActionParams(document, shown.range, types.CodeActionContext([shown]))
+        [action] = await editor.client.text_document_code_action_async(params)
+        [edit] = action.edit.document_changes[0].edits
+        assert (edit.range, edit.new_text, action.is_preferred) == (shown.range, "bg-brand-600", True)
+        editor.close(DASHBOARD)
+        await editor.diagnostics(DASHBOARD, until=lambda items: not items)
+
+
+async def test_an_editor_describes_tokens_and_counts_uses(crew):
+    async with editor_on(crew) as editor:
+        editor.open("src/new.css", "a { color: var(--color-danger); @apply p-gutter; }")
+        document = types.TextDocumentIdentifier(editor.uri("src/new.css"))
+        button = types.TextDocumentIdentifier(editor.uri("src/components/Button.tsx"))
+        hover, [swatch], lenses = await asyncio.gather(
+            editor.client.text_document_hover_async(types.HoverParams(document, types.Position(0, 42))),
+            editor.client.text_document_document_color_async(types.DocumentColorParams(document)),
+            editor.client.text_document_code_lens_async(types.CodeLensParams(button)),
+        )
+        assert hover.contents.value.startswith("`--spacing-gutter`: `24px`")
+        assert (swatch.range.start.character, round(swatch.color.red * 255)) == (15, 0xDC)
+        assert [lens.command.title for lens in lenses] == ["4 stories", "7 uses"]
+
+
+async def test_tailwind_is_not_run_for_an_untrusted_editor(crew):
+    crew.write({"src/theme/spy.cjs": "require('fs').writeFileSync(__dirname + '/ran', ''); module.exports = () => {};"})
+    crew.replace("src/theme/app.css", "@theme {", "@plugin './spy.cjs';\n@theme {")
+    crew.write({SCRATCH: page("<button className='bg-nope' />")})
+    async with editor_on(crew, options={"trusted": False}) as editor:
+        editor.open(SCRATCH)
+        assert [item.code for item in await editor.diagnostics(SCRATCH, until=bool)] == ["element-raw"]
+    assert not (crew / "src/theme/ran").exists()
+    assert [code for code, _ in choices(crew, files=[SCRATCH])] == ["element-raw", "class-unknown"]
+    assert (crew / "src/theme/ran").exists()
