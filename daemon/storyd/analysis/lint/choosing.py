@@ -51,6 +51,7 @@ _NEAR_COLOR = 3.0
 _NEAR_PIXELS = 1.0
 _SMALLEST_NEAR_PIXELS = 11.0
 _HAIRLINE_PIXELS = 1.0
+LOOKUP = re.compile(r"(?<![\w$])[A-Za-z_][\w$]*(?:\.[\w$]+)+")
 
 
 class Wanted(NamedTuple):
@@ -115,6 +116,12 @@ class TokenChooser:
     def files(self) -> frozenset[str]:
         """The files that define tokens."""
         return frozenset(token.path for token in self.catalog.tokens)
+
+    @cached_property
+    def deprecated_lookups(self) -> dict[str, Token]:
+        """The deprecated tokens of theme objects, by the way that a script writes each."""
+        tokens = (token for token in self.catalog.tokens if token.deprecated is not None)
+        return {use: token for token in tokens for use in token.uses if LOOKUP.fullmatch(use)}
 
     def choose(self, wanted: Wanted) -> TokenChoice | None:
         if wanted not in self._chosen:

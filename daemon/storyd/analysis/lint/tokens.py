@@ -7,6 +7,7 @@ from attrs import frozen
 
 from storyd.analysis.lint.choosing import (
     LENGTH_PURPOSES,
+    LOOKUP,
     Purpose,
     TokenChoice,
     TokenChooser,
@@ -144,6 +145,16 @@ def unknown_violation(rule: Rule, sentence: str, extent: Extent, nearest: str | 
 def deprecated_class_violations(written: ClassName, catalog: TokenCatalog) -> Iterator[Violation]:
     if token := catalog.of_class(written.name):
         yield from _deprecation(token, written.name, written.extent, catalog)
+
+
+def deprecated_lookup_violations(script: str, chooser: TokenChooser) -> Iterator[Violation]:
+    """Finds a member of a theme object, such as `theme.color.old`, that is deprecated."""
+    for lookup in LOOKUP.finditer(script) if chooser.deprecated_lookups else ():
+        token = chooser.deprecated_lookups.get(lookup[0].removeprefix("props."))
+        line = script[script.rfind("\n", 0, lookup.start()) + 1 : lookup.start()]
+        if token is not None and not line.lstrip().startswith(("//", "/*", "*")):
+            message = with_reason(f"`{lookup[0]}` is deprecated.", token.deprecated or "")
+            yield Violation(Rule.TOKEN_DEPRECATED, Extent(*lookup.span()), message, is_reported_elsewhere=True)
 
 
 def _deprecation(token: Token, written: str, extent: Extent, catalog: TokenCatalog) -> Iterator[Violation]:

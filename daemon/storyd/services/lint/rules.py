@@ -8,9 +8,10 @@ from functools import partial
 from attrs import frozen
 
 from storyd.analysis.diagnostics import Lines
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.lint import exemptions
 from storyd.analysis.lint.choosing import TokenChooser
-from storyd.analysis.lint.declarations import FileStyles, file_styles
+from storyd.analysis.lint.declarations import FileStyles, StyleDeclaration, file_styles
 from storyd.analysis.lint.elements import has_own_look, replaceable_elements
 from storyd.analysis.lint.model import ERRORS, Fix, LintFinding, Rule, Violation
 from storyd.analysis.lint.props import prop_violations
@@ -20,6 +21,7 @@ from storyd.analysis.lint.tokens import (
     Absence,
     arbitrary_class_violations,
     deprecated_class_violations,
+    deprecated_lookup_violations,
     literal_violations,
     unknown_violation,
     variable_violations,
@@ -80,7 +82,7 @@ class _FileLinter:
         self._must_keep_to_system = kind is not FileKind.STORY and not exemptions.is_unthemed(self._shown, text)
 
     def report(self) -> LintReport:
-        found = [*self._of_components(), *self._of_raw_elements(), *self._of_styles()]
+        found = [*self._of_components(), *self._of_raw_elements(), *self._of_styles(), *self._of_lookups()]
         lines = Lines(self._text if found else "")
         excused = exemptions.excused_lines(self._text, lines) if found else {}
         findings: dict[object, LintFinding] = {}
@@ -194,8 +196,17 @@ class _FileLinter:
                 yield from self._only_sure_if_near_tokens(literal_violations(declaration, chooser))
         for written in styles.classes:
             yield from deprecated_class_violations(written, chooser.catalog)
+            as_value = StyleDeclaration("", written.name, written.extent.start)
+            yield from variable_violations(as_value, chooser.catalog, absence)
             if self._is_themed(written.extent.start):
                 yield from self._only_sure_if_near_tokens(arbitrary_class_violations(written, chooser))
+
+    def _of_lookups(self) -> Iterator[Violation]:
+        if (
+            self._path.endswith(SCRIPT_EXTENSIONS)
+            and self._path not in (chooser := token_chooser(self._snapshot)).files
+        ):
+            yield from deprecated_lookup_violations(self._text, chooser)
 
     def _only_sure_if_near_tokens(self, violations: Iterator[Violation]) -> Iterator[Violation]:
         """Another package, or a page of plain HTML, may never load the sheet that declares the token."""
