@@ -79,7 +79,10 @@ MARKUP = {
     "a missing variable": ("<p style={{ color: 'var(--color-inc)' }} />", [("variable-unknown", "--color-ink")]),
     "variables that may exist": ("<p style={{ color: 'var(--color-x, red)', top: 'var(--radix-top)' }} />", []),
     "a missing class": ('<p className="hover:bg-brand-500/50" />', [("class-unknown", "hover:bg-brand-50/50")]),
-    "classes that exist": ('<p className="text-center border-t p-13 bg-gradient-to-r shadow-inner js-hook" />', []),
+    "classes that exist": (
+        '<p className="text-center border-t p-13 bg-gradient-to-r shadow-inner rounded js-hook" />',
+        [],
+    ),
     "a comment above": ("{/* storyd-ignore element-raw */}\n<button />\n<hr />", []),
     "a comment for another rule": (
         "<button /> {/* storyd-ignore color-literal */}",

@@ -20,6 +20,8 @@ TOKENS = """
   --color-success: #008000;
   --color-done: #008000;
   --button-bg: #ff00aa;
+  --jumbotron-color: #00ffaa;
+  --padding-small-vertical: 5px;
   /** @deprecated Use --color-brand instead. */
   --color-accent: #123456;
   --space-4: 16px;
@@ -37,7 +39,13 @@ CASES = {
     "a token with modes": ("a.css", "a { background: white }", [("color-literal", "var(--color-surface)", None)]),
     "two equal tokens": ("a.css", "a { color: green }", [("color-literal", "var(--color-success)", None)]),
     "another purpose": ("a.css", "a { color: #fff; background: #111 }", []),
-    "one component's token": ("a.css", "a { background: #ff00aa }", []),
+    "one component's token": ("a.css", "a { background: #ff00aa; color: #00ffaa; margin-left: 5px }", []),
+    "a script's token in a sheet": ("a.css", "a { color: #aa0000 }", []),
+    "a script's token in a script": (
+        "a.tsx",
+        "<p style={{ color: '#aa0000' }} />",
+        [("color-literal", "theme.color.ink", None)],
+    ),
     "a shorthand": ("a.css", "a { border: 1px solid #4F46E5 !important }", [BRAND]),
     "what is no literal": (
         "a.css",

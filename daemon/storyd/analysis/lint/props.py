@@ -83,23 +83,26 @@ def _deprecated(element: Element, attribute: Attribute, block: Block, reason: st
 def _successor(element: Element, attribute: Attribute, block: Block, successor: str) -> Replacement | None:
     with_value = _PROP_AND_VALUE.fullmatch(successor)
     name = with_value[1] if with_value else successor
-    shapes, constant = block.shapes(name), attribute.constant
     is_current = name not in block.docs or block.docs[name].deprecated is None
-    if not shapes or not is_current or element.attribute(name) or attribute.name_extent is None:
-        return None
-    if name == "children" and element.has_children:
+    is_set = element.attribute(name) is not None or (name == "children" and element.has_children)
+    if not block.shapes(name) or not is_current or is_set or attribute.name_extent is None:
         return None
     # In a union of prop sets, the new prop may not go with the others.
     is_certain = len(block.variants) == 1 and attribute.name not in block.variants[0].required
-    if with_value:
-        is_switched_on = constant is not None and constant.value is True and _fits(with_value[2], shapes)
-        return Replacement(attribute.extent, f'{name}="{with_value[2]}"', is_certain) if is_switched_on else None
-    has_same_type = describe_shapes(shapes) == describe_shapes(block.shapes(attribute.name))
-    # Svelte's `{name}` is a value as well.
-    is_shorthand = attribute.code == attribute.name and attribute.extent.end - attribute.name_extent.end <= len("}")
-    if is_shorthand or not (has_same_type or (constant is not None and _fits(constant.value, shapes))):
-        return None
-    return Replacement(attribute.name_extent, name, is_certain)
+    if with_value is None:
+        return Replacement(attribute.name_extent, name, is_certain) if _can_rename(attribute, block, name) else None
+    is_switched_on = attribute.constant is not None and attribute.constant.value is True
+    fits = is_switched_on and _fits(with_value[2], block.shapes(name))
+    return Replacement(attribute.extent, f'{name}="{with_value[2]}"', is_certain) if fits else None
+
+
+def _can_rename(attribute: Attribute, block: Block, name: str) -> bool:
+    # Svelte's `{name}` and Vue's `:name` are the value as well.
+    if attribute.is_computed and attribute.extent.end - _name_extent(attribute).end <= len("}"):
+        return False
+    if attribute.constant is not None:
+        return _fits(attribute.constant.value, block.shapes(name))
+    return describe_shapes(block.shapes(name)) == describe_shapes(block.shapes(attribute.name))
 
 
 def _takes_other_props(element: Element, block: Block) -> bool:

@@ -8,10 +8,12 @@ from attrs import frozen
 from storyd.analysis.lint.choosing import (
     LENGTH_PURPOSES,
     LOOKUP,
+    Language,
     Purpose,
     TokenChoice,
     TokenChooser,
     Wanted,
+    spelling,
     variable_use,
     varies,
 )
@@ -64,23 +66,31 @@ class Absence:
     nearest: str | None
 
 
-def literal_violations(declaration: StyleDeclaration, chooser: TokenChooser) -> Iterator[Violation]:
-    purpose = next((found for pattern, found in _PROPERTIES if pattern.fullmatch(declaration.property)), None)
+def _purpose(table: tuple[tuple[re.Pattern[str], Purpose], ...], name: str) -> Purpose | None:
+    return next((purpose for pattern, purpose in table if pattern.fullmatch(name)), None)
+
+
+def literal_violations(declaration: StyleDeclaration, chooser: TokenChooser, language: Language) -> Iterator[Violation]:
+    purpose = _purpose(_PROPERTIES, declaration.property)
     if purpose is None or _UNTHEMED.search(declaration.context) or _ARITHMETIC.search(declaration.value):
         return
     for term in _TERM.finditer(declaration.value):
         is_bare = declaration.writing is not Writing.CSS and _NUMBER.fullmatch(declaration.value)
         literal = f"{term[0]}px" if is_bare else term[0]
-        choice = chooser.choose(Wanted(literal, purpose)) if _is_literal(literal, purpose) else None
+        choice = chooser.choose(Wanted(literal, purpose, language)) if _is_literal(literal, purpose) else None
         if choice is None or (varies(choice.token) and _OTHER_MODE.search(declaration.context)):
             continue
-        variable = variable_use(choice.token)
-        replacement = None
-        if variable is not None and declaration.writing is not Writing.SHARED:
-            text = f"'{variable}'" if declaration.writing is Writing.NUMBER else variable
-            replacement = Replacement(declaration.extent(term), text, choice.is_certain)
-        better = variable or choice.token.uses[0]
-        yield _literal_violation(term[0], purpose, choice, better, declaration.extent(term), replacement)
+        extent, variable = declaration.extent(term), variable_use(choice.token)
+        text = _in_place_of(declaration.writing, variable)
+        replacement = Replacement(extent, text, choice.is_certain) if text else None
+        better = spelling(choice.token, language) or choice.token.name
+        yield _literal_violation(term[0], purpose, choice, better, extent, replacement)
+
+
+def _in_place_of(writing: Writing, variable: str | None) -> str | None:
+    if variable is None or writing is Writing.SHARED:
+        return None
+    return f"'{variable}'" if writing is Writing.NUMBER else variable
 
 
 def _is_literal(text: str, purpose: Purpose) -> bool:
@@ -106,12 +116,12 @@ def arbitrary_class_violations(written: ClassName, chooser: TokenChooser) -> Ite
     if parts is None or arbitrary is None:
         return
     utility, literal = arbitrary[1], arbitrary[2].replace("_", " ")
-    purpose = next((found for pattern, found in _UTILITIES if pattern.fullmatch(utility)), None)
+    purpose = _purpose(_UTILITIES, utility)
     if utility == "text" and _LENGTH.fullmatch(literal):
         purpose = Purpose.FONT_SIZE
     if purpose is None or not _is_literal(literal, purpose):
         return
-    choice = chooser.choose(Wanted(literal, purpose, as_class=True))
+    choice = chooser.choose(Wanted(literal, purpose, Language.CLASS))
     if choice is None or (varies(choice.token) and _OTHER_MODE.search(parts[1])):
         return
     _, dash, key = choice.token.uses[0].rpartition(":")[2].partition("-")
@@ -158,7 +168,8 @@ def deprecated_lookup_violations(script: str, chooser: TokenChooser) -> Iterator
 
 
 def _deprecation(token: Token, written: str, extent: Extent, catalog: TokenCatalog) -> Iterator[Violation]:
-    if token.deprecated is None:
+    # Tailwind keeps `rounded` and `shadow` working, and names no successor.
+    if token.deprecated is None or token.package == "tailwindcss":
         return
     named = (named_successor(token.deprecated) or "").strip("{}")
     successor = catalog.of_variable(named)

@@ -80,6 +80,12 @@ def _precedence(definition: Definition) -> tuple[bool, Strength, bool]:
     return not definition.only_overrides, definition.strength, package_of(definition.path) is None
 
 
+def _deprecation(own: Definition, every: Iterable[Definition]) -> str | None:
+    """Tailwind deprecates plain names such as `--radius`, which a project may well declare for a use of its own."""
+    others = (item for item in every if package_of(item.path) != "tailwindcss")
+    return next((item.deprecated for item in (own, *others) if item.deprecated is not None), None)
+
+
 def _cascade(definitions: list[Definition]) -> dict[str, Definition]:
     """The definition that holds in each mode."""
     winners = {item.mode: item for item in sorted(definitions, key=_precedence)}
@@ -136,7 +142,7 @@ class _Resolver:
             written=own.text,
             aliases=self._aliases(own),
             description=next(filter(None, (item.description for item in (own, *found))), ""),
-            deprecated=next((item.deprecated for item in (own, *found) if item.deprecated is not None), None),
+            deprecated=_deprecation(own, found),
             package=package_of(own.path),
             is_palette=kind in (TokenType.COLOR, TokenType.DIMENSION) and is_palette_name(own.name),
             is_derived=own.is_derived,

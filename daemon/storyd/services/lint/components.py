@@ -5,6 +5,7 @@ import re
 
 from attrs import frozen
 
+from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.lint.props import declared_block
 from storyd.analysis.search.words import words
 from storyd.analysis.spec.shapes import Block
@@ -12,7 +13,7 @@ from storyd.analysis.specifiers import split_package
 from storyd.analysis.usage.model import Element, FileKind
 from storyd.services.code.files import file_kind
 from storyd.services.code.index import usage_index
-from storyd.services.code.meanings import target_of
+from storyd.services.code.lineage import target_of
 from storyd.services.code.subjects import own_subjects
 from storyd.services.docs.catalog import CatalogEntry
 from storyd.services.docs.declaration import component_of, declaration
@@ -20,6 +21,7 @@ from storyd.services.docs.framework import project_reader
 from storyd.services.docs.libraries.catalog import installed_component, library_entry
 from storyd.services.docs.libraries.wrappers import wrappings_of
 from storyd.services.mockup.blocks import target_block
+from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.packages import declared_version, package_at, package_folder, package_scopes
 from storyd.workspace.settings import shown_path
@@ -39,6 +41,7 @@ class UsedComponent:
     target: Target
     path: str | None
     deprecated: str | None
+    has_stories: bool = False
 
 
 @frozen
@@ -73,7 +76,7 @@ def used_component(snapshot: Snapshot, path: str, element: Element) -> UsedCompo
     named = target_of(snapshot, path, element.reference) if element.reference and not element.base else None
     target = named if named is not None and named.is_own_file else subject.entry.target
     declared = declaration(snapshot, target)
-    return UsedComponent(target, declared.path, declared.doc.first("deprecated"))
+    return UsedComponent(target, declared.path, declared.doc.first("deprecated"), subject.entry.has_stories)
 
 
 @query
@@ -82,7 +85,19 @@ def _installed(snapshot: Snapshot, folder: str, id: str) -> UsedComponent | None
     package = split_package(id.partition("#")[0])[0]
     is_same_install = package_folder(snapshot, folder, package) == package_folder(snapshot, snapshot.root, package)
     entry = library_entry(snapshot, id) if is_same_install else None
-    return UsedComponent(entry.target, None, entry.doc.first("deprecated")) if entry and entry.target else None
+    installed = installed_component(snapshot, id)
+    if entry is None or entry.target is None or installed is None:
+        return None
+    # Where it has several names, as `Menu.Item` and `MenuItem`, the deprecation may be of just one.
+    has_one_name = len({route.name for route in installed.listed.routes}) == 1
+    return UsedComponent(entry.target, None, entry.doc.first("deprecated") if has_one_name else None)
+
+
+def is_deprecated_name(snapshot: Snapshot, path: str, name: str) -> bool:
+    """Tells whether a saved script marks one of its top-level names as deprecated."""
+    if not name or not path.endswith(SCRIPT_EXTENSIONS) or b"@deprecated" not in disk.bytes_or_empty(snapshot, path):
+        return False
+    return "deprecated" in declaration(snapshot, Target(path, None, (name,))).doc.tags
 
 
 @query

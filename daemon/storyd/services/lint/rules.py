@@ -10,7 +10,7 @@ from attrs import frozen
 from storyd.analysis.diagnostics import Lines
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.lint import exemptions
-from storyd.analysis.lint.choosing import TokenChooser
+from storyd.analysis.lint.choosing import TokenChooser, language_of
 from storyd.analysis.lint.declarations import FileStyles, StyleDeclaration, file_styles
 from storyd.analysis.lint.elements import has_own_look, replaceable_elements
 from storyd.analysis.lint.model import ERRORS, Fix, LintFinding, Rule, Violation
@@ -33,6 +33,7 @@ from storyd.services.lint.components import (
     block_of,
     can_reach,
     component_for,
+    is_deprecated_name,
     used_component,
     wrapper_for,
 )
@@ -46,6 +47,7 @@ from storyd.workspace.snapshot import Snapshot, query
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 _ON_COMPONENTS = (Rule.PROP_DEPRECATED, Rule.PROP_UNKNOWN, Rule.PROP_INVALID)
 _USUAL_PROP = re.compile(r"key|ref|class|className|style|(?:data|aria)-.+")
+_DEPRECATED_FOLDER = re.compile(r"(?:^|/)_*deprecated_*/")
 _LONGEST_LINE_KEPT = 400
 
 
@@ -118,7 +120,7 @@ class _FileLinter:
             used = used_component(self._snapshot, self._path, element)
             if used is None:
                 continue
-            is_at_home = self._is_home_of(used)
+            is_at_home = self._is_home_of(used) or self._is_on_its_way_out(element)
             if used.deprecated is not None and not is_at_home and element.form in (Form.TAG, Form.VALUE):
                 message = with_reason(f"{element.name} is deprecated.", used.deprecated)
                 is_script = not self._path.endswith((".vue", ".svelte", ".html"))
@@ -136,9 +138,13 @@ class _FileLinter:
             return used.path is not None
         return self._kind is FileKind.STORY and f"{self._folder}/".startswith(f"{os.path.dirname(used.path)}/")
 
+    def _is_on_its_way_out(self, element: Element) -> bool:
+        in_old_folder = _DEPRECATED_FOLDER.search(self._shown) is not None
+        return in_old_folder or is_deprecated_name(self._snapshot, self._path, element.owner)
+
     def _of_props(self, element: Element, used: UsedComponent) -> Iterator[Violation]:
-        # Reading a component's types is most of a first run, and every library's component takes these.
-        names = [item.name for item in element.attributes if used.path or not _USUAL_PROP.fullmatch(item.name)]
+        # Reading a component's types is most of a first run, and is seldom worth it for these alone.
+        names = [item.name for item in element.attributes if used.has_stories or not _USUAL_PROP.fullmatch(item.name)]
         if not names or self._off.issuperset(_ON_COMPONENTS):
             return
         block = block_of(self._snapshot, used.target)
@@ -187,13 +193,14 @@ class _FileLinter:
             return
         chooser = token_chooser(self._snapshot)
         absence = partial(self._variable_absence, variables_set_in(self._text).may_have)
+        language = language_of(self._path)
         is_defining = self._path in chooser.files
         for declaration in styles.declarations:
             # A token may be defined by way of a deprecated one, for as long as both exist.
             if not (is_defining and declaration.property.startswith(("--", "$", "@"))):
                 yield from variable_violations(declaration, chooser.catalog, absence)
             if self._is_themed(declaration.start):
-                yield from self._only_sure_if_near_tokens(literal_violations(declaration, chooser))
+                yield from self._only_sure_if_near_tokens(literal_violations(declaration, chooser, language))
         for written in styles.classes:
             yield from deprecated_class_violations(written, chooser.catalog)
             as_value = StyleDeclaration("", written.name, written.extent.start)

@@ -22,7 +22,7 @@ from storyd.services.code.uses import file_uses, resolved_uses
 from storyd.services.lint.mockups import linted_spec_uses
 from storyd.services.lint.rules import LintReport, lint_uses
 from storyd.services.mockup.files import file_path, mockup_names
-from storyd.services.stories.edits import edits_since
+from storyd.services.stories.edits import Edit, edits_since
 from storyd.workspace import disk
 from storyd.workspace.settings import settings, shown_path
 from storyd.workspace.snapshot import Snapshot, query
@@ -155,15 +155,19 @@ def findings_in(snapshot: Snapshot, paths: list[str] | None, since: str | None) 
     edits = edits_since(snapshot, since)
     changed = sorted(edits.keys() & (linted_files(snapshot) if paths is None else paths))
     added = [path for path in changed if edits[path].before is None]
-    deleted = [edit for edit in edits.values() if edit.after is None and edit.path.endswith(LINTED_EXTENSIONS)]
-    # A file that was moved or renamed shows as one that was deleted and one that was added.
-    moved = [item for edit in deleted if added for item in _old_findings(snapshot, edit.path, edit.old_text)]
+    moved = _of_deleted_files(snapshot, edits.values()) if added else []
     reports = [_without(_joined(snapshot, _reports(snapshot, added)), moved)]
     for path in (path for path in changed if path not in added):
         report = file_findings(snapshot, path)
         reports.append(_without(report, _old_findings(snapshot, path, edits[path].old_text) if report.findings else ()))
     whole = _joined(snapshot, reports)
     return evolve(whole, findings=tuple(sorted(whole.findings, key=lambda item: (item.path, item.span))))
+
+
+def _of_deleted_files(snapshot: Snapshot, edits: Iterable[Edit]) -> list[LintFinding]:
+    """A file that was moved or renamed shows as one that was deleted and one that was added."""
+    deleted = (edit for edit in edits if edit.after is None and edit.path.endswith(LINTED_EXTENSIONS))
+    return [finding for edit in deleted for finding in _old_findings(snapshot, edit.path, edit.old_text)]
 
 
 def _reports(snapshot: Snapshot, paths: list[str]) -> list[LintReport]:

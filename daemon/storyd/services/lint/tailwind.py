@@ -51,18 +51,21 @@ def _setup(snapshot: Snapshot, package: str) -> _Setup | None:
     home = package_folder(snapshot, package, "tailwindcss")
     if home is None:
         return None
-    is_version_3 = (package_at(snapshot, home).version or "").startswith("3.")
-    files = (path for path in repository_files(snapshot) if path.startswith(f"{package}/"))
-    if is_version_3:
-        entries = [path for path in files if _CONFIG.search(path)]
-    else:
-        sheets = {path: disk.bytes_or_empty(snapshot, path) for path in files if path.endswith(".css")}
-        entries = [path for path, code in sheets.items() if _ENTRY.search(code) and _IMPORT.search(code)]
-        # With a prefix, a class that lacks it is not Tailwind's, and one that has it looks like a variant.
-        if any(_PREFIX.search(sheets[path]) for path in entries):
-            return None
-    own = tuple(path for path in entries if package_scopes(snapshot, os.path.dirname(path))[:1] == (package,))
-    return _Setup(home, own) if own else None
+    is_entry = _is_config if (package_at(snapshot, home).version or "").startswith("3.") else _is_entry_sheet
+    found = (path for path in repository_files(snapshot) if path.startswith(f"{package}/") and is_entry(snapshot, path))
+    entries = tuple(path for path in found if package_scopes(snapshot, os.path.dirname(path))[:1] == (package,))
+    # With a prefix, a class that lacks it is not Tailwind's, and one that has it looks like a variant.
+    has_prefix = any(_PREFIX.search(disk.bytes_or_empty(snapshot, path)) for path in entries)
+    return _Setup(home, entries) if entries and not has_prefix else None
+
+
+def _is_config(snapshot: Snapshot, path: str) -> bool:
+    return _CONFIG.search(path) is not None
+
+
+def _is_entry_sheet(snapshot: Snapshot, path: str) -> bool:
+    code = disk.bytes_or_empty(snapshot, path) if path.endswith(".css") else b""
+    return bool(_ENTRY.search(code) and _IMPORT.search(code))
 
 
 @query
@@ -88,15 +91,21 @@ def class_verdicts(snapshot: Snapshot, path: str, names: Iterable[str]) -> Class
         snapshot.do_not_keep()
         return ClassVerdicts()
     listed, failure = _made(snapshot, setup, None)
-    unlisted = [name for name, found in themed.items() if name not in listed and not _OPEN_ENDED.fullmatch(found[2])]
     # Under version 3's prefix, or with its core utilities turned off, these names are free for any use.
-    if failure or "p-px" not in listed:
+    if "p-px" not in listed:
         return ClassVerdicts(failure=failure)
-    suspects = [name for name in unlisted if not _SECOND_NAMES.fullmatch(name)]
-    suspects = sorted(name for name in suspects if not defined_classes(snapshot).may_have(name))
-    made, failure = _made(snapshot, setup, tuple(suspects)) if suspects else (frozenset(), None)
-    absent = {name: Absence(_nearest(themed[name], listed)) for name in suspects if name not in made and not failure}
-    return ClassVerdicts(absent, failure)
+    suspects = tuple(sorted(name for name, found in themed.items() if _is_suspect(snapshot, found, listed)))
+    made, failure = _made(snapshot, setup, suspects) if suspects else (frozenset(), None)
+    if failure:
+        return ClassVerdicts(failure=failure)
+    return ClassVerdicts({name: Absence(_nearest(themed[name], listed)) for name in set(suspects) - made})
+
+
+def _is_suspect(snapshot: Snapshot, written: re.Match[str], listed: frozenset[str]) -> bool:
+    name = written[0]
+    if name in listed or _OPEN_ENDED.fullmatch(written[2]) or _SECOND_NAMES.fullmatch(name):
+        return False
+    return not defined_classes(snapshot).may_have(name)
 
 
 def _nearest(written: re.Match[str], listed: frozenset[str]) -> str | None:
