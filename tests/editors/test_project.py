@@ -10,7 +10,9 @@ from support.wire import Wire
 
 async def lenses(editor, path):
     found = await editor.client.text_document_code_lens_async(types.CodeLensParams(named(editor, path)))
-    return {(lens.range.start.line, lens.command.title): lens.command for lens in found}
+    # The counts of uses are tested with the other features of source files, in tests/lint.
+    links = (lens for lens in found if not lens.command.title.endswith((" use", " uses")))
+    return {(lens.range.start.line, lens.command.title): lens.command for lens in links}
 
 
 def line_of(project, path, text):

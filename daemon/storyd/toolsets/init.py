@@ -11,6 +11,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_insert import with_member
 from storyd.analysis.schema import param
 from storyd.toolsets.declare import Command, Context, Printed
+from storyd.toolsets.init_hook import HOOK_FILE, with_lint_hook
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.state import locked
 from storyd_shared.errors import StorydError
@@ -25,6 +26,7 @@ _NEXT_STEP = (
 @frozen
 class InitInput:
     folder: str | None = param("The folder that you open in your editor, if it is not the project's.", default=None)
+    hook: bool = param("Also have Claude Code lint after each of its edits.", default=False)
     dry_run: bool = param("Show the changes, and write nothing.", default=False)
 
 
@@ -45,6 +47,9 @@ _AGENTS = (
 )
 
 
+_HOOK = _Agent("Claude Code's hook", HOOK_FILE, "hooks")
+
+
 def _server(agent: _Agent, folder: str, ctx: Context) -> dict[str, Any]:
     """It names no path of this machine, so that a team can commit it."""
     workspace = ctx.host.workspace
@@ -57,6 +62,12 @@ def _server(agent: _Agent, folder: str, ctx: Context) -> dict[str, Any]:
     return {"type": "stdio", "command": "storyd", "args": arguments}
 
 
+def _with_storyd(old: str, agent: _Agent, folder: str, ctx: Context) -> str:
+    if agent is _HOOK:
+        return with_lint_hook(old, os.path.relpath(ctx.host.workspace.root, folder))
+    return with_member(old, (agent.key, "storyd"), _server(agent, folder, ctx))
+
+
 def _set_up(agent: _Agent, folder: str, ctx: Context, *, is_dry_run: bool) -> dict[str, Any]:
     """Raises a SourceError, a UnicodeDecodeError or an OSError."""
     path = os.path.realpath(os.path.join(folder, agent.file))
@@ -65,7 +76,7 @@ def _set_up(agent: _Agent, folder: str, ctx: Context, *, is_dry_run: bool) -> di
     with locked(path, ctx.client.caller):
         content = Path(path).read_bytes() if os.path.exists(path) else None
         old = (content or b"").decode("utf-8-sig")
-        new = with_member(old, (agent.key, "storyd"), _server(agent, folder, ctx))
+        new = _with_storyd(old, agent, folder, ctx)
         if new == old:
             return {"status": "unchanged"}
         if not is_dry_run:
@@ -107,7 +118,8 @@ def _init(given: InitInput, ctx: Context) -> Printed:
     folder = root if given.folder is None else os.path.realpath(os.path.join(ctx.client.cwd or root, given.folder))
     if not os.path.isdir(folder):
         raise StorydError("usage", f"There is no folder {given.folder}.")
-    rows = [_row(agent, folder, ctx, is_dry_run=given.dry_run) for agent in _AGENTS]
+    agents = (*_AGENTS, _HOOK) if given.hook else _AGENTS
+    rows = [_row(agent, folder, ctx, is_dry_run=given.dry_run) for agent in agents]
     not_on_path = "`storyd` is not on your PATH, where the agents will look for it. Add it there."
     return Printed(
         {"folder": folder, "files": rows, "dryRun": given.dry_run},

@@ -16,8 +16,8 @@ from storyd.analysis.spec.issues import Issue
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
 from storyd.analysis.usage.model import Extent, FileKind, FileUses
-from storyd.analysis.usage.reading import READ_EXTENSIONS, read_uses
-from storyd.services.code.files import file_kind, repository_files
+from storyd.analysis.usage.reading import read_uses
+from storyd.services.code.files import READ_EXTENSIONS, file_kind, repository_files
 from storyd.services.code.uses import file_uses, resolved_uses
 from storyd.services.lint.mockups import linted_spec_uses
 from storyd.services.lint.rules import LintReport, lint_uses
