@@ -54,7 +54,10 @@ _FOR_ONE_THING = re.compile(
 _SCALE_STEP = re.compile(r"(?:\w+ )?(?:spac(?:e|ing|er)|size|gap|padding|radi(?:us|i)|rounded|font sizes?|text)\b.*")
 _GENERAL_SIZE = re.compile(r"(?:\w+ )?sizes? \d+")
 # In hundredths of OKLab. About 2 can just be noticed, and a palette has a colour within 5 of almost any other.
-_NEAR_COLOR = 2.0
+_NEAR_COLOR = 2.5
+# Greys and tints lie close together, and a small step between them shows. Their channels differ by little.
+_NEAR_GREY = 1.0
+_WIDEST_SPREAD_OF_GREY = 24
 _NEAR_PIXELS = 1.0
 _SMALLEST_NEAR_PIXELS = 11.0
 _HAIRLINE_PIXELS = 2.0
@@ -230,5 +233,8 @@ def _is_close_color(near: NearToken, literal: str) -> bool:
     """A see-through colour is mostly a shadow or a veil, for which only the very same token will do."""
     color = rgba(literal) if near.distance <= _NEAR_COLOR else None
     if color is None or color.alpha == 0:
+        return False
+    channels = color.red, color.green, color.blue
+    if max(channels) - min(channels) <= _WIDEST_SPREAD_OF_GREY and near.distance > _NEAR_GREY:
         return False
     return color.alpha == 1 or color == rgba(near.token.value or "")

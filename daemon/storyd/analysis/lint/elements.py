@@ -47,7 +47,7 @@ def component_names_for(element: Element) -> tuple[str, ...]:
 
 
 def has_own_look(element: Element) -> bool:
-    return any(element.attribute(name) for name in (*CLASS_ATTRIBUTES, "css"))
+    return any(element.attribute(name) for name in (*CLASS_ATTRIBUTES, "css", "role"))
 
 
 def _is_building_block(element: Element, names: tuple[str, ...], maker: str) -> bool:
