@@ -169,7 +169,7 @@ def test_reports_for_ci(crew):
 def test_the_same_rules_warn_on_a_mockup(crew):
     node = {"type": "button", "options": {"className": "p-2 bg-nope", "style": {"color": "#0f172a"}}}
     spec = {"version": 1, "pages": [{"id": "home", "title": "Home", "tree": [node]}]}
-    data = crew.call("mockup.write-spec", mockup="draft", spec=spec)["data"]
+    data = crew.call("mockup.writeSpec", mockup="draft", spec=spec)["data"]
     assert data["ok"]
     assert [(item["path"].removeprefix("/pages/0/tree/0"), item["code"]) for item in data["warnings"]] == [
         ("/type", "element-raw"),

@@ -19,6 +19,7 @@ _ALWAYS_TAKEN = frozenset({"key", "ref", "children", "css", "tw", "sx"})
 _PROP_AND_VALUE = re.compile(r"""([\w-]+)=["']([\w-]+)["']""")
 _STRING_CHOICE = re.compile(r"""(["'])([^"'\\]*)\1""")
 _MOST_LISTED = 12
+_LONGEST_SHORT_NAME = 5
 _FITTER = Fitter(Record)
 
 
@@ -116,7 +117,9 @@ def _unknown(element: Element, attribute: Attribute, block: Block, *, is_typescr
     name = attribute.name
     if not name.isidentifier() or name in _ALWAYS_TAKEN or _takes_other_props(element, block):
         return
-    nearest, own = closest(name, block.prop_names), list(block.docs)
+    own = list(block.docs)
+    # Among the DOM's hundreds of props, some resembles any short name.
+    nearest = closest(name, block.prop_names if len(name) > _LONGEST_SHORT_NAME else own)
     message = f"{element.name} has no prop `{name}`{_route(attribute)}."
     if nearest:
         message += f" Did you mean `{nearest}`?"
