@@ -8,6 +8,7 @@ from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
 from storyd.analysis.usage.model import FileKind
+from storyd.services.index.config import storybook_config
 from storyd.workspace import disk
 from storyd.workspace.packages import package_at, pnpm_workspaces
 from storyd.workspace.settings import config_dir
@@ -50,6 +51,10 @@ def _is_ignored(snapshot: Snapshot, top: str, folder: str) -> bool:
     return False
 
 
+def _has_stories(snapshot: Snapshot, folder: str) -> bool:
+    return any(f"{item.directory}/".startswith(f"{folder}/") for item in storybook_config(snapshot).specifiers)
+
+
 @query
 def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
     """Lists the scripts, templates and style sheets, without ignored folders and builds."""
@@ -63,7 +68,7 @@ def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
         beside = disk.listing(snapshot, parent)
         if name in _NEVER_SOURCE or name in beside.links or (name[0] == "." and name != ".storybook"):
             return False
-        if _BUILT_FOLDER.fullmatch(name) and "package.json" in beside.files:
+        if _BUILT_FOLDER.fullmatch(name) and "package.json" in beside.files and not _has_stories(snapshot, folder):
             return False
         return not rules[parent].ignores(folder, is_folder=True)
 
