@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.js import nodes
-from storyd.analysis.js.module import SCRIPT_EXTENSIONS, Module, parse_module
+from storyd.analysis.js.module import Module, parse_module
 from storyd.analysis.js.nodes import field
 from storyd.analysis.markup import Tag, read_tag, tags_of
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
@@ -19,8 +19,6 @@ from storyd.analysis.usage.source import Source
 from storyd.analysis.usage.stories import csf_stories, meta_extent, svelte_stories
 from storyd.analysis.usage.styling import Styling, literal_text
 from storyd.analysis.usage.templates import Dialect, Template, TemplateReader, paired
-
-READ_EXTENSIONS = (*SCRIPT_EXTENSIONS, *SINGLE_FILES, ".html")
 
 _LIT_TEMPLATE = re.compile(rb"\b(?:html|svg)\s*(`)")
 _TEMPLATE_OPTION = re.compile(rb"""\btemplate\s*:\s*(?:/\*[^*]*\*/\s*)?([`"'])""")
