@@ -46,7 +46,9 @@ def _is_wanted(snapshot: Snapshot, path: str) -> bool:
     folder, name = os.path.split(path)
     beside = disk.listing(snapshot, folder).files if name.endswith(".css") else ()
     is_compiled = any(name.removesuffix(".css") + extension in beside for extension in _PREPROCESSED)
-    return not is_compiled and file_kind(snapshot, path) is not FileKind.TEST
+    # By its name alone, a mockup's spec.json would pass for a test.
+    is_test = path.endswith(LINTED_EXTENSIONS) and file_kind(snapshot, path) is FileKind.TEST
+    return not is_compiled and not is_test
 
 
 @query
