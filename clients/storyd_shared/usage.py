@@ -31,9 +31,9 @@ Serves the viewer, its HTTP API and MCP over HTTP on 127.0.0.1, until you press 
   --port N          The port. Without it, the last one that this project used, or a free one.
   --mcp, --no-mcp   Turn MCP over HTTP on or off for this run, whatever the settings say.
   --safe            Let MCP clients change no source file and run no test. They may still start Storybook.""",
-    "open": """Usage: storyd open [MOCKUP | --review] [--print]
+    "open": """Usage: storyd open [MOCKUP | --review | --audit] [--print]
 
-Opens the viewer in your browser: the list of mockups, one mockup, or the review.
+Opens the viewer in your browser: the list of mockups, one mockup, the review, or the audit of the code.
 
   --print   Only print the address.""",
     "status": """Usage: storyd status [--json]

@@ -1,11 +1,13 @@
 """The commands that belong to no feature."""
 
+import contextlib
+
 from storyd.analysis.wording import counted
 from storyd.services.index.service import described_problems, story_index
 from storyd.toolsets.declare import Command, Context, NoInput, Printed
 from storyd.toolsets.init import INIT
 from storyd.toolsets.stats import STATS
-from storyd.workspace.settings import shown_path
+from storyd.workspace.settings import DiagnosedError, shown_path
 from storyd.workspace.snapshot import Snapshot
 
 
@@ -18,8 +20,11 @@ def _check(_: NoInput, ctx: Context) -> Printed:
     from storyd.services.api.story_args import refused_args
 
     def read(snapshot: Snapshot) -> Printed:
-        diagnostics = sorted([*ctx.host.diagnostics(snapshot), *refused_args(snapshot)])
-        found = [(item, shown_path(snapshot, item.path)) for item in diagnostics]
+        diagnostics = ctx.host.diagnostics(snapshot)
+        # Without valid settings there are no stories to check, and their problem is listed already.
+        with contextlib.suppress(DiagnosedError):
+            diagnostics += refused_args(snapshot)
+        found = [(item, shown_path(snapshot, item.path)) for item in sorted(diagnostics)]
         errors = sum(item.severity == "error" for item, _ in found)
         counts = {"error": errors, "warning": len(found) - errors}
         summary = ", ".join(counted(count, name) for name, count in counts.items())

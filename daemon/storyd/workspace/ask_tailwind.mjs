@@ -6,17 +6,21 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const [requestFile, replyFile] = process.argv.slice(2);
+/** @type {{ home: string, entry: string, candidates?: string[] }} */
 const { home, entry, candidates } = JSON.parse(readFileSync(requestFile, "utf8"));
 const fromTailwind = createRequire(join(home, "package.json"));
 const files = new Set([entry]);
 
+/** @param {string} path */
 const isFile = (path) => existsSync(path) && statSync(path).isFile();
 
+/** @param {any} value @returns {string | undefined} */
 function styleExport(value) {
   if (typeof value !== "object" || value === null) return value;
   return styleExport(value.style ?? value.default ?? value.import);
 }
 
+/** @param {string} specifier @param {string} base */
 function sheetsOfPackage(specifier, base) {
   const [, name, rest] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? [];
   const folders = createRequire(join(base, "index.js")).resolve.paths(specifier) ?? [];
@@ -27,6 +31,7 @@ function sheetsOfPackage(specifier, base) {
   return [exported, rest ? `.${rest}` : style].filter(Boolean).map((path) => join(folder, path));
 }
 
+/** @param {string} specifier @param {string} base */
 async function loadStylesheet(specifier, base) {
   const isPath = specifier.startsWith(".") || isAbsolute(specifier);
   const places = [resolve(base, specifier), ...(isPath ? [] : sheetsOfPackage(specifier, base))];
@@ -39,6 +44,7 @@ async function loadStylesheet(specifier, base) {
   return { path, base: dirname(path), content: readFileSync(path, "utf8").replace(/^\uFEFF/, "") };
 }
 
+/** @param {string} specifier @param {string} base */
 async function loadModule(specifier, base) {
   const path = createRequire(join(base, "index.js")).resolve(specifier);
   files.add(path);
@@ -50,7 +56,7 @@ async function version4() {
   const { base, content } = await loadStylesheet(entry, dirname(entry));
   const options = { base, loadStylesheet, loadModule };
   const system = await fromTailwind("tailwindcss").__unstable__loadDesignSystem(content, options);
-  if (!candidates) return system.getClassList().map(([name]) => name);
+  if (!candidates) return system.getClassList().map((/** @type {string[]} */ [name]) => name);
   const styles = system.candidatesToCss(candidates);
   return candidates.filter((_, index) => styles[index] !== null);
 }
@@ -68,7 +74,7 @@ let reply;
 try {
   reply = { classes: entry.endsWith("css") ? await version4() : version3() };
 } catch (error) {
-  reply = { error: String(error?.message ?? error).split("\n")[0] };
+  reply = { error: String(error instanceof Error ? error.message : error).split("\n")[0] };
 }
 writeFileSync(replyFile, JSON.stringify({ ...reply, files: [...files], folders: [] }));
 process.exit(0);

@@ -8,6 +8,7 @@ import io
 import os
 import pickle
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache as memoised
 from operator import attrgetter
@@ -23,6 +24,8 @@ _MOST_RESULTS = 100_000
 # A table is written whole, so the few results of ordinary editing wait until the daemon stops.
 _FEWEST_WORTH_WRITING = 100
 _SECONDS_BEFORE_WRITING = 5
+# While a large table fills, each write takes longer. Waiting in proportion keeps their sum in step with the work.
+_WAIT_PER_SECOND_OF_WRITING = 20
 
 # A reader and its path, a summary of what it found, and for a file's content the stamp that the file had then.
 Reading = tuple[PathReader, str, Any, Hashable]
@@ -45,6 +48,7 @@ class SavedResults:
         self._lock = threading.Lock()
         self._writing = threading.Lock()
         self._timer: threading.Timer | None = None
+        self._seconds_before_writing: float = _SECONDS_BEFORE_WRITING
 
     def restore(self, key: Key, leaf_at: Callable[[Key], Fact]) -> Restored | None:
         """The saved result for a query and its arguments, if today's leaves bear it out."""
@@ -66,7 +70,7 @@ class SavedResults:
         with self._lock:
             self._unsaved[fact.key] = fact
             if self._timer is None and len(self._unsaved) >= _FEWEST_WORTH_WRITING:
-                self._timer = threading.Timer(_SECONDS_BEFORE_WRITING, self.write)
+                self._timer = threading.Timer(self._seconds_before_writing, self.write)
                 self._timer.daemon = True
                 self._timer.start()
 
@@ -77,6 +81,7 @@ class SavedResults:
                 if self._timer is not None:
                     self._timer.cancel()
                     self._timer = None
+            started = time.monotonic()
             added = _tables_of(unsaved.values())
             is_current = _currency_check(added)
             for function, results in added.items():
@@ -86,6 +91,8 @@ class SavedResults:
                 cache.save_bytes(_KIND, self._name(function), _pickled(table))
             if added:
                 cache.prune()
+            wait = _WAIT_PER_SECOND_OF_WRITING * (time.monotonic() - started)
+            self._seconds_before_writing = max(_SECONDS_BEFORE_WRITING, wait)
 
     def _name(self, function: Callable[..., Any]) -> str:
         return repr((self._project, function.__module__, function.__qualname__))

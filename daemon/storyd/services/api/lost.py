@@ -10,7 +10,8 @@ from storyd.analysis.usage.tokens import token_pattern, token_places
 from storyd.services.api.breaks import Break
 from storyd.services.api.sides import Sides, Version, exists
 from storyd.services.code.files import file_kind, indexed_files, repository_files
-from storyd.services.code.meanings import meaning, target_of
+from storyd.services.code.lineage import target_of
+from storyd.services.code.meanings import meaning
 from storyd.services.code.tags import components_of_tag
 from storyd.services.code.written import written_uses
 from storyd.services.mockup.files import file_path, mockup_names

@@ -1,20 +1,16 @@
 """The args of stories that their components refuse."""
 
 import json
-from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
-from storyd.analysis.api.story_flow import WORD, ArgsFlow, args_flow
+from storyd.analysis.api.story_flow import ArgsFlow, args_flow
 from storyd.analysis.components.documents import StoryDocs
 from storyd.analysis.components.model import Component
 from storyd.analysis.diagnostics import Diagnostic, SourceError
 from storyd.analysis.evaluation.evaluate import record
 from storyd.analysis.evaluation.stories import evaluated_story, story_annotations
 from storyd.analysis.index.csf import CSF_FILE, find_meta
-from storyd.analysis.lint.model import Rule, Violation
-from storyd.analysis.lint.props import prop_violations
-from storyd.analysis.spec.shapes import Block
 from storyd.analysis.usage.model import Attribute, Element, Form
 from storyd.services.code.uses import with_imports
 from storyd.services.code.written import written_uses
@@ -22,11 +18,7 @@ from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.declaration import component_of
 from storyd.services.docs.scripts import project_files
 from storyd.services.index.service import story_index
-from storyd.services.lint.components import block_of
-from storyd.services.stories.imports import imported_files
 from storyd.workspace import disk
-from storyd.workspace.file_lookup import config_file
-from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 
 STORY_FORMS = (Form.ARGS, Form.RENDER_ARGS)
@@ -60,15 +52,6 @@ def story_flows(snapshot: Snapshot, path: str) -> dict[str, ArgsFlow]:
 
 
 @query
-def _preview_words(snapshot: Snapshot) -> frozenset[str]:
-    """Gives the words of the preview and of the files that it imports, if they speak of args."""
-    preview = config_file(snapshot, config_dir(snapshot), "preview")
-    paths = [preview, *imported_files(snapshot, preview)] if preview else []
-    words = (WORD.findall(disk.text_or_empty(snapshot, path)) for path in paths)
-    return frozenset(word for found in words if {"args", "argTypes", "useArgs"} & set(found) for word in found)
-
-
-@query
 def _refusals(snapshot: Snapshot, path: str) -> tuple[Refusal, ...]:
     named, uses = file_meta(snapshot, path).component, written_uses(snapshot, path)
     stories = [item for item in uses.elements if item.form in STORY_FORMS and (item.attributes or item.spreads)]
@@ -83,7 +66,10 @@ def _refusals(snapshot: Snapshot, path: str) -> tuple[Refusal, ...]:
         element = evolve(with_imports(snapshot, path, story), name=named.name)
         if _is_plainly_taken(element, component_of(snapshot, named.target)):
             continue
-        for violation in _violations(snapshot, element, block_of(snapshot, named.target), flow):
+        # Most stories never get here, and the checker is slow to import.
+        from storyd.services.api.arg_fitting import arg_violations
+
+        for violation in arg_violations(snapshot, element, named.target, flow):
             span = uses.span(violation.extent)
             if not span.start.line or not any(excuse in lines[span.start.line - 1] for excuse in _EXCUSES):
                 diagnostic = Diagnostic(path, span, "story-arg-refused", violation.message, "warning")
@@ -110,21 +96,6 @@ def _is_plainly_taken(story: Element, component: Component) -> bool:
         return all(members & spelt for spelt in spellings)
 
     return all(map(is_listed, story.attributes))
-
-
-def _violations(snapshot: Snapshot, story: Element, block: Block, flow: ArgsFlow) -> Iterator[Violation]:
-    """An arg that is no prop is fine if something else may read it."""
-
-    def is_for_component(name: str) -> bool:
-        is_read_elsewhere = name in flow.other_words or name in _preview_words(snapshot)
-        return flow.reaches(name) and (bool(block.shapes(name)) or not is_read_elsewhere)
-
-    # A polymorphic component's props depend on its element, which `render` may choose.
-    if flow.render_words.isdisjoint(block.element_props):
-        kept = tuple(arg for arg in story.attributes if is_for_component(arg.name) or arg.name in block.element_props)
-        for violation in prop_violations(evolve(story, attributes=kept), block, is_typescript=False):
-            if violation.code in (Rule.PROP_UNKNOWN, Rule.PROP_INVALID):
-                yield violation
 
 
 @query

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from storyd.services.code.lineage import ComponentKey, key_of, lineage
-from storyd.services.code.lineage import target_of as target_of
 from storyd.services.docs.catalog import CatalogEntry, storied_components
 from storyd.services.docs.exports import declared_target
 from storyd.services.docs.libraries.catalog import installed_components, route_target
