@@ -5,8 +5,8 @@ import json
 import random
 
 from benchmarks.harness import median_ms
+from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.supervisor import Compiler
-from storyd.workspace.snapshot import Caller
 from storyd_client.demo import copy_sample
 from support.mockups import Door, node, spec
 from support.packages import sample_packages

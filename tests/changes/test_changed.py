@@ -7,7 +7,7 @@ import pytest
 
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 from support.packages import FULL

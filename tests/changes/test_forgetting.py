@@ -3,7 +3,8 @@
 import contextlib
 
 from storyd.workspace import disk
-from storyd.workspace.snapshot import Caller, query
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import query
 from storyd.workspace.workspace import Workspace
 
 runs = []

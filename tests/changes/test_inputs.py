@@ -18,7 +18,7 @@ from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.toolsets.test.inputs import RunInput
 from storyd.toolsets.test.selection import select
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.workspace import Workspace
 from support.packages import FULL
 from support.project import MAIN, story_file

@@ -6,7 +6,8 @@ import random
 import pytest
 
 from storyd.workspace import disk
-from storyd.workspace.snapshot import Caller, Snapshot, query
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.workspace import Workspace
 
 runs = []

@@ -7,10 +7,10 @@ import signal
 import psutil
 import pytest
 
+from storyd.workspace.caller import Caller
 from storyd.workspace.compiler import process
 from storyd.workspace.compiler.supervisor import Compiler
 from storyd.workspace.compiler.supply import find_compiler
-from storyd.workspace.snapshot import Caller
 from storyd_shared.errors import StorydError
 from support.environment import fresh_cache
 from support.project import wait_for_exit

@@ -12,7 +12,7 @@ from docs import test_angular, test_svelte, test_vue, test_web_components
 from storyd.services.docs.catalog import storied_components
 from storyd.services.docs.documents import stories_docs
 from storyd.services.docs.search import local_searchable
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.workspace import Workspace
 from support.api_cases import example, main_config, members, notes, shown
 

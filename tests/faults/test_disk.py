@@ -20,8 +20,8 @@ from faults.trouble import (
     with_full_disk,
     write_mockup,
 )
+from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.supply import find_compiler
-from storyd.workspace.snapshot import Caller
 from storyd_shared.errors import StorydError
 from support.environment import fresh_cache
 from support.project import Project, story_file

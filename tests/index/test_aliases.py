@@ -10,8 +10,8 @@ import pytest
 from storyd.analysis.graph.model import Request
 from storyd.analysis.specifiers import match_pattern
 from storyd.workspace.bundler import bundler_settings
+from storyd.workspace.caller import Caller
 from storyd.workspace.resolve import Origin, alias_paths, resolve_import, resolve_package
-from storyd.workspace.snapshot import Caller
 from storyd.workspace.targets import find_targets
 from storyd.workspace.tsconfig import tsconfig_for
 from storyd.workspace.workspace import Workspace

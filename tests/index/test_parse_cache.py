@@ -11,8 +11,9 @@ from storyd.adapters.cli import run_cli
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace import cache, disk, facts
+from storyd.workspace.caller import Caller
 from storyd.workspace.resolve import resolve_file
-from storyd.workspace.snapshot import Caller, query, saved_query
+from storyd.workspace.snapshot import query, saved_query
 from storyd.workspace.workspace import Workspace
 from storyd_client.demo import copy_sample
 from support.environment import fresh_cache

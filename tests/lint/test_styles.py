@@ -8,7 +8,7 @@ from storyd.analysis.diagnostics import Lines
 from storyd.analysis.lint.fixes import fixed_content
 from storyd.analysis.lint.model import Fix
 from storyd.services.lint.fixing import FixPlan, Rewrite, apply_fixes
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd_shared.errors import StorydError
 from support.packages import npm_packages
 

@@ -8,7 +8,7 @@ import pytest
 
 from storyd.services.mockup.blocks import component_block
 from storyd.services.mockup.names import component_names
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.workspace import Workspace
 from support.accuracy import compiler_errors, with_types
 from support.mockups import door_to

@@ -17,7 +17,7 @@ from storyd.services.mockup.recorder import record_present
 from storyd.services.mockup.service import MockupService
 from storyd.services.mockup.versions import Cause
 from storyd.workspace import owners
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 from support.mockups import NODE, node, spec

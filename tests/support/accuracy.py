@@ -5,9 +5,9 @@ import re
 import shutil
 from dataclasses import dataclass, field
 
+from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.program import Program
 from storyd.workspace.compiler.supervisor import Compiler
-from storyd.workspace.snapshot import Caller
 from support.packages import ORACLE, corpus, npm_packages, run_tool, sample_packages, svelte_packages
 from support.project import Project
 

@@ -6,8 +6,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.supply import find_compiler
-from storyd.workspace.snapshot import Caller
 from support.packages import STORE, TOOL_ENV
 from support.programs import chromium_path
 

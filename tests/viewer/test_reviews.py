@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from storyd.analysis.schema import structure
 from storyd.services.review.model import ReviewInput
 from storyd.services.review.service import ReviewService
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.state import state_folder
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError

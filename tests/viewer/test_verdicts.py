@@ -12,7 +12,7 @@ from storyd.services.review.model import Collection, ReviewInput
 from storyd.services.review.service import ReviewService
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 from support.project import MAIN, Project, story_file

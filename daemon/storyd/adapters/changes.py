@@ -7,7 +7,8 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from storyd.adapters.faults import in_worker
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 

@@ -11,7 +11,8 @@ from storyd.adapters.methods import METHODS, run_method
 from storyd.adapters.rpc import Connection
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 from storyd_shared.notices import DID_CHANGE, PROGRESS, WILL_WRITE
 

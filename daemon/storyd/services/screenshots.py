@@ -10,7 +10,8 @@ from attrs import frozen
 
 from storyd.analysis.wording import shortened
 from storyd.services.service import Service
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from storyd.analysis.evaluation.data import Computed, lookup
 from storyd.services.index.config import static_main
+from storyd.workspace.caller import Caller
 from storyd.workspace.journal import Journal
 from storyd.workspace.resolve import config_file
 from storyd.workspace.settings import config_dir, settings
-from storyd.workspace.snapshot import Caller, Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 

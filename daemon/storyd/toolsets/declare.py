@@ -10,7 +10,8 @@ from storyd.analysis.schema import camel_case, json_schema
 from storyd.services.service import Service
 from storyd.services.telemetry import Telemetry
 from storyd.toolsets.reports import Report
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.workspace import Workspace
 
 T = TypeVar("T")

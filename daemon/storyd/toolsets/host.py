@@ -19,8 +19,9 @@ from storyd.toolsets.declare import Client, Context, Outcome, Tool, Toolset, Web
 from storyd.toolsets.plugins import apply_plugins
 from storyd.toolsets.registry import Registry
 from storyd.toolsets.reports import complete_report
+from storyd.workspace.caller import Caller
 from storyd.workspace.settings import DiagnosedError, settings
-from storyd.workspace.snapshot import Caller, Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.workspace import Workspace
 from storyd_shared import __version__
 from storyd_shared.errors import StorydError

@@ -10,8 +10,8 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import wait
 from typing import TYPE_CHECKING, TypeVar
 
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.environment import server_environment
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.responsive import answers_http
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.tethered import TetheredChild
 from storyd_shared import system
 from storyd_shared.errors import StorydError

@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from attrs import Factory, define
 
-from storyd.workspace.caller import CANCEL_CHECK_SECONDS as CANCEL_CHECK_SECONDS
-from storyd.workspace.caller import Caller as Caller
-from storyd.workspace.caller import Cancelled as Cancelled
+from storyd.workspace.caller import Caller
 from storyd.workspace.facts import FOREVER, Fact, FactStore, Key, Leaf, PathReader, Revision, facts_behind, is_same
 from storyd.workspace.saved import SavedResults
 from storyd_shared.errors import StorydError

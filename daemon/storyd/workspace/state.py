@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import platformdirs
 
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.identity import path_key, text_key
 from storyd.workspace.owners import OWNER_FILE, claim_state, leave_token
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.system import try_to_lock_folder
 
 _POLL_SECONDS = 0.002

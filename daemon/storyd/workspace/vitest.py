@@ -15,7 +15,8 @@ import cattrs
 from attrs import asdict, frozen
 
 from storyd.workspace import disk
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller, Snapshot
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.tethered import TetheredChild
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import Lines

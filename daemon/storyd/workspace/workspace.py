@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.supervisor import Compiler
 from storyd.workspace.facts import FactStore
 from storyd.workspace.saved import SavedResults
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.watcher import HintWatcher, Watcher
 from storyd_shared.errors import StorydError
 

@@ -10,7 +10,7 @@ from storyd.adapters.lsp.session import EditorSession
 from storyd.adapters.lsp.view import View
 from storyd.analysis.editing.required import complete_node
 from storyd.toolsets.declare import Client
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd_shared.errors import StorydError
 
 ADD_REQUIRED_PROPS = "storyd.addRequiredProps"

@@ -18,7 +18,8 @@ from storyd.adapters.rpc import Connection
 from storyd.analysis.editing.draft import Edit
 from storyd.analysis.editing.layout import without_blanks
 from storyd.toolsets.host import Host
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd_shared.buffers import Buffer, choose_encoding
 from storyd_shared.errors import StorydError
 

@@ -19,7 +19,8 @@ from storyd.adapters.mcp import resources
 from storyd.adapters.mcp.offer import Offer
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 
 MOST_FOLLOWED = 1000

@@ -20,7 +20,8 @@ from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import InvalidData, structure
 from storyd.services.stories.build import config_stamp
 from storyd.toolsets.declare import Client
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import MAX_REQUEST_BYTES, too_large
 

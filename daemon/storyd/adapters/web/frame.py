@@ -27,8 +27,8 @@ from storyd.analysis.spec.urls import remote_origin
 from storyd.services.mockup.drawing import STORY_ID
 from storyd.services.mockup.vite_imports import PackageImport, importing_module
 from storyd.services.stories.service import StoriesService
+from storyd.workspace.caller import Caller
 from storyd.workspace.settings import settings
-from storyd.workspace.snapshot import Caller
 
 _SCRIPT = b'<script type="module" src="/__storyd/main.js"></script>'
 _HEAD = re.compile(rb"<head[^>]*>|\A(?![\s\S]*<head)", re.I)

@@ -7,8 +7,8 @@ from attrs import frozen
 
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import Settings
+from storyd.workspace.caller import Caller
 from storyd.workspace.settings import settings
-from storyd.workspace.snapshot import Caller
 from storyd_shared.errors import StorydError
 
 STORYBOOK_PATH = "/mcp"

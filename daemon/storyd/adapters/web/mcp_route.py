@@ -19,7 +19,7 @@ from storyd.adapters.web.mcp_access import STORYBOOK_PATH, Access, read_access
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.settings import expand_toolsets
 from storyd.toolsets.declare import Client
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd_shared import __version__
 from storyd_shared.errors import StorydError
 

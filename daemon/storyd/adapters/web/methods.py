@@ -11,7 +11,7 @@ from storyd.adapters.rpc import Connection
 from storyd.adapters.web.mcp_access import read_access
 from storyd.adapters.web.servers import Run, WebServers
 from storyd.analysis.schema import InvalidData, param, structure
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 from storyd_shared.errors import StorydError
 
 

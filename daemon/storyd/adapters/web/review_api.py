@@ -11,7 +11,7 @@ from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
 from storyd.services.review.service import ReviewService
 from storyd.services.review.views import ReviewsView
-from storyd.workspace.snapshot import Caller
+from storyd.workspace.caller import Caller
 
 
 @frozen

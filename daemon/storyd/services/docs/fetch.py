@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 from attrs import Factory, define, evolve
 
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd_shared.errors import StorydError
 
 # How long an answer waits for a source that it does not need, and for one that it does.

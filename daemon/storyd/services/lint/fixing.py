@@ -11,8 +11,9 @@ from storyd.analysis.lint.model import LintFinding
 from storyd.services.lint.rules import LintReport
 from storyd.workspace import disk
 from storyd.workspace.atomic import write_project_file
+from storyd.workspace.caller import Caller
 from storyd.workspace.settings import shown_path
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.state import locked
 from storyd_shared.errors import StorydError
 

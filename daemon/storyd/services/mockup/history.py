@@ -11,7 +11,7 @@ from storyd.services.mockup.renames import history_folder
 from storyd.services.mockup.versions import Cause, Version, versions_in
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.branches import committed_objects, object_ids
-from storyd.workspace.snapshot import Caller, Cancelled
+from storyd.workspace.caller import Caller, Cancelled
 from storyd.workspace.state import ProjectState
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError

@@ -10,7 +10,8 @@ from storyd.services.mockup import files
 from storyd.services.mockup.history import History
 from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import holding
-from storyd.workspace.snapshot import Caller, Cancelled, Snapshot
+from storyd.workspace.caller import Caller, Cancelled
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 

@@ -23,7 +23,8 @@ from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import Draft, Written, write_spec
 from storyd.services.service import Service
 from storyd.workspace import disk
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 

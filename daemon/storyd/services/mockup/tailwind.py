@@ -5,8 +5,9 @@ import os
 
 from storyd.services.stories.graph import module_graph
 from storyd.workspace import disk
+from storyd.workspace.caller import Caller
 from storyd.workspace.packages import package_folder
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.workspace import Workspace
 
 

@@ -20,7 +20,8 @@ from storyd.services.mockup.checking import unreadable_issue
 from storyd.services.mockup.history import History
 from storyd.services.mockup.versions import Cause
 from storyd.workspace.atomic import write_project_file
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.state import locked
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError

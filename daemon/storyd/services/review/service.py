@@ -20,7 +20,8 @@ from storyd.services.review.views import ReviewsView, reviews_view
 from storyd.services.service import Service
 from storyd.services.stories.baseline import forget_baselines
 from storyd.workspace.branches import checkout_count, current_branch
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.caller import Caller
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.state import ProjectState, locked
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError

@@ -9,10 +9,11 @@ from storyd.analysis.graph.file_names import SOURCE_EXTENSIONS
 from storyd.services.stories.graph import module_graph
 from storyd.services.stories.inputs import BuildInputs, InputKind, patched_files
 from storyd.workspace import disk
+from storyd.workspace.caller import Caller
 from storyd.workspace.file_lookup import config_file
 from storyd.workspace.packages import installed_packages
 from storyd.workspace.settings import config_dir
-from storyd.workspace.snapshot import Caller, Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.workspace import Workspace
 
 

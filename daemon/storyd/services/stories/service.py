@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from storyd.services.index.config import NEEDS_STORYBOOK, has_storybook
 from storyd.services.service import Service
 from storyd.workspace import disk
+from storyd.workspace.caller import Caller
 from storyd.workspace.dev_server import DevServer, is_silent, running_storybook
 from storyd.workspace.packages import module_folders
 from storyd.workspace.settings import config_dir, settings
-from storyd.workspace.snapshot import Caller, Snapshot
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.variables import project_variables
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError

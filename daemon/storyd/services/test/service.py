@@ -12,9 +12,10 @@ from attrs import frozen
 from storyd.analysis.index.model import Entry
 from storyd.services.service import Service
 from storyd.services.test.results import Results
+from storyd.workspace.caller import Caller
 from storyd.workspace.idle import IdleTimer
 from storyd.workspace.settings import config_dir
-from storyd.workspace.snapshot import Caller, Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.variables import project_variables
 from storyd.workspace.vitest import RunFailed, RunRequest, Vitest, vitest_config
 from storyd.workspace.workspace import Workspace

@@ -21,7 +21,8 @@ from storyd.toolsets.budget import LEFT_OUT
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import FOR_ALL, MOCKUP, ROOM, count_that_fits, is_data_limited, json_size, text_size
 from storyd.toolsets.users_text import as_text, list_item
-from storyd.workspace.snapshot import CANCEL_CHECK_SECONDS, Snapshot
+from storyd.workspace.caller import CANCEL_CHECK_SECONDS
+from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
 
 _MOST_SECONDS = 600
