@@ -191,7 +191,7 @@ def toolsets(server, header):
 def test_a_header_narrows_the_tools_of_one_request(server):
     session = server.open_session()
     everything = toolsets(server, session)
-    assert toolsets(server, session | {"X-MCP-Toolsets": "dev, docs"}) == everything - {"test", "mockup"}
+    assert toolsets(server, session | {"X-MCP-Toolsets": "dev, docs"}) == everything - {"test", "mockup", "code"}
     assert toolsets(server, session | {"X-MCP-Toolsets": "test,nope"}) == {"test"}
     assert toolsets(server, session | {"X-MCP-Toolsets": ""}) == everything
     refused = server.call("list-all-documentation", headers=session | {"X-MCP-Toolsets": "dev"})

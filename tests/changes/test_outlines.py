@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from changes.grown import FILES
-from storyd.analysis.graph.compare import Difference, compare
+from storyd.analysis.graph.compare import OutlineDifference, compare
 from storyd.analysis.graph.files import read_outline, read_requests, real_requests
 
 SOURCES = [
@@ -28,7 +28,7 @@ def damaged_files(draw):
 
 @given(damaged_files())
 def test_a_file_does_not_differ_from_itself(file):
-    assert compare(*(read_outline(*file, fingerprints=True) for _ in range(2))) == Difference()
+    assert compare(*(read_outline(*file, fingerprints=True) for _ in range(2))) == OutlineDifference()
 
 
 @given(damaged_files())

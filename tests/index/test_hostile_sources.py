@@ -7,7 +7,7 @@ import pytest
 
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.outline import outline
-from storyd.analysis.graph.compare import Difference, compare
+from storyd.analysis.graph.compare import OutlineDifference, compare
 from storyd.analysis.graph.files import read_outline
 from storyd.analysis.js import parser
 from storyd.analysis.js.module import Module, parse_module
@@ -36,7 +36,7 @@ def test_markup_that_never_closes_is_read(path, piece):
 def test_what_only_seems_to_open_a_comment_hides_nothing():
     text = """<template><p title="<!--">{}</p></template><script setup>import './a';</script>"""
     old, new = (read_outline("a.vue", text.format(word), fingerprints=True) for word in ("old", "new"))
-    assert compare(old, new) != Difference()
+    assert compare(old, new) != OutlineDifference()
     assert [request.specifier for request in new.requests] == ["./a"]
 
 

@@ -17,7 +17,7 @@ class ChangedName(NamedTuple):
 
 
 @frozen
-class Difference:
+class OutlineDifference:
     """`is_whole` says that loading the file may now do something else, or fail."""
 
     is_whole: bool = False
@@ -27,7 +27,7 @@ class Difference:
     relinked: tuple[str, ...] = ()
 
 
-def compare(before: Outline, after: Outline) -> Difference:
+def compare(before: Outline, after: Outline) -> OutlineDifference:
     """Compares two outlines that have fingerprints. Their imports are left to the caller, who can resolve them."""
     old, new = _units_by_name(before), _units_by_name(after)
     edited = [name for name in {**old, **new} if _identity(old.get(name, [])) != _identity(new.get(name, []))]
@@ -36,7 +36,7 @@ def compare(before: Outline, after: Outline) -> Difference:
         if before.imports.get(name) != origin:
             names.append(ChangedName(name, member=None, safe_depth=safe_depth_of_value(is_solid=False)))
     exports = [name for name in before.exports | after.exports if before.exports.get(name) != after.exports.get(name)]
-    return Difference(
+    return OutlineDifference(
         is_whole=_effects_differ(before, after) or _may_begin_to_throw(old, new, edited),
         names=tuple(names),
         exports=tuple(exports),

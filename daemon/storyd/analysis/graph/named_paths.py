@@ -159,18 +159,22 @@ def _place_within(node: Node, place: _Place, read_variables: set[str]) -> _Place
     is_read_variable = node.type == "variable_declarator" and setting in read_variables
     reads = is_read_variable or _READING_FUNCTION.fullmatch(setting) is not None
     runs = _RUNS_A_COMMAND.fullmatch(setting) is not None
-    use = NamedPath(
-        is_read=outer.is_read or reads,
-        is_for_a_plugin=outer.is_for_a_plugin or setting == "plugins",
-        is_for_the_browser=outer.is_for_the_browser or setting in _BROWSER_SETTINGS,
-        is_program=runs or _names_a_program(node, setting, outer),
-    )
+    use = _use_within(node, setting, outer, reads=reads, runs=runs)
     is_input_of_plugin = outer.is_for_a_plugin and setting == "input"
     mutes = _NOT_INPUTS.fullmatch(setting) is not None and not is_input_of_plugin
     return _Place(
         use,
         is_muted=(place.is_muted or mutes) and not (is_read_variable or runs or _READS_CONTENT.fullmatch(setting)),
         is_in_text=(place.is_in_text or runs or setting in _MARKUP_SETTINGS) and not reads,
+    )
+
+
+def _use_within(node: Node, setting: str, outer: NamedPath, *, reads: bool, runs: bool) -> NamedPath:
+    return NamedPath(
+        is_read=outer.is_read or reads,
+        is_for_a_plugin=outer.is_for_a_plugin or setting == "plugins",
+        is_for_the_browser=outer.is_for_the_browser or setting in _BROWSER_SETTINGS,
+        is_program=runs or _names_a_program(node, setting, outer),
     )
 
 

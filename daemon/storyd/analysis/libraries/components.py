@@ -10,7 +10,7 @@ from storyd.analysis.examples.snippet import SIDE_EFFECT
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import NAMESPACE, Export, Import
-from storyd.analysis.libraries.declarations import Declarations, Declared
+from storyd.analysis.libraries.declarations import Declarations, LibraryName
 from storyd.analysis.libraries.kinds import ValueKind, ValueKinds, Verdict
 
 _DEEPEST_PART = 3
@@ -87,7 +87,7 @@ def brief_doc(doc: Doc) -> Doc:
     return Doc(description[:_LONGEST_DESCRIPTION], {name: doc.tags[name] for name in _KEPT_TAGS if name in doc.tags})
 
 
-def _prop_names(declared: Declared | None, name: str) -> tuple[str, ...]:
+def _prop_names(declared: LibraryName | None, name: str) -> tuple[str, ...]:
     """Lists the keys of the interface that is named after a component, which is enough to search by."""
     types = declared.file.module.types if declared and declared.file.module else {}
     found = types.get(f"{name}OwnProps") or types.get(f"{name}Props")
@@ -95,7 +95,7 @@ def _prop_names(declared: Declared | None, name: str) -> tuple[str, ...]:
     return tuple(filter(None, (nodes.key_name(nodes.field(member, "name")) for member in members)))
 
 
-def _selector(declared: Declared | None) -> str | None:
+def _selector(declared: LibraryName | None) -> str | None:
     binding = declared.file.module.bindings.get(declared.name) if declared and declared.file.module else None
     found = _SELECTOR.search(nodes.text(binding.declaration)) if binding else None
     return found[1] if found else None
@@ -120,7 +120,7 @@ class ComponentLister:
         label = _pascal_case(entry.specifier)
         is_namespace = self._has_dotted_names and _ROOT in file.exports and not _family(file.exports, label)
         if is_namespace:
-            yield from self._read(ExportRoute(entry.specifier, (), label), self._kinds.of(Declared(file, NAMESPACE)))
+            yield from self._read(ExportRoute(entry.specifier, (), label), self._kinds.of(LibraryName(file, NAMESPACE)))
             return
         if file.module is None:
             yield LibraryComponent((ExportRoute(entry.specifier, ("default",), label),), place=(file.path, "default"))
@@ -227,7 +227,7 @@ def _twins(listed: list[LibraryComponent]) -> dict[tuple[str, str], str]:
     return {key: name for key, name in twins.items() if key not in modules}
 
 
-def _default_name(declared: Declared | None, label: str) -> str:
+def _default_name(declared: LibraryName | None, label: str) -> str:
     """Names a default export as it is declared if that agrees with its entry, and else after the entry."""
     own = declared.name if declared else ""
     agrees = label.casefold().endswith(own.casefold()) or own.casefold().endswith(label.casefold())

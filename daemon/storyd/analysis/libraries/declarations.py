@@ -71,7 +71,7 @@ class DeclarationFile:
 
 
 @frozen
-class Declared:
+class LibraryName:
     """A top-level name of a file. NAMESPACE stands for the whole file, and `default` for a value with no name."""
 
     file: DeclarationFile
@@ -131,11 +131,11 @@ class Declarations:
             seen_files.update(unseen)
             pending += reversed(unseen)
 
-    def find_export(self, file: DeclarationFile, name: str, *, is_value: bool = False) -> Declared | None:
+    def find_export(self, file: DeclarationFile, name: str, *, is_value: bool = False) -> LibraryName | None:
         """Finds where an export is declared. With `is_value`, one that is exported as a type does not count."""
         for _ in range(_MOST_STEPS):
             if name == NAMESPACE or (file.module is None and name == "default"):
-                return Declared(file, name)
+                return LibraryName(file, name)
             lister = file if name in file.exports else self._table(file).get(name)
             if lister is None or (is_value and _is_only_a_type(lister, name)):
                 return None
@@ -143,14 +143,14 @@ class Declarations:
             local = export.local or nodes.identifier(export.value) or "default"
             origin = export.origin or self._import_in(lister, local)
             if origin is None:
-                return Declared(lister, local)
+                return LibraryName(lister, local)
             source = self._passed_on(lister, origin.specifier) if is_value else self.imported(lister, origin.specifier)
             if source is None:
                 return None
             file, name = source, origin.name
         return None
 
-    def find_name(self, file: DeclarationFile, name: str) -> Declared | None:
+    def find_name(self, file: DeclarationFile, name: str) -> LibraryName | None:
         """Finds what a name means in a file. None for a global one, or an import that leads nowhere."""
         origin = self._import_in(file, name)
         if origin is not None:
@@ -158,7 +158,7 @@ class Declarations:
             return self.find_export(source, origin.name) if source else None
         module = file.module
         is_declared = module is not None and (name in module.bindings or name in module.types)
-        return Declared(file, name) if is_declared or name in file.namespaces else None
+        return LibraryName(file, name) if is_declared or name in file.namespaces else None
 
     def _import_in(self, file: DeclarationFile, name: str) -> Import | None:
         return file.module.imports.get(name) if file.module and name not in file.module.bindings else None

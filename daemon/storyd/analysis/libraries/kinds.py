@@ -11,7 +11,7 @@ from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc, parse_doc
 from storyd.analysis.js.module import NAMESPACE
 from storyd.analysis.js.nodes import field, is_a, parts, text
-from storyd.analysis.libraries.declarations import DeclarationFile, Declarations, Declared
+from storyd.analysis.libraries.declarations import DeclarationFile, Declarations, LibraryName
 from storyd.analysis.react.exported import exported_components
 from storyd.analysis.specifiers import is_relative
 
@@ -58,7 +58,7 @@ class ValueKind:
 
     verdict: Verdict = Verdict.NO_COMPONENT
     members: dict[str, Member] = Factory(dict)
-    declared: Declared | None = None
+    declared: LibraryName | None = None
 
 
 _OTHER, _UNKNOWN, _COMPONENT = map(ValueKind, Verdict)
@@ -117,11 +117,11 @@ class ValueKinds:
 
     def __init__(self, declarations: Declarations) -> None:
         self._declarations = declarations
-        self._known: dict[Declared, ValueKind] = {}
+        self._known: dict[LibraryName, ValueKind] = {}
         self._depth = 0
         self._steps = 0
 
-    def of(self, declared: Declared | None) -> ValueKind:
+    def of(self, declared: LibraryName | None) -> ValueKind:
         if declared is None:
             return _UNKNOWN
         if declared not in self._known:
@@ -130,7 +130,7 @@ class ValueKinds:
             self._known[declared] = evolve(self._value(declared), declared=declared)
         return self._known[declared]
 
-    def _value(self, declared: Declared) -> ValueKind:
+    def _value(self, declared: LibraryName) -> ValueKind:
         file, name = declared.file, declared.name
         if name == NAMESPACE:
             return ValueKind(members=dict(self._exports_as_members(file)))
@@ -143,7 +143,7 @@ class ValueKinds:
         node = binding.declaration if binding else file.exports["default"].node
         return _joined([self._declaration(node, declared), extra])
 
-    def _declaration(self, node: Node, declared: Declared) -> ValueKind:
+    def _declaration(self, node: Node, declared: LibraryName) -> ValueKind:
         scope = _Scope(declared.file)
         if node.type in nodes.CLASSES:
             return self._class(node, scope)
@@ -153,7 +153,7 @@ class ValueKinds:
         is_source = field(node, "value") is not None or node.type not in ("variable_declarator", "enum_declaration")
         return _joined([written, self._source(declared)]) if is_source else written
 
-    def _source(self, declared: Declared) -> ValueKind:
+    def _source(self, declared: LibraryName) -> ValueKind:
         """Reads a value of a package that publishes its source in place of declarations."""
         module = declared.file.module
         assert module is not None
@@ -268,7 +268,7 @@ class ValueKinds:
             return _UNKNOWN
         return self._reference(name, scope, lambda declared: self._declared_type(declared, given))
 
-    def _reference(self, written: str, scope: _Scope, read: Callable[[Declared], ValueKind]) -> ValueKind:
+    def _reference(self, written: str, scope: _Scope, read: Callable[[LibraryName], ValueKind]) -> ValueKind:
         """Reads a name such as `Box`, `React.FC` or `import("./box").Box`. Another package's may speak for itself."""
         reference = _read_reference(written, scope.file)
         specifier, names, by_name = reference.specifier, list(reference.names), _by_name(reference.exported_name)
@@ -276,7 +276,7 @@ class ValueKinds:
             return by_name
         if reference.is_inline:
             file = self._declarations.imported(scope.file, specifier or "")
-            declared = Declared(file, NAMESPACE) if file else None
+            declared = LibraryName(file, NAMESPACE) if file else None
         else:
             declared = self._declarations.find_name(scope.file, names.pop(0))
         if declared is None and specifier is None:
@@ -284,7 +284,9 @@ class ValueKinds:
         found = self._within(declared, names, read)
         return _joined([found, by_name]) if found.verdict is Verdict.UNKNOWN else found
 
-    def _within(self, declared: Declared | None, names: list[str], read: Callable[[Declared], ValueKind]) -> ValueKind:
+    def _within(
+        self, declared: LibraryName | None, names: list[str], read: Callable[[LibraryName], ValueKind]
+    ) -> ValueKind:
         while declared is not None and declared.name == NAMESPACE and names:
             declared = self._declarations.find_export(declared.file, names.pop(0))
         if declared is None:
@@ -294,7 +296,7 @@ class ValueKinds:
             found = found.members[name].kind() if name in found.members else _UNKNOWN
         return found
 
-    def _declared_type(self, declared: Declared, given: list[Callable[[], ValueKind]]) -> ValueKind:
+    def _declared_type(self, declared: LibraryName, given: list[Callable[[], ValueKind]]) -> ValueKind:
         binding = declared.file.module.types.get(declared.name) if declared.file.module else None
         if binding is None:
             # An instance of a class, or a member of an enum.

@@ -55,6 +55,15 @@ def _has_stories(snapshot: Snapshot, folder: str) -> bool:
     return any(f"{item.directory}/".startswith(f"{folder}/") for item in storybook_config(snapshot).specifiers)
 
 
+def _may_hold_source(snapshot: Snapshot, folder: str) -> bool:
+    parent, name = os.path.split(folder)
+    beside = disk.listing(snapshot, parent)
+    if name in _NEVER_SOURCE or name in beside.links or (name[0] == "." and name != ".storybook"):
+        return False
+    is_named_as_build = _BUILT_FOLDER.fullmatch(name) is not None and "package.json" in beside.files
+    return not is_named_as_build or _has_stories(snapshot, folder)
+
+
 @query
 def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
     """Lists the scripts, templates and style sheets, without ignored folders and builds."""
@@ -62,15 +71,10 @@ def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
     rules = {os.path.dirname(top): IgnoreRules()}
 
     def may_enter(folder: str) -> bool:
-        parent, name = os.path.split(folder)
+        parent = os.path.dirname(folder)
         if f"{snapshot.root}/".startswith(f"{folder}/"):
             return True
-        beside = disk.listing(snapshot, parent)
-        if name in _NEVER_SOURCE or name in beside.links or (name[0] == "." and name != ".storybook"):
-            return False
-        if _BUILT_FOLDER.fullmatch(name) and "package.json" in beside.files and not _has_stories(snapshot, folder):
-            return False
-        return not rules[parent].ignores(folder, is_folder=True)
+        return _may_hold_source(snapshot, folder) and not rules[parent].ignores(folder, is_folder=True)
 
     files = []
     for folder, found in walk(snapshot, top, may_enter):

@@ -23,7 +23,7 @@ _MOST_BARRELS = 64
 _STYLERS = ("styled", "chakra", "motion", "motion.create", "animated")
 
 
-class Declared(NamedTuple):
+class OwnComponent(NamedTuple):
     """A component in the repository, inside as many higher-order components as `wrappers` says."""
 
     identity: object
@@ -31,7 +31,7 @@ class Declared(NamedTuple):
 
 
 # A package's component is known by its id.
-ComponentKey: TypeAlias = Declared | str
+ComponentKey: TypeAlias = OwnComponent | str
 
 
 class Ancestor(NamedTuple):
@@ -106,7 +106,7 @@ def _ancestors(snapshot: Snapshot, target: Target) -> Iterator[Ancestor]:
             return
         made, identity = _derivation(snapshot, target), identity_of(snapshot, target)
         for wrappers in range(made.wrappers, -1, -1):
-            yield Ancestor(Declared(identity, wrappers), is_changed or wrappers < made.wrappers)
+            yield Ancestor(OwnComponent(identity, wrappers), is_changed or wrappers < made.wrappers)
         if made.source is None:
             return
         target, is_changed = made.source, is_changed or made.is_styled or made.wrappers > 0

@@ -17,7 +17,7 @@ GRACE_SECONDS = 10
 
 
 @frozen
-class Difference:
+class CodeDrift:
     """How the code differs from what is under review. `files` may be empty, as when the baseline is lost."""
 
     exists: bool = False
@@ -43,13 +43,13 @@ class CodeNow:
             return changes is not None and story_id not in changes.stories
         return feedback.approved_code is not None and digests.code_is_as_approved(self.snapshot, review, story_id)
 
-    def staleness(self, review: Review) -> Difference:
+    def staleness(self, review: Review) -> CodeDrift:
         """Gives the difference, less the edits of the review's first seconds."""
         difference = self._difference(review)
         if review.is_settled or not difference.files or self._has_git_intervened(review):
             return difference
         late = tuple(path for path in difference.files if not self._was_edited_in_grace(review, path))
-        return Difference(bool(late), late)
+        return CodeDrift(bool(late), late)
 
     def needs_settling(self, review: Review) -> bool:
         if review.is_settled:
@@ -71,14 +71,14 @@ class CodeNow:
         is_settled = self.now >= review.created + GRACE_SECONDS
         return evolve(review, baseline=baseline, feedback=feedback, is_settled=is_settled)
 
-    def _difference(self, review: Review) -> Difference:
+    def _difference(self, review: Review) -> CodeDrift:
         if review.baseline is None:
             files = digests.changed_files(self.snapshot, review)
-            return Difference(bool(files), tuple(files))
+            return CodeDrift(bool(files), tuple(files))
         changes = changes_since(self.snapshot, self.baselines, review.baseline)
         if changes is None:
-            return Difference(exists=True)
-        return Difference(bool(changes.stories), changes.files)
+            return CodeDrift(exists=True)
+        return CodeDrift(bool(changes.stories), changes.files)
 
     def _has_git_intervened(self, review: Review) -> bool:
         """Tells whether git has brought other code, which is never one of the agent's last edits."""

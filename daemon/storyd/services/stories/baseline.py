@@ -15,7 +15,7 @@ from storyd.services.stories.build import read_build
 from storyd.services.stories.edits import Edit, edit_of
 from storyd.services.stories.graph import config_closure, entries_by_file, module_graph
 from storyd.services.stories.inputs import BuildInputs, InputKind
-from storyd.services.stories.seeds import Seeds
+from storyd.services.stories.seeds import Effect, Seeds
 from storyd.services.stories.spread import Seed
 from storyd.workspace import disk, git
 from storyd.workspace.atomic import replace_file
@@ -85,14 +85,20 @@ def changes_since(snapshot: Snapshot, folder: str, id: str) -> BaselineChanges |
     for path, edit in edits.items():
         effect = seeds.effect_of(edit)
         every_seed += effect.seeds
-        may_be_used = path in _used_unseen(snapshot) or (effect.input_kind is InputKind.POSSIBLE and edit.after is None)
-        reaches_all = bool(effect.config_chain) or (may_be_used and not effect.is_cosmetic)
+        reaches_all = _reaches_every_story(snapshot, path, edit, effect)
         affects_every_story |= reaches_all
         may_have_held_a_story = bool(gone) and not effect.is_cosmetic and path not in reach
         if reaches_all or may_have_held_a_story or any(reached(effect.seeds)):
             files.append(shown_path(snapshot, path))
     stories = baseline.story_ids if affects_every_story else gone.union(reached(every_seed))
     return BaselineChanges(stories, tuple(sorted(files)))
+
+
+def _reaches_every_story(snapshot: Snapshot, path: str, edit: Edit, effect: Effect) -> bool:
+    if effect.config_chain:
+        return True
+    may_be_used = path in _used_unseen(snapshot) or (effect.input_kind is InputKind.POSSIBLE and edit.after is None)
+    return may_be_used and not effect.is_cosmetic
 
 
 @query

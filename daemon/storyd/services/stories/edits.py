@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from attrs import frozen
 
-from storyd.analysis.graph.compare import Difference, compare
+from storyd.analysis.graph.compare import OutlineDifference, compare
 from storyd.analysis.graph.files import READABLE_EXTENSIONS, read_outline
 from storyd.analysis.graph.model import Outline
 from storyd.services.stories.imports import drops_imports
@@ -28,7 +28,7 @@ class Edit:
     before: Outline | None
     after: Outline | None
     old_text: str = ""
-    difference: Difference | None = None
+    difference: OutlineDifference | None = None
     is_replaced: bool = False
 
 

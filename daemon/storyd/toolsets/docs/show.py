@@ -77,6 +77,11 @@ def _entry_markdown(entry: DocsEntry, opened: list[str], uses: str, ctx: Context
     return notes + markdown.component_markdown(entry, tool_name(ctx, "show-story"), opened, uses)
 
 
+def _prop_names(given: ShowInput) -> list[str]:
+    """Gives the names in `props`, each of whose items may list several with commas."""
+    return [name.strip() for names in given.props for name in names.split(",") if name.strip()]
+
+
 def _show(given: ShowInput, ctx: Context) -> Outcome:
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
@@ -87,12 +92,12 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
             headline = f'Component or Docs Entry not found: "{given.id}".'
             return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})
         source, entry = found
+        opened = _prop_names(given)
         if source.id == LOCAL and isinstance(entry, ComponentDocs):
             entry = with_story_notes(snapshot, entry)
+            if opened:
+                entry = with_opened_props(snapshot, entry, tuple(opened))
         fields, preface = lookup.provenance(source)
-        opened = [name.strip() for names in given.props for name in names.split(",") if name.strip()]
-        if opened and source.id == LOCAL and isinstance(entry, ComponentDocs):
-            entry = with_opened_props(snapshot, entry, tuple(opened))
         used, section = usage_section(snapshot, entry.id) if source.id == LOCAL else ({}, "")
         data: JsonObject = {"id": given.id, **fields, **used}
         # Only the SDK gets both forms, and the JSON of a library's compound can run to many megabytes.
