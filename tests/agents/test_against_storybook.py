@@ -45,6 +45,7 @@ DIFFERENCES = [
     Difference("which props go together", "docs-show", r"\((\(\) => void)\) \| undefined;", r"\1;"),
     Difference("may have another order", "docs-show", r"\w*Attributes(, \w*Attributes)+", sorted_names),
     Difference("the DOM props that are left out", "docs-show", r"props, without \w+\)", "props)"),
+    Difference("counts the uses", "docs-show", r"^## In the app\n[\s\S]*"),
     Difference("found through wrappers", "docs-show docs-list", r"(: )?A person's initials in a circle\."),
     Difference("only its own imports", "docs-show docs-show-story", r"^import .* from '(\.|@/|storybook/test).*"),
     Difference("Local values are written out", "docs-show docs-show-story", r"\{user\.name\}", '"Ada Lovelace"'),

@@ -154,6 +154,7 @@ async def test_mcp_failures_are_tool_results_but_for_an_unknown_name(project):
             "docs-search",
             "docs-show",
             "docs-show-story",
+            "docs-tokens",
         }
         for name, arguments, expected in [
             ("docs-show", {}, "id: Required."),

@@ -64,7 +64,9 @@ def _refusals(snapshot: Snapshot, path: str) -> tuple[Refusal, ...]:
         if not flow.is_passed_on or flow.is_intercepted:
             continue
         element = evolve(with_imports(snapshot, path, story), name=named.name)
-        if _is_plainly_taken(element, component_of(snapshot, named.target)):
+        component = component_of(snapshot, named.target)
+        # A component with no props at all is a stub or takes its data elsewhere, and its args only feed the controls.
+        if not component.takes_props or _is_plainly_taken(element, component):
             continue
         # Most stories never get here, and the checker is slow to import.
         from storyd.services.api.arg_fitting import arg_violations
