@@ -7,9 +7,9 @@ from markdown_it import MarkdownIt
 
 from storyd.analysis.components.documents import ComponentDocs, DocsPage, StoryDocs
 from storyd.analysis.components.from_json import from_json
+from storyd.analysis.components.layout import VUE
 from storyd.analysis.components.model import Component, Framework, Prop, PropForm, PropType, Section
 from storyd.analysis.components.to_json import to_json
-from storyd.analysis.frameworks.layout import VUE
 from storyd.analysis.js.jsdoc import Doc
 from storyd.toolsets.docs.markdown import component_markdown
 

@@ -12,6 +12,10 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:longest]}..."
 
 
+def pascal_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name))
+
+
 def filled_in(sentences: Iterable[str], names: dict[str, str]) -> Iterator[str]:
     """Fills in each `{key}`, and leaves out a sentence that has a key with no name."""
     for sentence in sentences:
@@ -19,8 +23,3 @@ def filled_in(sentences: Iterable[str], names: dict[str, str]) -> Iterator[str]:
             yield sentence.format_map(names)
         except KeyError:
             continue
-
-
-def fence_for(code: str) -> str:
-    """A Markdown fence that nothing in the code can close."""
-    return "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])

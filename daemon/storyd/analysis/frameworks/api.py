@@ -262,10 +262,6 @@ def tagged_member(tag: str) -> Member:
     return Member(match[1] or match[3] or "", " ".join(written.split()), default=match[2], doc=doc)
 
 
-def pascal_case(name: str) -> str:
-    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[\W_]+", name))
-
-
 def kebab_case(name: str) -> str:
     return re.sub(r"\B(?=[A-Z])", "-", name).lower()
 

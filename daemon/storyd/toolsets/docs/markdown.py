@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from attrs import Factory, define, evolve
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsListing, DocsPage, StoryDocs
+from storyd.analysis.components.layout import LAYOUTS
 from storyd.analysis.components.shortening import ShortProps, short_props
-from storyd.analysis.frameworks.layout import LAYOUTS
 from storyd.analysis.markdown import closed_fences
 from storyd.analysis.summary import clip, one_line, prose_of
 from storyd.toolsets.docs.props_markdown import code_block, folded_lines, props_section

@@ -22,7 +22,7 @@ from storyd.analysis.evaluation.values import (
 )
 from storyd.analysis.examples.snippet import Irreducible, Snippet, finish, indent
 from storyd.analysis.examples.writer import IDENTIFIER, Writer, plain_value
-from storyd.analysis.frameworks.api import Api, Member, pascal_case
+from storyd.analysis.frameworks.api import Api, Member
 from storyd.analysis.frameworks.examples.angular_imports import component_settings
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import (
@@ -39,6 +39,7 @@ from storyd.analysis.frameworks.examples.templates import (
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.markup import VOID_ELEMENTS, tags_of
+from storyd.analysis.wording import pascal_case
 
 _BINDING = re.compile(r"\[([\w.%-]+)\]")
 _BLOCK = re.compile(r"@(?:(?:else )?if|for|switch|case|defer)\s*\(([^{]*)\)\s*\{|@let\s([^;]*);")

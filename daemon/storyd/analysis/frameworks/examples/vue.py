@@ -10,7 +10,7 @@ from storyd.analysis.evaluation.values import UNDEFINED, UNKNOWN, Expr, Record, 
 from storyd.analysis.examples.example import decorators_note
 from storyd.analysis.examples.snippet import Irreducible, Snippet, indent
 from storyd.analysis.examples.writer import Writer, component_name, keyed, listed, plain_value
-from storyd.analysis.frameworks.api import Api, camel_case, pascal_case
+from storyd.analysis.frameworks.api import Api, camel_case
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.templates import (
     Dialect,
@@ -25,6 +25,7 @@ from storyd.analysis.frameworks.examples.templates import (
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.analysis.markup import Tag, tags_of
+from storyd.analysis.wording import pascal_case
 
 _BINDING = re.compile(r"(?:v-bind)?:([\w-]+)")
 _LISTENER = re.compile(r"on([A-Z].*)")

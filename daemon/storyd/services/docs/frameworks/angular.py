@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.components.layout import ANGULAR
 from storyd.analysis.components.model import Framework, GapKind
 from storyd.analysis.evaluation.evaluate import exported, member
 from storyd.analysis.evaluation.values import UNKNOWN, Expr, Value
@@ -14,7 +15,6 @@ from storyd.analysis.frameworks.api import Api, Place
 from storyd.analysis.frameworks.classes import class_behind, class_name, class_place, exported_classes
 from storyd.analysis.frameworks.examples.angular import angular_example
 from storyd.analysis.frameworks.examples.story import ComponentStory
-from storyd.analysis.frameworks.layout import ANGULAR
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Import
 from storyd.services.docs.frameworks.reader import SourceReader

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
+from storyd.analysis.components.layout import Layout
 from storyd.analysis.components.model import Component, Framework
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.stories import EvaluatedStory
 from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place
 from storyd.analysis.frameworks.examples.story import ComponentStory, with_api
-from storyd.analysis.frameworks.layout import Layout
 from storyd.analysis.js.jsdoc import Doc
 from storyd.analysis.js.module import Import
 from storyd.services.docs.exports import find_import

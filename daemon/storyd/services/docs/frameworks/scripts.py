@@ -5,9 +5,9 @@ import os
 
 from storyd.analysis.evaluation.evaluate import exported, member, top_level
 from storyd.analysis.evaluation.values import UNKNOWN, Files, Value
-from storyd.analysis.frameworks.api import pascal_case
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Module
+from storyd.analysis.wording import pascal_case
 from storyd.services.docs.reader import Named
 from storyd.workspace.compiler.probe import Target
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.components.layout import SVELTE
 from storyd.analysis.components.model import Component, Framework, Gap, GapKind, Section
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.evaluation.evaluate import evaluate
@@ -13,7 +14,6 @@ from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place, Question
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.svelte import csf_example, markup_example, meta_literal, with_annotations
-from storyd.analysis.frameworks.layout import SVELTE
 from storyd.analysis.frameworks.svelte import place_of, read_component, snippet_member
 from storyd.analysis.index.csf import Meta
 from storyd.analysis.index.svelte_csf import SvelteStories

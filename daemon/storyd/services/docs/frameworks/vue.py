@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from storyd.analysis.components.layout import VUE
 from storyd.analysis.components.model import Component, Framework, Prop, PropType, Section
 from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.frameworks.api import Api, Place, Question, camel_case
 from storyd.analysis.frameworks.classes import class_decorators, exported_classes
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.vue import vue_example
-from storyd.analysis.frameworks.layout import VUE
 from storyd.analysis.frameworks.vue import model_usage, place_of, read_component
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc

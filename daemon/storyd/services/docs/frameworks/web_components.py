@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from attrs import evolve, frozen
 from tree_sitter import Node
 
+from storyd.analysis.components.layout import WEB_COMPONENTS
 from storyd.analysis.components.model import Framework, GapKind, Section
 from storyd.analysis.diagnostics import Span
 from storyd.analysis.evaluation.data import lookup
@@ -20,7 +21,6 @@ from storyd.analysis.frameworks.custom_elements import completed, read_declarati
 from storyd.analysis.frameworks.elements_manifest import ElementsManifest, ListedClass
 from storyd.analysis.frameworks.examples.story import ComponentStory
 from storyd.analysis.frameworks.examples.web_components import element_example
-from storyd.analysis.frameworks.layout import WEB_COMPONENTS
 from storyd.analysis.frameworks.lit import MEMBER_TAGS, NAME_TAGS, defined_tags, read_element
 from storyd.analysis.js import nodes
 from storyd.analysis.js.jsdoc import Doc

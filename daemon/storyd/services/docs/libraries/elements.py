@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from storyd.analysis.frameworks.elements_manifest import ElementsManifest
 from storyd.analysis.libraries.components import ExportRoute, LibraryComponent, brief_doc
 from storyd.analysis.specifiers import is_relative, quoted_specifiers
 from storyd.services.docs.element_manifests import manifest_in, read_manifest
@@ -13,6 +13,9 @@ from storyd.workspace import disk
 from storyd.workspace.packages import package_at
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.type_files import types_of_import
+
+if TYPE_CHECKING:
+    from storyd.analysis.frameworks.elements_manifest import ElementsManifest
 
 _TAG_MAP = re.compile(r"interface\s+HTMLElementTagNameMap\s*\{([^}]*)\}")
 _TAG = re.compile(r"""["']([a-z][\w.]*-[\w.-]*)["']\s*:""")
@@ -32,7 +35,7 @@ def _route(specifier: str, tag: str) -> ExportRoute:
 
 
 def _listed(
-    snapshot: Snapshot, package: UiPackage, folder: str, manifest: ElementsManifest
+    snapshot: Snapshot, package: UiPackage, folder: str, manifest: "ElementsManifest"
 ) -> Iterator[LibraryComponent]:
     for tag, indexed in manifest.tags.items():
         listed = indexed.read()

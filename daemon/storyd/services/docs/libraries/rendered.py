@@ -8,13 +8,13 @@ from tree_sitter import Node
 
 from storyd.analysis.components.model import Framework
 from storyd.analysis.evaluation.values import File
-from storyd.analysis.frameworks.api import pascal_case
 from storyd.analysis.js import nodes
 from storyd.analysis.markup import Tag, tags_of
 from storyd.analysis.react.exported import returned_values
 from storyd.analysis.react.props_flow import PropsFlow
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.analysis.single_file import single_file
+from storyd.analysis.wording import pascal_case
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import find_name
 from storyd.services.docs.framework import project_framework

@@ -7,9 +7,9 @@ from attrs import Factory, frozen
 
 from storyd.analysis.components.model import INPUT_SECTIONS, Component, Framework, NamedType, Prop, Section
 from storyd.analysis.components.type_markdown import combination_lines, extends_lines, named_type_lines, type_text
-from storyd.analysis.frameworks.api import pascal_case
 from storyd.analysis.markdown import fenced, inline_code
 from storyd.analysis.summary import one_line
+from storyd.analysis.wording import pascal_case
 
 _HEADINGS: dict[Section, str] = {
     Section.PROPS: "Props",
