@@ -68,6 +68,35 @@ def project(make_shared_project):
     return project
 
 
+# This comes first: once the module has a browser, Playwright holds the event loop.
+async def test_editors_complete_describe_and_go_to_them(project):
+    async with editor_on(project) as editor:
+
+        def place(type_):
+            return show(editor, json.dumps(spec(node(type_)), ensure_ascii=False), "mockups/crew/spec.json")[1]
+
+        async def offers(type_):
+            found = await editor.client.text_document_completion_async(types.CompletionParams(**place(type_)))
+            assert found.is_incomplete
+            assert len(found.items) < 600
+            return {item.label for item in found.items}
+
+        at_first = await offers("‸")
+        assert {"Button", "Stack", "@mantine/core#Button", "acme-widgets#Kbd"} <= at_first
+        assert not {"Trash2", "Table.Tr", "Kbd", "ColorSchemeScript"} & at_first
+        assert {"Trash2", "Table.Tr"} <= await offers("tr‸") | await offers("Table.‸")
+        assert "lucide-react#Table" in await offers("Table‸")
+        assert "@mantine/core#Stack" in await offers("@mantine/core#St‸")
+
+        for name, wanted in (("Stack", "gap"), ("Plus", "An icon from lucide-react")):
+            hover = await editor.client.text_document_hover_async(types.HoverParams(**place(f"‸{name}")))
+            assert wanted in hover.contents.value
+            found = await editor.client.text_document_definition_async(types.DefinitionParams(**place(f"‸{name}")))
+            found = found[0] if isinstance(found, list) else found
+            with open(uris.to_fs_path(found.uri)) as file:
+                assert f"const {name}" in file.read().split("\n")[found.range.start.line]
+
+
 def test_they_are_drawn_with_the_projects_provider(project, open_tab):
     shot = project.json("mockup", "screenshot", "crew")
     assert (shot["errors"], shot["warnings"], shot["consoleErrors"]) == ([], [], [])
@@ -124,34 +153,6 @@ def test_a_fault_is_refused_once_and_briefly(project, case):
     assert len(error["message"]) < 300
     if code == "type-ambiguous":
         assert '"@mantine/core#Kbd", "acme-widgets#Kbd"' in error["message"]
-
-
-async def test_editors_complete_describe_and_go_to_them(project):
-    async with editor_on(project) as editor:
-
-        def place(type_):
-            return show(editor, json.dumps(spec(node(type_)), ensure_ascii=False), "mockups/crew/spec.json")[1]
-
-        async def offers(type_):
-            found = await editor.client.text_document_completion_async(types.CompletionParams(**place(type_)))
-            assert found.is_incomplete
-            assert len(found.items) < 600
-            return {item.label for item in found.items}
-
-        at_first = await offers("‸")
-        assert {"Button", "Stack", "@mantine/core#Button", "acme-widgets#Kbd"} <= at_first
-        assert not {"Trash2", "Table.Tr", "Kbd", "ColorSchemeScript"} & at_first
-        assert {"Trash2", "Table.Tr"} <= await offers("tr‸") | await offers("Table.‸")
-        assert "lucide-react#Table" in await offers("Table‸")
-        assert "@mantine/core#Stack" in await offers("@mantine/core#St‸")
-
-        for name, wanted in (("Stack", "gap"), ("Plus", "An icon from lucide-react")):
-            hover = await editor.client.text_document_hover_async(types.HoverParams(**place(f"‸{name}")))
-            assert wanted in hover.contents.value
-            found = await editor.client.text_document_definition_async(types.DefinitionParams(**place(f"‸{name}")))
-            found = found[0] if isinstance(found, list) else found
-            with open(uris.to_fs_path(found.uri)) as file:
-                assert f"const {name}" in file.read().split("\n")[found.range.start.line]
 
 
 @pytest.fixture(scope="module")
