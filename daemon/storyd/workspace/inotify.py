@@ -26,10 +26,11 @@ from watchdog.observers.inotify_c import (
 from watchdog.observers.inotify_c import InotifyConstants as Flag
 
 from storyd.analysis.ignore import IgnoreRules
-from storyd.workspace.installed_watch import InstalledWatch
 from storyd.workspace.watcher import Changes, Watcher
 
 assert sys.platform == "linux"
+
+from storyd.workspace.installed_watch import InstalledWatch  # noqa: E402 - it exists only on Linux.
 
 log = logging.getLogger(__name__)
 
