@@ -50,22 +50,30 @@ def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iter
                     pending.append((path, sources))
 
 
+def walk_with_ignores(
+    snapshot: Snapshot, top: str, may_enter: Callable[[str, IgnoreRules], bool], above: IgnoreRules
+) -> Iterator[tuple[str, Listing, IgnoreRules]]:
+    """As `walk`, with the .gitignore rules that govern each folder's entries. `above` are those from outside `top`."""
+    rules = {os.path.dirname(top): above}
+    for folder, found in walk(snapshot, top, lambda path: may_enter(path, rules[os.path.dirname(path)])):
+        gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
+        rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
+        yield folder, found, rules[folder]
+
+
 @query
 def source_files(
     snapshot: Snapshot, top: str, with_generated: bool = False, extensions: tuple[str, ...] = SCRIPT_EXTENSIONS
 ) -> tuple[str, ...]:
     """The scripts outside hidden folders and dependencies. Ignored ones count as generated, unless they are builds."""
-    rules = {os.path.dirname(top): IgnoreRules()}
 
-    def may_enter(folder: str) -> bool:
-        parent, name = os.path.split(folder)
+    def may_enter(folder: str, rules: IgnoreRules) -> bool:
+        name = os.path.basename(folder)
         if name == "node_modules" or name[0] == ".":
             return False
-        return (with_generated and not _BUILD_OUTPUT.match(name)) or not rules[parent].ignores(folder, is_folder=True)
+        return (with_generated and not _BUILD_OUTPUT.match(name)) or not rules.ignores(folder, is_folder=True)
 
     files = []
-    for folder, found in walk(snapshot, top, may_enter):
-        gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
-        rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
+    for folder, found, _ in walk_with_ignores(snapshot, top, may_enter, IgnoreRules()):
         files += [f"{folder}/{name}" for name in found.files if name.endswith(extensions)]
     return tuple(files)

@@ -13,7 +13,7 @@ from storyd.workspace import disk
 from storyd.workspace.packages import package_at, pnpm_workspaces
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.walk import walk
+from storyd.workspace.walk import walk_with_ignores
 
 READ_EXTENSIONS = (*SCRIPT_EXTENSIONS, *SINGLE_FILES, ".html")
 # Formats that may use components, but that no reader knows.
@@ -68,18 +68,14 @@ def _may_hold_source(snapshot: Snapshot, folder: str) -> bool:
 def repository_files(snapshot: Snapshot) -> tuple[str, ...]:
     """Lists the scripts, templates and style sheets, without ignored folders and builds."""
     top = repository_top(snapshot)
-    rules = {os.path.dirname(top): IgnoreRules()}
 
-    def may_enter(folder: str) -> bool:
-        parent = os.path.dirname(folder)
+    def may_enter(folder: str, rules: IgnoreRules) -> bool:
         if f"{snapshot.root}/".startswith(f"{folder}/"):
             return True
-        return _may_hold_source(snapshot, folder) and not rules[parent].ignores(folder, is_folder=True)
+        return _may_hold_source(snapshot, folder) and not rules.ignores(folder, is_folder=True)
 
     files = []
-    for folder, found in walk(snapshot, top, may_enter):
-        gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
-        rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
+    for folder, found, _ in walk_with_ignores(snapshot, top, may_enter, IgnoreRules()):
         names = (name for name in found.files if name.endswith(_EXTENSIONS) and name not in found.links)
         files += [f"{folder}/{name}" for name in names if not _SKIPPED_FILE.search(name)]
     return tuple(files)

@@ -14,7 +14,7 @@ from storyd.workspace import disk
 from storyd.workspace.packages import is_installed, package_at, package_folder, package_scopes
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.walk import walk
+from storyd.workspace.walk import walk_with_ignores
 
 TOKEN_PACKAGE = re.compile(r"tokens?\b|\btheme|colou?rs\b|\bpalette|\bprimitives$")
 
@@ -78,22 +78,18 @@ def _own_folders(snapshot: Snapshot) -> list[str]:
 
 @query
 def _files_below(snapshot: Snapshot, top: str) -> tuple[str, ...]:
-    rules = {os.path.dirname(top): _rules_above(snapshot, top)}
-
-    def may_enter(folder: str) -> bool:
-        parent, name = os.path.split(folder)
-        return not _SKIPPED_FOLDER.fullmatch(name) and not rules[parent].ignores(folder, is_folder=True)
+    def may_enter(folder: str, rules: IgnoreRules) -> bool:
+        name = os.path.basename(folder)
+        return not _SKIPPED_FOLDER.fullmatch(name) and not rules.ignores(folder, is_folder=True)
 
     extensions = (*SHEET_EXTENSIONS, *_JSON_EXTENSIONS, *SCRIPT_EXTENSIONS, *SINGLE_FILES)
     files = []
-    for folder, found in walk(snapshot, top, may_enter):
-        gitignore = disk.text_or_empty(snapshot, f"{folder}/.gitignore") if ".gitignore" in found.files else None
-        rules[folder] = rules[os.path.dirname(folder)].within(folder, gitignore)
+    for folder, found, rules in walk_with_ignores(snapshot, top, may_enter, _rules_above(snapshot, top)):
         for name in found.files:
             if name.lower().endswith(extensions) and not _SKIPPED_FILE.search(name):
                 is_script = name.endswith(SCRIPT_EXTENSIONS)
                 # Matching is slow, and an ignored script is nearly always in an ignored folder.
-                if (is_script and not TOKEN_PACKAGE.search(name)) or not rules[folder].ignores(
+                if (is_script and not TOKEN_PACKAGE.search(name)) or not rules.ignores(
                     f"{folder}/{name}", is_folder=False
                 ):
                     files.append(f"{folder}/{name}")
