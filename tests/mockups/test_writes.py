@@ -220,3 +220,24 @@ def test_read_spec_says_what_there_is_and_not_just_that_it_missed(door):
     assert (found["pointer"], found["value"]) == (f"{NODE}/type", "Button")
     with pytest.raises(ToolError, match=r"pointer-unknown.*id, title, tree"):
         door("read-spec", mockup="draft", pointer="/pages/0/nodes/0")
+
+
+def test_a_path_from_a_node_does_not_slide_when_its_neighbours_move(door):
+    door.write(spec(node("div", id="row"), node("Button", "Save", id="save")))
+    answer = door.patch(
+        {"op": "add", "path": "#row", "value": node("hr")},
+        {"op": "add", "path": "#save/options/size", "value": "sm"},
+        {"op": "move", "from": "#save", "path": "#row/children/-"},
+    )
+    assert answer["ok"]
+    row = node("div", node("Button", "Save", id="save", size="sm"), id="row")
+    assert door("read-spec", mockup="draft")["value"] == spec(node("hr"), row)
+    assert door("read-spec", mockup="draft", pointer="#save/options/size")["value"] == "sm"
+    with pytest.raises(ToolError, match=r'Operation 0 \(remove #sav\).*Did you mean "save"'):
+        door.patch({"op": "remove", "path": "#sav"})
+
+
+def test_a_move_into_a_later_node_does_not_land_in_its_neighbour(door):
+    door.write(spec(node("b", id="moved"), node("div", id="row"), node("div", id="other")))
+    assert door.patch({"op": "move", "from": "#moved", "path": "#row/children/-"})["ok"]
+    assert door("read-spec", mockup="draft", node="row")["value"]["children"] == [node("b", id="moved")]

@@ -1,4 +1,4 @@
-"""JSON Patch (RFC 6902) and JSON Pointer (RFC 6901), with errors that say where."""
+"""JSON Patch (RFC 6902) and JSON Pointer (RFC 6901), with errors that say where. A path may also start at a node."""
 
 from typing import Any
 
@@ -6,10 +6,12 @@ import jsonpatch
 import orjson
 from jsonpointer import JsonPointer, JsonPointerException
 
-from storyd.analysis.json_text import pointer, too_deep
+from storyd.analysis.json_text import JsonPath, pointer, too_deep
 from storyd.analysis.spec.document import MAX_BYTES, too_large
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.nodes import is_index_of
+from storyd.analysis.spec.outline import nodes_of
+from storyd.analysis.suggest import closest, did_you_mean
 
 _MEMBERS = {"add": "value", "replace": "value", "test": "value", "move": "from", "copy": "from", "remove": "path"}
 _MOST_KEYS_LISTED = 30
@@ -27,7 +29,46 @@ def _steps(path: object) -> list[str]:
             return list(JsonPointer(path).parts)
         except JsonPointerException:
             pass
-    raise Unresolvable(f'{quote(path)} is not a JSON pointer. One looks like "/pages/0/tree".')
+    raise Unresolvable(f'{quote(path)} is not a JSON pointer. One looks like "/pages/0/tree" or "#id/options".')
+
+
+def node_path(spec: object, id: str) -> JsonPath:
+    """Gives the path of the node with that id. Raises Unresolvable."""
+    ids = []
+    for path, node, _ in nodes_of(spec):
+        if node.get("id") == id:
+            return path
+        if isinstance(other := node.get("id"), str):
+            ids.append(other)
+    hint = did_you_mean(closest(id, ids)) or f" There are: {', '.join(ids[:_MOST_KEYS_LISTED]) or 'none'}."
+    raise Unresolvable(f"No node has the id {quote(id)}.{hint}")
+
+
+def absolute(spec: object, path: str) -> str:
+    """Gives the JSON pointer for a path that may start at a node, as `#row/options` does. Raises Unresolvable."""
+    if not path.startswith("#"):
+        return path
+    id, slash, rest = path[1:].partition("/")
+    return pointer(node_path(spec, id)) + slash + rest
+
+
+def _with_pointers(spec: object, operation: Any) -> Any:
+    """Resolves the paths that start at a node. To add to its options or children, it need not have any yet."""
+    if not isinstance(operation, dict) or not isinstance(path := operation.get("path"), str):
+        return operation
+    if isinstance(operation.get("from"), str):
+        operation = operation | {"from": absolute(spec, operation["from"])}
+    if not path.startswith("#"):
+        return operation
+    if operation.get("op") == "move" and "from" in operation:
+        # The target is looked for afterwards, since the removal may shift it.
+        moved = _source(spec, operation | {"op": "remove", "path": operation["from"]})
+        jsonpatch.apply_patch(spec, [{"op": "remove", "path": operation["from"]}], in_place=True)
+        operation = {"op": "add", "value": moved}
+    match path.split("/"):
+        case [start, "options" | "children" as key, _] if operation.get("op") in ("add", "copy"):
+            resolve(spec, absolute(spec, start)).setdefault(key, {} if key == "options" else [])
+    return operation | {"path": absolute(spec, path)}
 
 
 def _follow(value: Any, steps: list[str]) -> Any:
@@ -75,9 +116,10 @@ def _source(spec: Any, operation: Any) -> Any:
 def apply_patch(spec: Any, operations: list[Any]) -> Any:
     """Applies the operations to `spec` itself, so give it a copy. Raises Unresolvable, or a SourceError for a limit."""
     copied = 0
-    for index, operation in enumerate(operations):
+    for index, given in enumerate(operations):
         source = None
         try:
+            operation = _with_pointers(spec, given)
             source = _source(spec, operation)
             # A few dozen copies, each of the last, would fill the memory.
             copied += len(orjson.dumps(source)) if operation["op"] == "copy" else 0
@@ -87,9 +129,9 @@ def apply_patch(spec: Any, operations: list[Any]) -> Any:
         except (orjson.JSONEncodeError, RecursionError):
             raise too_deep() from None
         except jsonpatch.JsonPatchTestFailed:
-            raise _failure(index, operation, f"The value there differs: it is {quote(source)}.") from None
+            raise _failure(index, given, f"The value there differs: it is {quote(source)}.") from None
         except (Unresolvable, jsonpatch.JsonPatchException, JsonPointerException) as error:
-            raise _failure(index, operation, str(error)[:_LONGEST_REASON].rstrip(".") + ".") from None
+            raise _failure(index, given, str(error)[:_LONGEST_REASON].rstrip(".") + ".") from None
     return spec
 
 

@@ -10,10 +10,8 @@ from storyd.analysis.json_text import pointer
 from storyd.analysis.markdown import fenced
 from storyd.analysis.schema import param
 from storyd.analysis.spec.document import digest_of
-from storyd.analysis.spec.issues import quote
-from storyd.analysis.spec.outline import nodes_of, pages_of
-from storyd.analysis.spec.patch import Unresolvable, resolve
-from storyd.analysis.suggest import closest, did_you_mean
+from storyd.analysis.spec.outline import pages_of
+from storyd.analysis.spec.patch import Unresolvable, absolute, node_path, resolve
 from storyd.analysis.wording import counted, shortened
 from storyd.services.messages import timestamp
 from storyd.services.mockup import files
@@ -110,14 +108,10 @@ def _summary_line(mockup: dict[str, Any]) -> str:
 
 
 def _part(spec: Any, given: ReadInput) -> dict[str, Any]:
-    path = given.pointer
-    if given.node is not None:
-        paths = {id: path for path, node, _ in nodes_of(spec) if isinstance(id := node.get("id"), str)}
-        if given.node not in paths:
-            hint = did_you_mean(closest(given.node, paths))
-            raise StorydError("pointer-unknown", f"No node has the id {quote(given.node)}.{hint}")
-        path = pointer(paths[given.node]) + path
     try:
+        path = absolute(spec, given.pointer)
+        if given.node is not None:
+            path = pointer(node_path(spec, given.node)) + path
         return {"pointer": path, "value": resolve(spec, path)}
     except Unresolvable as error:
         raise StorydError("pointer-unknown", str(error)) from None

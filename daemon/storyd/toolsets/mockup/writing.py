@@ -36,7 +36,7 @@ class WriteInput:
 class PatchInput:
     mockup: str = param(MOCKUP)
     patch: list[dict[str, Any]] | str = param(
-        "RFC 6902 operations: [{op, path, value}]. A path that ends in /- appends.", **JSON_TEXT
+        "RFC 6902: [{op, path, value}]. A path may start at a node: #id/options/size.", **JSON_TEXT
     )
     digest: str | None = param(_DIGEST, default=None)
 
