@@ -1,0 +1,1 @@
+"""Says in words how two drawn pages differ."""
