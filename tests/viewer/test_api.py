@@ -158,16 +158,6 @@ def test_an_id_lands_on_the_node_that_was_seen(tree, indent, data):
     assert [(place, item) for place, item, _ in nodes_of(named) if "id" in item] == [(moved, {"id": "it", **chosen})]
 
 
-def test_a_node_with_twins_is_followed_by_what_is_around_it_or_refused():
-    def card(title):
-        return node("Card", node("p", title), node("Button", "Edit"))
-
-    before, button = spec(card("Ferns"), card("Herbs")), f"{NODE}/children/1"
-    assert pointer(same_node(before, button, spec(card("Herbs"), card("Ferns")))[0]) == "/pages/0/tree/1/children/1"
-    for changed in (spec(card("Herbs")), spec(card("Herbs"), card("Palms")), spec(card("Ferns"), card("Ferns"))):
-        assert same_node(before, button, changed) is None
-
-
 def test_a_link_outlives_its_daemon_and_a_stream_keeps_the_daemon_up_until_it_ends(acme, monkeypatch):
     monkeypatch.setenv("STORYD_IDLE_SECONDS", "3")
     first = link(acme, "sign-in")

@@ -1,6 +1,8 @@
 """annotations.json: notes anchored to a node's id or to a page."""
 
 import json
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, Literal, TypedDict, cast
 
 from storyd.analysis.diagnostics import SourceError
@@ -68,8 +70,11 @@ def _problem(data: Any) -> tuple[JsonPath, str] | None:
     return None
 
 
-def located(notes: list[Note], spec: object) -> list[Note]:
-    """Each note with the `page`, `path` and `node` that its anchor leads to now, or else `orphaned`."""
+def located(notes: list[Note], spec: object, moved: Mapping[str, JsonPath] | None = None) -> list[Note]:
+    """Each note with the `page`, `path` and `node` that its anchor leads to now, or else `orphaned`.
+
+    `moved` says where the nodes are that have lost their ids.
+    """
     if not notes:
         return []
     # By the kind of anchor and its id: the path, the page's id, and the node if it is one.
@@ -77,9 +82,13 @@ def located(notes: list[Note], spec: object) -> list[Note]:
     for path, page in pages_of(spec):
         if isinstance(id := page.get("id"), str):
             found.setdefault(("page", id), (path, id, None))
+    former_ids = defaultdict(list)
+    for id, path in (moved or {}).items():
+        former_ids[path].append(id)
     for path, node, page in nodes_of(spec):
-        if isinstance(id := node.get("id"), str):
-            found.setdefault(("block", id), (path, page.get("id"), node))
+        for id in (node.get("id"), *former_ids.get(path, ())):
+            if isinstance(id, str):
+                found.setdefault(("block", id), (path, page.get("id"), node))
 
     def place(anchor: object) -> Note:
         key = _anchor_key(anchor)
@@ -90,6 +99,12 @@ def located(notes: list[Note], spec: object) -> list[Note]:
         return where if node is None else where | Note(node=node)
 
     return [_stored(note) | place(note.get("anchor")) for note in notes]
+
+
+def anchored_ids(notes: list[Note]) -> set[str]:
+    """Gives the ids of the nodes that notes are on."""
+    keys = filter(None, (_anchor_key(note.get("anchor")) for note in notes))
+    return {id for kind, id in keys if kind == "block"}
 
 
 def _anchor_key(anchor: object) -> tuple[str, str] | None:

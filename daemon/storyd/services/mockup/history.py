@@ -2,16 +2,19 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from storyd.analysis.spec.document import digest_of
+from storyd.services.mockup import files
 from storyd.services.mockup.renames import history_folder
 from storyd.services.mockup.versions import Cause, Version, versions_in
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.branches import committed_objects, object_ids
 from storyd.workspace.caller import Caller, Cancelled
+from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.state import ProjectState
 from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
@@ -108,6 +111,24 @@ class History:
 
     def _path(self, version: Version) -> Path:
         return self._folder / version.file_name
+
+
+def earlier_contents(snapshot: Snapshot, name: str) -> Iterator[bytes]:
+    """Reads a mockup's versions, newest first. It needs no lock, and gives none if the history cannot be read."""
+    with suppress(OSError):
+        history = History(snapshot.root, files.file_path(snapshot, name))
+        yield from filter(None, map(history.content, history.versions))
+
+
+def content_with_digest(snapshot: Snapshot, name: str, digest: str) -> bytes | None:
+    """Reads the spec as it was when it had that digest."""
+    present = files.spec_bytes(snapshot, name)
+    if present is not None and digest_of(present) == digest:
+        return present
+    with suppress(OSError):
+        history = History(snapshot.root, files.file_path(snapshot, name))
+        return next(filter(None, (history.content(item) for item in history.versions if item.digest == digest)), None)
+    return None
 
 
 @lru_cache(maxsize=4096)
