@@ -70,6 +70,7 @@ class RunnerMessage:
     file: str = ""
     story_id: str | None = None
     state: str = ""
+    seconds: float = 0
     a11y: tuple[AccessibilityReport, ...] = ()
     files: tuple[str, ...] = ()
     include: str = ""

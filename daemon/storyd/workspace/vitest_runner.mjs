@@ -63,7 +63,8 @@ const reporter = {
     const { state, errors = [] } = test.result();
     const a11y = reports.filter((/** @type {any} */ report) => report.type === 'a11y').map(accessibility);
     const found = errors.map((/** @type {unknown} */ error) => described(error, test.project.browser));
-    send({ type: 'test', story_id: storyId, file: test.module.moduleId, state, errors: found, a11y });
+    const seconds = (test.diagnostic()?.duration ?? 0) / 1000;
+    send({ type: 'test', story_id: storyId, file: test.module.moduleId, state, seconds, errors: found, a11y });
   },
   /** @param {any} testModule */
   onTestModuleEnd(testModule) {

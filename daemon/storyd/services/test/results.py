@@ -16,6 +16,7 @@ class StoryResult:
     is_passing: bool = True
     errors: list[RunError] = Factory(list)
     a11y: list[AccessibilityReport] = Factory(list)
+    seconds: float = 0
 
 
 class Results:
@@ -51,6 +52,7 @@ class Results:
         # Each browser of the project reports on its own.
         result = self.stories.setdefault(id, StoryResult())
         result.a11y += message.a11y
+        result.seconds += message.seconds
         if message.state != "passed":
             result.is_passing = False
             result.errors += message.errors

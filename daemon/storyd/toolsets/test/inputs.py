@@ -24,4 +24,5 @@ class RunInput:
         "List failures, each file, or each story.",
         default=None,
     )
+    junit: str | None = param("An .xml file to write for CI.", default=None)
     timeout: int = param("In seconds.", default=1800, minimum=1)
