@@ -25,14 +25,14 @@ def _installed_chromium():
     STORE.mkdir(parents=True, exist_ok=True)
     with FileLock(STORE / "chromium.lock"):
         if not shutil.which("chromium") and Path("/etc/debian_version").exists() and os.geteuid() == 0:
-            _install_debians_chromium()
+            install_from_debian("chromium")
         return shutil.which("chromium") or _playwrights_chromium()
 
 
-def _install_debians_chromium():
+def install_from_debian(*packages):
     quiet = {"DEBIAN_FRONTEND": "noninteractive"}
     run_tool("apt-get", "update", "-qq", cwd=STORE)
-    run_tool("apt-get", "install", "-y", "-qq", "--no-install-recommends", "chromium", cwd=STORE, env=quiet)
+    run_tool("apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages, cwd=STORE, env=quiet)
 
 
 def _playwrights_chromium():
@@ -48,13 +48,20 @@ def _playwrights_chromium():
         return pool.submit(locate).result()
 
 
-def editors():
-    """A prefix with VS Code (as code-server) and Neovim, from conda-forge."""
+def conda_environment(name, *packages, platform=None):
+    """A prefix with packages from conda-forge, for this machine or for another platform."""
 
     def install(folder):
         client = next(filter(shutil.which, _CONDA_CLIENTS), None)
-        assert client, f"The editors come from conda-forge, which needs one of: {', '.join(_CONDA_CLIENTS)}."
-        channels = ("--override-channels", "--channel", "conda-forge")
-        run_tool(client, "create", "--yes", "--quiet", "--prefix", folder / "prefix", *channels, *_EDITORS, cwd=folder)
+        assert client, f"{name} comes from conda-forge, which needs one of: {', '.join(_CONDA_CLIENTS)}."
+        options = ["--override-channels", "--channel", "conda-forge"]
+        if platform:
+            options += ["--platform", platform]
+        run_tool(client, "create", "--yes", "--quiet", "--prefix", folder / "prefix", *options, *packages, cwd=folder)
 
-    return built_once("editors", " ".join(_EDITORS), install) / "prefix"
+    return built_once(name, " ".join(packages), install) / "prefix"
+
+
+def editors():
+    """A prefix with VS Code (as code-server) and Neovim."""
+    return conda_environment("editors", *_EDITORS)
