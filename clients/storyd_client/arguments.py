@@ -1,7 +1,6 @@
 """The flags that every command takes. All other words are for the daemon to read."""
 
-import os
-
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.usage import GLOBAL_SWITCHES, GLOBAL_VALUED_FLAGS
 
@@ -44,7 +43,7 @@ class Arguments:
     @property
     def cwd(self) -> str:
         try:
-            return os.path.abspath(self.values.get("cwd", "."))
+            return filepath.abspath(self.values.get("cwd", "."))
         except FileNotFoundError:
             raise StorydError("project-missing", "The current folder no longer exists.") from None
 

@@ -10,7 +10,7 @@ from storyd_client.connection import request
 from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
 from storyd_client.tracking import UNANSWERED, is_tracked
-from storyd_shared import __version__
+from storyd_shared import __version__, filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.project import Project
 from storyd_shared.usage import LOCAL_COMMANDS, USAGE
@@ -126,7 +126,7 @@ def _forward(arguments: Arguments) -> bool:
     if arguments.words[0] == "manifests" and output is not None:
         arguments.words.append(f"--output={output}")
         output = None
-    output = None if output is None else os.path.join(arguments.cwd, output)
+    output = None if output is None else filepath.join(arguments.cwd, output)
     params = {"args": arguments.words, "json": "json" in arguments.switches, "cwd": arguments.cwd, "output": output}
     params["redirected"] = _is_redirected()
     params["requestedMode"] = arguments.mode if is_tracked() else None
@@ -162,7 +162,7 @@ def _run_locally(command: str, arguments: Arguments) -> bool:
     if command == "demo":
         from storyd_client.demo import run_demo
 
-        folder = os.path.join(arguments.cwd, arguments.words.pop(1)) if len(arguments.words) > 1 else None
+        folder = filepath.join(arguments.cwd, arguments.words.pop(1)) if len(arguments.words) > 1 else None
         arguments.expect_nothing_more()
         return run_demo(folder)
     if command == "mcp":

@@ -10,7 +10,7 @@ import threading
 from typing import Any
 
 from storyd_client.loss import MOST_ATTEMPTS, lost
-from storyd_shared import __version__, system
+from storyd_shared import __version__, filepath, system
 from storyd_shared.runtime import ON_LOOPBACK, RuntimeFiles, idle_seconds
 
 
@@ -62,7 +62,7 @@ def _spawn(runtime: RuntimeFiles, address: str, **options: Any) -> "subprocess.P
     with open(runtime.log, "ab") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         options = {**streams, **system.DETACHED, **options}
-        daemon = subprocess.Popen(command, cwd=os.path.abspath(os.sep), **options)
+        daemon = subprocess.Popen(command, cwd=filepath.abspath(os.sep), **options)
     # A client that outlives the daemon it started would otherwise leave a zombie.
     threading.Thread(target=daemon.wait, daemon=True).start()
     return daemon

@@ -3,17 +3,16 @@
 import json
 import os
 
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.project import DEFAULT_CONFIG_DIR, SETTINGS_FILE, Project
+from storyd_shared.real_paths import real_path
 
 _MOST_NAMED = 10
 
 
 def find_project(cwd: str, config_dir: str | None = None) -> Project:
-    if os.sep != "/":
-        # Globs and imports are matched against paths with `/`, so answers would be wrong and not say so.
-        raise StorydError("system-unsupported", "storyd cannot read Windows paths yet. Run it in WSL.")
-    start = os.path.realpath(cwd)
+    start = real_path(cwd)
     if not os.path.isdir(start):
         raise StorydError("project-missing", f"There is no folder {cwd}.")
     if start.encode(errors="replace").decode() != start:
@@ -24,7 +23,7 @@ def find_project(cwd: str, config_dir: str | None = None) -> Project:
     if config_dir is not None:
         return _with_config_dir(folders, config_dir)
     for folder in folders:
-        if os.path.isfile(os.path.join(folder, SETTINGS_FILE)) or _has_main(os.path.join(folder, DEFAULT_CONFIG_DIR)):
+        if os.path.isfile(filepath.join(folder, SETTINGS_FILE)) or _has_main(filepath.join(folder, DEFAULT_CONFIG_DIR)):
             return Project(folder)
     if below := _projects_below(start):
         raise StorydError(
@@ -32,7 +31,7 @@ def find_project(cwd: str, config_dir: str | None = None) -> Project:
             f"There is no .storybook/main.* or storyd.json in or above {start}. "
             f"Name one of the projects below it with --cwd: {', '.join(below)}.",
         )
-    packages = (folder for folder in folders if "node_modules" not in folder.split(os.sep))
+    packages = (folder for folder in folders if "node_modules" not in folder.split("/"))
     if package := next((folder for folder in packages if os.path.isfile(f"{folder}/package.json")), None):
         return Project(package)
     raise StorydError(
@@ -47,7 +46,7 @@ def _projects_below(folder: str) -> list[str]:
     import glob
 
     found = (glob.glob(f"{above}/{DEFAULT_CONFIG_DIR}/main.*", root_dir=folder) for above in ("*", "*/*"))
-    projects = {os.path.dirname(os.path.dirname(main)) for mains in found for main in mains}
+    projects = {filepath.normpath(f"{main}/../..") for mains in found for main in mains}
     return sorted(project for project in projects if not project.startswith("node_modules"))[:_MOST_NAMED]
 
 
@@ -63,20 +62,20 @@ def _has_main(folder: str) -> bool:
 
 def _with_config_dir(folders: list[str], given: str) -> Project:
     for base in folders:
-        config_dir = os.path.realpath(os.path.join(base, given))
+        config_dir = real_path(filepath.join(base, given))
         if os.path.isdir(config_dir):
             # As in Storybook, paths in the index start from where the command runs, or from the package around that.
             packages = (item for item in folders[folders.index(base) :] if os.path.isfile(f"{item}/package.json"))
-            root = base if config_dir.startswith(base + os.sep) else next(packages, base)
+            root = base if config_dir.startswith(f"{base}/") else next(packages, base)
             return Project(root, None if config_dir == _configured_dir(root) else config_dir)
     raise StorydError("project-missing", f"There is no config folder {given} in or above {folders[0]}.")
 
 
 def _configured_dir(root: str) -> str | None:
     try:
-        with open(os.path.join(root, SETTINGS_FILE), encoding="utf-8-sig") as file:
-            return os.path.realpath(os.path.join(root, str(json.load(file).get("configDir", DEFAULT_CONFIG_DIR))))
+        with open(filepath.join(root, SETTINGS_FILE), encoding="utf-8-sig") as file:
+            return real_path(filepath.join(root, str(json.load(file).get("configDir", DEFAULT_CONFIG_DIR))))
     except FileNotFoundError:
-        return os.path.realpath(os.path.join(root, DEFAULT_CONFIG_DIR))
+        return real_path(filepath.join(root, DEFAULT_CONFIG_DIR))
     except (OSError, ValueError, AttributeError, RecursionError):
         return None

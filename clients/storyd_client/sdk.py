@@ -12,6 +12,7 @@ from storyd_client.connection import request
 from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
 from storyd_client.tracking import UNANSWERED, is_tracked
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 __all__ = ["Mode", "Outcome", "Report", "Storyd", "StorydError", "ToolInfo"]
@@ -68,7 +69,7 @@ class Storyd:
     ) -> None:
         if mode not in get_args(Mode):
             raise StorydError("usage", f'The mode must be "auto", "attached" or "local", and not {mode!r}.')
-        self._cwd = os.path.abspath(cwd)
+        self._cwd = filepath.abspath(cwd)
         self._project = find_project(self._cwd, None if config_dir is None else os.fspath(config_dir))
         self._mode = mode
         self._on_progress = on_progress

@@ -5,7 +5,9 @@ import errno
 import os
 import stat
 
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import real_path
 
 # These name an open descriptor, also when that leads to an ordinary file.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
@@ -18,7 +20,7 @@ def write_output(path: str, content: bytes) -> None:
             with open(path, "ab") as stream:
                 stream.write(content)
         else:
-            _replace(os.path.realpath(path), content)
+            _replace(real_path(path), content)
     except OSError as error:
         raise StorydError("write-failed", f"{path} cannot be written: {error.strerror}.") from None
 
@@ -30,7 +32,7 @@ def _replace(path: str, content: bytes) -> None:
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     folder = os.path.dirname(path)
     os.makedirs(folder, exist_ok=True)
-    staged = os.path.join(folder, f".storyd-{os.urandom(8).hex()}.tmp")
+    staged = filepath.join(folder, f".storyd-{os.urandom(8).hex()}.tmp")
     try:
         with open(staged, "xb") as file:
             if exists:

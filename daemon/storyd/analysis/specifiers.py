@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import TypeVar
 
+from storyd_shared import filepath
+
 T = TypeVar("T")
 
 # Spaces and comments between two tokens.
@@ -32,7 +34,7 @@ def import_calls(markup: str) -> list[str]:
 
 
 def is_relative(specifier: str) -> bool:
-    return specifier in (".", "..") or specifier.startswith(("./", "../", "/"))
+    return specifier in (".", "..") or specifier.startswith(("./", "../")) or filepath.isabs(specifier)
 
 
 def split_package(specifier: str) -> tuple[str, str]:

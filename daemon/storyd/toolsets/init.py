@@ -14,7 +14,9 @@ from storyd.toolsets.declare import Command, Context, Printed
 from storyd.toolsets.init_hook import HOOK_FILE, with_lint_hook
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.state import locked
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import real_path
 
 _BOM = "\ufeff"
 _NEXT_STEP = (
@@ -53,25 +55,25 @@ _HOOK = _Agent("Claude Code's hook", HOOK_FILE, "hooks")
 def _server(agent: _Agent, folder: str, ctx: Context) -> dict[str, Any]:
     """It names no path of this machine, so that a team can commit it."""
     workspace = ctx.host.workspace
-    project = os.path.relpath(workspace.root, folder)
+    project = filepath.relpath(workspace.root, folder)
     if agent.workspace is not None:
         project = f"{agent.workspace}/{project}".removesuffix("/.")
     arguments = ["mcp"] if project == "." else ["mcp", "--cwd", project]
     if workspace.config_dir_override is not None:
-        arguments += ["-c", os.path.relpath(workspace.config_dir_override, workspace.root)]
+        arguments += ["-c", filepath.relpath(workspace.config_dir_override, workspace.root)]
     return {"type": "stdio", "command": "storyd", "args": arguments}
 
 
 def _with_storyd(old: str, agent: _Agent, folder: str, ctx: Context) -> str:
     if agent is _HOOK:
-        return with_lint_hook(old, os.path.relpath(ctx.host.workspace.root, folder))
+        return with_lint_hook(old, filepath.relpath(ctx.host.workspace.root, folder))
     return with_member(old, (agent.key, "storyd"), _server(agent, folder, ctx))
 
 
 def _set_up(agent: _Agent, folder: str, ctx: Context, *, is_dry_run: bool) -> dict[str, Any]:
     """Raises a SourceError, a UnicodeDecodeError or an OSError."""
-    path = os.path.realpath(os.path.join(folder, agent.file))
-    if os.path.commonpath([folder, path]) != folder:
+    path = real_path(filepath.join(folder, agent.file))
+    if not path.startswith(f"{folder}/"):
         raise SourceError("write-failed", "It is a link that leads out of this folder, and storyd writes only inside.")
     with locked(path, ctx.client.caller):
         content = Path(path).read_bytes() if os.path.exists(path) else None
@@ -115,7 +117,7 @@ def _describe(row: dict[str, Any], *, is_dry_run: bool) -> str:
 
 def _init(given: InitInput, ctx: Context) -> Printed:
     root = ctx.host.workspace.root
-    folder = root if given.folder is None else os.path.realpath(os.path.join(ctx.client.cwd or root, given.folder))
+    folder = root if given.folder is None else real_path(filepath.join(ctx.client.cwd or root, given.folder))
     if not os.path.isdir(folder):
         raise StorydError("usage", f"There is no folder {given.folder}.")
     agents = (*_AGENTS, _HOOK) if given.hook else _AGENTS

@@ -16,6 +16,7 @@ from storyd.toolsets.registry import Registry
 from storyd.workspace import disk
 from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 from storyd_shared.usage import GLOBAL_SWITCHES, GLOBAL_VALUED_FLAGS, LOCAL_COMMANDS
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ _DISTRIBUTIONS = PathReader(_read_distributions, of_entries=True, is_watched=Fal
 
 def _track_installs(snapshot: Snapshot) -> None:
     """So that installing or removing a plug-in needs no restart."""
-    for folder in filter(os.path.isabs, sys.path):
+    for folder in filter(filepath.isabs, sys.path):
         for record, is_written in snapshot.read(_DISTRIBUTIONS, folder):
             if not is_written:
                 disk.kind(snapshot, record)

@@ -1,11 +1,11 @@
 """The branch that is checked out, and the versions of a file that git keeps on any branch."""
 
 import hashlib
-import os
 
 from storyd.workspace import disk
 from storyd.workspace.git import repository, run_git, track_head
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 _BRANCH_PREFIX = "refs/heads/"
@@ -43,8 +43,8 @@ def committed_objects(snapshot: Snapshot, path: str) -> frozenset[str]:
         top = repository(snapshot).top
     except StorydError:
         return frozenset()
-    relative = os.path.relpath(path, top)
-    if relative.startswith(f"{os.pardir}{os.sep}"):
+    relative = filepath.relpath(path, top)
+    if relative.startswith("../"):
         return frozenset()
     starts = ("--branches", "--remotes", "--tags", "--ignore-missing", "HEAD")
     flags = ("--objects", "--no-object-names", "--full-history", "--missing=allow-any")

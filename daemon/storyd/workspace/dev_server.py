@@ -13,8 +13,9 @@ from urllib.parse import urlsplit
 from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.responsive import answers_http
 from storyd.workspace.tethered import TetheredChild
-from storyd_shared import system
+from storyd_shared import filepath, system
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import real_path
 
 _START_SECONDS = 180
 _LOOPBACK = {"localhost": "localhost", "127.0.0.1": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::1": "::1", "::": "::1"}
@@ -35,7 +36,7 @@ def is_silent(url: str) -> bool:
 def _instance_records() -> Iterator[dict[str, Any]]:
     state = os.environ.get("XDG_STATE_HOME", "")
     folders = [Path.home() / ".storybook"]
-    if os.path.isabs(state):
+    if filepath.isabs(state):
         folders.append(Path(state, "storybook"))
     for path in (path for folder in folders for path in folder.glob("instances/*.json")):
         with contextlib.suppress(OSError, ValueError):
@@ -51,7 +52,7 @@ def running_storybook(root: str, config_dir: str) -> str | None:
     """The address of the newest dev server that has recorded itself for this config."""
     for record in sorted(_instance_records(), key=lambda record: str(record.get("startedAt")), reverse=True):
         theirs, ours = (record["configDir"], config_dir) if record.get("configDir") else (record.get("cwd"), root)
-        is_ours = os.path.realpath(os.path.join(str(record.get("cwd")), str(theirs))) == os.path.realpath(ours)
+        is_ours = real_path(filepath.join(str(record.get("cwd")), str(theirs))) == real_path(ours)
         url = str(record.get("url"))
         if is_ours and url.startswith(("http://", "https://")) and _is_alive(record.get("pid")) and not is_silent(url):
             return url.partition("?")[0].rstrip("/")

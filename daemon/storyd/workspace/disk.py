@@ -14,6 +14,7 @@ from storyd.analysis.js.module import Module, parse_module
 from storyd.analysis.json_text import parse_jsonc
 from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath, real_paths
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
@@ -99,7 +100,7 @@ _KIND = PathReader(_read_kind, is_watched_in_packages=True)
 _BYTES = PathReader(_read_bytes, of_content=True, is_watched_in_packages=True)
 _DIGEST = PathReader(_read_digest, of_content=True)
 _LISTING = PathReader(_read_listing, of_entries=True)
-_REAL_PATH = PathReader(os.path.realpath, is_watched_in_packages=True)
+_REAL_PATH = PathReader(real_paths.real_path, is_watched_in_packages=True)
 
 
 def kind(snapshot: Snapshot, path: str) -> Kind | None:
@@ -126,7 +127,7 @@ def listed_kind(snapshot: Snapshot, folder: str, name: str) -> Kind | None:
     if name in found.files and name not in found.links:
         return "file"
     # A name that is not listed may still be found, where the file system ignores case.
-    return "folder" if name in found.folders else kind(snapshot, os.path.join(folder, name))
+    return "folder" if name in found.folders else kind(snapshot, filepath.join(folder, name))
 
 
 def listed_real_path(snapshot: Snapshot, path: str) -> str:
@@ -135,7 +136,7 @@ def listed_real_path(snapshot: Snapshot, path: str) -> str:
     if name in listing(snapshot, folder).links:
         return real_path(snapshot, path)
     real_folder = real_path(snapshot, folder)
-    return path if real_folder == folder else os.path.join(real_folder, name)
+    return path if real_folder == folder else filepath.join(real_folder, name)
 
 
 def digest(snapshot: Snapshot, path: str) -> str | None:
@@ -215,9 +216,9 @@ def ancestors(folder: str) -> Iterator[str]:
 
 
 def nearest(snapshot: Snapshot, folder: str, name: str) -> str | None:
-    candidates = (os.path.join(parent, name) for parent in ancestors(folder))
+    candidates = (filepath.join(parent, name) for parent in ancestors(folder))
     return next((path for path in candidates if is_file(snapshot, path)), None)
 
 
 def resolved(folder: str, relative: str) -> str:
-    return os.path.normpath(os.path.join(folder, relative))
+    return filepath.normpath(filepath.join(folder, relative))

@@ -13,6 +13,7 @@ from storyd.workspace.child import last_words, run_child
 from storyd.workspace.environment import daemons_git_settings, git_settings, project_environment
 from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 _SECONDS = 120
@@ -62,7 +63,7 @@ class OldFile:
 
 
 def _repository_at(snapshot: Snapshot, top: str) -> Repository | None:
-    git_dir = os.path.join(top, ".git")
+    git_dir = filepath.join(top, ".git")
     if disk.kind(snapshot, git_dir) == "file":
         git_dir = disk.resolved(top, disk.text_or_empty(snapshot, git_dir).removeprefix("gitdir:").strip())
     if not disk.is_file(snapshot, f"{git_dir}/HEAD"):
@@ -139,7 +140,7 @@ def head_moved_at_ns(snapshot: Snapshot) -> int:
 def _settings_digests(snapshot: Snapshot) -> dict[str, str | None]:
     """Gives a digest of each file that configures git, or would if it existed, such as a list of ignored names."""
     top, settings = repository(snapshot).top, git_settings()
-    folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
+    folder = filepath.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
     paths = [f"{folder}/{name}" for name in ("config", "ignore", "attributes")]
     paths.append(settings.get("GIT_CONFIG_GLOBAL", os.path.expanduser("~/.gitconfig")))
     paths.append(settings.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig"))
@@ -153,7 +154,7 @@ def _settings_digests(snapshot: Snapshot) -> dict[str, str | None]:
                 paths.append(file)
             if value and _FILE_SETTINGS.fullmatch(key):
                 start = os.path.dirname(file) if key.startswith("include") else top
-                paths.append(os.path.join(start, os.path.expanduser(value)))
+                paths.append(filepath.join(start, os.path.expanduser(value)))
         return {path: disk.digest(snapshot, disk.resolved(top, path)) for path in paths}
 
 
@@ -312,7 +313,7 @@ def read_old_files(
     top = repository(snapshot).top
     rows: dict[str, tuple[bool, str]] = {}
     sizes: dict[str, int] = {}
-    for batch in _batches([os.path.relpath(path, top) for path in paths]):
+    for batch in _batches([filepath.relpath(path, top) for path in paths]):
         for row in run_git(snapshot, "ls-tree", "-r", "-l", "-z", commit, "--", *batch).split(b"\0")[:-1]:
             details, _, name = row.partition(b"\t")
             mode, _, blob, size = details.split()

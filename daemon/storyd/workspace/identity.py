@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable
 from functools import cache
 
+from storyd_shared.real_paths import real_path
+
 _KEY_LENGTH = 24
 
 # From linux/stat.h and linux/fcntl.h.
@@ -21,7 +23,7 @@ def text_key(text: str) -> str:
 
 
 def path_key(path: str) -> str:
-    return text_key(os.path.realpath(path))
+    return text_key(real_path(path))
 
 
 def folder_identity(path: str) -> str | None:

@@ -17,7 +17,9 @@ from storyd.workspace import disk, git
 from storyd.workspace.cache import cache_folder
 from storyd.workspace.packages import is_installed
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import real_path
 
 COPIED_ENDINGS = (*READABLE_EXTENSIONS, ".html", ".jsonc", ".tokens", ".gitignore", "pnpm-workspace.yaml")
 
@@ -47,7 +49,7 @@ def old_tree(snapshot: Snapshot, commit: str) -> str:
 
 def _sizes(tree: Path) -> str:
     """Sums up a copy, so that one of which a part has vanished is not taken for the commit."""
-    paths = (os.path.join(folder, name) for folder, _, names in os.walk(tree) for name in names)
+    paths = (filepath.join(folder, name) for folder, _, names in os.walk(tree) for name in names)
     sizes = [os.path.getsize(path) for path in paths if not os.path.islink(path)]
     return f"{len(sizes)} {sum(sizes)}"
 
@@ -86,11 +88,11 @@ def _fill(snapshot: Snapshot, tree: Path, commit: str, links: Links, final_tree:
     # A crafted commit may name a file `..`, which leads out of the top.
     inside = {path: file for path, file in files.items() if path.startswith(f"{top}/") and not file.is_link}
     for path, file in inside.items():
-        copy = tree / os.path.relpath(path, top)
+        copy = tree / filepath.relpath(path, top)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(file.content or b"")
     for path, target in sorted(links.items()):
-        link = tree / os.path.relpath(path, top)
+        link = tree / filepath.relpath(path, top)
         # Nothing is written through an earlier link, since that leads into the checkout.
         if path.startswith(f"{top}/") and link.parent.resolve() == link.parent and not os.path.lexists(link):
             link.parent.mkdir(parents=True, exist_ok=True)
@@ -101,9 +103,9 @@ def _fill(snapshot: Snapshot, tree: Path, commit: str, links: Links, final_tree:
 
 def _target(top: str, path: str) -> str:
     """A link into the repository, as a workspace package is, leads to the same place in the copy."""
-    real, real_top = os.path.realpath(path), os.path.realpath(top)
+    real, real_top = real_path(path), real_path(top)
     is_own = os.path.islink(path) and f"{real}/".startswith(f"{real_top}/") and not is_installed(real[len(real_top) :])
-    return os.path.relpath(real, real_top) if is_own else real
+    return filepath.relpath(real, real_top) if is_own else real
 
 
 @query

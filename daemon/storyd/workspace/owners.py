@@ -18,6 +18,7 @@ from attrs import evolve, frozen
 from storyd.workspace.atomic import SCRATCH, replace_file, scratch_folder
 from storyd.workspace.identity import folder_identity, text_key
 from storyd.workspace.system import try_to_lock_folder
+from storyd_shared.real_paths import real_path
 
 OWNER_FILE = "owner-v1.json"
 _TOKEN_FILE = "project-token"
@@ -136,7 +137,7 @@ def _take_renamed(source: Path, owner: Owner, folder: Path) -> Owner:
 
 def _is_still_at_its_path(owner: Owner) -> bool:
     try:
-        return os.path.realpath(owner.root) == owner.root and folder_identity(owner.root) == owner.identity
+        return real_path(owner.root) == owner.root and folder_identity(owner.root) == owner.identity
     except OSError:
         return False
 

@@ -13,6 +13,7 @@ from storyd.analysis.specifiers import is_relative, split_package
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.walk import walk
+from storyd_shared import filepath
 
 _MOST_STEPS = 24
 _INSTALL_MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
@@ -49,7 +50,7 @@ def is_installed(path: str) -> bool:
 @query
 def package_at(snapshot: Snapshot, folder: str) -> PackageJson:
     """A folder's package.json, which is empty if there is none."""
-    path = os.path.join(folder, "package.json")
+    path = filepath.join(folder, "package.json")
     try:
         text = disk.read_text(snapshot, path)
     except SourceError as error:
@@ -71,7 +72,7 @@ def step_up(folder: str) -> tuple[list[str], str | None]:
 def package_scopes(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
     """The folders at and above one that have a package.json, nearest first."""
     folders, above = step_up(folder)
-    own = tuple(item for item in folders if disk.is_file(snapshot, os.path.join(item, "package.json")))
+    own = tuple(item for item in folders if disk.is_file(snapshot, filepath.join(item, "package.json")))
     return own + package_scopes(snapshot, above) if above else own
 
 
@@ -84,7 +85,7 @@ def enclosing_package(snapshot: Snapshot, folder: str) -> PackageJson | None:
 def module_folders(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
     """Each node_modules that an import from `folder` would search, nearest first."""
     folders, above = step_up(folder)
-    paths = (os.path.join(item, "node_modules") for item in folders)
+    paths = (filepath.join(item, "node_modules") for item in folders)
     own = tuple(path for path in paths if disk.kind(snapshot, path) == "folder")
     return own + module_folders(snapshot, above) if above else own
 
@@ -128,19 +129,19 @@ def workspace_packages(snapshot: Snapshot) -> dict[str, str]:
     packages: dict[str, str] = {}
     for top in disk.ancestors(snapshot.root):
         patterns = (*package_at(snapshot, top).workspaces, *pnpm_workspaces(snapshot, top).patterns)
-        excluded = [Glob(os.path.normpath(f"{item[1:]}/package.json")) for item in patterns if item.startswith("!")]
+        excluded = [Glob(filepath.normpath(f"{item[1:]}/package.json")) for item in patterns if item.startswith("!")]
         for pattern in (item for item in patterns if not item.startswith("!")):
-            start, rest = split_glob(os.path.normpath(f"{pattern}/package.json"))
+            start, rest = split_glob(filepath.normpath(f"{pattern}/package.json"))
             for path in glob_matches(snapshot, disk.resolved(top, start), rest):
                 package = package_at(snapshot, os.path.dirname(path))
-                if package.name and not any(glob.matches(os.path.relpath(path, top)) for glob in excluded):
+                if package.name and not any(glob.matches(filepath.relpath(path, top)) for glob in excluded):
                     packages.setdefault(package.name, package.folder)
     return packages
 
 
 @query
 def pnpm_workspaces(snapshot: Snapshot, folder: str) -> WorkspaceList:
-    path = os.path.join(folder, "pnpm-workspace.yaml")
+    path = filepath.join(folder, "pnpm-workspace.yaml")
     text = disk.text_or_empty(snapshot, path)
     if not text:
         return WorkspaceList()

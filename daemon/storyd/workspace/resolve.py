@@ -22,6 +22,7 @@ from storyd.workspace.packages import (
 )
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import TsConfig, read_tsconfig, tsconfig_for
+from storyd_shared import filepath
 
 __all__ = [
     "Origin",
@@ -102,8 +103,8 @@ def _from_root(snapshot: Snapshot, path: str) -> list[str]:
     """Where a path in a config or an import leads. Vite reads "/src" from the project root."""
     if not path.startswith("/") or path.startswith(f"{snapshot.root}/"):
         return [disk.resolved(snapshot.root, path)]
-    written, below_root = os.path.normpath(path), os.path.normpath(snapshot.root + path)
-    is_nearby = os.path.commonpath([written, snapshot.root]) != "/"
+    written, below_root = filepath.normpath(path), filepath.normpath(snapshot.root + path)
+    is_nearby = filepath.shared_folder(written, snapshot.root) != ""
     return [written, below_root] if is_nearby else [below_root, written]
 
 

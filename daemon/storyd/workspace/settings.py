@@ -1,11 +1,10 @@
 """The project's settings and the folders that they name."""
 
-import os
-
 from storyd.analysis.diagnostics import Diagnostic, SourceError
 from storyd.analysis.settings import Settings, read_settings
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.project import SETTINGS_FILE
 
@@ -39,6 +38,13 @@ def config_dir(snapshot: Snapshot) -> str:
 
 def shown_path(snapshot: Snapshot, path: str) -> str:
     """A path as answers write it: from the project root."""
-    return (
-        path[len(snapshot.root) + 1 :] if path.startswith(snapshot.root + "/") else os.path.relpath(path, snapshot.root)
-    )
+    if path.startswith(f"{snapshot.root}/"):
+        return path[len(snapshot.root) + 1 :]
+    return filepath.relpath(path, snapshot.root)
+
+
+def below_root(snapshot: Snapshot, path: str) -> str:
+    """The part of a path that says something about the file. What the project's own folder is called does not."""
+    if path.startswith(f"{snapshot.root}/"):
+        return path.removeprefix(snapshot.root)
+    return path[len(filepath.shared_folder(snapshot.root, path)) :]

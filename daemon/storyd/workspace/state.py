@@ -13,6 +13,8 @@ from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.identity import path_key, text_key
 from storyd.workspace.owners import OWNER_FILE, claim_state, leave_token
 from storyd.workspace.system import try_to_lock_folder
+from storyd_shared import filepath
+from storyd_shared.real_paths import real_path
 
 _POLL_SECONDS = 0.002
 
@@ -35,7 +37,7 @@ class _Claim(NamedTuple):
 @lru_cache(maxsize=16)
 def _claim(state_home: str, root: str, root_stamp: tuple[int, int]) -> _Claim:
     """Finds a project's state. The other arguments say how long that holds: moving a folder changes its stamp."""
-    root, projects = os.path.realpath(root), _private_folder("projects")
+    root, projects = real_path(root), _private_folder("projects")
     return _Claim(root, claim_state(projects, root).first_root, projects / text_key(root))
 
 
@@ -57,9 +59,9 @@ class ProjectState:
 
     def key(self, path: str) -> str:
         """Gives a name for a path of the project, which stays the same when the project moves."""
-        path = os.path.realpath(path)
+        path = real_path(path)
         if self._first_root != self._root:
-            path = os.path.normpath(os.path.join(self._first_root, os.path.relpath(path, self._root)))
+            path = filepath.normpath(filepath.join(self._first_root, filepath.relpath(path, self._root)))
         return text_key(path)
 
     def storybook_file(self, config_dir: str | None, *, folder: str = "", prefix: str = "") -> Path:

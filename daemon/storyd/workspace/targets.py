@@ -19,6 +19,7 @@ from storyd.workspace.packages import glob_matches, is_installed, package_at, pa
 from storyd.workspace.resolve import Origin, candidates
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import read_tsconfig
+from storyd_shared import filepath
 
 # Stands for a glob's pattern while its folder is resolved, since the names of real folders may look like patterns too.
 _PATTERN_PLACE = "__storyd_glob__"
@@ -143,7 +144,7 @@ def _globs(snapshot: Snapshot, bases: list[str], pattern: str) -> tuple[tuple[st
         before, place, after = base.partition(_PATTERN_PLACE)
         folder, name_start = os.path.split(before)
         # A pattern that starts nowhere near the project would have the whole disk searched.
-        if place and os.path.commonpath([folder, snapshot.root]) != "/":
+        if place and filepath.shared_folder(folder, snapshot.root):
             globs.append((folder, name_start + pattern + after))
     return tuple(globs)
 

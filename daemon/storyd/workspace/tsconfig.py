@@ -15,6 +15,7 @@ from storyd.analysis.specifiers import is_relative, match_pattern, split_package
 from storyd.workspace import disk
 from storyd.workspace.packages import declared_version, package_at, package_candidates, package_folder, step_up
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 
 TSCONFIG_NAMES = ("tsconfig.json", "jsconfig.json")
 
@@ -44,7 +45,7 @@ class TsConfig:
     def aliased(self, specifier: str) -> list[str]:
         """The paths that `paths` and then `baseUrl` give to a name."""
         targets, star = match_pattern(self.paths, specifier)
-        found = [os.path.normpath(target.replace("*", star)) for target in targets or ()]
+        found = [filepath.normpath(target.replace("*", star)) for target in targets or ()]
         return [*found, disk.resolved(self.base_url, specifier)] if self.base_url else found
 
     def lists(self, path: str) -> bool:
@@ -198,7 +199,7 @@ def tsconfigs_above(snapshot: Snapshot, folder: str) -> tuple[TsConfig, ...]:
 def tsconfigs_at(snapshot: Snapshot, folder: str) -> list[TsConfig]:
     """A folder's configs, and those that they reference."""
     found: dict[str, TsConfig] = {}
-    pending = [path for name in TSCONFIG_NAMES if disk.is_file(snapshot, path := os.path.join(folder, name))]
+    pending = [path for name in TSCONFIG_NAMES if disk.is_file(snapshot, path := filepath.join(folder, name))]
     while pending:
         path = pending.pop(0)
         if path not in found:

@@ -18,6 +18,7 @@ from storyd.workspace import disk
 from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.tethered import TetheredChild
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import Lines
 
@@ -84,7 +85,7 @@ def _stem(path: str) -> str:
 def _configs_in(snapshot: Snapshot, folder: str) -> list[str]:
     """Lists a folder's Vite and Vitest configs, those with the usual names first."""
     paths = [
-        os.path.join(folder, name) for name in disk.listing(snapshot, folder).files if _CONFIG_NAME.fullmatch(name)
+        filepath.join(folder, name) for name in disk.listing(snapshot, folder).files if _CONFIG_NAME.fullmatch(name)
     ]
     usual = [path for stem in _USUAL_NAMES for path in paths if _stem(path) == stem]
     return [*usual, *(path for path in paths if path not in usual)]
@@ -95,7 +96,7 @@ def vitest_config(snapshot: Snapshot, config_dir: str) -> str | None:
     found: list[str] = []
     for folder in dict.fromkeys([os.path.dirname(config_dir), *disk.ancestors(snapshot.root)]):
         found += _configs_in(snapshot, folder)
-        if disk.kind(snapshot, os.path.join(folder, ".git")):
+        if disk.kind(snapshot, filepath.join(folder, ".git")):
             break
     usual = [path for path in found if _stem(path) in _USUAL_NAMES]
     with_plugin = next((path for path in found if b"storybookTest" in disk.bytes_or_empty(snapshot, path)), None)

@@ -9,6 +9,7 @@ from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.workspace import disk
 from storyd.workspace.disk import Listing
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 
 _BUILD_OUTPUT = re.compile(r"(dist|build|out|lib|es|esm|cjs|umd|coverage|storybook|public|target|te?mp|vendor|v?env)\b")
 _UNDECODED = re.compile(r"[\ud800-\udfff]")
@@ -38,10 +39,10 @@ def walk(snapshot: Snapshot, top: str, may_enter: Callable[[str], bool]) -> Iter
         found = _nameable(disk.listing(snapshot, folder))
         yield folder, found
         for name in reversed(found.folders):
-            if may_enter(path := os.path.join(folder, name)):
+            if may_enter(path := filepath.join(folder, name)):
                 pending.append((path, link_sources))
         for name in found.links:
-            if may_enter(path := os.path.join(folder, name)) and disk.kind(snapshot, path) == "folder":
+            if may_enter(path := filepath.join(folder, name)) and disk.kind(snapshot, path) == "folder":
                 sources = (*link_sources, disk.real_path(snapshot, folder) + "/")
                 target = disk.real_path(snapshot, path).rstrip("/") + "/"
                 link = sources[-1] + name

@@ -1,7 +1,6 @@
 """One editor's open documents and capabilities, and the way its requests are answered."""
 
 import asyncio
-import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
@@ -20,8 +19,10 @@ from storyd.analysis.editing.layout import without_blanks
 from storyd.toolsets.host import Host
 from storyd.workspace.caller import Caller
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 from storyd_shared.buffers import Buffer, choose_encoding
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import real_path
 
 T = TypeVar("T")
 
@@ -37,7 +38,7 @@ class EditorSession:
         self._capabilities: Any = params.capabilities
         encoding = choose_encoding(self.capability("general.position_encodings"))
         named = [*(folder.uri for folder in params.workspace_folders or ()), params.root_uri or ""]
-        folders = {os.path.realpath(path): os.path.normpath(path) for path in map(uris.to_fs_path, named) if path}
+        folders = {real_path(path): filepath.normpath(path) for path in map(uris.to_fs_path, named) if path}
         self._conventions = EditorConventions(encoding, tuple(folders.items()))
         # By URI. Replaced whole, since worker threads read it.
         self.documents: dict[str, OpenDocument] = {}
@@ -58,7 +59,7 @@ class EditorSession:
         location = uris.to_fs_path(item.uri)
         if location is not None:
             buffer = Buffer(item.text, self._conventions.encoding)
-            document = OpenDocument(item.uri, os.path.realpath(location), item.version, buffer)
+            document = OpenDocument(item.uri, real_path(location), item.version, buffer)
             self.documents = self.documents | {item.uri: document}
         return item.uri
 

@@ -1,6 +1,5 @@
 """The project as one editor sees it, with places in that editor's conventions."""
 
-import os
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from storyd.services.editing.files import EditorFiles, Spot, is_spec
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.buffers import Buffer, Point
+from storyd_shared.real_paths import real_path
 
 
 @frozen(eq=False)
@@ -71,7 +71,7 @@ class View:
         if uri in self.documents:
             return self.documents[uri].path
         location = uris.to_fs_path(uri)
-        return None if location is None else os.path.realpath(location)
+        return None if location is None else real_path(location)
 
     def spec_path(self, uri: str) -> str | None:
         path = self.path(uri)

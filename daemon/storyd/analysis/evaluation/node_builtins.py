@@ -2,12 +2,13 @@
 
 import posixpath
 from collections.abc import Callable
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import urljoin
 
 from storyd.analysis.evaluation.invocation import Invocation
 from storyd.analysis.evaluation.origins import GLOBAL, Origin
 from storyd.analysis.evaluation.steps import evaluate
 from storyd.analysis.evaluation.values import UNKNOWN, File, Record, Value
+from storyd_shared import filepath
 
 _PATH_PACKAGES = ("path", "path/posix", "pathe", "upath")
 
@@ -22,7 +23,7 @@ def node_constant(name: str, file: File) -> Value:
         case "__filename" | "import.meta.filename":
             return file.path
         case "import.meta.url":
-            return "file://" + quote(file.path)
+            return filepath.to_url(file.path)
     return UNKNOWN
 
 
@@ -52,34 +53,34 @@ def _text_of(value: Value) -> str | None:
 def _path_function(name: str, paths: list[str], working_dir: str) -> Value:
     match name, paths:
         case (("join" | "normalize"), _):
-            return posixpath.normpath("/".join(filter(None, paths)))
+            return filepath.normpath("/".join(filter(None, paths)))
         case "resolve", _:
-            return posixpath.normpath(posixpath.join(working_dir, *paths))
+            return filepath.normpath(filepath.join(working_dir, *paths))
         case "dirname", [path]:
             return posixpath.dirname(path.rstrip("/")) or ("/" if path.startswith("/") else ".")
         case "basename", [path]:
             return posixpath.basename(path.rstrip("/"))
         case "relative", [start, path]:
-            return posixpath.relpath(posixpath.join(working_dir, path), posixpath.join(working_dir, start))
+            return filepath.relpath(filepath.join(working_dir, path), filepath.join(working_dir, start))
     return UNKNOWN
 
 
 def _resolved_module(strings: list[str], file: File) -> Value:
     """A package keeps its name, so that a config reads the same whether or not that package is installed."""
     specifier = strings[0]
-    return posixpath.normpath(posixpath.join(file.path, "..", specifier)) if specifier.startswith(".") else specifier
+    return filepath.normpath(filepath.join(file.path, "..", specifier)) if specifier.startswith(".") else specifier
 
 
 def _url(strings: list[str], file: File) -> Value:
     try:
         address = urljoin(strings[-1], strings[0])
-        return Record({"href": address, "pathname": unquote(urlsplit(address).path)})
+        return Record({"href": address, "pathname": filepath.from_url(address)})
     except ValueError:
         return UNKNOWN
 
 
 def _url_to_path(strings: list[str], file: File) -> Value:
-    return unquote(strings[0].removeprefix("file://")) if strings[0].startswith("file://") else strings[0]
+    return filepath.from_url(strings[0]) if strings[0].startswith("file://") else strings[0]
 
 
 _FUNCTIONS: dict[Origin, Callable[[list[str], File], Value]] = {
@@ -88,5 +89,5 @@ _FUNCTIONS: dict[Origin, Callable[[list[str], File], Value]] = {
     Origin(GLOBAL, "URL"): _url,
     Origin("url", "URL"): _url,
     Origin("url", "fileURLToPath"): _url_to_path,
-    Origin("vite", "normalizePath"): lambda strings, file: posixpath.normpath(strings[0]),
+    Origin("vite", "normalizePath"): lambda strings, file: filepath.normpath(strings[0]),
 }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import frozen
 
 from storyd.analysis.diagnostics import Diagnostic
+from storyd_shared import filepath
 
 
 class IconForm(StrEnum):
@@ -39,7 +40,7 @@ class Icon(NamedTuple):
 
     @property
     def is_own(self) -> bool:
-        return self.source.startswith("/")
+        return filepath.isabs(self.source)
 
 
 class IconFamily(NamedTuple):

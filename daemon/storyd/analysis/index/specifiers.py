@@ -9,6 +9,7 @@ from typing import Any
 from attrs import frozen
 
 from storyd.analysis.globs import Glob, split_glob
+from storyd_shared import filepath
 
 DEFAULT_FILES = "**/*.@(mdx|stories.@(js|jsx|mjs|ts|tsx))"
 
@@ -43,7 +44,7 @@ def read_specifier(entry: Any, config_dir: str, is_directory: Callable[[str], bo
     """None if the entry is neither a string nor an object of strings with a `directory`."""
 
     def absolute(directory: str) -> str:
-        return posixpath.normpath(posixpath.join(config_dir, directory))
+        return filepath.normpath(filepath.join(config_dir, directory))
 
     if isinstance(entry, str):
         base, pattern = split_glob(entry)
@@ -63,7 +64,7 @@ def import_path(path: str, root: str) -> str:
     """A path as index.json writes it."""
     if path.startswith(root + "/"):
         return "." + path[len(root) :]
-    relative = posixpath.relpath(path, root)
+    relative = filepath.relpath(path, root)
     return relative if relative.startswith("../") else f"./{relative}"
 
 

@@ -26,6 +26,7 @@ from storyd.workspace.old_tree import COPIED_ENDINGS, old_tree
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.workspace import Workspace
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 
@@ -78,7 +79,7 @@ def api_changes(snapshot: Snapshot, since: str | None) -> Comparison:
 def _with_old_side(snapshot: Snapshot, commit: str, changed: frozenset[str]) -> Comparison:
     """Reads the commit's sources as a second project, whose own code is never run."""
     top, old_top = git.repository(snapshot).top, old_tree(snapshot, commit)
-    root = os.path.normpath(os.path.join(old_top, os.path.relpath(snapshot.root, top)))
+    root = filepath.normpath(filepath.join(old_top, filepath.relpath(snapshot.root, top)))
     if not os.path.isdir(root):
         return Comparison(commit, uncompared=[Uncompared("The project", "Its folder is not in that commit.")])
     config = snapshot.workspace.config_dir_override

@@ -1,6 +1,5 @@
 """The project at a commit and as it is now, and which components of the two are the same one."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Hashable
 
@@ -12,6 +11,7 @@ from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import declared_target, resolve_source, source_of_import
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 
 
 @frozen
@@ -24,10 +24,10 @@ class Sides:
     top: str
 
     def old_path(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.old_top, os.path.relpath(path, self.top)))
+        return filepath.normpath(filepath.join(self.old_top, filepath.relpath(path, self.top)))
 
     def new_path(self, old_path: str) -> str:
-        return os.path.normpath(os.path.join(self.top, os.path.relpath(old_path, self.old_top)))
+        return filepath.normpath(filepath.join(self.top, filepath.relpath(old_path, self.old_top)))
 
     def new_target(self, old_target: Target) -> Target:
         return evolve(old_target, file=self.new_path(old_target.file))

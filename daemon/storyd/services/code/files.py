@@ -11,7 +11,7 @@ from storyd.analysis.usage.model import FileKind
 from storyd.services.index.config import storybook_config
 from storyd.workspace import disk
 from storyd.workspace.packages import package_at, pnpm_workspaces
-from storyd.workspace.settings import config_dir
+from storyd.workspace.settings import below_root, config_dir
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.walk import walk_with_ignores
 
@@ -95,8 +95,7 @@ def app_files(snapshot: Snapshot) -> tuple[str, ...]:
 
 def file_kind(snapshot: Snapshot, path: str) -> FileKind:
     """Goes by the part of the path that is the file's own, and not by the folders that the project lies in."""
-    is_inside = path.startswith(f"{snapshot.root}/")
-    own = path[len(snapshot.root if is_inside else os.path.commonpath([snapshot.root, path]).rstrip("/")) :]
+    own = below_root(snapshot, path)
     if _STORY.search(own) or path.startswith(f"{config_dir(snapshot)}/"):
         return FileKind.STORY
     return FileKind.TEST if _TEST.search(own) else FileKind.APP

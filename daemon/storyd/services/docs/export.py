@@ -1,6 +1,5 @@
 """Version 1 manifests, laid out as `storybook build` writes them."""
 
-import os
 from urllib.parse import quote
 
 import orjson
@@ -14,6 +13,7 @@ from storyd.services.docs.catalog import docs_pages, storied_components
 from storyd.services.docs.documents import component_docs, page_docs
 from storyd.services.docs.framework import project_framework
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 from storyd_shared.output import write_output
 
 _DOCGEN, _STORIES, _MDX = "services/core/docgen", "services/core/story-docs", "services/addon-docs/mdx"
@@ -92,4 +92,4 @@ def manifest_files(snapshot: Snapshot) -> ManifestFiles:
 def write_manifests(folder: str, files: dict[str, JsonObject]) -> None:
     for name, content in files.items():
         body = orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-        write_output(os.path.join(folder, name), body)
+        write_output(filepath.join(folder, name), body)

@@ -11,6 +11,7 @@ from storyd.workspace import disk
 from storyd.workspace.packages import package_at
 from storyd.workspace.resolve import is_installed, package_folder, resolve_file, split_package
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 
 _BUILT_FOLDERS = re.compile(r"(?:(?:dist|build|lib|out|es|esm|cjs|umd|types|module)(?:-\w+)?/)+")
 _EXTENSIONS = re.compile(r"(?:\.(?:d|esm?|cjs|umd|module|modern|min))*\.[cm]?[jt]sx?$")
@@ -44,7 +45,7 @@ def has_built_types(snapshot: Snapshot, home: str, specifier: str, script: str) 
 
 def _source_patterns(built: str) -> Iterator[str]:
     """Where the source of a published file may be, with no extension."""
-    stem = _EXTENSIONS.sub("", os.path.normpath(built))
+    stem = _EXTENSIONS.sub("", filepath.normpath(built))
     folders = _BUILT_FOLDERS.match(stem)
     if folders:
         yield from (f"{source}{stem[folders.end() :]}" for source in ("src/", "src/lib/", "source/", ""))
@@ -82,7 +83,7 @@ def public_entries(snapshot: Snapshot, home: str, path: str) -> Iterator[tuple[s
     for subpath in (*secondary, *sorted(fixed, key=lambda key: key != ".")):
         if source := entry_source(snapshot, home, subpath) or _unbuilt(snapshot, home, subpath, path):
             yield package.name + subpath[1:], source
-    for file in filter(None, (resolve_file(snapshot, os.path.join(os.path.dirname(path), "index")), path)):
+    for file in filter(None, (resolve_file(snapshot, filepath.join(os.path.dirname(path), "index")), path)):
         yield from ((package.name + subpath[1:], file) for subpath in _starred_subpaths(package, file))
 
 
@@ -90,7 +91,7 @@ def _starred_subpaths(package: PackageJson, file: str) -> Iterator[str]:
     """The subpaths by which the patterns in `exports` lead to what is built from a file."""
     for subpath, targets in package.exports.items():
         for built in targets if "*" in subpath else ():
-            if star := _star_for(built.path, os.path.relpath(file, package.folder)):
+            if star := _star_for(built.path, filepath.relpath(file, package.folder)):
                 yield subpath.replace("*", star)
 
 
@@ -104,7 +105,7 @@ def _star_for(built: str, file: str) -> str | None:
     """What the `*` of a published pattern must be to mean a source file."""
     # A pattern that ends in the star adds no extension, so the importer has to write it.
     own = file if built.endswith("*") else _EXTENSIONS.sub("", file)
-    for pattern in [os.path.normpath(built)] if built.endswith("*") else _source_patterns(built):
+    for pattern in [filepath.normpath(built)] if built.endswith("*") else _source_patterns(built):
         prefix, _, suffix = pattern.partition("*")
         if own.startswith(prefix) and own.endswith(suffix):
             return own[len(prefix) : len(own) - len(suffix)]

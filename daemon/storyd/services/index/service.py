@@ -27,6 +27,7 @@ from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.tsconfig import read_tsconfig
 from storyd.workspace.walk import walk
+from storyd_shared import filepath
 
 
 @frozen
@@ -49,7 +50,7 @@ def matching_files(snapshot: Snapshot, specifier: Specifier) -> Matches:
     glob, start = specifier.glob, len(specifier.directory.rstrip("/")) + 1
     files, diagnostics = [], []
     for folder, found in walk(snapshot, specifier.directory, lambda path: glob.may_enter(path[start:])):
-        files += [path for name in found.files if glob.matches((path := os.path.join(folder, name))[start:])]
+        files += [path for name in found.files if glob.matches((path := filepath.join(folder, name))[start:])]
         if found.problem:
             diagnostics.append(Diagnostic(folder, Span(), "file-unreadable", found.problem))
     return Matches(tuple(sorted(files)), tuple(diagnostics))
@@ -176,7 +177,7 @@ def _file_entries(snapshot: Snapshot, rules: IndexRules) -> list[FileEntries]:
 def _config_warnings(snapshot: Snapshot) -> tuple[Diagnostic, ...]:
     """A broken tsconfig or package.json costs the index no entry, but it may cost an entry its component."""
     folders = (snapshot.root, *(specifier.directory for specifier in storybook_config(snapshot).specifiers))
-    problems = problems_for(snapshot, [os.path.join(folder, "package.json") for folder in folders])
+    problems = problems_for(snapshot, [filepath.join(folder, "package.json") for folder in folders])
     return tuple(evolve(problem, severity="warning") for problem in problems if problem.severity == "error")
 
 

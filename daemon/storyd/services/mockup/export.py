@@ -28,6 +28,7 @@ from storyd.workspace.resolve import is_installed, is_relative, package_folder, 
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.tsconfig import tsconfig_for
+from storyd_shared import filepath
 
 Form = Literal["component", "story"]
 
@@ -81,7 +82,7 @@ def _resolves_from(snapshot: Snapshot, destination: str, specifier: str) -> bool
 
 
 def _path_from_root(snapshot: Snapshot, path: str) -> str:
-    return "./" + re.sub(r"(?:\.d)?\.[jt]sx?$", "", os.path.relpath(path, snapshot.root))
+    return "./" + re.sub(r"(?:\.d)?\.[jt]sx?$", "", filepath.relpath(path, snapshot.root))
 
 
 def _exported_name(snapshot: Snapshot, target: Target) -> str | None:
@@ -137,7 +138,7 @@ class _File:
     def bind(self, wanted: str, origin: Import) -> str:
         """Imports `origin`, which is as seen from the project's root, and gives its local name."""
         if is_relative(origin.specifier):
-            path = os.path.relpath(disk.resolved(self._snapshot.root, origin.specifier), self._folder)
+            path = filepath.relpath(disk.resolved(self._snapshot.root, origin.specifier), self._folder)
             origin = evolve(origin, specifier=path if path.startswith(("../", "./")) else f"./{path}")
         local = next((local for local, bound in self.imports.items() if bound == origin), None) or self.reserve(wanted)
         self.imports[local] = origin

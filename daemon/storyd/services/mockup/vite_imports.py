@@ -16,6 +16,7 @@ from storyd.workspace.caller import Caller
 from storyd.workspace.dependencies import direct_dependencies
 from storyd.workspace.settings import config_dir
 from storyd.workspace.workspace import Workspace
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 _NAME_LENGTH = 16
@@ -29,7 +30,7 @@ class PackageImport:
 
 def vite_url(config_folder: str, path: str) -> str:
     """Gives the address at which Vite serves a file. Its root is the folder around Storybook's config folder."""
-    from_vite_root = os.path.relpath(path, os.path.dirname(config_folder))
+    from_vite_root = filepath.relpath(path, os.path.dirname(config_folder))
     return f"/@fs{path}" if from_vite_root.startswith("../") else f"/{from_vite_root}"
 
 

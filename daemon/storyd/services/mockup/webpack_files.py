@@ -1,6 +1,5 @@
 """Where in a webpack build a package's export may be. webpack skips a barrel, and builds only the files in use."""
 
-import os
 from typing import TypedDict
 
 from storyd.analysis.js import nodes
@@ -9,6 +8,7 @@ from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.resolve import resolve_import
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 
 _MOST_FILES = 2000
 
@@ -24,7 +24,7 @@ class ModuleExport(TypedDict):
 
 def webpack_id(snapshot: Snapshot, path: str) -> str:
     """Gives a file's name in a development build, whose root is the project's."""
-    from_root = os.path.relpath(path, snapshot.root)
+    from_root = filepath.relpath(path, snapshot.root)
     return from_root if from_root.startswith("../") else f"./{from_root}"
 
 

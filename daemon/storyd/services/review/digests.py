@@ -7,6 +7,7 @@ from storyd.services.review.model import Review
 from storyd.services.stories.graph import config_closure, entries_by_file, module_graph
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 
 
 def changed_files(snapshot: Snapshot, review: Review) -> list[str]:
@@ -33,7 +34,7 @@ def _imported_files(snapshot: Snapshot, story_ids: list[str]) -> set[str]:
     by_file = entries_by_file(snapshot).items()
     story_files = [path for path, entries in by_file if any(entry.id in story_ids for entry in entries)]
     paths = module_graph(snapshot).closure(story_files) | config_closure(snapshot)
-    return {os.path.relpath(path, snapshot.root) for path in paths}
+    return {filepath.relpath(path, snapshot.root) for path in paths}
 
 
 def _digest_now(snapshot: Snapshot, path: str) -> str | None:

@@ -21,6 +21,7 @@ from storyd.workspace import disk, git
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 
 _VERSION = 1
 _ENDING = ".baseline"
@@ -68,7 +69,7 @@ def forget_baselines(folder: str, keep: Collection[str]) -> None:
 @query
 def changes_since(snapshot: Snapshot, folder: str, id: str) -> BaselineChanges | None:
     """Traces what differs from a baseline to its stories. Gives None if the baseline is missing or damaged."""
-    baseline = _saved(snapshot, os.path.join(folder, id + _ENDING))
+    baseline = _saved(snapshot, filepath.join(folder, id + _ENDING))
     if baseline is None:
         return None
     reach = _reach(snapshot, baseline.story_ids)

@@ -34,6 +34,7 @@ from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.targets import find_targets
 from storyd.workspace.vitest import vitest_config
+from storyd_shared import filepath
 
 _AUTO_IMPORTER = re.compile(r"unplugin-(?:vue-components|auto-import)|sveltekit-autoimport|defineNuxtConfig")
 _PACKAGE_NAME = re.compile(r"@?\w[\w.-]*(/\w[\w.-]*)*")
@@ -85,11 +86,11 @@ def read_build(snapshot: Snapshot) -> Build:
 def found_by_name(snapshot: Snapshot, build: Build) -> Iterator[str]:
     """Lists the files that tools read because of their name and place."""
     for folder in build.homes:
-        paths = (os.path.join(folder, name) for name in disk.listing(snapshot, folder).files)
+        paths = (filepath.join(folder, name) for name in disk.listing(snapshot, folder).files)
         yield from filter(build.is_tool_config, paths)
     for folder in sorted(build.env_folders):
         yield from (
-            os.path.join(folder, name) for name in disk.listing(snapshot, folder).files if ENV_FILE.fullmatch(name)
+            filepath.join(folder, name) for name in disk.listing(snapshot, folder).files if ENV_FILE.fullmatch(name)
         )
     yield from _preview_markup(snapshot)
 
@@ -131,9 +132,9 @@ def _homes(snapshot: Snapshot) -> tuple[str, ...]:
     folders = list(disk.ancestors(snapshot.root))
     outermost = 0
     for position, folder in enumerate(folders):
-        if disk.kind(snapshot, os.path.join(folder, ".git")):
+        if disk.kind(snapshot, filepath.join(folder, ".git")):
             return tuple(folders[: position + 1])
-        if disk.is_file(snapshot, os.path.join(folder, "package.json")):
+        if disk.is_file(snapshot, filepath.join(folder, "package.json")):
             outermost = position
     return tuple(folders[: outermost + 1])
 

@@ -14,6 +14,7 @@ from storyd.services.stories.spread import Mark, Spread, Trail
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import resolve_file
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 
 
 @frozen
@@ -42,7 +43,7 @@ def stories_using(snapshot: Snapshot, wanted: str, cwd: str) -> StoriesUsing:
     """Finds the stories that use a path from the project root or `cwd`, or else a component's name, title or id."""
     marks = _marks_at_path(snapshot, wanted, cwd)
     if marks is None and not (marks := _marks_by_name(snapshot, wanted)):
-        names = (os.path.relpath(path, snapshot.root) for path in module_graph(snapshot).targets)
+        names = (filepath.relpath(path, snapshot.root) for path in module_graph(snapshot).targets)
         known = names if "/" in wanted else (_component_name(path) for path in names)
         return StoriesUsing(exists=False, suggestion=closest(wanted, sorted(known)))
     return stories_reached(snapshot, marks)

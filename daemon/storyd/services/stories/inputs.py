@@ -35,6 +35,7 @@ from storyd.workspace.settings import config_dir, settings, shown_path
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.tsconfig import read_tsconfig
 from storyd.workspace.walk import walk
+from storyd_shared import filepath
 
 _PATCHED_FILE = re.compile(r"^\+\+\+ b/(node_modules/[^\t\n]+)", re.MULTILINE)
 _PATCH_FOLDERS = ("patches", ".yarn/patches")
@@ -71,7 +72,7 @@ class BuildInputs:
         self._graph = module_graph(snapshot)
         self._config_dir = config_dir(snapshot)
         self._mockups_dir = disk.resolved(snapshot.root, settings(snapshot).mockups_dir)
-        self._patch_folders = [os.path.join(home, name) for home in self._build.homes for name in _PATCH_FOLDERS]
+        self._patch_folders = [filepath.join(home, name) for home in self._build.homes for name in _PATCH_FOLDERS]
         self._named_folders = tuple(f"{item.path}/" for item in self._build.folders if not item.pattern)
         self._named_globs = [(f"{item.path}/", Glob(item.pattern)) for item in self._build.folders if item.pattern]
         self._static_folders = tuple(f"{folder}/" for folder in bundler_settings(snapshot).static_folders)
@@ -99,7 +100,7 @@ class BuildInputs:
         paths = {*build.loaded, *build.read, *build.named, *self._style_plugins, *self._tsconfigs}
         paths.update(found_by_name(snapshot, build))
         for folder in self._packages:
-            paths.update(os.path.join(folder, name) for name in ("package.json", *LOCK_FILES))
+            paths.update(filepath.join(folder, name) for name in ("package.json", *LOCK_FILES))
         paths.update(self.patches())
         for top in (self._config_dir, *self._static_folders):
             for folder, found in walk(snapshot, top.rstrip("/"), lambda path: not path.endswith("/node_modules")):
@@ -114,7 +115,7 @@ class BuildInputs:
 
     def files_in_packages(self) -> set[str]:
         """Lists the files of the project and of the packages that stories load, and those beside the configs above."""
-        paths = {os.path.join(home, name) for home in self._build.homes for name in self._files_in(home)}
+        paths = {filepath.join(home, name) for home in self._build.homes for name in self._files_in(home)}
         for top in self._packages.difference(self._build.homes[1:]):
             paths.update(_files_below(self._snapshot, top, self._build.homes))
         return paths

@@ -12,7 +12,7 @@ from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
 from storyd.workspace import disk
 from storyd.workspace.packages import is_installed, package_at, package_folder, package_scopes
-from storyd.workspace.settings import config_dir
+from storyd.workspace.settings import below_root, config_dir
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.walk import walk_with_ignores
 
@@ -59,13 +59,6 @@ def token_files(snapshot: Snapshot) -> TokenFiles:
 
 def _ending_in(paths: Iterable[str], extensions: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(path for path in paths if path.lower().endswith(extensions))
-
-
-def below_root(snapshot: Snapshot, path: str) -> str:
-    """The part of a path that says something about the file. What the project's own folder is called does not."""
-    if path.startswith(f"{snapshot.root}/"):
-        return path.removeprefix(snapshot.root)
-    return path[len(os.path.commonpath([snapshot.root, path])) :]
 
 
 def _own_folders(snapshot: Snapshot) -> list[str]:

@@ -12,11 +12,12 @@ from storyd.analysis.specifiers import is_relative, split_package
 from storyd.analysis.tokens.model import TokenReading
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS, Sheet, embedded_styles, parse_sheet
 from storyd.analysis.tokens.styles import imported_specifiers, read_sheets
-from storyd.services.tokens.files import TOKEN_PACKAGE, below_root, dependency_names, token_files
+from storyd.services.tokens.files import TOKEN_PACKAGE, dependency_names, token_files
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import with_extension
 from storyd.workspace.packages import is_installed, package_at, package_folder
 from storyd.workspace.resolve import Origin, candidates
+from storyd.workspace.settings import below_root
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.tsconfig import tsconfig_for
 

@@ -30,11 +30,12 @@ from storyd.analysis.tokens.themes import (
     trees_by_mode,
 )
 from storyd.analysis.tokens.trees import ThemeTree, script_tree
-from storyd.services.tokens.files import TOKEN_PACKAGE, below_root, dependency_names, token_files
+from storyd.services.tokens.files import TOKEN_PACKAGE, dependency_names, token_files
 from storyd.workspace import disk
 from storyd.workspace.file_lookup import config_file, with_extension
 from storyd.workspace.packages import is_installed, package_at, package_folder
 from storyd.workspace.resolve import resolve_import
+from storyd.workspace.settings import below_root
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 
 _THEME_FILE = re.compile(

@@ -1,6 +1,5 @@
 """The answers of `code lint`, `code fix` and `storyd lint`."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -18,6 +17,7 @@ from storyd.toolsets.declare import Context, Outcome, Printed
 from storyd.toolsets.users_text import as_text
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 
 _MOST_NOTES = 10
 # A fix may uncover another, as when a token's successor is renamed in its turn.
@@ -105,7 +105,7 @@ def printed_report(ctx: Context, files: list[str], since: str | None, format: st
     def answer(snapshot: Snapshot) -> Printed:
         report = _report(snapshot, ctx, files, since)
         # GitHub finds a file by its path in the repository, of which the project may be only a part.
-        located = [(os.path.relpath(item.path, repository_top(snapshot)), item) for item in report.findings]
+        located = [(filepath.relpath(item.path, repository_top(snapshot)), item) for item in report.findings]
         if format == "sarif":
             return Printed(sarif(located, report.notes), ok=not located, warnings=report.notes)
         if format == "github":

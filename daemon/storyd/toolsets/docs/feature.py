@@ -1,7 +1,5 @@
 """Registers the docs service, its tools and `storyd manifests`."""
 
-import os
-
 from attrs import frozen
 
 from storyd.analysis.schema import param
@@ -11,6 +9,7 @@ from storyd.services.index.service import described_problems
 from storyd.toolsets.declare import Command, Context, Printed
 from storyd.toolsets.docs.tools import DOCS
 from storyd.toolsets.registry import Registry
+from storyd_shared import filepath
 
 
 @frozen
@@ -20,10 +19,10 @@ class ManifestsInput:
 
 def _manifests(given: ManifestsInput, ctx: Context) -> Printed:
     files, warnings = ctx.read(lambda snapshot: (manifest_files(snapshot), described_problems(snapshot)))
-    folder = os.path.join(ctx.client.cwd or ctx.host.workspace.root, given.output)
+    folder = filepath.join(ctx.client.cwd or ctx.host.workspace.root, given.output)
     write_manifests(folder, files.files)
     text = f"Wrote {files.components} components and {files.docs} docs pages to {given.output}."
-    data = {"output": os.path.normpath(folder), "components": files.components, "docs": files.docs}
+    data = {"output": filepath.normpath(folder), "components": files.components, "docs": files.docs}
     return Printed(data, text, warnings=warnings + files.warnings)
 
 

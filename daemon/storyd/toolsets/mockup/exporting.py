@@ -16,7 +16,9 @@ from storyd.services.mockup.export import Exported, Form, export_page
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import real_path
 
 # With any other error the page is unsafe, or is not all there.
 _EXPORTABLE_ERRORS = frozenset(
@@ -83,10 +85,10 @@ def _destination(root: str, given: str | None) -> str | None:
     """Gives the real path of the file that the code is for. Any file in it stands for a folder."""
     if not given:
         return None
-    path = os.path.join(root, given)
+    path = filepath.join(root, given)
     if os.path.isdir(path) or path.endswith(("/", os.sep)):
-        path = os.path.join(path, "Page.tsx")
-    return os.path.realpath(path)
+        path = filepath.join(path, "Page.tsx")
+    return real_path(path)
 
 
 def _checked_page(snapshot: Snapshot, name: str, page_id: str | None) -> _CheckedPage:

@@ -20,6 +20,7 @@ from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, is
 from storyd.toolsets.viewer.links import link_to
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 _DIGEST = "The last digest you got, to refuse a stale write."
@@ -54,7 +55,7 @@ def _given(value: Any, ctx: Context) -> Document:
         return Document(plain(value))
     if ctx.consumer != "cli" or not value.startswith("@"):
         return files.parse_bytes(value.encode(errors="surrogatepass"))
-    path = os.path.join(ctx.client.cwd or ctx.host.workspace.root, value[1:])
+    path = filepath.join(ctx.client.cwd or ctx.host.workspace.root, value[1:])
     # The daemon opens it, so a pipe or /dev/stdin would not be the caller's.
     if not os.path.isfile(path):
         raise StorydError("usage", f"There is no file {value[1:]}.")

@@ -9,6 +9,7 @@ from storyd.analysis.markdown import inline_code
 from storyd.analysis.wording import counted
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 
 _MOST_NAMED = 20
 
@@ -35,7 +36,7 @@ def short_chain(chain: Sequence[str]) -> str:
 
     def short(path: str) -> str:
         folder, name = os.path.split(path)
-        return os.path.join(os.path.basename(folder), name) if name.startswith("index.") else name
+        return filepath.join(os.path.basename(folder), name) if name.startswith("index.") else name
 
     return " → ".join(map(short, chain))
 

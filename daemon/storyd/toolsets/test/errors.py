@@ -6,6 +6,7 @@ import re
 from storyd.workspace.packages import is_installed
 from storyd.workspace.tethered import without_colour
 from storyd.workspace.vitest import RunError
+from storyd_shared import filepath
 
 _DEBUG_LINK = re.compile(r"\s*Click to debug the error directly in Storybook: \S+\s*")
 _STACK_LINE = re.compile(r"\n\s+at .*/node_modules/.*")
@@ -26,6 +27,6 @@ def error_stack(error: RunError, root: str) -> str:
     lines: dict[str, None] = {}
     for frame in error.frames:
         if not is_installed(frame.file) and os.path.isfile(frame.file):
-            place = f"{os.path.relpath(frame.file, root)}:{frame.line}:{frame.column}"
+            place = f"{filepath.relpath(frame.file, root)}:{frame.line}:{frame.column}"
             lines[f"    at {frame.method} ({place})" if frame.method else f"    at {place}"] = None
     return "\n".join(list(lines)[:_MOST_FRAMES])

@@ -1,6 +1,5 @@
 """`test run`: the run, and its answer in Storybook's JSON shape."""
 
-import os
 from collections import Counter
 from typing import Any
 
@@ -13,6 +12,7 @@ from storyd.toolsets.test.junit import junit_xml
 from storyd.toolsets.test.markdown import failures, run_markdown
 from storyd.toolsets.test.selection import select
 from storyd.workspace.vitest import RunFailed
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.output import write_output
 
@@ -43,7 +43,7 @@ def run_tests(given: RunInput, ctx: Context) -> Outcome:
     data |= {"notFoundMessages": selection.not_found, "problems": selection.problems}
     data |= {"selection": selection.summary} if selection.summary else {}
     if given.junit is not None:
-        data["junit"] = os.path.normpath(os.path.join(cwd, given.junit))
+        data["junit"] = filepath.normpath(filepath.join(cwd, given.junit))
         write_output(data["junit"], junit_xml(outcome, [*selection.not_found, *selection.problems], root))
     reporter = given.reporter or ("minimal" if ctx.consumer == "mcp" else "default")
     ok = data["status"] != "error" and not failures(data)

@@ -19,6 +19,7 @@ from storyd.workspace.packages import (
     package_scopes,
 )
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 
 _REFERENCE = re.compile(r"""<reference\s+(?:path|types)\s*=\s*["']([^"'\n]+)["']""")
 _EXTENSION = re.compile(r"\.[cm]?[jt]sx?$")
@@ -66,7 +67,7 @@ def _lookup(snapshot: Snapshot, folder: str, specifier: str, layout: Layout) -> 
         merged = [root + rest for rest in inside for root in layout.root_dirs]
         return [_candidates(snapshot, place) for place in (base, *merged)]
     targets, star = match_pattern(dict(layout.aliases), specifier)
-    aliased = [_candidates(snapshot, os.path.normpath(target.replace("*", star))) for target in targets or ()]
+    aliased = [_candidates(snapshot, filepath.normpath(target.replace("*", star))) for target in targets or ()]
     # Folders that see the same packages share one result.
     nearest = [*package_scopes(snapshot, folder)[:1], *map(os.path.dirname, module_folders(snapshot, folder)[:1])]
     return aliased, _package(snapshot, max(nearest, key=len, default=folder), specifier)

@@ -14,6 +14,7 @@ from storyd.workspace.cache import cache_folder
 from storyd.workspace.caller import Caller
 from storyd.workspace.child import last_words, run_child
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import real_path
 
 VERSION = "7.1.2"
 
@@ -58,7 +59,7 @@ def find_compiler(root: str, caller: Caller) -> Path:
 def _project_copies(root: Path, package: str) -> Iterator[Path]:
     for parent in (root, *root.parents):
         # pnpm keeps the binary beside the real folder of the `typescript` package.
-        beside = Path(os.path.realpath(parent / "node_modules/typescript")).parent
+        beside = Path(real_path(parent / "node_modules/typescript")).parent
         for modules in dict.fromkeys([parent / "node_modules", beside]):
             if os.path.isfile(modules / package / "lib" / _BINARY):
                 yield (modules / package / "lib").resolve()

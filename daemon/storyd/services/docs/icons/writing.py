@@ -23,6 +23,7 @@ from storyd.workspace import disk
 from storyd.workspace.packages import enclosing_package, package_folder, package_scopes
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.type_files import types_of_entry
+from storyd_shared import filepath
 
 _LARGE_ENTRY = 5000
 _SERVED_FOLDERS = ("public", "static")
@@ -65,7 +66,7 @@ def icon_code(snapshot: Snapshot, icon: Icon) -> IconCode:
 
 
 def _import_of(snapshot: Snapshot, source: str, local: str, exported: str) -> Import:
-    if not source.startswith("/"):
+    if not filepath.isabs(source):
         return Import(source, exported)
     return portable_import(snapshot, source, local, Import(f"./{os.path.basename(source)}", exported))
 

@@ -13,6 +13,7 @@ from storyd.workspace import disk
 from storyd.workspace.packages import package_at
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.type_files import types_of_import
+from storyd_shared import filepath
 
 if TYPE_CHECKING:
     from storyd.analysis.frameworks.elements_manifest import ElementsManifest
@@ -52,7 +53,7 @@ def _specifier_of(snapshot: Snapshot, package: UiPackage, folder: str, module: s
     path = next((path for path in paths if disk.is_file(snapshot, path)), None)
     if path is None:
         return package.name
-    inside, exports = f"./{os.path.relpath(path, package.home)}", package_at(snapshot, package.home).exports
+    inside, exports = f"./{filepath.relpath(path, package.home)}", package_at(snapshot, package.home).exports
     for key, targets in exports.items():
         for before, star, after in (target.path.partition("*") for target in targets):
             if inside == before or (star and inside.startswith(before) and inside.endswith(after)):

@@ -1,6 +1,5 @@
 """One package's components, read from its declaration files or its manifest of elements. It starts no compiler."""
 
-import os
 from collections.abc import Iterator
 from itertools import islice
 
@@ -22,6 +21,7 @@ from storyd.workspace import disk
 from storyd.workspace.packages import package_at
 from storyd.workspace.resolve import resolve_import
 from storyd.workspace.snapshot import Snapshot, saved_query
+from storyd_shared import filepath
 
 MOST_COMPONENTS = 5000
 # With fewer in the entries that it names, a package keeps its components in those that it does not name.
@@ -79,12 +79,12 @@ def _problems(snapshot: Snapshot, package: UiPackage, declarations: Declarations
         yield f"Its package.json is broken: {manifest.problem.message}"
     named = [path for path in manifest.published(".", ("types", "typings")) if path.endswith("ts")]
     if named and entry_file(snapshot, package, ".") is None:
-        yield f"Its types are missing: there is no {os.path.normpath(named[0])}. Install or build it again."
+        yield f"Its types are missing: there is no {filepath.normpath(named[0])}. Install or build it again."
     elements = manifest_in(snapshot, package.home) if package.framework is Framework.WEB_COMPONENTS else None
     if elements is not None and read_manifest(snapshot, elements) is None:
-        yield f"{os.path.relpath(elements, package.home)} is not JSON, or is larger than the limit of 8 MiB."
+        yield f"{filepath.relpath(elements, package.home)} is not JSON, or is larger than the limit of 8 MiB."
     for file in declarations.opened:
-        shown = os.path.relpath(file.path, package.home)
+        shown = filepath.relpath(file.path, package.home)
         try:
             disk.read_text(snapshot, file.path)
         except SourceError as error:
@@ -94,4 +94,4 @@ def _problems(snapshot: Snapshot, package: UiPackage, declarations: Declarations
     for importer, specifier in declarations.lost:
         # A script with no types is no loss, since the compiler could say nothing of it either.
         if resolve_import(snapshot, importer, specifier) is None:
-            yield f'{os.path.relpath(importer, package.home)} exports from "{specifier}", which cannot be found.'
+            yield f'{filepath.relpath(importer, package.home)} exports from "{specifier}", which cannot be found.'
