@@ -9,7 +9,7 @@ from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec import envelope
 from storyd.analysis.spec.envelope import KEY, MAX_NODES, MAX_PAGES, NAME, NODE_KEYS, declared_issues, unknown_key
 from storyd.analysis.spec.issues import Issue, quote
-from storyd.analysis.spec.nodes import Node, Page, Slot, SlotConflict
+from storyd.analysis.spec.nodes import Declaration, Node, Page, Part, Slot, SlotConflict
 from storyd.analysis.spec.options import Options, refused_slot
 from storyd.analysis.spec.outline import pages_of
 from storyd.analysis.spec.props import PropsChecker, WrittenNode
@@ -29,8 +29,15 @@ _BARE_TAGS = {name: Block(name, "tag", (Record({"children": ANYTHING}),)) for na
 
 @frozen
 class Checked:
+    """A compiled spec. `is_computed` says that it holds JavaScript or parts, which only the compiler can judge."""
+
     issues: tuple[Issue, ...]
     pages: list[Page] = Factory(list)
+    parts: dict[str, Part] = Factory(dict)
+    data: list[Declaration] = Factory(list)
+    types: list[str] = Factory(list)
+    imports: dict[str, str] = Factory(dict)
+    is_computed: bool = False
 
 
 @define

@@ -11,7 +11,7 @@ from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec.envelope import SKETCH_HEIGHT
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.issues import Issue
-from storyd.analysis.spec.nodes import Budget, Node, Page, PageLink, Slot
+from storyd.analysis.spec.nodes import Budget, Child, Node, Page, PageLink, Slot
 from storyd.analysis.spec.shapes import ANYTHING, Record, Shape
 
 # These spoil one node. With any other error the page is unsafe, or is not all there.
@@ -72,9 +72,10 @@ class PageCompiler:
             tree=list(map(self._child, page.tree)),
         )
 
-    def _child(self, node: Node | str) -> DrawnNode | str:
+    def _child(self, node: Child) -> DrawnNode | str:
         if isinstance(node, str):
             return node
+        assert isinstance(node, Node)
         kind = node.block.kind if node.block else "unknown"
         fills: list[Fill] = []
         if kind == "component":

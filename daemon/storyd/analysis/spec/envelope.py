@@ -14,6 +14,10 @@ from storyd.analysis.suggest import closest, did_you_mean
 
 MAX_PAGES = 50
 MAX_NODES = 20_000
+MAX_PARTS = 200
+MAX_DECLARATIONS = 500
+MAX_EXPRESSION_LENGTH = 20_000
+MAX_EXPRESSION_DEPTH = 100
 SKETCH_HEIGHT = 320
 NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 NAME_RULE = "lower-case letters, digits and hyphens, at most 64, and no hyphen first"

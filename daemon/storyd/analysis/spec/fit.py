@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from attrs import evolve
 
 from storyd.analysis.json_text import JsonPath
-from storyd.analysis.spec.nodes import Node, PageLink, Slot
+from storyd.analysis.spec.nodes import Child, Node, PageLink, Slot
 from storyd.analysis.spec.shapes import Array, Record, Shape
 
 # One wrong column of a large fixture would otherwise be reported for every row, at every use.
@@ -84,7 +84,7 @@ class Fitter:
     def fits(self, value: object, shape: Shape) -> bool:
         return all(misfit.kind == "unresolved" for misfit in self.misfits(value, shape))
 
-    def arranged(self, slot: Slot, shape: Shape) -> Node | str | list[Node | str] | None:
+    def arranged(self, slot: Slot, shape: Shape) -> Child | list[Child] | None:
         """The children as the prop takes them: a single one bare, unless only a list will do."""
         if len(slot.children) == 1 and not self.misfits(slot.children[0], shape):
             return slot.children[0]

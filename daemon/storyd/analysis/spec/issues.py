@@ -29,6 +29,8 @@ class Issue:
     prop: str | None = None
     # Where an editor marks it, if `path` is a whole node.
     marked: JsonPath | None = None
+    # The character at which it starts, if `path` leads to a text of JavaScript.
+    offset: int | None = None
 
     def as_json(self) -> dict[str, str]:
         suggestion = {} if self.suggestion is None else {"suggestion": self.suggestion}

@@ -1,13 +1,14 @@
 """A compiled page: nodes bound to their blocks, with fixtures filled in."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 from attrs import Factory, define, frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.shapes import Block, Record
+from storyd.analysis.spec.syntax import Pattern, Term
 
 _MOST_STEPS = 12
 _PUNCTUATION_PER_VALUE = 4
@@ -29,17 +30,69 @@ class PageLink:
     page: str
 
 
+@frozen
+class Reference:
+    """A name that JavaScript takes from outside its text, between the characters `start` and `end`.
+
+    For a component, that span holds all of `Table.Tr`, and `name` is as a node's `type` would give it.
+    """
+
+    name: str
+    start: int
+    end: int
+    kind: Literal["local", "data", "part", "component", "hole", "built-in"]
+    block: Block | None = None
+
+
+@define(eq=False)
+class Expression:
+    """JavaScript, and the children that its names such as `$row` stand for. `path` leads to the object that has `$`.
+
+    `tree` is None if the text has a problem.
+    """
+
+    path: JsonPath
+    text: str
+    tree: Term | None
+    references: tuple[Reference, ...] = ()
+    holes: dict[str, list["Child"]] = Factory(dict)
+
+
+@frozen
+class Binding:
+    """The name or pattern that a declaration or a part's `params` has. `path` leads to its text.
+
+    `references` are those of its defaults. `pattern` is None if the text has a problem.
+    """
+
+    path: JsonPath
+    text: str
+    pattern: Pattern | None
+    references: tuple[Reference, ...] = ()
+
+
+@frozen
+class Declaration:
+    """A constant, or state if it has a `setter`. `value` holds JSON and Expressions."""
+
+    path: JsonPath
+    binding: Binding
+    value: object
+    type: str | None = None
+    setter: str | None = None
+
+
 @define(eq=False)
 class Slot:
     """The children that one prop receives, with adjacent texts joined. `path` is the first one's."""
 
     path: JsonPath
-    children: list["Node | str"] = Factory(list)
+    children: list["Child"] = Factory(list)
 
 
 @define(eq=False)
 class Node:
-    """A use of a block. `props` holds JSON, PageLinks and Slots. `variant` is the set of props that they fit."""
+    """A use of a block. `props` holds JSON, PageLinks, Slots and Expressions. `variant` is the props that they fit."""
 
     name: str
     block: Block | None
@@ -47,6 +100,8 @@ class Node:
     variant: Record | None = None
     path: JsonPath = ()
     id: str | None = None
+    key: str | int | float | Expression | None = None
+    spread: Expression | None = None
     # For each path that leads to a Slot or towards one: the whole path, and the Slot.
     slots: dict[JsonPath, tuple[JsonPath, Slot]] = Factory(dict)
 
@@ -79,15 +134,30 @@ class Node:
             self.slots.setdefault(whole[:length], (whole, slot))
 
 
+Child = Node | Expression | str
+
+
+@frozen
+class Part:
+    """A component that the mockup itself declares."""
+
+    name: str
+    path: JsonPath
+    params: Binding | None
+    locals: list[Declaration]
+    tree: list[Child]
+
+
 @frozen
 class Page:
     id: str
     title: str
     globals: dict[str, object]
-    tree: list[Node | str]
+    tree: list[Child]
     path: JsonPath = ()
     width: int | None = None
     padding: bool = True
+    locals: list[Declaration] = Factory(list)
 
 
 @define

@@ -165,11 +165,11 @@ class Block:
     `docs` has the props that are its own; the rest are inherited from the DOM. `gap` says why props may be missing,
     and `lacks_compiler` that this is because the compiler was not to be had.
     `has_defaults` is false for a generic component whose type parameters have none.
-    `api` is the component as the docs tools know it.
+    `api` is the component as the docs tools know it. A `local` is a name in scope, such as `item.icon`.
     """
 
     name: str
-    kind: Literal["component", "story", "tag", "sketch"]
+    kind: Literal["component", "story", "tag", "sketch", "part", "local", "fragment"]
     variants: tuple[Record, ...] = (Record(),)
     docs: dict[str, PropDoc] = Factory(dict)
     description: str = ""

@@ -8,7 +8,7 @@ from typing import Any
 from storyd.analysis.examples.snippet import indent
 from storyd.analysis.spec.envelope import SKETCH_HEIGHT
 from storyd.analysis.spec.fit import Fitter
-from storyd.analysis.spec.nodes import Budget, Node, Page, PageLink, Slot
+from storyd.analysis.spec.nodes import Budget, Child, Node, Page, PageLink, Slot
 from storyd.analysis.spec.shapes import ANYTHING, EnumMember, Record, Shape
 
 NAVIGATE = "onNavigate"
@@ -127,9 +127,9 @@ class TsxWriter:
             return _tag("", [], [self._child(child) for child in slot.children])
         return _group("[", [self.value(child) for child in slot.children], "]")
 
-    def _child(self, child: Node | str) -> str:
-        if isinstance(child, Node):
-            return self._element(child)
+    def _child(self, child: Child) -> str:
+        if not isinstance(child, str):
+            return self.value(child)
         is_plain = child and _is_plain(child, "<>{}&") and child == child.strip()
         return child if is_plain else f"{{{string(child)}}}"
 
