@@ -3,7 +3,6 @@
 Each bench_NAME.py beside this file is one part, with a function `run(table, scratch)`. Its docstring heads its table.
 """
 
-import compileall
 import importlib
 import signal
 import sys
@@ -38,9 +37,6 @@ def main():
     known = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(known)}.")
-    # An installed storyd has its bytecode. A checkout has none where PYTHONDONTWRITEBYTECODE is set.
-    for package in ("daemon", "clients"):
-        compileall.compile_dir(HERE.parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         failed = [name for name in dict.fromkeys(sys.argv[1:] or known) if not run_part(name, Path(scratch, name))]
     if failed:

@@ -1,5 +1,6 @@
 """Keeps the daemons and caches of a test run or a benchmark apart from the user's own."""
 
+import compileall
 import contextlib
 import os
 import shutil
@@ -22,6 +23,9 @@ def fresh_cache(folder):
 
 @contextlib.contextmanager
 def isolated():
+    # An installed storyd has its bytecode. A checkout has none where PYTHONDONTWRITEBYTECODE is set.
+    for package in ("daemon", "clients"):
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     before = dict(os.environ)
     # Short, since a socket's path is limited to about 100 bytes.
     home = tempfile.mkdtemp(prefix="sd-", dir="/tmp")
