@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import httpx2
@@ -82,10 +83,10 @@ class Tab:
         self.page.evaluate(source)
         for scheme in ("dark", "light"):
             self.page.emulate_media(color_scheme=scheme)
-            expect(self.page.locator("html")).to_have_attribute("data-scheme", scheme)
+            expect(self.page.locator("html")).to_have_css("color-scheme", re.compile(scheme))
             found = self.page.evaluate("axe.run(document, { iframes: false })")["violations"]
             serious = [item for item in found if item["impact"] in ("serious", "critical")]
-            assert [(item["id"], [node["html"] for node in item["nodes"]]) for item in serious] == []
+            assert not serious, [(item["id"], [node["html"] for node in item["nodes"]]) for item in serious]
 
 
 @contextlib.contextmanager

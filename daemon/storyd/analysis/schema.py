@@ -57,6 +57,16 @@ def structure(data: object, declaration: type[T]) -> T:
         raise InvalidData(list(_problems(error, ()))) from None
 
 
+def as_json(value: object) -> Any:
+    """Gives a record as JSON that `structure` reads: names in camel case, and no fields that are None."""
+    if attrs.has(type(value)):
+        fields = attrs.asdict(value, recurse=False)  # type: ignore[arg-type]
+        return {camel_case(key): as_json(item) for key, item in fields.items() if item is not None}
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    return list(map(as_json, value)) if isinstance(value, list) else value
+
+
 def json_schema(declaration: Any) -> dict[str, Any]:
     """Gives the JSON Schema of a type."""
     origin, arguments = get_origin(declaration), get_args(declaration)

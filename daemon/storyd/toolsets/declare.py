@@ -84,6 +84,9 @@ class Web(Protocol):
     def frame_origin(self) -> str:
         """Where the project's Storybook is served with storyd's script in it."""
 
+    def static_page(self, name: str, title: str, data: object) -> str:
+        """One of the viewer's pages as HTML that needs no server. `data` is JSON for its script."""
+
     def close(self) -> None: ...
 
 

@@ -76,6 +76,11 @@ class WebServers:
             self._frame = self._frame or self._listener(0, "frame")
             return self._frame.origin
 
+    def static_page(self, name: str, title: str, data: object) -> str:
+        from storyd.adapters.web.static_page import static_page
+
+        return static_page(name, title, data)
+
     def listen(self, port: int | None = None) -> str:
         """Brings the surface up, or moves it to `port`. Gives its origin."""
         with self._lock:

@@ -1,10 +1,10 @@
 """A review, as it is given and as it is stored."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from attrs import Factory, asdict, frozen, has
+from attrs import Factory, frozen
 
-from storyd.analysis.schema import camel_case, param
+from storyd.analysis.schema import param
 
 Ending = Literal["updated", "replaced", "dismissed"]
 
@@ -90,13 +90,3 @@ class OpenReviews:
     def both(self) -> list[Review]:
         """Those that there are, the newer first."""
         return [review for review in (self.pending, self.current) if review is not None]
-
-
-def as_json(value: object) -> Any:
-    """Gives a record as JSON, with its names in camel case and without the fields that are None."""
-    if has(type(value)):
-        fields = asdict(value, recurse=False)  # type: ignore[arg-type]
-        return {camel_case(key): as_json(item) for key, item in fields.items() if item is not None}
-    if isinstance(value, dict):
-        return {key: as_json(item) for key, item in value.items()}
-    return list(map(as_json, value)) if isinstance(value, list) else value

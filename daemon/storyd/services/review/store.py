@@ -8,8 +8,8 @@ import orjson
 from attrs import frozen
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.schema import InvalidData, structure
-from storyd.services.review.model import OpenReviews, PastReview, as_json
+from storyd.analysis.schema import InvalidData, as_json, structure
+from storyd.services.review.model import OpenReviews, PastReview
 from storyd.workspace import disk
 from storyd.workspace.atomic import replace_file
 from storyd.workspace.snapshot import Snapshot, query

@@ -4,6 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from storyd.analysis.schema import as_json
 from storyd.services.index.service import story_index
 from storyd.services.messages import timestamp
 from storyd.services.review.model import (
@@ -14,7 +15,6 @@ from storyd.services.review.model import (
     OpenReviews,
     PastReview,
     Review,
-    as_json,
 )
 from storyd.services.review.staleness import CodeNow
 from storyd.workspace.branches import current_branch
