@@ -43,6 +43,9 @@ def main() -> None:
 
     # Imports make many objects and no garbage.
     gc.disable()
+    from storyd.adapters.lsp_types import import_lsp_types_unbuilt
+
+    import_lsp_types_unbuilt()
     from storyd.adapters.daemon import Daemon
     from storyd.toolsets.host import Host
     from storyd.workspace.workspace import Workspace

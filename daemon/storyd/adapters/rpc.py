@@ -5,16 +5,15 @@ import json
 import logging
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from functools import cache
 from typing import Any
 
-import cattrs
-from lsprotocol import converters, types
+from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.protocol.json_rpc import MsgId
 
+from storyd.adapters.lsp_types import CONVERTER, build_lsp_types
 from storyd_shared import __version__
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import CHUNK_BYTES, MAX_REQUEST_BYTES, Frames, frame
@@ -27,12 +26,6 @@ MAX_UNREAD_BYTES = 64 * 1024 * 1024
 
 _Codes = types.ErrorCodes
 _RPC_CODES = {"params-invalid": _Codes.InvalidParams, "internal": _Codes.InternalError}
-
-
-@cache
-def _converter() -> cattrs.Converter:
-    """Shared, since making one takes 18 ms. Unlike pygls's default, it leaves custom params as plain JSON."""
-    return converters.get_converter()
 
 
 class BoundedWriter:
@@ -71,6 +64,7 @@ class _Protocol(LanguageServerProtocol):
             # Plain JSON needs no pass through cattrs, which would cost more than the rest of the request.
             self._send_data({"jsonrpc": self.VERSION, "id": msg_id, "result": result})
         else:
+            build_lsp_types()
             super()._send_response(msg_id, result, error)
 
     def refuse(self, msg_id: object, code: int, message: str, data: object = None) -> None:
@@ -113,6 +107,7 @@ class _Protocol(LanguageServerProtocol):
     _NOTIFICATIONS = frozenset(method for method, kinds in types.METHOD_TO_TYPES.items() if kinds[1] is None)
 
     def _receive_standard(self, data: dict[str, Any], *, is_request: bool) -> None:
+        build_lsp_types()
         try:
             message = self.structure_message(data)
         except JsonRpcException:
@@ -132,7 +127,7 @@ class Connection(LanguageServer):
 
     def __init__(self, writer: asyncio.StreamWriter) -> None:
         sync = types.TextDocumentSyncKind.Incremental
-        super().__init__("storyd", __version__, sync, protocol_cls=_Protocol, converter_factory=_converter)
+        super().__init__("storyd", __version__, sync, protocol_cls=_Protocol, converter_factory=lambda: CONVERTER)
         self.trusted = True
         self._writer = BoundedWriter(writer)
         self._tasks: set[asyncio.Task[None]] = set()
