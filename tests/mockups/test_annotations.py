@@ -30,10 +30,26 @@ def test_a_note_does_not_slide_to_a_neighbour(annotated):
 
 
 def test_an_orphan_is_not_dropped_given_a_new_anchor_or_made_in_silence(annotated):
-    answer = annotated.write(spec(node("Button", "Save")))
+    answer = annotated.write(spec(node("p", "Save")))
     assert (answer["ok"], codes(answer["warnings"])) == (True, [("annotation-orphaned", "")])
     assert annotated("annotations", mockup="draft")["annotations"][0] == note("a", "save") | {"orphaned": True}
     assert annotated.write(spec())["warnings"] == []
+
+
+def test_a_note_does_not_leave_its_node_when_the_id_is_dropped(annotated):
+    assert annotated.write(spec(node("hr"), node("Button", "Save now")))["warnings"] == []
+    assert annotated("read-spec", mockup="draft", node="save")["pointer"] == "/pages/0/tree/1"
+    annotated.project.write({"mockups/draft/spec.json": spec(node("Button", "Save now"))})
+    assert annotated("annotations", mockup="draft")["annotations"][0]["path"] == "/pages/0/tree/0"
+
+
+def test_the_text_does_not_confuse_author_and_resolver_or_drop_what_was_seen(annotated):
+    context = {"quote": "Save", "width": 375, "globals": {"theme": "dark"}}
+    annotated.project.write({FILE: notes(note("a", "save", author="Ada", context=context))})
+    annotated("resolve-annotation", mockup="draft", id="a")
+    assert annotated.project.text("mockup", "annotations", "draft").strip() == (
+        '- a (resolved by agent; page main, at /pages/0/tree/0; on "Save", 375 px wide, theme dark) Ada: Note a'
+    )
 
 
 def test_broken_json_does_not_orphan_every_note(annotated):
@@ -56,7 +72,7 @@ def test_resolving_does_not_touch_the_spec_or_lose_unknown_keys(annotated):
     answer = annotated("resolve-annotation", mockup="draft", id="a", reply="Done")
     assert [(reply["author"], reply["text"]) for reply in answer["replies"]] == [("agent", "Which one?"), ("agent", "Done")]  # fmt: skip
     assert (answer["status"], answer["path"]) == ("resolved", "/pages/0/tree/0")
-    unusual["annotations"][0] |= {key: answer[key] for key in ("status", "resolvedAt", "replies")}
+    unusual["annotations"][0] |= {key: answer[key] for key in ("status", "resolvedAt", "resolvedBy", "replies")}
     assert json.loads((annotated.project / FILE).read_text()) == unusual
     assert (annotated.project / "mockups/draft/spec.json").stat().st_mtime_ns == before
     assert annotated("resolve-annotation", mockup="draft", id="a") == answer

@@ -10,10 +10,11 @@ from starlette.routing import Route
 from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
+from storyd.analysis.spec.annotations import NAMELESS, NoteAnswer
 from storyd.services.mockup import files
 from storyd.services.mockup.anchored import with_each_node_once
 from storyd.services.mockup.drawing import Failure, failure_issues, saved_drawing
-from storyd.services.mockup.notes import NewNote, NoteAnswer
+from storyd.services.mockup.notes import MESSAGE_ID, NewNote, Pin
 from storyd.services.mockup.schema import spec_schema
 from storyd.services.mockup.service import MockupService, require_react
 from storyd.toolsets.mockup.reading import summary
@@ -24,12 +25,14 @@ from storyd_shared.errors import StorydError
 @frozen
 class _NewStatus:
     status: Literal["open", "resolved"] = param("The note's new status.")
+    author: str = param("Who sets it.", default=NAMELESS)
 
 
 @frozen
 class _Reply:
     text: str = param("The reply.")
-    author: str = param("Who wrote it.", default="reviewer")
+    author: str = param("Who wrote it.", default=NAMELESS)
+    id: str | None = param("With it, a reply that is sent again is saved once.", default=None, pattern=MESSAGE_ID)
 
 
 @frozen
@@ -61,12 +64,15 @@ def _listing(service: MockupService, snapshot: Snapshot) -> dict[str, Any]:
 def _state(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, Any]:
     require_react(snapshot)
     saved, drawn = saved_drawing(snapshot, name), service.drawing(snapshot, name)
+    spec, is_drawn = files.saved_spec(snapshot, name), saved.pages is not None
     return {
         "name": name,
         "title": drawn.title,
         "revision": snapshot.revision,
         "digest": saved.digest,
         "drawnDigest": None if drawn.pages is None else drawn.digest,
+        "spec": spec if is_drawn else files.usable_spec(drawn.content if drawn.pages else b""),
+        "undrawnSpec": None if is_drawn else spec,
         "pages": drawn.pages or [],
         "components": drawn.components,
         "issues": [issue.as_json() | {"severity": issue.severity} for issue in saved.issues],
@@ -120,14 +126,19 @@ async def _answer(exchange: Exchange, given: NoteAnswer) -> object:
 
 
 async def _set_status(exchange: Exchange) -> object:
-    status = (await exchange.body(_NewStatus)).status
-    return await _answer(exchange, NoteAnswer(exchange.request.path_params["id"], status=status))
+    given = await exchange.body(_NewStatus)
+    return await _answer(exchange, NoteAnswer(exchange.request.path_params["id"], None, given.status, given.author))
+
+
+async def _pin_again(exchange: Exchange) -> object:
+    name, id, pin = _name(exchange), exchange.request.path_params["id"], await exchange.body(Pin)
+    return await exchange.work(partial(_service(exchange).pin_again, name, id, pin))
 
 
 async def _reply(exchange: Exchange) -> object:
     given = await exchange.body(_Reply)
     id = exchange.request.path_params["id"]
-    return await _answer(exchange, NoteAnswer(id, reply=given.text, status="open", author=given.author))
+    return await _answer(exchange, NoteAnswer(id, given.text, "open", given.author, reply_id=given.id))
 
 
 async def _restore(exchange: Exchange) -> object:
@@ -149,6 +160,7 @@ def routes(servers: WebServers) -> list[Route]:
         at("GET /mockup/{name}/annotations", lambda it: it.read(partial(_notes, _service(it), _name(it)))),
         at("POST /mockup/{name}/annotations", _annotate),
         at("PATCH /mockup/{name}/annotations/{id}", _set_status),
+        at("PUT /mockup/{name}/annotations/{id}/pin", _pin_again),
         at("POST /mockup/{name}/annotations/{id}/replies", _reply),
         at("GET /mockup/{name}/history", lambda it: it.tool("mockup.history", mockup=_name(it))),
         at("POST /mockup/{name}/restore", _restore),

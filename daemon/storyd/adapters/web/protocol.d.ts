@@ -67,6 +67,15 @@ export interface Box {
   height: number;
 }
 
+/** A text as the frame shows it. */
+export interface SeenText {
+  value: string;
+  box: Box;
+  size: number;
+  weight: string;
+  family: string;
+}
+
 export interface GlobalChoice {
   name: string;
   title: string;
@@ -88,12 +97,13 @@ export type FromFrame =
   | { type: "lost" }
   | { type: "entered" }
   | { type: "focusTaken" }
-  | { type: "blocked"; origin: string }
+  | { type: "leave"; isBackward: boolean }
+  | { type: "blocked"; origins: string[] }
   | { type: "navigate"; page: string }
   | { type: "boxes"; boxes: Record<string, Box> }
   | { type: "hover"; path: string | null }
-  | { type: "pick"; path: string | null; offset: { x: number; y: number }; quote: string }
-  | { type: "mode"; isPicking: boolean };
+  | { type: "pick"; path: string | null; offset: { x: number; y: number }; quote: string; text?: SeenText }
+  | { type: "key"; key: string };
 
 export interface Issue {
   path: string;

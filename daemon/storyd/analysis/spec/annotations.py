@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, Literal, TypedDict, cast
 
+from attrs import frozen
+
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_text import JsonPath, Locator, parse_json, places, pointer
 from storyd.analysis.spec.document import parse_document
@@ -12,6 +14,8 @@ from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.outline import nodes_of, pages_of
 
 MAX_TEXT = 2000
+# The authors of what the tools write, and of what a person writes without giving a name.
+AGENT, NAMELESS = "agent", "reviewer"
 
 Status = Literal["open", "resolved"]
 
@@ -31,11 +35,23 @@ class Note(TypedDict, total=False):
     context: object
     createdAt: object
     resolvedAt: object
+    resolvedBy: object
     # `located` adds these, which are never stored.
     page: object
     path: str
     node: dict[str, object]
     orphaned: bool
+
+
+@frozen
+class NoteAnswer:
+    """A reply to the note with that id, a new status for it, or both. A reply is saved once under its `reply_id`."""
+
+    id: str
+    reply: str | None = None
+    status: Status | None = None
+    author: str = AGENT
+    reply_id: str | None = None
 
 
 def read_notes(text: str) -> list[Note]:
@@ -127,26 +143,38 @@ def added(text: str | None, note: Note) -> str:
     return _text(data | {"annotations": [*data["annotations"], note]})
 
 
+def repinned(text: str, id: str, place: Note) -> str:
+    """Gives the file's text with one note's `anchor`, `offset` and `context` replaced."""
+    data = parse_json(text)
+    note = next(note for note in data["annotations"] if note["id"] == id)
+    note.pop("offset", None)
+    note |= place
+    return _text(data)
+
+
 def _text(data: Any) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def answered(text: str, id: str, *, reply: str | None, status: Status | None, author: str, now: str) -> str:
+def answered(text: str, given: NoteAnswer, now: str) -> str:
     """The file's text with a reply added to one note, or that note resolved or reopened. All else is kept."""
     data = parse_json(text)
-    note = next(note for note in data["annotations"] if note["id"] == id)
-    if reply is not None:
+    note = next(note for note in data["annotations"] if note["id"] == given.id)
+    if given.reply is not None:
         replies = note.setdefault("replies", [])
         taken = [item.get("id") for item in replies]
+        if given.reply_id is not None and given.reply_id in taken:
+            return text
         number = len(replies) + 1
         while f"r{number}" in taken:
             number += 1
-        replies.append({"id": f"r{number}", "author": author, "text": reply, "createdAt": now})
-    if status not in (None, note.get("status", "open")):
-        note |= {"status": status, "resolvedAt": now}
-        if status == "open":
-            del note["resolvedAt"]
-    elif reply is None:
+        id = given.reply_id or f"r{number}"
+        replies.append({"id": id, "author": given.author, "text": given.reply, "createdAt": now})
+    if given.status not in (None, note.get("status", "open")):
+        note |= {"status": given.status, "resolvedAt": now, "resolvedBy": given.author}
+        if given.status == "open":
+            del note["resolvedAt"], note["resolvedBy"]
+    elif given.reply is None:
         return text
     return _text(data)
 

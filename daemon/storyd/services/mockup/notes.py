@@ -11,13 +11,14 @@ from attrs import frozen
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
 from storyd.analysis.spec.anchors import same_node, with_id
-from storyd.analysis.spec.annotations import Note, Status, added, answered, located, read_notes
+from storyd.analysis.spec.annotations import Note, NoteAnswer, added, answered, located, read_notes, repinned
 from storyd.analysis.spec.document import MAX_BYTES, digest_of
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.messages import check_message, timestamp
 from storyd.services.mockup import files
-from storyd.services.mockup.history import History
+from storyd.services.mockup.following import followed
+from storyd.services.mockup.history import History, content_with_digest
 from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import holding, record_saved, still_holds
 from storyd.workspace.atomic import write_project_file
@@ -27,6 +28,7 @@ from storyd.workspace.workspace import Workspace
 from storyd_shared.errors import StorydError
 
 _MOST_NAME_CHARACTERS = 100
+MESSAGE_ID = "^[A-Za-z0-9_-]{1,64}$"
 
 # Gives the spec that anchors are looked up in.
 SpecReader = Callable[[Snapshot], Any]
@@ -48,28 +50,24 @@ class Offset:
 
 @frozen
 class NoteContext:
+    page: str | None = param("The page that showed the node, if that is in a part.", default=None)
     quote: str | None = param("The text that the node showed.", default=None)
     width: int | None = param("The width that the page was seen at.", default=None, minimum=1, maximum=100_000)
     globals: dict[str, str] | None = param("The globals that it was seen with.", default=None)
 
 
-@frozen
-class NewNote:
+@frozen(kw_only=True)
+class Pin:
     anchor: Anchor = param("What the note is about: one of block, page and path.")
-    text: str = param("The note.")
     offset: Offset | None = param("Where the pin is.", default=None)
-    author: str | None = param("Who wrote it.", default=None)
     context: NoteContext = param("What keeps the note understandable if its node goes.", default=NoteContext())
 
 
-@frozen
-class NoteAnswer:
-    """A reply to the note with that id, a new status for it, or both."""
-
-    id: str
-    reply: str | None = None
-    status: Status | None = None
-    author: str = "agent"
+@frozen(kw_only=True)
+class NewNote(Pin):
+    text: str = param("The note.")
+    author: str | None = param("Who wrote it.", default=None)
+    id: str | None = param("With it, a note that is sent again is saved once.", default=None, pattern=MESSAGE_ID)
 
 
 @frozen
@@ -90,17 +88,16 @@ class _NamedNode:
     new: bytes
 
 
+_PinEdit = tuple[_NamedNode | None, _NotesEdit]
+
+
 def answer_note(workspace: Workspace, name: str, given: NoteAnswer, spec_of: SpecReader, caller: Caller) -> Note:
     """Saves an answer, and gives the note as it is then."""
 
     def prepare(snapshot: Snapshot) -> _NotesEdit:
         files.existing_spec(snapshot, name)
-        ids = [note["id"] for note in files.readable_notes(snapshot, name)]
-        if given.id not in ids:
-            message = f"The mockup {quote(name)} has no annotation {quote(given.id)}."
-            raise StorydError("annotation-unknown", message + did_you_mean(closest(given.id, ids)))
-        text, now = files.notes_text(snapshot, name) or "", timestamp(time.time())
-        text = answered(text, given.id, reply=given.reply, status=given.status, author=given.author, now=now)
+        _require_note(snapshot, name, given.id)
+        text = answered(files.notes_text(snapshot, name) or "", given, timestamp(time.time()))
         return _notes_edit(snapshot, name, text, given.id, spec_of(snapshot))
 
     check_message(given.reply, "reply")
@@ -115,28 +112,56 @@ def answer_note(workspace: Workspace, name: str, given: NoteAnswer, spec_of: Spe
         return edit.note
 
 
+def _has_note(snapshot: Snapshot, name: str, id: str) -> bool:
+    return any(note["id"] == id for note in files.readable_notes(snapshot, name))
+
+
+def _require_note(snapshot: Snapshot, name: str, id: str) -> None:
+    if not _has_note(snapshot, name, id):
+        near = closest(id, [note["id"] for note in files.readable_notes(snapshot, name)])
+        message = f"The mockup {quote(name)} has no annotation {quote(id)}."
+        raise StorydError("annotation-unknown", message + did_you_mean(near))
+
+
 def add_note(workspace: Workspace, name: str, given: NewNote, spec_of: SpecReader, caller: Caller) -> Note:
     """Saves a new note and gives it. A node that has no id is given one, unless the note cannot be saved."""
+    id = given.id or secrets.token_hex(4)
 
-    def prepare(snapshot: Snapshot) -> tuple[_NamedNode | None, _NotesEdit]:
+    def prepare(snapshot: Snapshot) -> _PinEdit:
         files.existing_spec(snapshot, name)
-        files.readable_notes(snapshot, name)
-        if given.anchor.path is None:
-            return None, _with_note(snapshot, name, given, given.anchor.block, spec_of(snapshot))
-        node = _named_node(snapshot, name, given.anchor)
-        return node, _with_note(snapshot, name, given, node.id, files.usable_spec(node.new))
+        if _has_note(snapshot, name, id):
+            return None, _notes_edit(snapshot, name, files.notes_text(snapshot, name) or "", id, spec_of(snapshot))
+        node, spec, place = _placed(snapshot, name, given, spec_of)
+        said = {"text": given.text, "status": "open", "author": given.author, "createdAt": timestamp(time.time())}
+        note = cast(Note, _without_empty({"id": id, **place, **said}))
+        return node, _notes_edit(snapshot, name, added(files.notes_text(snapshot, name), note), id, spec)
 
     check_message(given.text, "note")
     _check_author(given.author)
-    if [given.anchor.block, given.anchor.page, given.anchor.path].count(None) != 2:
-        raise StorydError("input-invalid", "An anchor has exactly one of block, page and path.")
+    return _save_pin(workspace, name, prepare, caller)
+
+
+def move_note(workspace: Workspace, name: str, id: str, pin: Pin, spec_of: SpecReader, caller: Caller) -> Note:
+    """Pins a note to another place, and gives it as it is then."""
+
+    def prepare(snapshot: Snapshot) -> _PinEdit:
+        files.existing_spec(snapshot, name)
+        _require_note(snapshot, name, id)
+        node, spec, place = _placed(snapshot, name, pin, spec_of)
+        return node, _notes_edit(snapshot, name, repinned(files.notes_text(snapshot, name) or "", id, place), id, spec)
+
+    return _save_pin(workspace, name, prepare, caller)
+
+
+def _save_pin(workspace: Workspace, name: str, prepare: Callable[[Snapshot], _PinEdit], caller: Caller) -> Note:
     with holding(workspace, name, caller) as folder:
         spec_path, notes_path = f"{folder}/{files.SPEC_FILE}", f"{folder}/{files.ANNOTATIONS_FILE}"
         while True:
             node, edit = workspace.read(prepare, caller)
             if still_holds(notes_path, edit.old) and (node is None or still_holds(spec_path, node.old)):
                 break
-        assert edit.new is not None
+        if edit.new is None:
+            return edit.note
         if node is None or node.new == node.old:
             write_project_file(workspace.root, notes_path, edit.new)
         else:
@@ -172,32 +197,30 @@ def _notes_edit(snapshot: Snapshot, name: str, text: str, id: str, spec: Any) ->
     is_changed = text != files.notes_text(snapshot, name)
     if is_changed and len(new) > MAX_BYTES:
         raise StorydError("limit-exceeded", "annotations.json would pass the limit of 8 MiB. Delete old notes.")
-    (note,) = located([note for note in read_notes(plain.decode()) if note["id"] == id], spec)
+    (note,) = followed(snapshot, name, [note for note in read_notes(plain.decode()) if note["id"] == id], spec)
     return _NotesEdit(old, new if is_changed else None, note)
 
 
-def _with_note(snapshot: Snapshot, name: str, given: NewNote, block: str | None, spec: Any) -> _NotesEdit:
-    anchor = {"page": given.anchor.page} if block is None else {"block": block}
+def _placed(snapshot: Snapshot, name: str, pin: Pin, spec_of: SpecReader) -> tuple[_NamedNode | None, Any, Note]:
+    """Gives the node that a path leads to, the spec with that node's id, and the keys that a note stores of its pin."""
+    if [pin.anchor.block, pin.anchor.page, pin.anchor.path].count(None) != 2:
+        raise StorydError("input-invalid", "An anchor has exactly one of block, page and path.")
+    named = None if pin.anchor.path is None else _named_node(snapshot, name, pin.anchor)
+    block, spec = (named.id, files.usable_spec(named.new)) if named else (pin.anchor.block, spec_of(snapshot))
+    anchor = {"page": pin.anchor.page} if block is None else {"block": block}
     (place,) = located([{"anchor": anchor}], spec)
     if "orphaned" in place:
-        what = f"page {quote(given.anchor.page)}" if block is None else f"node {quote(block)}"
+        what = f"page {quote(pin.anchor.page)}" if block is None else f"node {quote(block)}"
         raise StorydError("anchor-unknown", f"The {what} is no longer in the spec. Choose another place.")
-    node, seen = place.get("node", {}), given.context
-    context = {"page": place["page"], "type": node.get("type"), "story": node.get("story")}
+    node, seen = place.get("node", {}), pin.context
+    context = {"page": place["page"] or seen.page, "type": node.get("type"), "story": node.get("story")}
     context |= {"quote": seen.quote, "width": seen.width, "globals": seen.globals}
-    id = secrets.token_hex(4)
-    note = {
-        "id": id,
-        "anchor": anchor,
-        "offset": given.offset and {"x": round(given.offset.x, 3), "y": round(given.offset.y, 3)},
-        "text": given.text,
-        "status": "open",
-        "author": given.author,
-        "context": _without_empty(context),
-        "createdAt": timestamp(time.time()),
-    }
-    text = added(files.notes_text(snapshot, name), cast(Note, _without_empty(note)))
-    return _notes_edit(snapshot, name, text, id, spec)
+    offset = pin.offset and {"x": round(pin.offset.x, 3), "y": round(pin.offset.y, 3)}
+    return (
+        named,
+        spec,
+        cast(Note, _without_empty({"anchor": anchor, "offset": offset, "context": _without_empty(context)})),
+    )
 
 
 def _without_empty(fields: Mapping[str, object]) -> dict[str, object]:
@@ -213,9 +236,7 @@ def _named_node(snapshot: Snapshot, name: str, anchor: Anchor) -> _NamedNode:
         remedy = "The node has no id yet, so the spec must be mended before it can take a note."
         raise files.refusal(snapshot, name, files.SPEC_FILE, error, remedy) from None
     if anchor.digest not in (None, digest_of(content)):
-        history = History(snapshot.root, files.file_path(snapshot, name))
-        earlier = (history.content(version) for version in history.versions if version.digest == anchor.digest)
-        seen = files.usable_spec(next(earlier, None) or b"")
+        seen = files.usable_spec(content_with_digest(snapshot, name, anchor.digest or "") or b"")
     found = same_node(seen, anchor.path or "", spec)
     if found is None:
         raise StorydError("anchor-unknown", "That node has changed or is no longer in the spec. Pin the note again.")

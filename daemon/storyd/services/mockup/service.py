@@ -1,13 +1,12 @@
 """Mockups: watched, held in memory, and checked against the project's components."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
 from storyd.analysis.json_text import Locator
-from storyd.analysis.spec.annotations import Note, located
+from storyd.analysis.spec.annotations import Note, NoteAnswer
 from storyd.analysis.spec.check import Memory
 from storyd.analysis.spec.document import digest_of
 from storyd.analysis.spec.envelope import NAME_RULE
@@ -16,8 +15,9 @@ from storyd.services.docs.framework import project_reader
 from storyd.services.mockup import files
 from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.drawing import Drawing, drawing_of, saved_drawing
-from storyd.services.mockup.history import History
-from storyd.services.mockup.notes import NewNote, NoteAnswer, add_note, answer_note
+from storyd.services.mockup.following import followed
+from storyd.services.mockup.history import History, earlier_contents
+from storyd.services.mockup.notes import NewNote, Pin, add_note, answer_note, move_note
 from storyd.services.mockup.recorder import Recorder, record_present
 from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import Draft, Written, write_spec
@@ -33,12 +33,6 @@ def require_react(snapshot: Snapshot) -> None:
     if not project_reader(snapshot).has_mockups:
         message = "Mockups are drawn with React components only, and this project's Storybook is for another framework."
         raise StorydError("mockup-react-only", f"{message} The docs, stories and review tools work here.")
-
-
-def _earlier_contents(snapshot: Snapshot, name: str) -> Iterator[bytes]:
-    with suppress(OSError):
-        history = History(snapshot.root, files.file_path(snapshot, name))
-        yield from filter(None, map(history.content, history.versions))
 
 
 class MockupService(Service):
@@ -61,13 +55,13 @@ class MockupService(Service):
         if spec is not None:
             self._last_good[name] = spec
         elif (spec := self._last_good.get(name)) is None:
-            spec = next(filter(None, map(files.usable_spec, _earlier_contents(snapshot, name))), None)
+            spec = next(filter(None, map(files.usable_spec, earlier_contents(snapshot, name))), None)
         return spec
 
     def drawing(self, snapshot: Snapshot, name: str) -> Drawing:
         """The saved spec's, or while that cannot be drawn that of the last one that could. It may have no pages."""
         saved = saved_drawing(snapshot, name)
-        earlier = chain(filter(None, [self._last_drawn.get(name)]), _earlier_contents(snapshot, name))
+        earlier = chain(filter(None, [self._last_drawn.get(name)]), earlier_contents(snapshot, name))
         candidates = chain([saved], (drawing_of(snapshot, content) for content in earlier))
         found = next((drawing for drawing in candidates if drawing.pages is not None), saved)
         self._last_drawn[name] = found.content
@@ -100,11 +94,15 @@ class MockupService(Service):
     def annotations(self, snapshot: Snapshot, name: str) -> list[Note]:
         """Each with its `page`, `path` and `node`, or `orphaned`. Raises a StorydError if they cannot be read."""
         files.existing_spec(snapshot, name)
-        return located(files.readable_notes(snapshot, name), self.last_good(snapshot, name))
+        return followed(snapshot, name, files.readable_notes(snapshot, name), self.last_good(snapshot, name))
 
     def annotate(self, name: str, given: NewNote, caller: Caller) -> Note:
         """Adds a note, and gives it with its place. It writes, so call it outside a `read`."""
         return add_note(self.workspace, name, given, lambda snapshot: self.last_good(snapshot, name), caller)
+
+    def pin_again(self, name: str, id: str, pin: Pin, caller: Caller) -> Note:
+        """Moves a note, and gives it with its place. It writes, so call it outside a `read`."""
+        return move_note(self.workspace, name, id, pin, lambda snapshot: self.last_good(snapshot, name), caller)
 
     def answer(self, name: str, given: NoteAnswer, caller: Caller) -> Note:
         """Replies to a note or sets its status, and gives it as it is then. It writes, so call it outside a `read`."""

@@ -5,18 +5,17 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.spec.annotations import located
 from storyd.analysis.spec.check import Memory, check_spec
 from storyd.analysis.spec.document import Document, digest_of, serialise
-from storyd.analysis.spec.issues import Issue, quote
+from storyd.analysis.spec.issues import Issue
 from storyd.services.mockup import files
 from storyd.services.mockup.blocks import catalog
 from storyd.services.mockup.checking import unreadable_issue
+from storyd.services.mockup.following import keep_notes
 from storyd.services.mockup.history import History
 from storyd.services.mockup.versions import Cause
 from storyd.workspace.atomic import write_project_file
@@ -107,6 +106,7 @@ def _prepare(
         return old, None, [Issue((), "digest-stale", message)]
     try:
         document = draft(snapshot, old)
+        note_warnings = keep_notes(snapshot, name, document.value)
         new = serialise(document.value)
     except SourceError as error:
         return old, None, [unreadable_issue(error)]
@@ -116,17 +116,4 @@ def _prepare(
     ]
     if not Written(issues, None).ok:
         return old, None, issues
-    return old, new, [*issues, *_note_warnings(snapshot, name, document.value)]
-
-
-def _note_warnings(snapshot: Snapshot, name: str, spec: Any) -> Iterator[Issue]:
-    notes = files.saved_notes(snapshot, name)
-    if isinstance(notes, SourceError):
-        yield Issue((), "annotations-invalid", f"annotations.json cannot be read. {notes.message}", "warning")
-        return
-    lost = [note for note in located(notes, spec) if note["status"] == "open" and "orphaned" in note]
-    before = files.saved_spec(snapshot, name) if lost else None
-    for note in located(lost, before):
-        if before is None or "orphaned" not in note:
-            message = f"The open note {quote(note['id'])} ({quote(note['text'])}) has lost what it was anchored to."
-            yield Issue((), "annotation-orphaned", f"{message} Resolve it, or bring that id back.", "warning")
+    return old, new, [*issues, *note_warnings]

@@ -9,13 +9,12 @@ from typing import Literal
 from attrs import frozen
 
 from storyd.analysis.schema import param
-from storyd.analysis.spec.annotations import MAX_TEXT, Note
+from storyd.analysis.spec.annotations import AGENT, MAX_TEXT, NAMELESS, Note, NoteAnswer
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.outline import pages_of
 from storyd.analysis.wording import counted
 from storyd.services.mockup import files
 from storyd.services.mockup.anchored import with_brief_nodes, with_each_node_once
-from storyd.services.mockup.notes import NoteAnswer
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.budget import LEFT_OUT
 from storyd.toolsets.declare import Context, Outcome
@@ -64,10 +63,26 @@ class ResolveInput:
     reply: str | None = param("What you did about it.", default=None, minLength=1, maxLength=MAX_TEXT)
 
 
+def _seen(note: Note) -> list[str]:
+    """Says what the author was looking at."""
+    context = note.get("context")
+    if not isinstance(context, dict):
+        return []
+    chosen = context.get("globals")
+    facts = [f"on {as_text(quote(context['quote']))}"] if context.get("quote") else []
+    facts += [f"{as_text(context['width'])} px wide"] if context.get("width") else []
+    facts += [as_text(f"{key} {value}") for key, value in chosen.items()] if isinstance(chosen, dict) else []
+    return [", ".join(facts)] if facts else []
+
+
 def _describe(note: Note) -> str:
-    place = "orphaned" if note.get("orphaned") else f"page {as_text(note.get('page'))}, at {note.get('path')}"
-    author = f" by {as_text(note['author'])}" if "author" in note else ""
-    lines = [list_item(f"{as_text(note['id'])} ({note.get('status')}{author}; {place}): ", note.get("text"))]
+    place = "orphaned" if note.get("orphaned") else f"page {as_text(_page_of(note))}, at {note.get('path')}"
+    status = str(note.get("status"))
+    if status == "resolved" and "resolvedBy" in note:
+        status += f" by {as_text(note['resolvedBy'])}"
+    facts = "; ".join([status, place, *_seen(note)])
+    author = as_text(note.get("author", NAMELESS))
+    lines = [list_item(f"{as_text(note['id'])} ({facts}) {author}: ", note.get("text"))]
     for reply in note.get("replies", ()):
         lines.append(list_item(f"{as_text(reply.get('author', 'reply'))}: ", reply.get("text"), indent="  "))
     return "\n".join(lines)
@@ -76,11 +91,11 @@ def _describe(note: Note) -> str:
 def _page_of(note: Note) -> object:
     """Gives a note's page. An orphan stays on the page where it was written."""
     context = note.get("context")
-    return note.get("page", context.get("page") if isinstance(context, dict) else None)
+    return note.get("page") or (context.get("page") if isinstance(context, dict) else None)
 
 
 def _replies_by_people(notes: list[Note]) -> dict[str, int]:
-    return {note["id"]: sum(item.get("author") != "agent" for item in note.get("replies", ())) for note in notes}
+    return {note["id"]: sum(item.get("author") != AGENT for item in note.get("replies", ())) for note in notes}
 
 
 def annotations(given: AnnotationsInput, ctx: Context) -> Outcome:

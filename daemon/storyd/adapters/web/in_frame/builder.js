@@ -82,7 +82,8 @@ function sketch({ html, css, height, caption }) {
   const policy = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src * data:; font-src data:">`;
   const style = `<style>body{font-family:system-ui,sans-serif}${String(css ?? "").replaceAll("</", "<\\/")}</style>`;
   const title = typeof caption === "string" ? caption : "";
-  const srcDoc = `<!doctype html>${policy}<base href="about:srcdoc">${style}${html}`;
+  // The sandbox opens no window, so a link does nothing, and adds no step to the browser's history.
+  const srcDoc = `<!doctype html>${policy}<base href="about:srcdoc" target="_blank">${style}${html}`;
   const frame = element(
     "iframe",
     { title: title || "Sketch", sandbox: "", srcDoc, style: { ...SKETCH, height } },

@@ -1,9 +1,12 @@
 // Runs first in Storybook's preview page. It draws a mockup's page there, or watches a story, for the viewer or a screenshot.
 /** @import { Failure, FromFrame, Job, ToFrame } from "../protocol.d.ts" */
 
+import { watchBlocked } from "./blocked.js";
 import { forgetBlocks, isVite, messageOf } from "./blocks.js";
+import { freeTheKeyboard } from "./keyboard.js";
 import { makePage } from "./page.js";
 import { makePicker } from "./picking.js";
+import { makeScrollKeeper } from "./scrolling.js";
 import { attach, doubtsAboutGlobals, STORY_ID, storybook, toolbarGlobals } from "./storybook.js";
 
 const QUIET_MS = 60;
@@ -78,11 +81,15 @@ const page = makePage({
   onDrawn(failed, isBehind) {
     const failures = compileError ? [...failed, { path: job?.page?.path ?? "", message: compileError }] : failed;
     send({ type: "drawn", failures });
+    reviewBlocked();
+    scrolling?.restore();
     picker?.measure();
     finishScreenshot({ failures, isBehind });
   },
 });
 const picker = isMockup && viewerOrigin ? makePicker(page.host, send) : undefined;
+const scrolling = picker && makeScrollKeeper(() => job?.page?.id);
+const reviewBlocked = watchBlocked(send);
 
 function draw() {
   if (job && isRendered) page.draw(job).catch((error) => fail(messageOf(error)));
@@ -132,6 +139,7 @@ async function followVite() {
     if (!storybook.store) fail(compileError);
     else if (isMockup) draw();
   });
+  hot.on("vite:beforeUpdate", () => scrolling?.hold());
   // Fast Refresh leaves a component with two identities, and parents that look at their children then fail.
   hot.on("vite:afterUpdate", (/** @type {any} */ { updates }) => {
     const isStyleOnly = updates.every((/** @type {any} */ { path }) => STYLES.test(path));
@@ -159,6 +167,7 @@ attach({
   storyFile: isMockup ? page.storyFile : undefined,
   onChannel: listen,
   onStoriesChanged() {
+    scrolling?.hold();
     forgetBlocks();
     draw();
   },
@@ -166,13 +175,11 @@ attach({
 });
 if (isVite()) followVite();
 if (isMockup) keepThePage();
+if (viewerOrigin) freeTheKeyboard(send);
 
 addEventListener("focusin", () => send({ type: "focusTaken" }), true);
 addEventListener("pointerdown", ({ isTrusted }) => isTrusted && send({ type: "entered" }), true);
 addEventListener("beforeunload", () => (hasEnded = true));
-addEventListener("securitypolicyviolation", ({ blockedURI }) =>
-  send({ type: "blocked", origin: URL.parse(blockedURI)?.origin ?? blockedURI }),
-);
 addEventListener(
   "error",
   (event) => {
@@ -192,6 +199,9 @@ addEventListener("message", (event) => {
   if (message.type === "draw") take(message.job);
   else if (message.type === "picking") picker?.setPicking(message.isOn);
   else if (message.type === "watch") picker?.watch(message.paths);
-  else picker?.reveal(message.path);
+  else {
+    scrolling?.release();
+    picker?.reveal(message.path);
+  }
 });
 send({ type: "ready" });

@@ -1,10 +1,11 @@
 // From a click to a node, and from a node to its place on the screen.
-/** @import { Box, FromFrame } from "../protocol.d.ts" */
+/** @import { Box, FromFrame, SeenText } from "../protocol.d.ts" */
 
 import { MARK } from "./builder.js";
 import { fiberOf, rootFiber } from "./react.js";
 
 const LONGEST_QUOTE = 80;
+const MODE_KEYS = ["a", "e"];
 const SWALLOWED = ["pointerdown", "mousedown", "mouseup", "click", "dblclick", "touchstart", "touchend"];
 
 /** @param {any} fiber @returns {string | undefined} */
@@ -12,13 +13,19 @@ function pathOf(fiber) {
   return fiber.memoizedProps?.[MARK]?.node.path;
 }
 
-/** @param {EventTarget | null} target */
-function pathAt(target) {
+/** The fiber of the spec's node that drew something. @param {EventTarget | null} target */
+function markedFiber(target) {
   // A library may have put elements of its own inside React's.
   let node = target instanceof Node ? target : null;
   while (node && !fiberOf(node)) node = node.parentNode;
   let fiber = node && fiberOf(node);
   while (fiber && !pathOf(fiber)) fiber = fiber.return;
+  return fiber;
+}
+
+/** @param {EventTarget | null} target */
+function pathAt(target) {
+  const fiber = markedFiber(target);
   return (fiber && pathOf(fiber)) ?? null;
 }
 
@@ -46,6 +53,24 @@ function boxAround(nodes) {
   const [x, y] = [Math.min(...seen.map((item) => item.left)), Math.min(...seen.map((item) => item.top))];
   const [right, bottom] = [Math.max(...seen.map((item) => item.right)), Math.max(...seen.map((item) => item.bottom))];
   return { x, y, width: right - x, height: bottom - y };
+}
+
+/** The text under the pointer, or else the first in that element. @param {PointerEvent} event @returns {SeenText | undefined} */
+function textAt({ target, clientX, clientY }) {
+  if (!(target instanceof Element)) return undefined;
+  const walker = document.createTreeWalker(target, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) if (walker.currentNode.textContent?.trim()) texts.push(walker.currentNode);
+  const hit = texts.find((text) => {
+    const { left, right, top, bottom } = rectangleOf(text);
+    return clientX >= left && clientX <= right && clientY >= top && clientY <= bottom;
+  });
+  const node = hit ?? texts[0];
+  const box = boxAround([node ?? target]);
+  const value = node?.textContent ?? target.getAttribute("placeholder");
+  if (!value || !box) return undefined;
+  const { fontSize, fontWeight, fontFamily } = getComputedStyle(node?.parentElement ?? target);
+  return { value, box, size: Number.parseFloat(fontSize), weight: fontWeight, family: fontFamily };
 }
 
 /** @param {() => unknown} host @param {(message: FromFrame) => void} send */
@@ -107,13 +132,13 @@ export function makePicker(host, send) {
     (event) => {
       if (event.button !== 0 || !swallow(event)) return;
       const path = pathAt(event.target);
-      const nodes = (path === null ? undefined : locate([path]).get(path)) ?? [];
+      const nodes = path === null ? [] : domOf(markedFiber(event.target));
       const box = boxAround(nodes) ?? { x: 0, y: 0, width: 0, height: 0 };
       const share = (/** @type {number} */ part) => Math.min(1, Math.max(0, part || 0));
       const offset = { x: share((event.clientX - box.x) / box.width), y: share((event.clientY - box.y) / box.height) };
       const text = nodes.map((node) => (node instanceof HTMLElement ? node.innerText : node.textContent)).join(" ");
       const quote = [...text.replace(/\s+/g, " ").trim()].slice(0, LONGEST_QUOTE).join("");
-      send({ type: "pick", path, offset, quote });
+      send({ type: "pick", path, offset, quote, text: textAt(event) });
     },
     true,
   );
@@ -122,8 +147,8 @@ export function makePicker(host, send) {
   addEventListener("keydown", (event) => {
     const isInField = event.target instanceof HTMLElement && event.target.matches(":read-write, select");
     const isPlain = event.isTrusted && !(isInField || event.ctrlKey || event.metaKey || event.altKey);
-    if ((event.key === "Escape" && isPicking) || (event.key === "a" && isPlain))
-      send({ type: "mode", isPicking: !isPicking });
+    if (event.key === "Escape" ? isPicking : isPlain && MODE_KEYS.includes(event.key))
+      send({ type: "key", key: event.key });
   });
   for (const name of ["scroll", "resize", "transitionend", "animationend"]) addEventListener(name, measure, true);
   document.addEventListener("load", measure, true);

@@ -74,6 +74,7 @@ export async function follow(path, on) {
     try {
       const response = await request(path(), { signal: stop.signal, headers: { accept: "text/event-stream" } });
       showConnection("live", "Live");
+      dispatchEvent(new Event("storyd:connected"));
       on.open?.(undefined);
       for await (const { name, data } of eventsOf(response)) on[name]?.(data);
     } catch (error) {

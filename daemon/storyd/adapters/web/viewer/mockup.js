@@ -147,9 +147,10 @@ export function mockupPage(main, name) {
   function hear(message, { width }) {
     if (message.type === "navigate") goTo(message.page);
     else if (message.type === "hover") set({ pointed: message.path });
-    else if (message.type === "mode") set({ mode: message.isPicking ? "annotate" : "interact" });
+    else if (message.type === "key")
+      set({ mode: message.key === "a" && state.mode !== "annotate" ? "annotate" : "interact" });
     else if (message.type === "globals") set({ choices: message.choices });
-    else if (message.type === "blocked") set({ blocked: state.blocked.add(message.origin) });
+    else if (message.type === "blocked") set({ blocked: new Set(message.origins) });
     else if (message.type === "pick")
       aim(message.path, { offset: message.offset, width, ...(message.quote && { quote: message.quote }) });
     else if (message.type === "drawn") {

@@ -20,8 +20,17 @@ const GAP = 24;
  */
 
 /** @param {HTMLElement} element @param {Record<string, number>} values */
-function place(element, values) {
+export function place(element, values) {
   for (const [name, value] of Object.entries(values)) element.style.setProperty(`--${name}`, String(value));
+}
+
+/** Does what Tab would, were it not held by a dialog in the frame. @param {HTMLElement} frame @param {boolean} isBackward */
+function focusBeside(frame, isBackward) {
+  const controls = /** @type {HTMLElement[]} */ ([
+    ...document.querySelectorAll("a, button, input, select, textarea, summary, iframe"),
+  ]);
+  const stops = controls.filter((item) => item.tabIndex >= 0 && item.checkVisibility() && !item.matches(":disabled"));
+  stops.at((stops.indexOf(frame) + (isBackward ? -1 : 1)) % stops.length)?.focus();
 }
 
 class Screen {
@@ -31,6 +40,9 @@ class Screen {
   told;
   /** @type {Map<string, HTMLElement>} */
   #pins = new Map();
+  isDrawing = true;
+  /** The node to scroll to, once the page is drawn. @type {string | undefined} */
+  wanted;
   caption = h("figcaption");
   overlay = h("div", { class: "overlay" });
   cover = h("div", { class: "cover", role: "status" }, progress("Loading components", "Storybook is building them."));
@@ -39,6 +51,7 @@ class Screen {
   constructor(name, url, onPin) {
     this.onPin = onPin;
     this.frame = projectFrame(`${name} preview`, url);
+    this.frame.name = `${location.pathname} ${name}`;
     this.element = h(
       "figure",
       { class: "device" },
@@ -51,7 +64,14 @@ class Screen {
   tell(message, identity = JSON.stringify(message)) {
     if (!this.told || this.told.get(message.type) === identity) return;
     this.told.set(message.type, identity);
+    if (message.type === "draw") this.isDrawing = true;
     this.frame.contentWindow?.postMessage({ storyd: message }, new URL(this.frame.src).origin);
+  }
+
+  /** @param {string | undefined} path */
+  reveal(path) {
+    this.wanted = this.isDrawing ? path : undefined;
+    if (path && !this.isDrawing) this.tell({ type: "reveal", path }, Symbol());
   }
 
   /** @param {Scene} scene */
@@ -118,13 +138,20 @@ export function makeStage(storybook, onMessage, onPin) {
     if (message.type === "ready") {
       [screen.told, screen.boxes] = [new Map(), {}];
       draw();
+      onMessage(message, device);
     } else if (message.type === "boxes") {
       screen.boxes = message.boxes;
       screen.drawOverlay(scene);
     } else if (message.type === "fatal") {
       show(screen.cover, failure("Storybook could not draw this", String(message.message), storybook.restart));
+    } else if (message.type === "leave") {
+      focusBeside(screen.frame, message.isBackward);
     } else {
-      if (message.type === "drawn") show(screen.cover);
+      if (message.type === "drawn") {
+        show(screen.cover);
+        screen.isDrawing = false;
+        screen.reveal(screen.wanted);
+      }
       onMessage(message, device);
     }
   });
@@ -148,7 +175,7 @@ export function makeStage(storybook, onMessage, onPin) {
 
     /** @param {string} path */
     reveal(path) {
-      for (const screen of screens.values()) screen.tell({ type: "reveal", path }, Symbol());
+      for (const screen of screens.values()) screen.reveal(path);
     },
   };
 }

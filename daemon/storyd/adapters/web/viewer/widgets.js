@@ -16,9 +16,31 @@ export function toast(text) {
   toastTimer = setTimeout(() => show(byId("toast")), TOAST_MS);
 }
 
-/** A listener that shows its failure. @param {() => Promise<unknown>} action */
+/** A listener that shows its failure, and does nothing while it is still at work. @param {() => Promise<unknown>} action */
 export function attempt(action) {
-  return () => action().catch((error) => toast(error.message));
+  let isBusy = false;
+  return async () => {
+    if (isBusy) return;
+    isBusy = true;
+    await action().catch((error) => toast(error.message));
+    isBusy = false;
+  };
+}
+
+// The second click of a double click would repeat the action, or hit whatever the first has moved under the pointer.
+addEventListener(
+  "click",
+  (event) => {
+    const button = event.target instanceof Element && event.target.closest("button:not([data-repeats])");
+    if (!button || event.detail < 2) return;
+    event.stopPropagation();
+    event.preventDefault();
+  },
+  true,
+);
+
+export function newId() {
+  return crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0");
 }
 
 /** An empty or an error state. @param {"h1" | "h2"} level @param {string} title @param {string} text @param {Content[]} more */
@@ -49,18 +71,27 @@ export function chooser(role, label, choose) {
   });
   /** @type {Map<string, HTMLButtonElement>} */
   const buttons = new Map();
+  /** @type {string | undefined} */
+  let lastChosen;
   return {
     element,
-    /** @param {Iterable<string[]>} choices Each a value and its label. @param {string | undefined} chosen */
+    /** @param {Iterable<string[]>} choices Each a value, its label, and a badge if it has one. @param {string | undefined} chosen */
     update(choices, chosen) {
-      const shown = [...choices].map(([value, text]) => {
+      const shown = [...choices].map(([value, text, badge]) => {
         const button = kept(buttons, value, () => h("button", { role, onclick: () => choose(value) }));
-        if (button.textContent !== text) button.textContent = text;
+        if (button.textContent !== (badge ? `${text} ${badge}` : text)) {
+          show(button, text, badge && " ", badge && h("span", { class: "badge" }, badge));
+        }
         button.setAttribute(role === "tab" ? "aria-selected" : "aria-checked", String(value === chosen));
         button.tabIndex = value === chosen ? 0 : -1;
         return button;
       });
       show(element, ...shown);
+      if (chosen === lastChosen || !element.isConnected) return;
+      lastChosen = chosen;
+      const button = buttons.get(chosen ?? "");
+      if (button && role === "tab")
+        element.scrollLeft = button.offsetLeft - (element.clientWidth - button.offsetWidth) / 2;
     },
   };
 }
@@ -71,11 +102,12 @@ export function chooser(role, label, choose) {
  * @param {string} options.draft What the text is stored under.
  * @param {string} options.label
  * @param {string} options.action
- * @param {(text: string) => Promise<unknown>} options.send
+ * @param {(text: string, id: string) => Promise<unknown>} options.send `id` is the same for each try with one text.
  * @param {Content[]} [options.more] Other controls, beside the button.
  */
 export function composer({ draft, label, action, send, more = [] }) {
   const key = `draft ${draft}`;
+  const idKey = `id of ${key}`;
   const field = h("textarea", { "aria-label": label, placeholder: label, rows: 1 });
   const problem = h("p", { class: "problem", role: "alert" });
   const button = h("button", { type: "submit", class: "primary" }, action);
@@ -87,6 +119,8 @@ export function composer({ draft, label, action, send, more = [] }) {
   function setText(text) {
     for (const other of fields) if (other.value !== text) other.value = text;
     sessionStorage.setItem(key, text);
+    sessionStorage.removeItem(idKey);
+    show(problem);
   }
 
   /** @param {Event} event */
@@ -96,12 +130,16 @@ export function composer({ draft, label, action, send, more = [] }) {
     if (isSending || !text.trim()) return;
     isSending = true;
     show(problem);
+    const id = sessionStorage.getItem(idKey) ?? newId();
+    sessionStorage.setItem(idKey, id);
     try {
-      await send(text.trim());
+      await send(text.trim(), id);
       // What was typed meanwhile stays.
       setText(field.value.startsWith(text) ? field.value.slice(text.length) : field.value);
     } catch (error) {
-      show(problem, /** @type {Error} */ (error).message);
+      const { code, message } = /** @type {Error & { code?: string }} */ (error);
+      show(problem, message);
+      if (code === "offline") addEventListener("storyd:connected", () => show(problem), { once: true });
     }
     isSending = false;
   }
