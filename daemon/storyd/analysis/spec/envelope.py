@@ -23,6 +23,8 @@ NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 NAME_RULE = "lower-case letters, digits and hyphens, at most 64, and no hyphen first"
 KEY = re.compile(r"[A-Za-z0-9_-]{1,64}")
 KEY_RULE = "letters, digits, _ and -, at most 64"
+COMPONENT_NAME = re.compile(r"[A-Z][A-Za-z0-9_]{0,63}")
+COMPONENT_NAME_RULE = "a capital and then letters, digits or _, and neither React nor Fragment"
 NODE_KEYS = {
     "type": "A component, an HTML tag, or `sketch`.",
     "story": "A story id, in place of `type`. The options override its args.",
@@ -31,15 +33,27 @@ NODE_KEYS = {
     "id": "Unique in the spec. Notes are anchored to it.",
     "slot": "The parent's prop that receives this node, in place of `children`. `a.0.b` is a part of one.",
 }
+NODE_KEYS_2 = NODE_KEYS | {
+    "key": "React's key for a row of a list, usually an expression.",
+    "spread": "An expression that gives props. `options` override them.",
+}
 
 _LONGEST_SKETCH = 512 * 1024
 
 
 @frozen
 class Envelope:
-    version: Literal[1] = param("The format's version.")
+    version: Literal[1, 2] = param("The format's version. State, lists and parts need 2.")
     pages: list[Any] = param("The screens of this mockup.", maxItems=MAX_PAGES)
     title: str | None = param("The mockup's name, for people.", default=None)
+
+
+@frozen
+class Envelope2(Envelope):
+    data: list[Any] = param("Constants that every page and part can use.", default=Factory(list))
+    parts: dict[str, Any] = param("This mockup's own components, by name.", default=Factory(dict))
+    types: list[Any] = param("Texts that each hold one interface, type or import type.", default=Factory(list))
+    imports: dict[str, Any] = param("Names for components in expressions, each with its id.", default=Factory(dict))
 
 
 @frozen
@@ -49,6 +63,33 @@ class PageEnvelope:
     tree: list[Any] = param("Nodes and texts.")
     options: dict[str, Any] = param("How the page is drawn.", default=Factory(dict))
     fixtures: dict[str, Any] = param("Data that options can name as `fixture:<key>`.", default=Factory(dict))
+
+
+@frozen
+class PageEnvelope2(PageEnvelope):
+    locals: list[Any] = param("The page's state and constants, in order.", default=Factory(list))
+
+
+@frozen
+class PartEnvelope:
+    tree: list[Any] = param("Nodes, texts and expressions.")
+    params: str | None = param("One parameter with its type, as in `{ name }: { name: string }`.", default=None)
+    locals: list[Any] = param("The part's state and constants, in order.", default=Factory(list))
+
+
+@frozen
+class Constant:
+    const: str = param("A name, or a pattern such as `{ name, role }`.")
+    value: Any = param("JSON, with expressions at any depth.")
+    type: str | None = param("Its TypeScript type, or `const`.", default=None)
+
+
+@frozen
+class State:
+    state: str = param("Its name.")
+    value: Any = param("Its first value: JSON, with expressions at any depth.")
+    type: str | None = param("Its TypeScript type.", default=None)
+    setter: str | None = param("The function that sets it. For `query`, that is `setQuery` by default.", default=None)
 
 
 @frozen

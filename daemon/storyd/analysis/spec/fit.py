@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from attrs import evolve
 
 from storyd.analysis.json_text import JsonPath
-from storyd.analysis.spec.nodes import Child, Node, PageLink, Slot
+from storyd.analysis.spec.nodes import Child, Expression, Node, PageLink, Slot
 from storyd.analysis.spec.shapes import Array, Record, Shape
 
 # One wrong column of a large fixture would otherwise be reported for every row, at every use.
@@ -71,6 +71,9 @@ class Fitter:
         if _KIND_OF.get(type(value)) in kinds or "any" in kinds or ("value" in kinds and value is not None):
             return ()
         found: Misfits
+        if isinstance(value, Expression):
+            # The compiler judges it.
+            return ()
         if isinstance(value, Slot):
             if shape.is_react_node:
                 return ()

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.search.words import words
+from storyd.analysis.spec import syntax
 from storyd.analysis.spec.issues import Issue, quote
-from storyd.analysis.spec.nodes import PageLink
+from storyd.analysis.spec.nodes import Expression, PageLink
 from storyd.analysis.spec.shapes import ELEMENT_KEYS
 from storyd.analysis.spec.sketch import html_refusals
 from storyd.analysis.spec.tags import REFUSED_TAGS
@@ -94,6 +95,10 @@ def _may_be_css(text: str, role: _Role) -> bool:
     return role.is_style or (not role.is_prose and (is_escaped_call or _CSS_CALL.search(text) is not None))
 
 
+def _becomes_code(key: str) -> str:
+    return f"{quote(key)} is not allowed, since it can turn text into code. For free HTML, use a sketch."
+
+
 def refused_tag(name: str) -> Refusal:
     return "unsafe-tag", f"The element {quote(name)} is not among those that a mockup may use."
 
@@ -126,6 +131,12 @@ class Options:
         ]
         return self._members(options, (), _block_role(block)), self._findings
 
+    def spread_issues(self, spread: Expression, block: str) -> list[Issue]:
+        self._findings = []
+        for result in syntax.results(spread.tree):
+            self._term(result, (), _block_role(block))
+        return [Issue((*spread.path, "$"), found.code, found.message) for found in self._findings]
+
     def fill_fixtures(self, options: dict[str, object]) -> tuple[dict[str, object], list[Issue]]:
         """Resolves only the fixtures, as for a sketch, whose options have checks of their own."""
         self._findings, filled = [], dict(options)
@@ -144,7 +155,25 @@ class Options:
             return value if is_plain else self._string(value, path, role)
         if isinstance(value, list):
             return [self._value(item, (*path, index), role) for index, item in enumerate(value)]
+        if isinstance(value, Expression):
+            self._term(value.tree, path, role)
         return self._members(value, path, role) if isinstance(value, dict) else value
+
+    def _term(self, term: syntax.Term | None, path: JsonPath, role: _Role) -> None:
+        """Checks the literals that an expression can give. What it computes is checked when it is drawn."""
+        for result in syntax.results(term):
+            if isinstance(result, syntax.Constant) and isinstance(result.value, str):
+                self._findings += [Issue(path, *found) for found in dict.fromkeys(self._refusals(result.value, role))]
+            elif isinstance(result, syntax.ListOf):
+                for item in result.items:
+                    self._term(item.value if isinstance(item, syntax.Spread) else item, path, role)
+            elif isinstance(result, syntax.ObjectOf):
+                for entry in result.entries:
+                    key = entry.key if isinstance(entry, syntax.Entry) else None
+                    name = str(key.value) if isinstance(key, syntax.Constant) else ""
+                    self._term(entry.value, path, _role(name, role) if name else role)
+                    if name.lower() in _REFUSED_KEYS:
+                        self._findings.append(Issue(path, "unsafe-option", _becomes_code(name)))
 
     def _members(self, value: dict[str, object], path: JsonPath, role: _Role) -> dict[str, object]:
         expanded = {}
@@ -153,8 +182,7 @@ class Options:
             # React copies every attribute to a custom element, so there a handler can be given as text.
             is_handler = "is" in value and isinstance(item, str) and _HANDLER_ATTRIBUTE.fullmatch(key)
             if is_handler or key.lower() in _REFUSED_KEYS:
-                message = f"{quote(key)} is not allowed, since it can turn text into code. For free HTML, use a sketch."
-                self._findings.append(Issue((*path, key), "unsafe-option", message, on_key=True))
+                self._findings.append(Issue((*path, key), "unsafe-option", _becomes_code(key), on_key=True))
             elif role.is_style and ("(" in key or key.startswith("@")):
                 self._findings += [Issue((*path, key), *found, on_key=True) for found in self._policy.css(key)]
         return expanded

@@ -1,7 +1,10 @@
 """What can be read from a spec without knowing the project. Anything malformed is passed over."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, TypeGuard
+
+import orjson
 
 from storyd.analysis.json_text import JsonPath
 
@@ -10,6 +13,7 @@ PlacedNode = tuple[JsonPath, dict[str, object], dict[str, object]]
 Roots = list[tuple[JsonPath, dict[str, object]]]
 
 _SPEC_KEYS_OF_VERSION_2 = ("data", "parts", "types", "imports")
+_WORDS_OF_VERSION_2 = re.compile(rb'["/](?:\$|data|parts|types|imports|locals|key|spread|fragment)"')
 
 
 def is_expression(value: object) -> TypeGuard[dict[str, Any]]:
@@ -42,36 +46,50 @@ def roots_of(spec: object) -> Roots:
 
 def nodes_of(spec: object) -> Iterator[PlacedNode]:
     """Gives each node that is an object, parents first. That includes those in parts and within expressions."""
-    return (placed for placed, is_node in _contents(spec, is_version_2(spec)) if is_node)
+    return (placed for placed, is_node in contents_of(spec, is_version_2(spec)) if is_node)
 
 
 def expressions_of(spec: object) -> Iterator[PlacedNode]:
-    return (placed for placed, is_node in _contents(spec, True) if not is_node) if is_version_2(spec) else iter(())
+    return (placed for placed, is_node in contents_of(spec, True) if not is_node) if is_version_2(spec) else iter(())
+
+
+def is_computed(spec: dict[str, object]) -> bool:
+    """Tells whether a spec may hold JavaScript, types or parts."""
+    return is_version_2(spec) and (_declares(spec) or b'"$":' in orjson.dumps(spec))
+
+
+def _declares(spec: dict[str, object]) -> bool:
+    return any(key in spec for key in _SPEC_KEYS_OF_VERSION_2) or any("locals" in page for _, page in pages_of(spec))
+
+
+def may_need_version_2(edit: object) -> bool:
+    """A quick test of a patch or a piece of a spec. It is false only if that has nothing of version 2."""
+    return _WORDS_OF_VERSION_2.search(orjson.dumps(edit)) is not None
 
 
 def needed_version(spec: object) -> int:
     """Gives the lowest version that has all of a spec's keys, whatever version it names."""
     if not isinstance(spec, dict):
         return 1
-    if any(key in spec for key in _SPEC_KEYS_OF_VERSION_2) or any("locals" in page for _, page in pages_of(spec)):
+    if _declares(spec):
         return 2
-    for (_, item, _), is_node in _contents(spec, True):
+    for (_, item, _), is_node in contents_of(spec, True):
         if not is_node or "key" in item or "spread" in item or item.get("type") == "fragment":
             return 2
     return 1
 
 
-def with_needed_version(before: object, after: Any) -> Any:
-    """Gives an edited spec, as version 2 if the edit needs that.
+def with_needed_version(needed_before: int, after: Any) -> Any:
+    """Gives an edited spec, as version 2 if the edit needs that. `needed_before` is its earlier `needed_version`.
 
     In version 1 a key `$` in an option is plain data. A spec that had one stays as it is, to keep that meaning.
     """
-    if isinstance(after, dict) and after.get("version") == 1 and needed_version(after) > needed_version(before):
+    if isinstance(after, dict) and after.get("version") == 1 and needed_version(after) > needed_before:
         return after | {"version": 2}
     return after
 
 
-def _contents(spec: object, has_expressions: bool) -> Iterator[tuple[PlacedNode, bool]]:
+def contents_of(spec: object, has_expressions: bool) -> Iterator[tuple[PlacedNode, bool]]:
     """Gives each node and expression, and whether it is a node."""
     for path, root in roots_of(spec):
         # Each is a path, a value, and whether that stands among children.

@@ -74,12 +74,16 @@ class Mention:
 
 @frozen
 class Parsed(Generic[_Tree]):
-    """`tree` is whole only if there are no problems. `methods` are the keys that are called, as `map` in `a.map()`."""
+    """`tree` is whole only if there are no problems. `methods` are the keys that are called, as `map` in `a.map()`.
+
+    `is_typed` says that a parameter has a type.
+    """
 
     tree: _Tree | None
     problems: tuple[Problem, ...] = ()
     mentions: tuple[Mention, ...] = ()
     methods: tuple[Name, ...] = ()
+    is_typed: bool = False
 
 
 class _TooDeep(Exception):
@@ -103,6 +107,7 @@ def parse_parameter(text: str) -> Parsed[Pattern]:
         listed = field(nodes.first_part(statement), "parameters")
         if listed is None or listed.end_byte != statement.end_byte - len("=>0") or len(parts(listed)) != 1:
             return None
+        reader.is_typed = field(parts(listed)[0], "type") is not None
         return next(iter(reader.parameters(parts(listed)).items), None)
 
     return _parse("(", text, ")=>0", "one name or pattern, such as { name, role }", read)
@@ -156,7 +161,7 @@ def _parse(
         return Parsed(None, (Problem(0, "limit-exceeded", message),))
     if tree is None:
         return Parsed(None, (Problem(0, "expression-syntax", f"This must be {expected}."),))
-    return Parsed(tree, tuple(sorted(reader.problems)), tuple(reader.mentions), tuple(reader.methods))
+    return Parsed(tree, tuple(sorted(reader.problems)), tuple(reader.mentions), tuple(reader.methods), reader.is_typed)
 
 
 class _Reader:
@@ -164,6 +169,7 @@ class _Reader:
         self.problems: list[Problem] = []
         self.mentions: list[Mention] = []
         self.methods: list[Name] = []
+        self.is_typed = False
         self._source = source
         self._is_ascii = source.isascii()
         self._margin = margin

@@ -10,7 +10,7 @@ from storyd.analysis.json_text import JsonPath, pointer, too_deep
 from storyd.analysis.spec.document import MAX_BYTES, too_large
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.nodes import is_index_of
-from storyd.analysis.spec.outline import nodes_of
+from storyd.analysis.spec.outline import is_version_2, may_need_version_2, needed_version, nodes_of, with_needed_version
 from storyd.analysis.suggest import closest, did_you_mean
 
 _MEMBERS = {"add": "value", "replace": "value", "test": "value", "move": "from", "copy": "from", "remove": "path"}
@@ -114,7 +114,17 @@ def _source(spec: Any, operation: Any) -> Any:
 
 
 def apply_patch(spec: Any, operations: list[Any]) -> Any:
-    """Applies the operations to `spec` itself, so give it a copy. Raises Unresolvable, or a SourceError for a limit."""
+    """Applies the operations to `spec` itself, so give it a copy. Raises Unresolvable, or a SourceError for a limit.
+
+    A spec of version 1 becomes version 2 if the result needs that.
+    """
+    if is_version_2(spec) or not may_need_version_2(operations):
+        return _applied(spec, operations)
+    needed_before = needed_version(spec)
+    return with_needed_version(needed_before, _applied(spec, operations))
+
+
+def _applied(spec: Any, operations: list[Any]) -> Any:
     copied = 0
     for index, given in enumerate(operations):
         source = None

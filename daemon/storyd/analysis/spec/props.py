@@ -9,7 +9,7 @@ from attrs import define, evolve
 from storyd.analysis.json_text import JsonPath, pointer
 from storyd.analysis.spec.fit import Fitter, Misfit
 from storyd.analysis.spec.issues import Issue, quote
-from storyd.analysis.spec.nodes import Node, PageLink, Slot
+from storyd.analysis.spec.nodes import Expression, Node, PageLink, Slot
 from storyd.analysis.spec.options import FIXTURE, refused_tag
 from storyd.analysis.spec.shapes import ELEMENT_KEYS, Block, Catalog, Record, Shape
 from storyd.analysis.spec.tags import ALLOWED_TAGS, VOID_TAGS
@@ -111,7 +111,7 @@ def _given(value: object) -> str:
     if isinstance(value, Slot):
         if len(value.children) > 1:
             return f"{len(value.children)} children"
-        return "a node" if isinstance(value.children[0], Node) else f"the text {quote(value.children[0])}"
+        return f"the text {quote(value.children[0])}" if isinstance(value.children[0], str) else "a node"
     if isinstance(value, list):
         return f"a list of {len(value)}"
     return "a page link" if isinstance(value, PageLink) else quote(value)
@@ -141,8 +141,12 @@ class PropsChecker:
         node.variant, misfits = self._fitter.best_record(node.props, variants)
         if block.gap or block.deprecated is not None:
             yield from self._block_warnings(block, written)
-        yield from _key_issues(node, node.variant, block, written)
-        for misfit in misfits:
+        # Which props it then takes, only the compiler can tell.
+        is_told = any(isinstance(node.props.get(key), Expression) for key in block.element_props)
+        yield from _key_issues(node, evolve(node.variant, is_open=False) if is_told else node.variant, block, written)
+        for misfit in () if is_told else misfits:
+            if node.spread is not None and misfit.kind == "missing" and len(misfit.path) == 1:
+                continue
             if any(misfit.path[: end + 1] in written.refused for end in range(len(misfit.path))):
                 continue
             if misfit.kind == "missing":
