@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from storyd.analysis.diagnostics import Diagnostic
 from storyd.services.docs.catalog import group, storied_components
-from storyd.services.docs.composed import ComposedSource
 from storyd.services.docs.documents import listing
 from storyd.services.docs.fetch import Fetcher
 from storyd.services.docs.libraries.catalog import libraries
@@ -24,8 +23,12 @@ class DocsService(Service):
 
     def sources(self, snapshot: Snapshot) -> list[Source]:
         """The project's own Storybook first, if it has one."""
+        if not composed_refs(snapshot):
+            return [LocalSource(snapshot)]
+        from storyd.services.docs.composed import ComposedSource
+
         composed = [ComposedSource(snapshot, ref, self._fetcher) for ref in composed_refs(snapshot)]
-        has_own = storybook_config(snapshot).specifiers or not composed or libraries(snapshot)
+        has_own = storybook_config(snapshot).specifiers or libraries(snapshot)
         return [LocalSource(snapshot), *composed] if has_own else [*composed]
 
     def state(self, snapshot: Snapshot) -> object:

@@ -1,6 +1,9 @@
 """Where docs come from: this project, or another Storybook's manifests."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
@@ -9,12 +12,12 @@ from storyd.analysis.evaluation.data import lookup
 from storyd.services.docs import documents
 from storyd.services.docs.catalog import docs_pages
 from storyd.services.docs.libraries.catalog import components_named, installed_component
-from storyd.services.docs.libraries.wrappers import wrappers_by_id, wrappings_of
-from storyd.services.docs.library_search import search_project
-from storyd.services.docs.search import Boost, Searchable, SearchResult, local_searchable
 from storyd.services.index.config import storybook_config
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot, query
+
+if TYPE_CHECKING:
+    from storyd.services.docs.search import Boost, Searchable, SearchResult
 
 LOCAL = "local"
 
@@ -97,9 +100,13 @@ class LocalSource(Source):
         return documents.stories_docs(self._snapshot, id)
 
     def searchable(self) -> Searchable:
+        from storyd.services.docs.search import local_searchable
+
         return local_searchable(self._snapshot)
 
     def search(self, words: str, boost: Boost) -> list[SearchResult]:
+        from storyd.services.docs.library_search import search_project
+
         return search_project(self._snapshot, words, boost)
 
     def installed_named(self, name: str) -> list[DocsEntry]:
@@ -108,6 +115,8 @@ class LocalSource(Source):
 
 def _with_wrapping(snapshot: Snapshot, docs: ComponentDocs) -> ComponentDocs:
     """Adds what a component wraps, or what wraps it."""
+    from storyd.services.docs.libraries.wrappers import wrappers_by_id, wrappings_of
+
     if installed := docs.package and installed_component(snapshot, docs.id):
         wrappings = wrappers_by_id(snapshot).get(installed.id, ())
         return evolve(docs, wrapped_by=tuple(item.wrapper.id for item in wrappings))

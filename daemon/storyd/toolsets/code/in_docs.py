@@ -8,7 +8,6 @@ from storyd.analysis.components.to_json import JsonObject
 from storyd.analysis.markdown import fenced
 from storyd.analysis.wording import counted
 from storyd.services.docs.documents import find_component
-from storyd.services.docs.libraries.wrappers import wrappers_by_id
 from storyd.toolsets.users_text import as_text
 from storyd.workspace.settings import settings, shown_path
 from storyd.workspace.snapshot import Snapshot, query
@@ -25,6 +24,7 @@ def usage_section(snapshot: Snapshot, id: str) -> tuple[JsonObject, str]:
     if entry is None:
         return {}, ""
     from storyd.services.code.in_app import app_use
+    from storyd.services.docs.libraries.wrappers import wrappers_by_id
 
     use = app_use(snapshot, entry)
     if not use.count:

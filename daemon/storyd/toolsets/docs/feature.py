@@ -3,7 +3,6 @@
 from attrs import frozen
 
 from storyd.analysis.schema import param
-from storyd.services.docs.export import manifest_files, write_manifests
 from storyd.services.docs.service import DocsService
 from storyd.services.index.service import described_problems
 from storyd.toolsets.declare import Command, Context, Printed
@@ -18,6 +17,8 @@ class ManifestsInput:
 
 
 def _manifests(given: ManifestsInput, ctx: Context) -> Printed:
+    from storyd.services.docs.export import manifest_files, write_manifests
+
     files, warnings = ctx.read(lambda snapshot: (manifest_files(snapshot), described_problems(snapshot)))
     folder = filepath.join(ctx.client.cwd or ctx.host.workspace.root, given.output)
     write_manifests(folder, files.files)

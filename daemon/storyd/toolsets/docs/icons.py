@@ -5,7 +5,7 @@ from attrs import frozen
 from storyd.analysis.components.model import Component, Prop
 from storyd.analysis.components.to_json import JsonObject
 from storyd.analysis.components.type_markdown import type_text
-from storyd.analysis.icons.model import FoundIcon, Icon, IconForm, IconSet
+from storyd.analysis.icons.model import FoundIcon, Icon, IconForm
 from storyd.analysis.markdown import fenced, inline_code
 from storyd.analysis.summary import one_line
 from storyd.services.docs.declaration import component_of
@@ -13,14 +13,13 @@ from storyd.services.docs.icons.catalog import find_icon, icon_id, icon_sets
 from storyd.services.docs.icons.search import IconHit, search_icons
 from storyd.services.docs.icons.writing import icon_code
 from storyd.services.docs.imports import import_lines
+from storyd.toolsets.docs.icon_sets import set_problems
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 
 _MOST_VARIANTS_IN_ROW = 5
 _MOST_PROPS = 16
 _LONGEST_TYPE = 160
-_MOST_SETS_NAMED = 10
 
 
 @frozen
@@ -43,15 +42,8 @@ class IconResults:
 
 def icon_results(snapshot: Snapshot, query: str, limit: int, *, only_icons: bool) -> IconResults:
     hits = search_icons(snapshot, query, limit, only_icons=only_icons)
-    problems = [problem for icon_set in icon_sets(snapshot) for problem in _problems(snapshot, icon_set)]
+    problems = [problem for icon_set in icon_sets(snapshot) for problem in set_problems(snapshot, icon_set)]
     return IconResults([_row(snapshot, hit) for hit in hits.best], hits.total, problems)
-
-
-def _problems(snapshot: Snapshot, icon_set: IconSet) -> list[str]:
-    return [
-        f"The icons of {icon_set.name} were not all read. {problem.describe(shown_path(snapshot, problem.path))}"
-        for problem in icon_set.problems
-    ]
 
 
 def _variants(found: FoundIcon) -> list[Icon]:
@@ -181,14 +173,3 @@ def _props_lines(component: Component) -> list[str]:
         lines.append(f"It takes the props of {', '.join(folded)}{' too' if props else ''}.")
     lines += [f"> {gap.message}" for gap in component.gaps]
     return ["", "## Props", "", "\n\n".join(lines or ["It declares no props."])]
-
-
-def icon_sets_line(snapshot: Snapshot) -> tuple[list[JsonObject], str]:
-    """Names the sets without listing their icons. The line is empty if there are none."""
-    sets = icon_sets(snapshot)
-    data: list[JsonObject] = [
-        {"name": item.name, "count": len(item.families), "problems": _problems(snapshot, item)} for item in sets
-    ]
-    names = [f"{item.name} ({len(item.families) if item.families else 'unreadable'})" for item in sets]
-    more = f" and {len(names) - _MOST_SETS_NAMED} more" if len(names) > _MOST_SETS_NAMED else ""
-    return data, f"Icons: {', '.join(names[:_MOST_SETS_NAMED])}{more}." if sets else ""

@@ -10,7 +10,7 @@ from storyd.services.docs.sources import Source
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.docs import markdown
-from storyd.toolsets.docs.icons import icon_sets_line
+from storyd.toolsets.docs.icon_sets import icon_sets_line
 from storyd.toolsets.docs.lookup import Lookup, age_note, tool_name
 from storyd.workspace.snapshot import Snapshot
 

@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from attrs import Factory, define, frozen
 
@@ -13,7 +13,6 @@ from storyd.analysis.index.ids import component_id
 from storyd.analysis.suggest import closest, did_you_mean, letters_and_digits
 from storyd.services.docs.fetch import SourceUnavailable
 from storyd.services.docs.libraries.catalog import library_problems, names_library
-from storyd.services.docs.search import Boost, SearchResult
 from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL, Source
 from storyd.services.index.service import story_index
@@ -21,6 +20,9 @@ from storyd.toolsets.declare import Context
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
+
+if TYPE_CHECKING:
+    from storyd.services.docs.search import Boost, SearchResult
 
 T = TypeVar("T")
 
@@ -158,7 +160,7 @@ class Lookup:
     def _suggestion(self, source: Source, entry: DocsEntry) -> Suggestion:
         return Suggestion(entry.id, _title(entry), source.id if self.is_composed else None)
 
-    def search(self, words: str, boost: Boost = lambda _: 1) -> list[tuple[Source, SearchResult]]:
+    def search(self, words: str, boost: "Boost" = lambda _: 1) -> list[tuple[Source, "SearchResult"]]:
         found = self.each(self.scope, lambda source: source.search(words, boost))
         hits = [(source, result) for source, results in found for result in results]
         return sorted(hits, key=lambda hit: -hit[1].score)

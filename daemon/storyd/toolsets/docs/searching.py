@@ -4,14 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import Literal
 
 from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
 from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.icons.finding import mentions_icon
-from storyd.analysis.schema import param
 from storyd.analysis.summary import one_line
 from storyd.analysis.token_questions import asks_for_token
 from storyd.analysis.wording import counted
@@ -20,15 +18,14 @@ from storyd.services.docs.library_search import with_wrappers
 from storyd.services.docs.search import SearchResult
 from storyd.services.docs.sources import LOCAL, Source
 from storyd.toolsets.code.in_docs import usage_boost, usage_counter
-from storyd.toolsets.declare import Context, Outcome, Tool
+from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.docs import markdown
-from storyd.toolsets.docs.icons import icon_results, icon_sets_line
-from storyd.toolsets.docs.listing import STORYBOOK_ID
+from storyd.toolsets.docs.icon_sets import icon_sets_line
+from storyd.toolsets.docs.icons import icon_results
 from storyd.toolsets.docs.lookup import Lookup, tool_name
+from storyd.toolsets.docs.search_input import Kind, SearchInput
 from storyd.workspace.dependencies import direct_dependencies
 from storyd.workspace.snapshot import Snapshot
-
-Kind = Literal["component", "icon", "token", "doc"]
 
 # With a component that fits this well, icons and tokens are searched only if the question asks for them.
 _GOOD_FIT = 0.7
@@ -42,14 +39,6 @@ _MOST_UNASKED_TOKENS = 2
 # Among other results, a token that answers only a part of the question is no help.
 _LEAST_TOKEN_SCORE = 0.4
 _MOST_NAMED = 8
-
-
-@frozen
-class SearchInput:
-    query: str = param('What you need, such as "date picker" or "delete icon".', minLength=1)
-    kind: Kind | None = param("Search only these.", default=None)
-    limit: int = param("The most results.", default=10, minimum=1)
-    storybook_id: str | None = param(STORYBOOK_ID, default=None)
 
 
 @frozen
@@ -196,7 +185,7 @@ def _miss(lookup: Lookup, given: SearchInput) -> tuple[JsonObject, list[str]]:
     return fields, lines
 
 
-def _search(given: SearchInput, ctx: Context) -> Outcome:
+def search_outcome(given: SearchInput, ctx: Context) -> Outcome:
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
         found = _find(lookup, given)
@@ -219,15 +208,3 @@ def _search(given: SearchInput, ctx: Context) -> Outcome:
         return Outcome(True, data | fields | gap_fields, "\n".join(lines + gap_lines), {"resultCount": len(rows)})
 
     return ctx.read(read)
-
-
-SEARCH = Tool(
-    "search",
-    "Search the design system",
-    "Finds components (the project's and its libraries'), icons, tokens and docs pages by name or purpose. "
-    "Look here before you build one.",
-    "read",
-    SearchInput,
-    _search,
-    positional="query",
-)

@@ -9,13 +9,11 @@ from storyd.analysis.index.ids import component_id
 from storyd.analysis.schema import param
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.summary import one_line
-from storyd.services.docs.opening import with_opened_props
 from storyd.services.docs.sources import LOCAL
 from storyd.toolsets.code.api import with_story_notes
 from storyd.toolsets.code.in_docs import usage_section
 from storyd.toolsets.declare import Context, Outcome, Tool
 from storyd.toolsets.docs import markdown
-from storyd.toolsets.docs.icons import show_icon
 from storyd.toolsets.docs.listing import STORYBOOK_ID
 from storyd.toolsets.docs.lookup import Lookup, tool_name
 from storyd.toolsets.reports import estimate_tokens
@@ -53,6 +51,16 @@ def _miss(lookup: Lookup, wanted: str, headline: str, data: JsonObject, telemetr
     return _sized(False, data | {"suggestions": list(map(to_json, suggestions))} | gap_fields, text, telemetry)
 
 
+def _icon_or_miss(lookup: Lookup, id: str) -> Outcome:
+    from storyd.toolsets.docs.icons import show_icon
+
+    if not lookup.ambiguous and lookup.has_local and (icon := show_icon(lookup.snapshot, id)):
+        entry, text = icon
+        return _sized(True, {"id": id, "entry": entry}, text, {"found": True, "componentId": id})
+    headline = f'Component or Docs Entry not found: "{id}".'
+    return _miss(lookup, id, headline, {"id": id}, {"found": False, "componentId": id})
+
+
 def _kind(entry: DocsEntry) -> str:
     return "doc" if isinstance(entry, DocsPage) else "component"
 
@@ -86,16 +94,15 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
         found = lookup.find(given.id, lambda source, id: source.entry(id))
-        if found is None and not lookup.ambiguous and lookup.has_local and (icon := show_icon(snapshot, given.id)):
-            return _sized(True, {"id": given.id, "entry": icon[0]}, icon[1], {"found": True, "componentId": given.id})
         if found is None:
-            headline = f'Component or Docs Entry not found: "{given.id}".'
-            return _miss(lookup, given.id, headline, {"id": given.id}, {"found": False, "componentId": given.id})
+            return _icon_or_miss(lookup, given.id)
         source, entry = found
         opened = _prop_names(given)
         if source.id == LOCAL and isinstance(entry, ComponentDocs):
             entry = with_story_notes(snapshot, entry)
             if opened:
+                from storyd.services.docs.opening import with_opened_props
+
                 entry = with_opened_props(snapshot, entry, tuple(opened))
         fields, preface = lookup.provenance(source)
         used, section = usage_section(snapshot, entry.id) if source.id == LOCAL else ({}, "")

@@ -1,10 +1,17 @@
 """The docs tools."""
 
-from storyd.toolsets.declare import Tool, Toolset
+from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.docs.listing import ListInput, list_docs
-from storyd.toolsets.docs.searching import SEARCH
+from storyd.toolsets.docs.search_input import SearchInput
 from storyd.toolsets.docs.show import SHOW, SHOW_STORY
 from storyd.toolsets.docs.tokens import TOKENS
+
+
+def _search(given: SearchInput, ctx: Context) -> Outcome:
+    from storyd.toolsets.docs.searching import search_outcome
+
+    return search_outcome(given, ctx)
+
 
 DOCS = Toolset(
     "docs",
@@ -20,7 +27,16 @@ DOCS = Toolset(
             list_docs,
             positional="filter",
         ),
-        SEARCH,
+        Tool(
+            "search",
+            "Search the design system",
+            "Finds components (the project's and its libraries'), icons, tokens and docs pages by name or purpose. "
+            "Look here before you build one.",
+            "read",
+            SearchInput,
+            _search,
+            positional="query",
+        ),
         SHOW,
         SHOW_STORY,
         TOKENS,
