@@ -72,14 +72,16 @@ class Snapshot:
         self._frames[-1].is_tracked = False
 
     @contextmanager
-    def foreign_read(self) -> Iterator[ForeignRead]:
+    def foreign_read(self, *, may_be_saved: bool = False) -> Iterator[ForeignRead]:
         """Wraps another process's reading of the disk, and then our tracking of the paths that it read.
 
         If a write fell between the two, nothing would ever retire the result, so it is not kept.
+        It `may_be_saved` if those paths alone decide it.
         """
         reading, started_at = ForeignRead(), time.monotonic_ns()
         started_on_disk = time.time_ns()
-        self._frames[-1].inputs[self._store.foreign] = None
+        if not may_be_saved:
+            self._frames[-1].inputs[self._store.foreign] = None
         yield reading
         leaves = [fact for fact in facts_behind(self._frames[-1].inputs) if isinstance(fact, Leaf)]
         self._store.sync()
@@ -192,7 +194,7 @@ def saved_query(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Con
     """A query whose results also outlive the daemon, in the parse cache. It suits one that parses a file or a few.
 
     Its arguments and result can be pickled, and it reads no environment variable.
-    A result that rests on another process's answer is not saved.
+    A result that rests on another process's answer is saved only if `foreign_read` was told so.
     """
     _SAVED_QUERIES.add(function)
     return query(function)

@@ -39,15 +39,17 @@ def is_written(name: str, body: Node, outside: Collection[Node] = ()) -> bool:
 
 
 def writes_in(name: str, body: Node, outside: Collection[Node] = ()) -> Iterator[Node]:
-    spelt = name.encode()
-    pending = [body]
-    while pending:
-        node = pending.pop()
-        if node in outside or spelt not in (node.text or b""):
-            continue
-        if node.type == "identifier" and text(node) == name and written_keys(node) is not None:
+    """A search of the text finds the mentions far sooner than a walk of the tree. The last comes first."""
+    spelt, code, start = name.encode(), body.text or b"", body.start_byte
+    at = code.rfind(spelt) if spelt else -1
+    while at >= 0:
+        is_in_word = code[at + len(spelt) : at + len(spelt) + 1].isalnum() or code[at - 1 : at].isalnum()
+        node = None if is_in_word else body.descendant_for_byte_range(start + at, start + at + len(spelt))
+        is_outside = any(item.start_byte <= start + at < item.end_byte for item in outside)
+        is_mention = not is_outside and nodes.is_a(node, "identifier") and text(node) == name
+        if node is not None and is_mention and written_keys(node) is not None:
             yield node
-        pending += node.named_children
+        at = code.rfind(spelt, 0, at)
 
 
 def static_member(declaration: Node, key: str) -> Node | None:

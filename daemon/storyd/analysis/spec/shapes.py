@@ -113,6 +113,11 @@ class Record:
 
 def load_variants(tables: dict[str, Any]) -> tuple[Record, ...]:
     """Builds a block's variants from the tables that workspace/compiler/shapes.py makes."""
+    records = load_records(tables)
+    return tuple(records[number] for number in tables["variants"])
+
+
+def load_records(tables: dict[str, Any]) -> list[Record]:
     shapes = [Shape(row["text"], frozenset(row.get("kinds", ()))) for row in tables["shapes"]]
     records = [
         Record(
@@ -137,7 +142,7 @@ def load_variants(tables: dict[str, Any]) -> tuple[Record, ...]:
             )
             for array in row.get("arrays", ())
         )
-    return tuple(records[number] for number in tables["variants"])
+    return records
 
 
 @frozen

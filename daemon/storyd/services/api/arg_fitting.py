@@ -7,8 +7,9 @@ from attrs import evolve
 from storyd.analysis.api.story_flow import WORD, ArgsFlow
 from storyd.analysis.lint.model import Rule, Violation
 from storyd.analysis.lint.props import prop_violations
+from storyd.analysis.spec.shapes import Block
 from storyd.analysis.usage.model import Element
-from storyd.services.lint.components import block_of
+from storyd.services.code.briefs import brief_of
 from storyd.services.stories.imports import imported_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
@@ -26,9 +27,13 @@ def _preview_words(snapshot: Snapshot) -> frozenset[str]:
     return frozenset(word for found in words if {"args", "argTypes", "useArgs"} & set(found) for word in found)
 
 
-def arg_violations(snapshot: Snapshot, story: Element, target: Target, flow: ArgsFlow) -> Iterator[Violation]:
+def may_be_refused(snapshot: Snapshot, story: Element, target: Target, flow: ArgsFlow) -> bool:
+    brief = brief_of(snapshot, target)
+    return brief is None or any(arg_violations(snapshot, story, brief.block, flow))
+
+
+def arg_violations(snapshot: Snapshot, story: Element, block: Block, flow: ArgsFlow) -> Iterator[Violation]:
     """Gives the args that do not fit. One that is no prop is fine if something else may read it."""
-    block = block_of(snapshot, target)
 
     def is_for_component(name: str) -> bool:
         is_read_elsewhere = name in flow.other_words or name in _preview_words(snapshot)

@@ -1,6 +1,8 @@
 """The args of stories that their components refuse."""
 
 import json
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
@@ -19,6 +21,7 @@ from storyd.services.docs.declaration import component_of
 from storyd.services.docs.scripts import project_files
 from storyd.services.index.service import story_index
 from storyd.workspace import disk
+from storyd.workspace.compiler.probe import Target
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 
 STORY_FORMS = (Form.ARGS, Form.RENDER_ARGS)
@@ -51,31 +54,51 @@ def story_flows(snapshot: Snapshot, path: str) -> dict[str, ArgsFlow]:
     return {name: args_flow(evaluated_story(name, file, *pair), pair) for name, pair in layers.items()}
 
 
+class _Story(NamedTuple):
+    """A story whose args reach its component. `element` has the component's name."""
+
+    export: str
+    element: Element
+    target: Target
+    flow: ArgsFlow
+
+
+def _stories(snapshot: Snapshot, path: str) -> Iterator[_Story]:
+    named = file_meta(snapshot, path).component
+    for story in written_uses(snapshot, path).elements if named else ():
+        if named and story.form in STORY_FORMS and (story.attributes or story.spreads):
+            flow = story_flows(snapshot, path).get(story.name, ArgsFlow())
+            if flow.is_passed_on and not flow.is_intercepted:
+                element = evolve(with_imports(snapshot, path, story), name=named.name)
+                yield _Story(story.name, element, named.target, flow)
+
+
+@query
+def _may_have_refusals(snapshot: Snapshot, path: str) -> bool:
+    """A first look at many components together clears most files. For one component it would be a detour."""
+    from storyd.services.api.arg_fitting import may_be_refused
+
+    return any(may_be_refused(snapshot, story.element, story.target, story.flow) for story in _stories(snapshot, path))
+
+
 @query
 def _refusals(snapshot: Snapshot, path: str) -> tuple[Refusal, ...]:
-    named, uses = file_meta(snapshot, path).component, written_uses(snapshot, path)
-    stories = [item for item in uses.elements if item.form in STORY_FORMS and (item.attributes or item.spreads)]
-    if named is None or not stories:
-        return ()
-    lines = disk.text_or_empty(snapshot, path).split("\n")
     found = []
-    for story in stories:
-        flow = story_flows(snapshot, path).get(story.name, ArgsFlow())
-        if not flow.is_passed_on or flow.is_intercepted:
-            continue
-        element = evolve(with_imports(snapshot, path, story), name=named.name)
-        component = component_of(snapshot, named.target)
+    for export, element, target, flow in _stories(snapshot, path):
+        component = component_of(snapshot, target)
         # A component with no props at all is a stub or takes its data elsewhere, and its args only feed the controls.
         if not component.takes_props or _is_plainly_taken(element, component):
             continue
         # Most stories never get here, and the checker is slow to import.
         from storyd.services.api.arg_fitting import arg_violations
+        from storyd.services.lint.components import block_of
 
-        for violation in arg_violations(snapshot, element, named.target, flow):
-            span = uses.span(violation.extent)
+        for violation in arg_violations(snapshot, element, block_of(snapshot, target), flow):
+            span = written_uses(snapshot, path).span(violation.extent)
+            lines = disk.text_or_empty(snapshot, path).split("\n")
             if not span.start.line or not any(excuse in lines[span.start.line - 1] for excuse in _EXCUSES):
                 diagnostic = Diagnostic(path, span, "story-arg-refused", violation.message, "warning")
-                found.append(Refusal(story.name, diagnostic))
+                found.append(Refusal(export, diagnostic))
     return tuple(found)
 
 
@@ -103,7 +126,8 @@ def _is_plainly_taken(story: Element, component: Component) -> bool:
 @query
 def refused_args(snapshot: Snapshot) -> tuple[Diagnostic, ...]:
     paths = dict.fromkeys(entry.path for entry in story_index(snapshot).entries.values() if entry.is_story)
-    return tuple(dict.fromkeys(item.diagnostic for path in paths for item in _refusals(snapshot, path)))
+    doubtful = (path for path in paths if _may_have_refusals(snapshot, path))
+    return tuple(dict.fromkeys(item.diagnostic for path in doubtful for item in _refusals(snapshot, path)))
 
 
 def noted_story(snapshot: Snapshot, story: StoryDocs) -> StoryDocs:

@@ -7,6 +7,7 @@ from attrs import frozen
 
 from storyd.analysis.components.model import INPUT_SECTIONS, Prop
 from storyd.analysis.usage.model import FileKind, Form
+from storyd.services.code.briefs import brief_of
 from storyd.services.code.files import file_kind
 from storyd.services.code.index import Usage, usage_index
 from storyd.services.code.props import sets_prop
@@ -81,6 +82,8 @@ def _never_set(snapshot: Snapshot, target: Target, usages: list[Usage]) -> tuple
     """Asks the compiler only where every use shows all that it sets."""
     if not usages or any(usage.element.spreads or usage.element.form is Form.VALUE for usage in usages):
         return None
+    if (brief := brief_of(snapshot, target)) is not None and brief.is_typed:
+        return tuple(name for name in brief.declared if not any(sets_prop(usage.element, name) for usage in usages))
     component = component_of(snapshot, target)
     if not component.takes_props and not component.is_complete:
         return None

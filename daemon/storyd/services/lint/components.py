@@ -76,7 +76,9 @@ def used_component(snapshot: Snapshot, path: str, element: Element) -> UsedCompo
     named = target_of(snapshot, path, element.reference) if element.reference and not element.base else None
     target = named if named is not None and named.is_own_file else subject.entry.target
     declared = declaration(snapshot, target)
-    return UsedComponent(target, declared.path, declared.doc.first("deprecated"), subject.entry.has_stories)
+    return UsedComponent(
+        subject.entry.target, declared.path, declared.doc.first("deprecated"), subject.entry.has_stories
+    )
 
 
 @query

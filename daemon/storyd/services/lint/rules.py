@@ -27,6 +27,7 @@ from storyd.analysis.lint.tokens import (
     variable_violations,
 )
 from storyd.analysis.usage.model import Element, FileKind, FileUses, Form
+from storyd.services.code.briefs import brief_of
 from storyd.services.lint.components import (
     Alternative,
     UsedComponent,
@@ -147,11 +148,16 @@ class _FileLinter:
         names = [item.name for item in element.attributes if used.has_stories or not _USUAL_PROP.fullmatch(item.name)]
         if not names or self._off.issuperset(_ON_COMPONENTS):
             return
-        block = block_of(self._snapshot, used.target)
-        if block.lacks_compiler:
-            self._notes.append(f"Props were not checked. {block.gap}")
         is_typescript = self._path.endswith(_TYPESCRIPT) and element.reference is not None
-        for violation in prop_violations(element, block, is_typescript=is_typescript):
+        brief = brief_of(self._snapshot, used.target)
+        found = list(prop_violations(element, brief.block, is_typescript=is_typescript)) if brief else []
+        # A first look may miss a prop or a value that the component takes.
+        if brief is None or any(violation.code is not Rule.PROP_DEPRECATED for violation in found):
+            block = block_of(self._snapshot, used.target)
+            if block.lacks_compiler:
+                self._notes.append(f"Props were not checked. {block.gap}")
+            found = list(prop_violations(element, block, is_typescript=is_typescript))
+        for violation in found:
             # A spec's values have forms of their own, which its checker knows.
             if self._kind is not FileKind.MOCKUP or violation.code is Rule.PROP_DEPRECATED:
                 yield violation

@@ -3,11 +3,12 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from attrs import frozen
 
 from storyd.analysis.package_json import PackageJson, mapped_paths
+from storyd.analysis.react.outside import without_component_bodies
 from storyd.analysis.specifiers import is_relative, match_pattern, quoted_specifiers, split_package
 from storyd.workspace import disk
 from storyd.workspace.packages import (
@@ -18,7 +19,7 @@ from storyd.workspace.packages import (
     package_at,
     package_scopes,
 )
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd_shared import filepath
 
 _REFERENCE = re.compile(r"""<reference\s+(?:path|types)\s*=\s*["']([^"'\n]+)["']""")
@@ -33,13 +34,32 @@ class Layout:
     root_dirs: tuple[str, ...]
 
 
-def fingerprint(snapshot: Snapshot, files: Iterable[str], importers: Iterable[tuple[str, str]], layout: Layout) -> str:
+def digest_of_types(snapshot: Snapshot, path: str) -> str | None:
+    """As `disk.digest`, but an edit inside a component's body leaves it as it is."""
+    may_have_jsx = path.endswith((".tsx", ".jsx", ".js")) and not is_installed(path)
+    return _digest_without_bodies(snapshot, path) if may_have_jsx else disk.digest(snapshot, path)
+
+
+@saved_query
+def _digest_without_bodies(snapshot: Snapshot, path: str) -> str | None:
+    if not disk.bytes_or_empty(snapshot, path):
+        return disk.digest(snapshot, path)
+    return hashlib.sha256(without_component_bodies(disk.module_at(snapshot, path))).hexdigest()[:24]
+
+
+def fingerprint(
+    snapshot: Snapshot,
+    files: Iterable[str],
+    importers: Iterable[tuple[str, str]],
+    layout: Layout,
+    digest: Callable[[Snapshot, str], str | None] = disk.digest,
+) -> str:
     """Covers each file's content, and every place where one of its imports could come to resolve differently."""
     evidence: list[object] = [installed_packages(snapshot)]
     evidence += [_lookup(snapshot, folder, specifier, layout) for folder, specifier in importers]
     packages, folders = set(), set()
     for path in files:
-        evidence.append(disk.digest(snapshot, path))
+        evidence.append(digest(snapshot, path))
         if is_installed(path):
             modules, _, inside = path.rpartition("/node_modules/")
             packages.add(f"{modules}/node_modules/{split_package(inside)[0]}/package.json")

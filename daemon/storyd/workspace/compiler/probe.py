@@ -11,9 +11,9 @@ from weakref import WeakKeyDictionary
 from attrs import define, frozen
 
 from storyd.workspace import cache, disk
-from storyd.workspace.compiler.evidence import fingerprint
+from storyd.workspace.compiler.evidence import digest_of_types, fingerprint
 from storyd.workspace.compiler.program import Program, Symbol
-from storyd.workspace.compiler.setup import setup_for
+from storyd.workspace.compiler.setup import Setup, setup_for
 from storyd.workspace.compiler.supervisor import Session
 from storyd.workspace.compiler.supply import VERSION
 from storyd.workspace.resolve import is_relative
@@ -53,6 +53,7 @@ class _Basis(NamedTuple):
     question: str
     files: tuple[str, ...]
     imports: tuple[tuple[str, str], ...]
+    digest: Callable[[Snapshot, str], str | None] = disk.digest
 
 
 class _StoredResult(NamedTuple, Generic[T]):
@@ -137,13 +138,35 @@ def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe
 
     The calling query comes to depend on all that the program was compiled from.
     """
-    is_javascript = target.specifier is None and target.file.endswith(("js", "jsx"))
-    extension = ".jsx" if is_javascript else ".ts" if target.file.endswith("ts") else ".tsx"
-    overlay = {_probe_path(target.file, extension): _probe_text(snapshot, target)}
+    overlay = {_probe_path(target.file, _extension(target)): _probe_text(snapshot, target)}
     if target.specifier is None:
         return _examine(snapshot, target, overlay, _Basis(kind, "", (target.file,), ()), read)
     imported = (os.path.dirname(target.file), target.specifier)
     return _examine(snapshot, target, overlay, _Basis(kind, "", (), (imported,)), read)
+
+
+def examine_together(snapshot: Snapshot, targets: Sequence[Target], kind: str, read: Callable[[list[Probe]], T]) -> T:
+    """As `examine`, for components that have one setup. The result must not depend on what their bodies hold."""
+    texts = {
+        _probe_path(target.file, f"{number}{_extension(target)}"): _probe_text(snapshot, target)
+        for number, target in enumerate(targets)
+    }
+    setup = setup_for(snapshot, targets[0].file)
+
+    def compile_and_read(session: Session) -> tuple[Program, T]:
+        program = Program(session, [*texts, *setup.global_files], setup.options, texts)
+        pairs = zip(targets, texts, strict=True)
+        return program, read([Probe(snapshot, program, target, {path: texts[path]}) for target, path in pairs])
+
+    files = tuple(target.file for target in targets if target.specifier is None)
+    imports = tuple((os.path.dirname(target.file), target.specifier) for target in targets if target.specifier)
+    basis = _Basis(kind, repr((targets, texts)), files, imports, digest_of_types)
+    return _stored_or_compiled(snapshot, targets[0], setup, basis, compile_and_read)
+
+
+def _extension(target: Target) -> str:
+    is_javascript = target.specifier is None and target.file.endswith(("js", "jsx"))
+    return ".jsx" if is_javascript else ".ts" if target.file.endswith("ts") else ".tsx"
 
 
 class Script(NamedTuple):
@@ -181,14 +204,8 @@ def _examine(
     basis: _Basis,
     read: Callable[[Probe], T],
 ) -> T:
-    folder, setup, kind = os.path.dirname(target.file), setup_for(snapshot, target.file), basis.kind
-    key = repr((VERSION, snapshot.root, target, setup, overlay, basis.question))
-
-    def evidence(files: list[str]) -> str:
-        looked_up = list(basis.imports)
-        looked_up += [(folder, name) for name in setup.options.get("types", ()) if not is_relative(name)]
-        return fingerprint(snapshot, [*basis.files, *files], looked_up, setup.layout)
-
+    setup = setup_for(snapshot, target.file)
+    basis = basis._replace(question=repr((overlay, basis.question)))
     shared = _shared_programs.get(snapshot, {}).get(target)
     if shared is not None:
         overlay = {shared.paths[target]: shared.overlay[shared.paths[target]]}
@@ -202,18 +219,39 @@ def _examine(
             program = Program(session, [*shared.overlay, *setup.global_files], setup.options, shared.overlay)
         return program, read(Probe(snapshot, program, target, overlay))
 
-    if (body := cache.load_bytes(kind, key)) is not None:
+    def share(program: Program | None) -> None:
+        if shared is not None:
+            shared.program = program
+
+    return _stored_or_compiled(snapshot, target, setup, basis, compile_and_read, share)
+
+
+def _stored_or_compiled(
+    snapshot: Snapshot,
+    target: Target,
+    setup: Setup,
+    basis: _Basis,
+    compile_and_read: Callable[[Session], tuple[Program, T]],
+    share: Callable[[Program | None], None] = lambda program: None,
+) -> T:
+    key = repr((VERSION, snapshot.root, target, setup, basis.question))
+
+    def evidence(files: list[str]) -> str:
+        folder, looked_up = os.path.dirname(target.file), list(basis.imports)
+        looked_up += [(folder, name) for name in setup.options.get("types", ()) if not is_relative(name)]
+        return fingerprint(snapshot, [*basis.files, *files], looked_up, setup.layout, basis.digest)
+
+    if (body := cache.load_bytes(basis.kind, key)) is not None:
         stored: _StoredResult[T] = pickle.loads(body)
         if evidence(stored.files) == stored.evidence:
             return stored.result
     snapshot.caller.report(f"Reading the types of {os.path.basename(target.file)}")
-    with snapshot.foreign_read() as reading:
+    with snapshot.foreign_read(may_be_saved=True) as reading:
         program, result = snapshot.workspace.compiler.run(compile_and_read, snapshot.caller)
-        files = program.files
-        found = evidence(files)
-    if shared is not None:
-        # Only a program that read what this snapshot holds may answer again.
-        shared.program = program if reading.was_undisturbed else None
+        found = evidence(program.files)
+    # Only a program that read what this snapshot holds may answer again.
+    share(program if reading.was_undisturbed else None)
     if reading.was_undisturbed:
-        cache.save_bytes(kind, key, pickle.dumps(_StoredResult(files, found, result), pickle.HIGHEST_PROTOCOL))
+        kept = _StoredResult(program.files, found, result)
+        cache.save_bytes(basis.kind, key, pickle.dumps(kept, pickle.HIGHEST_PROTOCOL))
     return result

@@ -183,6 +183,13 @@ class Program:
             self._union_members[type_["id"]] = self.parts(type_)
         return self._union_members[type_["id"]]
 
+    def expect_members(self, types: Iterable[Type]) -> None:
+        """Has the members of many unions sent in one round trip."""
+        unions = {item["id"] for item in types if has(item, TypeFlag.UNION)}
+        unknown = [number for number in unions if number not in self._union_members]
+        found = self.ask_each("getTypesOfType", ({"objectId": number} for number in unknown))
+        self._union_members |= {number: members or [] for number, members in zip(unknown, found, strict=True)}
+
     def parts(self, type_: Type) -> list[Type]:
         return self.ask("getTypesOfType", objectId=type_["id"]) or []
 

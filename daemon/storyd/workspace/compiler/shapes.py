@@ -8,6 +8,7 @@ from typing import Any
 from storyd.analysis.wording import shortened
 from storyd.workspace.compiler.probe import Probe, Target, examine
 from storyd.workspace.compiler.program import (
+    Program,
     Signature,
     Symbol,
     Type,
@@ -18,7 +19,7 @@ from storyd.workspace.compiler.program import (
     is_unresolved,
 )
 from storyd.workspace.compiler.type_text import written
-from storyd.workspace.compiler.variants import Variant, accepted_props, is_react_typing
+from storyd.workspace.compiler.variants import Accepted, Variant, accepted_props, is_react_typing
 from storyd.workspace.snapshot import Snapshot, query
 
 # Types can unfold without end. What lies past these limits is labelled as unresolved.
@@ -52,7 +53,14 @@ Row = dict[str, Any]
 @query
 def compiled_shapes(snapshot: Snapshot, target: Target) -> Row:
     """`variants` and the shapes' `records` are indexes into `records`, whose fields are indexes into `shapes`."""
-    return examine(snapshot, target, "shapes", lambda probe: _ShapeReader(probe).read())
+    return examine(snapshot, target, "shapes", _read)
+
+
+def _read(probe: Probe) -> Row:
+    reader, accepted = ShapeReader(probe.program), accepted_props(probe, probe.type)
+    variants = reader.variants(probe, accepted)
+    own = {"variants": variants, "problem": accepted.problem, "hasDefaults": reader.has_defaults(accepted)}
+    return reader.tables() | own
 
 
 def tag_target(snapshot: Snapshot, tag: str) -> Target:
@@ -68,12 +76,11 @@ def _component_taking(snapshot: Snapshot, props: str) -> Target:
     return Target(f"{snapshot.root}/__storyd_element.tsx", None, (f"null! as (props: {props}) => null",))
 
 
-class _ShapeReader:
+class ShapeReader:
     """A type that stands for a type parameter is read as open: what is inferred for it may have further keys."""
 
-    def __init__(self, probe: Probe) -> None:
-        self._probe = probe
-        self._program = probe.program
+    def __init__(self, program: Program) -> None:
+        self._program = program
         self._is_generic = False
         self._conditionals_open = 0
         self._types: list[Type] = []
@@ -83,20 +90,22 @@ class _ShapeReader:
         self._alternatives: dict[tuple[int, bool], list[tuple[str, Any]]] = {}
         self._pending: deque[tuple[Row, Type, bool]] = deque()
 
-    def read(self) -> Row:
-        accepted = accepted_props(self._probe, self._probe.type)
+    def variants(self, probe: Probe, accepted: Accepted) -> list[int]:
+        """Adds a component's sets of props to the tables."""
         self._is_generic = accepted.generic is not None
-        defaulted = self._default_props()
+        defaulted = self._default_props(probe.type)
         variants = [self._variant(variant, defaulted) for variant in accepted.variants]
         while self._pending:
             shape, type_, is_open = self._pending.popleft()
             for member in self._program.members(type_):
                 for key, value in self._alternative(member, is_open):
                     shape.setdefault(key, []).append(value)
+        return variants
+
+    def tables(self) -> Row:
         for shape, text in zip(self._shapes, self._texts(), strict=True):
             shape["text"] = shortened(text, _LONGEST_TEXT)
-        tables = {"variants": variants, "records": self._records, "shapes": self._shapes}
-        return tables | {"problem": accepted.problem, "hasDefaults": self._has_defaults(accepted.generic)}
+        return {"records": self._records, "shapes": self._shapes}
 
     def _texts(self) -> list[str]:
         """Names each shape's type. Where they are many, the compiler may cut them: one can run to a megabyte."""
@@ -107,14 +116,15 @@ class _ShapeReader:
         texts = program.ask_each("typeToString", ({"type": type_["id"], "flags": _CUT_TEXT} for type_ in self._types))
         return [text.removesuffix(" | undefined") for text in texts]
 
-    def _has_defaults(self, generic: Signature | None) -> bool:
+    def has_defaults(self, accepted: Accepted) -> bool:
         """Without them, a type parameter that nothing is inferred for stands for all that its constraint allows."""
+        generic = accepted.generic
         declared = self._program.ask("getTypeParametersOfSignature", objectId=generic["id"]) if generic else None
         return all(self._program.ask("getDefaultFromTypeParameter", objectId=item["id"]) for item in declared or ())
 
-    def _default_props(self) -> set[str]:
+    def _default_props(self, component: Type) -> set[str]:
         """JSX makes these optional, whatever the props' type says."""
-        members = self._program.properties(self._probe.type)
+        members = self._program.properties(component)
         given = [symbol for symbol in members if symbol["name"] == "defaultProps" and not is_optional(symbol)]
         return {symbol["name"] for type_ in self._program.types_of(given) for symbol in self._program.properties(type_)}
 
@@ -146,9 +156,11 @@ class _ShapeReader:
         return self._shape_numbers[type_["id"], is_open]
 
     def _record(self, type_: Type, symbols: list[Symbol], *, is_open: bool) -> int:
+        types = self._program.types_of(symbols)
+        self._program.expect_members(types)
         fields = {
             symbol["name"]: [self._shape(field, is_open), not is_optional(symbol)]
-            for symbol, field in zip(symbols, self._program.types_of(symbols), strict=True)
+            for symbol, field in zip(symbols, types, strict=True)
         }
         signatures = [
             [self._pattern(info["keyType"]), self._shape(info["valueType"], is_open)] for info in self._indexes(type_)

@@ -1,0 +1,108 @@
+"""What a React component takes, as far as a first look tells. Components are compiled in groups for this."""
+
+import os
+import zlib
+from collections.abc import Iterable
+
+from attrs import evolve, frozen
+
+from storyd.analysis.spec.shapes import Block, PropDoc, Record, load_records
+from storyd.services.code.index import usage_index
+from storyd.services.code.subjects import own_subjects
+from storyd.services.docs.catalog import storied_components
+from storyd.services.docs.declaration import declaration
+from storyd.services.docs.framework import project_reader
+from storyd.services.docs.libraries.catalog import library_entry
+from storyd.services.docs.react.props import JAVASCRIPT
+from storyd.services.docs.react.source import has_prop_types
+from storyd.workspace.compiler.brief_props import brief_props
+from storyd.workspace.compiler.probe import Target
+from storyd.workspace.compiler.setup import setup_for
+from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared.errors import StorydError
+
+# A program costs as much as reading a dozen components, and a change to a type has its whole group read again.
+_USUAL_GROUP_SIZE = 64
+
+Groups = dict[Target, tuple[Target, ...]]
+
+
+@frozen
+class Brief:
+    """`block` takes no object, and may lack props that the component has. `declared` are the project's own props."""
+
+    block: Block
+    declared: tuple[str, ...]
+    is_typed: bool
+
+
+@query
+def brief_of(snapshot: Snapshot, target: Target) -> Brief | None:
+    """None where only the component's full description will do."""
+    if not project_reader(snapshot).has_mockups:
+        return None
+    if _is_javascript(snapshot, target) and has_prop_types(snapshot, target):
+        return None
+    group = _storied_groups(snapshot).get(target) or _used_groups(snapshot).get(target) or (target,)
+    return _briefs(snapshot, group).get(target)
+
+
+def _is_javascript(snapshot: Snapshot, target: Target) -> bool:
+    return (declaration(snapshot, target).path or "").endswith(JAVASCRIPT)
+
+
+@query
+def _briefs(snapshot: Snapshot, group: tuple[Target, ...]) -> dict[Target, Brief]:
+    try:
+        briefs = brief_props(snapshot, group)
+    except StorydError:
+        snapshot.do_not_keep()
+        return {}
+    records = load_records(briefs.tables)
+    found = {}
+    for target, props in briefs.components.items():
+        is_typed = bool(props.variants) and not _is_javascript(snapshot, target)
+        variants = tuple(records[number] for number in props.variants) or (Record(),)
+        if not is_typed:
+            variants = tuple(evolve(variant, is_open=True) for variant in variants)
+        docs = {name: PropDoc(deprecated=reason) for name, reason in props.deprecated.items()}
+        block = Block("", "component", variants, docs, has_defaults=props.has_defaults)
+        found[target] = Brief(block, props.declared, is_typed)
+    return found
+
+
+@query
+def _storied_groups(snapshot: Snapshot) -> Groups:
+    """These need no usage index, so that checking the stories does not read the app."""
+    return _grouped(snapshot, (entry.target for entry in storied_components(snapshot)))
+
+
+@query
+def _used_groups(snapshot: Snapshot) -> Groups:
+    return _grouped(snapshot, _used_targets(snapshot))
+
+
+@query
+def _used_targets(snapshot: Snapshot) -> tuple[Target | None, ...]:
+    own, storied = own_subjects(snapshot), _storied_groups(snapshot)
+    entries = (own[id].entry if id in own else library_entry(snapshot, id) for id in _used_ids(snapshot))
+    return tuple(entry.target for entry in entries if entry and entry.target not in storied)
+
+
+@query
+def _used_ids(snapshot: Snapshot) -> tuple[str, ...]:
+    return tuple(sorted(usage_index(snapshot).by_component))
+
+
+def _grouped(snapshot: Snapshot, targets: Iterable[Target | None]) -> Groups:
+    """Neighbours go together. A name's checksum says where a group ends, so a new component changes only its own."""
+    by_setup: dict[tuple[object, ...], list[list[Target]]] = {}
+    imported = {target for target in targets if target and target.specifier is not None}
+    for target in sorted(imported, key=repr):
+        setup = setup_for(snapshot, target.file)
+        groups = by_setup.setdefault((target.is_own_file, setup.global_files, repr(setup.options)), [[]])
+        groups[-1].append(target)
+        if zlib.crc32(repr((os.path.basename(target.file), target.names)).encode()) % _USUAL_GROUP_SIZE == 0:
+            groups.append([])
+    together = (tuple(group) for groups in by_setup.values() for group in groups)
+    return {target: group for group in together for target in group}
