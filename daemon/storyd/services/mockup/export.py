@@ -1,248 +1,146 @@
-"""A page as the source of a component or a story, with the imports that it needs."""
+"""A page as the source of a component or a story, with the parts, data, types and imports that it needs."""
 
-import os
-import re
 from typing import Literal
 
-from attrs import evolve, frozen
+from attrs import frozen
 
-from storyd.analysis.examples.snippet import indent
-from storyd.analysis.index.model import Entry
-from storyd.analysis.js import nodes
-from storyd.analysis.js.module import NAMESPACE, Import
+from storyd.analysis.examples.snippet import finish, indent
+from storyd.analysis.js.module import Import, Module
+from storyd.analysis.spec.check import Checked
 from storyd.analysis.spec.fit import Fitter
-from storyd.analysis.spec.nodes import Node, Page
-from storyd.analysis.spec.shapes import EnumMember
-from storyd.analysis.spec.tsx import TsxWriter, is_identifier, pascal_case, string
-from storyd.services.docs.catalog import file_meta, storied_component
-from storyd.services.docs.exports import find_export
-from storyd.services.docs.imports import import_lines, import_of_export, portable_import, tagged_import
-from storyd.services.index.config import storybook_config
-from storyd.services.mockup.blocks import compiled_meanings, story_entry, style_record
-from storyd.services.mockup.names import Installed, Meaning
-from storyd.workspace import disk
-from storyd.workspace.compiler.probe import Target
-from storyd.workspace.file_lookup import first_file
-from storyd.workspace.packages import package_at
-from storyd.workspace.resolve import is_installed, is_relative, package_folder, resolve_import, resolve_package
-from storyd.workspace.settings import shown_path
+from storyd.analysis.spec.nodes import Page
+from storyd.analysis.tsx import names
+from storyd.analysis.tsx.layout import string
+from storyd.analysis.tsx.printing import Printer, Raw
+from storyd.analysis.tsx.typed import TypedDialect
+from storyd.services.mockup.blocks import style_record
+from storyd.services.mockup.code_file import CodeFile
 from storyd.workspace.snapshot import Snapshot
-from storyd.workspace.tsconfig import tsconfig_for
-from storyd_shared import filepath
 
 Form = Literal["component", "story"]
 
-_WIDTH = 100
-_RENDERER = "@storybook/react"
+_ON_NAVIGATE = "onNavigate"
+_NAVIGATE = """\
+/** Goes to another page. Put the router's own call here. */
+function {name}(page: string) {{
+  window.location.hash = page;
+}}"""
+
+
+@frozen
+class Request:
+    """The imports resolve from the file `destination`, or else from the project's root."""
+
+    spec: Raw
+    checked: Checked
+    page: Page
+    form: Form
+    mockup_title: str
+    destination: str | None
 
 
 @frozen
 class Exported:
-    """`notes` say what must be done by hand before the code compiles."""
+    """`notes` say what must be done by hand."""
 
     code: str
     notes: tuple[str, ...]
 
 
-def export_page(snapshot: Snapshot, page: Page, *, form: Form, mockup_title: str, destination: str | None) -> Exported:
-    """Writes a page as code whose imports resolve from the file `destination`, or else from the project's root."""
-    file = _File(snapshot, destination)
-    exported = _write(snapshot, file, page, form, mockup_title)
-    if file.displaced:
-        # A library's component took the name of one of the project's, which is to keep it.
-        exported = _write(snapshot, _File(snapshot, destination, frozenset(file.displaced)), page, form, mockup_title)
-    return exported
+class _ExportDialect(TypedDialect):
+    def __init__(self, snapshot: Snapshot, checked: Checked, file: CodeFile, navigator: str) -> None:
+        super().__init__(checked, Fitter(lambda: style_record(snapshot)), file.tag_of, file.enum_code)
+        self.navigations = 0
+        self.navigator = file.reserve(navigator)
+        self._file = file
+
+    def navigate(self) -> str:
+        self.navigations += 1
+        return self.navigator
+
+    def react(self, name: str) -> str:
+        return self._file.react(name)
+
+    def component_value(self, written: str, name: str) -> str:
+        return self._file.tag_of("component", name, written)
 
 
-def _write(snapshot: Snapshot, file: "_File", page: Page, form: Form, mockup_title: str) -> Exported:
-    writer = TsxWriter(Fitter(lambda: style_record(snapshot)), file.tag_of, file.enum_code)
-    name = file.reserve(pascal_case(page.id, "Page") + "Page")
-    component = writer.component(page, name)
-    if form == "component":
-        body = [f"export {component}"]
-    else:
+def export_page(snapshot: Snapshot, request: Request) -> Exported:
+    """Raises a SourceError if the page is too large."""
+    first = _Export(snapshot, request, frozenset(), _ON_NAVIGATE)
+    if not first.file.displaced and not first.navigates_elsewhere:
+        return first.finished()
+    # A library's component took the name of one of the project's, or the page's prop cannot reach all that navigates.
+    navigator = "navigate" if first.navigates_elsewhere else _ON_NAVIGATE
+    return _Export(snapshot, request, frozenset(first.file.displaced), navigator).finished()
+
+
+class _Export:
+    def __init__(self, snapshot: Snapshot, request: Request, own_names: frozenset[str], navigator: str) -> None:
+        declared = names.declared_anywhere(request.spec)
+        self.file = CodeFile(snapshot, request.destination, declared, own_names)
+        self._request = request
+        self._name = self.file.reserve(names.function_name(request.page.id, declared))
+        self._dialect = _ExportDialect(snapshot, request.checked, self.file, navigator)
+        self._printer = Printer(request.spec, self._dialect)
+        _, index = request.page.path
+        self._body = self._printer.body(request.spec["pages"][index], request.page.path)
+        own_navigations = self._dialect.navigations
+        self._declarations = self._needed_declarations()
+        self.navigates_elsewhere = self._dialect.navigations > own_navigations
+
+    def _needed_declarations(self) -> list[str]:
+        """Prints the data and the parts that the page reaches, in the spec's order."""
+        printer = self._printer
+        data = {name: (path, item) for path, item in printer.data for name in names.declared_by(item)}
+        constants, parts = {}, {}
+        done: set[str] = set()
+        while pending := sorted(printer.used - done):
+            done.update(pending)
+            for name in pending:
+                if name in data:
+                    constants[data[name][0]] = printer.declaration(data[name][1], data[name][0])
+                else:
+                    parts[name] = printer.part(name)
+        ordered = [constants[path] for path in sorted(constants)]
+        return ordered + [parts[name] for name in printer.parts if name in parts]
+
+    def _needed_types(self) -> list[str]:
+        types, texts = self._request.checked.types, list(self._printer.texts)
+        needed: list[str] = []
+        words = names.words_in(texts)
+        while more := [text for text in types if text not in needed and names.type_names(text) & words]:
+            needed += more
+            words |= names.words_in(more)
+        self.file.import_react_types([*texts, *needed])
+        own = []
+        for text in (text for text in types if text in needed):
+            imports = Module(text, jsx=False).imports
+            own += [] if imports else [text]
+            for local in imports.keys() & words:
+                self.file.declare(local, imports[local])
+        return own
+
+    def finished(self) -> Exported:
+        navigator, props, helpers = self._dialect.navigator, "", []
+        if self.navigates_elsewhere:
+            helpers.append(_NAVIGATE.format(name=navigator))
+        elif self._dialect.navigations:
+            props = f"{{ {navigator} = () => {{}} }}: {{ {navigator}?: (page: string) => void }}"
+        component = f"function {self._name}({props}) {self._body}"
+        ending = [f"export {component}"] if self._request.form == "component" else [component, *self._story()]
+        types = self._needed_types()
+        blocks = [self.file.import_block(), *types, *helpers, *self.file.declarations, *self._declarations, *ending]
+        notes = [f"{prop} needs a function that gives a result. Write it." for prop in self._dialect.made_up]
+        return Exported(finish(list(filter(None, blocks))) + "\n", tuple(dict.fromkeys([*self.file.notes, *notes])))
+
+    def _story(self) -> list[str]:
+        file, page = self.file, self._request.page
         meta, story = (file.bind(type_, Import(file.framework, type_, True)) for type_ in ("Meta", "StoryObj"))
-        title = string(f"Mockups/{mockup_title}/{page.title}")
-        chosen = f"\n  globals: {indent(writer.value(page.globals))}," if page.globals else ""
-        body = [
-            component,
+        title = string(f"Mockups/{self._request.mockup_title}/{page.title}")
+        members = [f"globals: {self._printer.value(page.globals, ())},"] if page.globals else []
+        members.append(f"render: () => <{self._name} />,")
+        return [
             f"export default {{ title: {title} }} satisfies {meta};",
-            f"export const {file.reserve('Default')}: {story} = {{{chosen}\n  render: () => <{name} />,\n}};",
+            indent("\n".join([f"export const {file.reserve('Default')}: {story} = {{", *members])) + "\n};",
         ]
-    parts = [_import_block(file.imports), "\n".join(file.declarations), *body]
-    return Exported("\n\n".join(filter(None, parts)) + "\n", tuple(dict.fromkeys(file.notes)))
-
-
-def _resolves_from(snapshot: Snapshot, destination: str, specifier: str) -> bool:
-    """Tells whether an alias or a package's name means at the destination what it means in the project's source."""
-    aliased = first_file(snapshot, tsconfig_for(snapshot, destination).aliased(specifier))
-    if aliased is not None:
-        return resolve_import(snapshot, f"{snapshot.root}/src/index.ts", specifier) in (None, aliased)
-    return resolve_package(snapshot, os.path.dirname(destination), specifier) is not None
-
-
-def _path_from_root(snapshot: Snapshot, path: str) -> str:
-    return "./" + re.sub(r"(?:\.d)?\.[jt]sx?$", "", filepath.relpath(path, snapshot.root))
-
-
-def _exported_name(snapshot: Snapshot, target: Target) -> str | None:
-    """Gives the name under which a file exports one of its own variables."""
-    exports = disk.module_at(snapshot, target.file).exports
-    return next((name for name, export in exports.items() if export.local == target.names[0]), None)
-
-
-def _aliases(snapshot: Snapshot, target: Target) -> list[Target]:
-    """Lists each name under which the target's file exports it."""
-    exports = disk.module_at(snapshot, target.file).exports if target.is_own_file else {}
-    values = {name: export.local or nodes.identifier(export.value) for name, export in exports.items()}
-    names = [name for name, local in values.items() if local and local == values.get(target.names[0])]
-    return [Target.exported(target.file, name) for name in names] or [target]
-
-
-def _import_block(imports: dict[str, Import]) -> str:
-    """Writes the imports: packages first, each part in order, and one name to a line where they are many."""
-    ordered = sorted(imports.items(), key=lambda item: (is_relative(item[1].specifier), item[1].specifier, item[0]))
-    lines = []
-    for line in import_lines(dict(ordered)).split("\n"):
-        names, brace, source = line.removeprefix("import { ").rpartition(" } from ")
-        listed = "".join(f"  {name},\n" for name in names.split(", "))
-        lines.append(f"import {{\n{listed}}} from {source}" if brace and len(line) > _WIDTH else line)
-    return "\n".join(lines)
-
-
-class _File:
-    """The names at the top of the exported file. No library's component gets one of `own_names`."""
-
-    def __init__(self, snapshot: Snapshot, destination: str | None, own_names: frozenset[str] = frozenset()) -> None:
-        self.displaced: set[str] = set()
-        self._own_names = own_names
-        self._library_names: dict[Import, str] = {}
-        self.imports: dict[str, Import] = {}
-        self.declarations: list[str] = []
-        self.notes: list[str] = []
-        self.framework = (storybook_config(snapshot).framework or _RENDERER).rpartition("node_modules/")[2]
-        self._snapshot = snapshot
-        self._destination = destination
-        self._folder = os.path.dirname(destination) if destination else snapshot.root
-        self._taken: set[str] = set()
-        self._tags: dict[tuple[str, str], str] = {}
-
-    def reserve(self, wanted: str) -> str:
-        name, number = wanted, 1
-        while name in self._taken:
-            number += 1
-            name = f"{wanted}{number}"
-        self._taken.add(name)
-        return name
-
-    def bind(self, wanted: str, origin: Import) -> str:
-        """Imports `origin`, which is as seen from the project's root, and gives its local name."""
-        if is_relative(origin.specifier):
-            path = filepath.relpath(disk.resolved(self._snapshot.root, origin.specifier), self._folder)
-            origin = evolve(origin, specifier=path if path.startswith(("../", "./")) else f"./{path}")
-        local = next((local for local, bound in self.imports.items() if bound == origin), None) or self.reserve(wanted)
-        self.imports[local] = origin
-        return local
-
-    def tag_of(self, node: Node) -> str:
-        if node.block is None:
-            return ".".join(pascal_case(part, "Unknown") for part in node.name.split("."))
-        key = node.block.kind, node.name
-        if key not in self._tags:
-            if entry := story_entry(self._snapshot, node.name) if node.block.kind == "story" else None:
-                self._tags[key] = self._story(entry)
-            elif node.block.kind == "component":
-                self._tags[key] = self._component(compiled_meanings(self._snapshot, node.name)[0])
-        return self._tags.get(key, node.name)
-
-    def enum_code(self, member: EnumMember) -> str | None:
-        names = member.code.split(".")
-        if is_installed(member.file) or len(names) != 2 or not all(map(is_identifier, names)):
-            return None
-        target = find_export(self._snapshot, member.file, (names[0],))
-        if target is None:
-            return None
-        origin = self._resolvable(import_of_export(self._snapshot, target, names[0]), target)
-        return f"{self.bind(names[0], origin)}.{names[1]}"
-
-    def _component(self, meaning: Meaning) -> str:
-        if meaning.installed is not None:
-            return self._installed(meaning.name, meaning.installed)
-        target, written = meaning.target, meaning.name.split(".")
-        members = list(target.names[1:])
-        # `Card.Header` may be an export of its own, which the story file reaches through a namespace.
-        exported = "".join(written[: len(written) - len(members)]) or "".join(target.names[:1])
-        local = pascal_case(exported, "Component")
-        if local in self._library_names.values():
-            self.displaced.add(local)
-        origin = self._origin(meaning, local)
-        if origin is None:
-            where = shown_path(self._snapshot, target.file)
-            self.notes.append(f"{meaning.name} is declared in {where}, which does not export it. Export and import it.")
-            return ".".join([self.reserve(local), *members])
-        return ".".join([self.bind(local, self._resolvable(origin, target)), *members])
-
-    def _installed(self, name: str, installed: Installed) -> str:
-        """Imports a package's component. Where its name is taken, the package's goes before it: `MantineButton`."""
-        specifier, names, local = installed.entry.specifier or "", installed.entry.names, installed.local
-        is_namespace = name.count(".") >= len(names)
-        origin = Import(specifier, NAMESPACE if is_namespace else names[0])
-        if origin not in self._library_names:
-            if local in self._taken or local in self._own_names:
-                local = pascal_case(re.split(r"[/-]", specifier)[0], "Library") + local
-            self._library_names[origin] = self.bind(local, origin)
-        return ".".join([self._library_names[origin], *(names if is_namespace else names[1:])])
-
-    def _resolvable(self, origin: Import, target: Target) -> Import:
-        """Gives `origin`, or the path to the target's source if that alias or package is unknown at the destination."""
-        snapshot = self._snapshot
-        if self._destination is None or is_relative(origin.specifier):
-            return origin
-        if _resolves_from(snapshot, self._destination, origin.specifier):
-            return origin
-        if target.specifier is None:
-            path, name = target.file, _exported_name(snapshot, target)
-        else:
-            path, name = resolve_import(snapshot, target.file, target.specifier) or "", target.names[0]
-        if not path or name is None or is_installed(path):
-            return origin
-        return Import(_path_from_root(snapshot, path), name)
-
-    def _origin(self, meaning: Meaning, local: str) -> Import | None:
-        snapshot, target = self._snapshot, meaning.target
-        if target.specifier is None:
-            name = _exported_name(snapshot, target)
-            return import_of_export(snapshot, Target.exported(target.file, name), local) if name else None
-        if not target.names:
-            return None
-        whole = evolve(target, names=target.names[:1])
-        component = storied_component(snapshot, meaning.component_id)
-        if component and component.target == whole:
-            if tagged := tagged_import(file_meta(snapshot, component.path).doc.first("import"), local):
-                return tagged
-            written = disk.module_at(snapshot, component.path).imports.get(component.name)
-            if written and not is_relative(written.specifier):
-                return portable_import(snapshot, component.path, local, written)
-        # A file may export one component under two names, of which its package passes on only one.
-        ways = (import_of_export(snapshot, alias, local) for alias in _aliases(snapshot, whole))
-        return min(ways, key=lambda way: (is_relative(way.specifier), len(way.specifier), way.name == "default"))
-
-    def _story(self, entry: Entry) -> str:
-        """Declares a story as a component. Portable stories apply its args, render function and decorators."""
-        snapshot, export = self._snapshot, entry.export_name or ""
-        owner = pascal_case(entry.title.rpartition("/")[2], "Story")
-        stories = self.bind(f"{owner}Stories", Import(_path_from_root(snapshot, entry.path), NAMESPACE))
-        access = f".{export}" if is_identifier(export) else f"[{string(export)}]"
-        if "default" in disk.module_at(snapshot, entry.path).exports:
-            source = self.framework if self._framework_composes() else _RENDERER
-            code = f"{self.bind('composeStories', Import(source, 'composeStories'))}({stories}){access}"
-        else:
-            code = f"{stories}{access}.Component"
-        local = self.reserve(owner + pascal_case(export, ""))
-        self.declarations.append(f"const {local} = {code};")
-        return local
-
-    def _framework_composes(self) -> bool:
-        """Tells whether the framework exports `composeStories`, as each has since Storybook 9."""
-        folder = package_folder(self._snapshot, self._snapshot.root, self.framework)
-        return folder is None or not str(package_at(self._snapshot, folder).version).startswith("8.")

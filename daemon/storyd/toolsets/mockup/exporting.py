@@ -1,18 +1,19 @@
 """`mockup export`."""
 
 import os
+from typing import Any
 
 from attrs import frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
-from storyd.analysis.spec.check import check_spec
+from storyd.analysis.spec.check import Checked, check_spec
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import Page
 from storyd.analysis.spec.outline import pages_of
 from storyd.services.mockup import files
 from storyd.services.mockup.blocks import catalog
-from storyd.services.mockup.export import Exported, Form, export_page
+from storyd.services.mockup.export import Exported, Form, Request, export_page
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
 from storyd.workspace.snapshot import Snapshot
@@ -40,7 +41,8 @@ class _CheckedPage:
 
     page: Page | None
     issues: list[Issue]
-    mockup_title: str
+    spec: Any
+    whole: Checked
 
     @property
     def can_be_exported(self) -> bool:
@@ -55,10 +57,10 @@ def export(given: ExportInput, ctx: Context) -> Outcome:
         if checked.page is None or not checked.can_be_exported:
             return checked, None
         destination = _destination(snapshot.root, given.destination or ctx.client.output)
+        title = checked.spec.get("title") or name
+        request = Request(checked.spec, checked.whole, checked.page, given.form, title, destination)
         try:
-            return checked, export_page(
-                snapshot, checked.page, form=given.form, mockup_title=checked.mockup_title, destination=destination
-            )
+            return checked, export_page(snapshot, request)
         except SourceError as error:
             raise StorydError(error.code, error.message) from None
 
@@ -99,7 +101,7 @@ def _checked_page(snapshot: Snapshot, name: str, page_id: str | None) -> _Checke
     checked = check_spec(spec, catalog(snapshot))
     ids = [page.id for page in checked.pages]
     if page_id is None and not ids and checked.issues:
-        return _CheckedPage(None, list(checked.issues), name)
+        return _CheckedPage(None, list(checked.issues), spec, checked)
     if not ids or page_id not in (None, *ids):
         listed = ", ".join(ids) or "none"
         raise StorydError("page-unknown", f"{name} has no page {quote(page_id or '')}. Its pages: {listed}.")
@@ -107,4 +109,4 @@ def _checked_page(snapshot: Snapshot, name: str, page_id: str | None) -> _Checke
     other_pages = [path for path, _ in pages_of(spec)]
     del other_pages[index]
     issues = [issue for issue in checked.issues if issue.path[:2] not in other_pages]
-    return _CheckedPage(checked.pages[index], issues, spec.get("title") or name)
+    return _CheckedPage(checked.pages[index], issues, spec, checked)

@@ -1,0 +1,1 @@
+"""A mockup's spec as TSX, and back."""

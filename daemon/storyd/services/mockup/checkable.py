@@ -1,0 +1,67 @@
+"""A whole spec as a file for the compiler to judge."""
+
+from storyd.analysis.spec.check import Checked
+from storyd.analysis.spec.fit import Fitter
+from storyd.analysis.tsx import names
+from storyd.analysis.tsx.layout import is_identifier, string
+from storyd.analysis.tsx.marks import Marks, Printed
+from storyd.analysis.tsx.printing import Printer, Raw, listed
+from storyd.analysis.tsx.typed import TypedDialect
+from storyd.services.docs.catalog import file_meta
+from storyd.services.docs.scripts import story_args
+from storyd.services.mockup.blocks import story_entry, style_record
+from storyd.services.mockup.code_file import CodeFile
+from storyd.services.mockup.names import Meaning
+from storyd.workspace.snapshot import Snapshot
+
+
+class _CompilersDialect(TypedDialect):
+    def __init__(self, snapshot: Snapshot, checked: Checked, file: CodeFile) -> None:
+        super().__init__(checked, Fitter(lambda: style_record(snapshot)), self._tag_for, file.enum_code)
+        self.marks = Marks(is_on=True)
+        self._snapshot = snapshot
+        self._file = file
+        self._stories: dict[str, str] = {}
+
+    def react(self, name: str) -> str:
+        return self._file.react(name)
+
+    def _tag_for(self, kind: str, name: str) -> str:
+        if kind != "story":
+            return self._file.tag_of(kind, name)
+        if name not in self._stories:
+            tag = self._stories[name] = self._file.reserve("Story")
+            self._file.declarations.append(f"declare const {tag}: (props: {self._props(name)}) => null;")
+        return self._stories[name]
+
+    def _props(self, id: str) -> str:
+        """A story requires nothing, and takes any value for an arg that it maps or that is no prop."""
+        entry, anything = story_entry(self._snapshot, id), "Record<string, any>"
+        meta = file_meta(self._snapshot, entry.path) if entry else None
+        if entry is None or meta is None or meta.component is None:
+            return anything
+        component = self._file.component(Meaning(meta.component.name, id, id, meta.component.target, meta.doc))
+        props = f"Partial<{self.react('ComponentProps')}<typeof {component}>>"
+        mapped = " | ".join(map(string, story_args(self._snapshot, entry).mapped))
+        return f"{f'Omit<{props}, {mapped}>' if mapped else props} & {anything}"
+
+
+def checkable(snapshot: Snapshot, spec: Raw, checked: Checked, destination: str | None) -> Printed:
+    """Prints a spec with imports that resolve from `destination`. Raises a SourceError if it is too large.
+
+    A text with a problem is left out. An entry of `types` is printed as it is, with its path to import from.
+    """
+    file = CodeFile(snapshot, destination, names.declared_anywhere(spec))
+    dialect = _CompilersDialect(snapshot, checked, file)
+    printer, marks = Printer(spec, dialect), dialect.marks
+    types = [(path, text) for path, text in listed(spec, "types", ()) if names.type_names(text)]
+    blocks = [f"{marks.around(text, path, 0)};" for path, text in types]
+    blocks += [printer.declaration(item, path) for path, item in printer.data]
+    blocks += [printer.part(name) for name in printer.parts if is_identifier(name)]
+    for path, page in listed(spec, "pages", ()):
+        if isinstance(page, dict):
+            blocks.append(marks.around(f"function $page{path[-1]}() {printer.body(page, path)}", path))
+    file.import_react_types([*printer.texts, *(text for _, text in types)])
+    pages = " | ".join(string(page.id) for page in checked.pages) or "never"
+    navigate = [] if "navigate" in printer.top_names else [f"declare function navigate(page: {pages}): void;"]
+    return marks.finish("\n".join([file.import_block(), *navigate, *file.declarations, *blocks, "export {};\n"]))
