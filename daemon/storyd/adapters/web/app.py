@@ -11,7 +11,7 @@ from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storyd.adapters.web import code_api, mockup_api, review_api
+from storyd.adapters.web import code_api, editing_api, mockup_api, review_api
 from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.guard import error_response, loopback_only, same_origin_only
 from storyd.adapters.web.mcp_route import with_mcp_route
@@ -49,6 +49,7 @@ def make_app(servers: WebServers) -> ASGIApp:
     api = [
         route(servers, "POST /storybook", start_storybook),
         *mockup_api.routes(servers),
+        *editing_api.routes(servers),
         *review_api.routes(servers),
         *code_api.routes(servers),
     ]

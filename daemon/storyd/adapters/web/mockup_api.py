@@ -48,11 +48,11 @@ class _Failures:
     failures: list[Failure] = param("The nodes that could not be drawn.")
 
 
-def _name(exchange: Exchange) -> str:
+def mockup_name(exchange: Exchange) -> str:
     return files.parse_name(exchange.request.path_params["name"])
 
 
-def _service(exchange: Exchange) -> MockupService:
+def mockup_service(exchange: Exchange) -> MockupService:
     return exchange.host.service(MockupService)
 
 
@@ -61,7 +61,7 @@ def _listing(service: MockupService, snapshot: Snapshot) -> dict[str, Any]:
     return {"mockups": [summary(snapshot, service, name) for name in files.mockup_names(snapshot)]}
 
 
-def _state(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, Any]:
+def mockup_state(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, Any]:
     require_react(snapshot)
     saved, drawn = saved_drawing(snapshot, name), service.drawing(snapshot, name)
     spec, is_drawn = files.saved_spec(snapshot, name), saved.pages is not None
@@ -84,17 +84,17 @@ def _notes(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, A
 
 
 async def _list(exchange: Exchange) -> object:
-    question = partial(_listing, _service(exchange))
+    question = partial(_listing, mockup_service(exchange))
     if "text/event-stream" in exchange.request.headers.get("accept", ""):
         return exchange.events(lambda snapshot: {"mockups": question(snapshot)}, lambda: None)
     return await exchange.read(question)
 
 
 async def _events(exchange: Exchange) -> object:
-    name, service = _name(exchange), _service(exchange)
+    name, service = mockup_name(exchange), mockup_service(exchange)
 
     def events(snapshot: Snapshot) -> dict[str, Any]:
-        state = _state(service, name, snapshot)
+        state = mockup_state(service, name, snapshot)
         try:
             return {"state": state, "annotations": _notes(service, name, snapshot)}
         except StorydError as error:
@@ -110,19 +110,19 @@ async def _events(exchange: Exchange) -> object:
 
 async def _report_failures(exchange: Exchange) -> object:
     """They hold while that page is open, since only it can tell when an edit has mended them."""
-    name, service, given = _name(exchange), _service(exchange), await exchange.body(_Failures)
+    name, service, given = mockup_name(exchange), mockup_service(exchange), await exchange.body(_Failures)
     if given.stream in service.drawing_failures:
         service.drawing_failures[given.stream] = name, given.digest, failure_issues(given.failures)
     return {}
 
 
 async def _annotate(exchange: Exchange) -> object:
-    name, given = _name(exchange), await exchange.body(NewNote)
-    return JSONResponse(await exchange.work(partial(_service(exchange).annotate, name, given)), 201)
+    name, given = mockup_name(exchange), await exchange.body(NewNote)
+    return JSONResponse(await exchange.work(partial(mockup_service(exchange).annotate, name, given)), 201)
 
 
 async def _answer(exchange: Exchange, given: NoteAnswer) -> object:
-    return await exchange.work(partial(_service(exchange).answer, _name(exchange), given))
+    return await exchange.work(partial(mockup_service(exchange).answer, mockup_name(exchange), given))
 
 
 async def _set_status(exchange: Exchange) -> object:
@@ -131,8 +131,8 @@ async def _set_status(exchange: Exchange) -> object:
 
 
 async def _pin_again(exchange: Exchange) -> object:
-    name, id, pin = _name(exchange), exchange.request.path_params["id"], await exchange.body(Pin)
-    return await exchange.work(partial(_service(exchange).pin_again, name, id, pin))
+    name, id, pin = mockup_name(exchange), exchange.request.path_params["id"], await exchange.body(Pin)
+    return await exchange.work(partial(mockup_service(exchange).pin_again, name, id, pin))
 
 
 async def _reply(exchange: Exchange) -> object:
@@ -143,11 +143,15 @@ async def _reply(exchange: Exchange) -> object:
 
 async def _restore(exchange: Exchange) -> object:
     given = await exchange.body(_Restore)
-    return await exchange.tool("mockup.restore", mockup=_name(exchange), version=given.version, digest=given.digest)
+    return await exchange.tool(
+        "mockup.restore", mockup=mockup_name(exchange), version=given.version, digest=given.digest
+    )
 
 
 async def _export(exchange: Exchange) -> object:
-    return await exchange.tool("mockup.export", mockup=_name(exchange), page=exchange.request.query_params.get("page"))
+    return await exchange.tool(
+        "mockup.export", mockup=mockup_name(exchange), page=exchange.request.query_params.get("page")
+    )
 
 
 def routes(servers: WebServers) -> list[Route]:
@@ -155,14 +159,13 @@ def routes(servers: WebServers) -> list[Route]:
     return [
         at("GET /mockup", _list),
         at("GET /mockup/schema", lambda it: it.read(spec_schema)),
-        at("GET /mockup/{name}", lambda it: it.read(partial(_state, _service(it), _name(it)))),
+        at("GET /mockup/{name}", lambda it: it.read(partial(mockup_state, mockup_service(it), mockup_name(it)))),
         at("GET /mockup/{name}/events", _events),
-        at("GET /mockup/{name}/annotations", lambda it: it.read(partial(_notes, _service(it), _name(it)))),
+        at("GET /mockup/{name}/annotations", lambda it: it.read(partial(_notes, mockup_service(it), mockup_name(it)))),
         at("POST /mockup/{name}/annotations", _annotate),
         at("PATCH /mockup/{name}/annotations/{id}", _set_status),
         at("PUT /mockup/{name}/annotations/{id}/pin", _pin_again),
         at("POST /mockup/{name}/annotations/{id}/replies", _reply),
-        at("GET /mockup/{name}/history", lambda it: it.tool("mockup.history", mockup=_name(it))),
         at("POST /mockup/{name}/restore", _restore),
         at("GET /mockup/{name}/export", _export),
         at("POST /mockup/{name}/failures", _report_failures),

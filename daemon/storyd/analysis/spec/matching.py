@@ -8,7 +8,7 @@ import orjson
 from attrs import Factory, define
 
 from storyd.analysis.json_text import JsonPath
-from storyd.analysis.spec.outline import nodes_of, pages_of
+from storyd.analysis.spec.outline import nodes_of, roots_of
 
 # The id that storyd gives a node for its first note.
 GIVEN_ID = re.compile(r"b-[0-9a-f]{8}")
@@ -22,28 +22,28 @@ _MOST_COMPARED = 50
 
 
 @define(eq=False)
-class _Item:
+class Item:
     """A node, page or part. `own` is its JSON less its id and inner nodes, and `whole` a hash that has those nodes."""
 
     path: JsonPath
     node: dict[str, object]
     name: str
-    parent: "_Item | None" = None
-    children: list["_Item"] = Factory(list)
+    parent: "Item | None" = None
+    children: list["Item"] = Factory(list)
     own: str = ""
     whole: int = 0
-    partner: "_Item | None" = None
+    partner: "Item | None" = None
 
     @property
     def id(self) -> str | None:
         return given if isinstance(given := self.node.get("id"), str) else None
 
     @property
-    def root(self) -> "_Item":
+    def root(self) -> "Item":
         return self.parent.root if self.parent else self
 
 
-_Key = Callable[[_Item], Hashable]
+_Key = Callable[[Item], Hashable]
 
 
 def name_of(node: dict[str, object]) -> str:
@@ -62,15 +62,19 @@ def own_part(value: object, nodes: Container[int]) -> object:
     return value
 
 
-def _read(spec: object) -> tuple[list[_Item], list[_Item]]:
+def _root_name(path: JsonPath, root: dict[str, object]) -> str:
+    names = {"pages": f"page {root.get('id')}", "parts": f"part {path[1]}", "data": f"constant {root.get('const')}"}
+    return names[str(path[0])]
+
+
+def _read(spec: object) -> tuple[list[Item], list[Item]]:
     """Gives the pages and parts, and the nodes in the order of the text."""
-    roots = {path: _Item(path, {}, f"page {page.get('id')}") for path, page in pages_of(spec)}
-    items: dict[JsonPath, _Item] = {}
+    roots = {path: Item(path, root, _root_name(path, root)) for path, root in roots_of(spec)}
+    items: dict[JsonPath, Item] = {}
     for path, node, _ in nodes_of(spec):
         outer = (items.get(path[:length]) for length in range(len(path) - 1, _ROOT_STEPS, -1))
-        top = path[:_ROOT_STEPS]
-        parent = next(filter(None, outer), None) or roots.setdefault(top, _Item(top, {}, str(top)))
-        items[path] = _Item(path, node, name_of(node), parent)
+        parent = next(filter(None, outer), None) or roots[path[:_ROOT_STEPS]]
+        items[path] = Item(path, node, name_of(node), parent)
         parent.children.append(items[path])
     nodes = {id(item.node) for item in items.values()}
     for item in reversed(items.values()):
@@ -79,28 +83,28 @@ def _read(spec: object) -> tuple[list[_Item], list[_Item]]:
     return list(roots.values()), list(items.values())
 
 
-def _grouped(items: Iterable[_Item], key: _Key) -> dict[Hashable, list[_Item]]:
+def _grouped(items: Iterable[Item], key: _Key) -> dict[Hashable, list[Item]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
     return groups
 
 
-def _unique_pairs(old: Iterable[_Item], new: Iterable[_Item], key: _Key) -> list[tuple[_Item, _Item]]:
+def _unique_pairs(old: Iterable[Item], new: Iterable[Item], key: _Key) -> list[tuple[Item, Item]]:
     then, now = _grouped(old, key), _grouped(new, key)
     return [(one[0], now[found][0]) for found, one in then.items() if len(one) == 1 and len(now.get(found, ())) == 1]
 
 
-def _join(old: _Item, new: _Item) -> None:
+def _join(old: Item, new: Item) -> None:
     if old.partner is None and new.partner is None:
         old.partner, new.partner = new, old
 
 
-def _free(items: Iterable[_Item]) -> list[_Item]:
+def _free(items: Iterable[Item]) -> list[Item]:
     return [item for item in items if item.partner is None]
 
 
-def _join_moved(old: list[_Item], new: list[_Item]) -> None:
+def _join_moved(old: list[Item], new: list[Item]) -> None:
     """Joins the nodes that are unchanged and have no twin, wherever they are now."""
     for one, other in _unique_pairs(old, new, lambda item: item.whole):
         # Two pages may well have a button each that says "Save".
@@ -109,7 +113,7 @@ def _join_moved(old: list[_Item], new: list[_Item]) -> None:
             _join(one, other)
 
 
-def _join_holders(old: list[_Item]) -> None:
+def _join_holders(old: list[Item]) -> None:
     """Joins the nodes that hold mostly the same children."""
     for item in _free(reversed(old)):
         votes = Counter(child.partner.parent for child in item.children if child.partner)
@@ -118,7 +122,7 @@ def _join_holders(old: list[_Item]) -> None:
                 _join(item, holder)
 
 
-def _join_in_order(old: list[_Item], new: list[_Item], key: _Key, may_join: Callable[[_Item, _Item], bool]) -> None:
+def _join_in_order(old: list[Item], new: list[Item], key: _Key, may_join: Callable[[Item, Item], bool]) -> None:
     """Joins twins one by one, if there are as many as there were."""
     now = _grouped(_free(new), key)
     for found, twins in _grouped(_free(old), key).items():
@@ -128,11 +132,11 @@ def _join_in_order(old: list[_Item], new: list[_Item], key: _Key, may_join: Call
                     _join(one, other)
 
 
-def _words(item: _Item) -> set[str]:
+def _words(item: Item) -> set[str]:
     return set(_WORD.findall(item.own)).union(*map(_words, item.children))
 
 
-def _join_likest(old: list[_Item], new: list[_Item]) -> None:
+def _join_likest(old: list[Item], new: list[Item]) -> None:
     """Joins the nodes of one name that are each more like the other than like any third."""
     if not old or not new or len(old) + len(new) > 2 * _MOST_COMPARED:
         return
@@ -140,7 +144,7 @@ def _join_likest(old: list[_Item], new: list[_Item]) -> None:
     # What all of them say tells nothing.
     common = set.intersection(*words.values())
 
-    def likest(item: _Item, others: list[_Item]) -> _Item | None:
+    def likest(item: Item, others: list[Item]) -> Item | None:
         mine = words[item] - common
         scores = [len(mine & words[other]) / max(min(len(mine), len(words[other] - common)), 1) for other in others]
         best = max(scores)
@@ -152,14 +156,14 @@ def _join_likest(old: list[_Item], new: list[_Item]) -> None:
             _join(one, other)
 
 
-def _may_be_renamed(old: _Item, new: _Item) -> bool:
+def _may_be_renamed(old: Item, new: Item) -> bool:
     """Tells whether the ids allow two nodes that differ to be one. An author who chose two ids meant two nodes."""
     return old.id is None or new.id is None or any(GIVEN_ID.fullmatch(id) for id in (old.id, new.id))
 
 
-def _runs(holder: _Item, *, is_old: bool) -> dict[_Item | None, list[_Item]]:
+def _runs(holder: Item, *, is_old: bool) -> dict[Item | None, list[Item]]:
     """Gives a holder's free children, by the old form of the last joined sibling before them."""
-    runs: dict[_Item | None, list[_Item]] = defaultdict(list)
+    runs: dict[Item | None, list[Item]] = defaultdict(list)
     last = None
     for child in holder.children:
         if child.partner is None:
@@ -169,7 +173,7 @@ def _runs(holder: _Item, *, is_old: bool) -> dict[_Item | None, list[_Item]]:
     return runs
 
 
-def _join_children(old: _Item, new: _Item) -> None:
+def _join_children(old: Item, new: Item) -> None:
     _join_in_order(old.children, new.children, lambda item: item.whole, lambda one, other: True)
     if not _free(old.children):
         return
@@ -182,13 +186,13 @@ def _join_children(old: _Item, new: _Item) -> None:
         _join_in_order(run, runs.get(last, []), lambda item: item.name, _may_be_renamed)
 
 
-def _join_below(items: list[_Item]) -> None:
+def _join_below(items: list[Item]) -> None:
     for item in items:
         if item.partner is not None and _free(item.children):
             _join_children(item, item.partner)
 
 
-def _matched(before: object, after: object) -> list[tuple[_Item, _Item]]:
+def _paired(before: object, after: object) -> tuple[list[Item], list[Item]]:
     (old_roots, old), (new_roots, new) = _read(before), _read(after)
     for one, other in _unique_pairs(old_roots, new_roots, lambda item: item.name):
         _join(one, other)
@@ -200,10 +204,27 @@ def _matched(before: object, after: object) -> list[tuple[_Item, _Item]]:
     for one, other in _unique_pairs(_free(old_roots), _free(new_roots), _holding):
         _join(one, other)
     _join_below([*old_roots, *old])
-    return [(item, item.partner) for item in old if item.partner is not None]
+    return [*old_roots, *old], [*new_roots, *new]
 
 
-def _holding(root: _Item) -> Hashable:
+def _matched(before: object, after: object) -> list[tuple[Item, Item]]:
+    return [(item, item.partner) for item in _paired(before, after)[0] if item.parent and item.partner]
+
+
+def all_paired(before: object, after: object) -> tuple[list[Item], list[Item]]:
+    """Gives the roots and nodes of each version. For a summary of changes, one twin will do as well as another."""
+    old, new = _paired(before, after)
+    for item in old:
+        if item.partner is not None and _free(item.children):
+            now = _grouped(_free(item.partner.children), lambda child: child.whole)
+            for whole, twins in _grouped(_free(item.children), lambda child: child.whole).items():
+                for one, other in zip(twins, now.get(whole, ()), strict=False):
+                    _join(one, other)
+            _join_children(item, item.partner)
+    return old, new
+
+
+def _holding(root: Item) -> Hashable:
     return tuple(child.whole for child in root.children)
 
 

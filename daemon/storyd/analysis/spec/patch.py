@@ -23,7 +23,7 @@ class Unresolvable(Exception):
     """A pointer leads nowhere, or an operation cannot be applied."""
 
 
-def _steps(path: object) -> list[str]:
+def pointer_steps(path: object) -> list[str]:
     if isinstance(path, str):
         try:
             return list(JsonPointer(path).parts)
@@ -91,7 +91,7 @@ def _holds(value: Any) -> str:
 
 def resolve(value: Any, path: str) -> Any:
     """Gives the value at a pointer. Raises Unresolvable, which lists what there is instead."""
-    return _follow(value, _steps(path))
+    return _follow(value, pointer_steps(path))
 
 
 def _source(spec: Any, operation: Any) -> Any:
@@ -102,7 +102,7 @@ def _source(spec: Any, operation: Any) -> Any:
     for member in ("path", _MEMBERS[kind]):
         if member not in operation:
             raise Unresolvable(f'It needs "{member}".')
-    steps = _steps(operation["path"])
+    steps = pointer_steps(operation["path"])
     if kind in ("add", "copy"):
         holder = _follow(spec, steps[:-1])
         is_end = isinstance(holder, list) and steps[-1:] in (["-"], [str(len(holder))])
@@ -110,7 +110,7 @@ def _source(spec: Any, operation: Any) -> Any:
             _follow(spec, steps)
     if kind == "add":
         return None
-    return _follow(spec, _steps(operation["from"]) if kind in ("move", "copy") else steps)
+    return _follow(spec, pointer_steps(operation["from"]) if kind in ("move", "copy") else steps)
 
 
 def apply_patch(spec: Any, operations: list[Any]) -> Any:

@@ -1,9 +1,10 @@
 """The project's scripts, as the evaluator follows them."""
 
 from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.evaluation.data import Data, plain_data
 from storyd.analysis.evaluation.evaluate import record
-from storyd.analysis.evaluation.stories import DeclaredArgs, declared_args, story_annotations
-from storyd.analysis.evaluation.values import Files
+from storyd.analysis.evaluation.stories import DeclaredArgs, declared_args, evaluated_story, story_annotations
+from storyd.analysis.evaluation.values import UNDEFINED, File, Files, Record
 from storyd.analysis.index.csf import CSF_FILE, find_meta
 from storyd.analysis.index.model import Entry
 from storyd.analysis.js.module import Module
@@ -32,13 +33,29 @@ def project_files(snapshot: Snapshot) -> Files:
     return Files(resolve, lambda path: script_at(snapshot, path), lambda path: disk.text_or_empty(snapshot, path))
 
 
-def story_args(snapshot: Snapshot, entry: Entry) -> DeclaredArgs:
-    """The args that a story and its meta declare."""
+def _story_records(snapshot: Snapshot, entry: Entry) -> tuple[File, Record, Record] | None:
+    """Gives a story's file, its meta and its own annotations."""
     if entry.export_name is None or not CSF_FILE.search(entry.path):
-        return DeclaredArgs()
+        return None
     file = project_files(snapshot).open(entry.path)
     try:
         meta = find_meta(file.module)
     except SourceError:
-        return DeclaredArgs()
-    return declared_args(record(file.at(meta.literal)), story_annotations(file, entry.export_name))
+        return None
+    return file, record(file.at(meta.literal)), story_annotations(file, entry.export_name)
+
+
+def story_args(snapshot: Snapshot, entry: Entry) -> DeclaredArgs:
+    """The args that a story and its meta declare."""
+    found = _story_records(snapshot, entry)
+    return declared_args(*found[1:]) if found else DeclaredArgs()
+
+
+def story_values(snapshot: Snapshot, entry: Entry) -> tuple[dict[str, Data], bool]:
+    """Gives a story's args, and whether it only passes them to its component."""
+    found = _story_records(snapshot, entry)
+    if found is None:
+        return {}, False
+    story = evaluated_story(entry.name, *found)
+    is_plain = story.is_complete and story.render is UNDEFINED and not (story.decorators or story.doubts)
+    return {key: plain_data(value) for key, value in story.args.members.items()}, is_plain

@@ -100,6 +100,16 @@ def parse_bytes(content: bytes) -> Document:
     return parse_document(disk.decode(content, strict=True))
 
 
+def present_document(snapshot: Snapshot, name: str, content: bytes | None) -> Document:
+    """Reads the spec that is about to be changed. Raises a StorydError if it is missing or broken."""
+    if content is None:
+        raise no_such_mockup(snapshot, name)
+    try:
+        return parse_bytes(content)
+    except SourceError as error:
+        raise refusal(snapshot, name, SPEC_FILE, error, REWRITE) from None
+
+
 @query
 def saved_spec(snapshot: Snapshot, name: str) -> Any:
     """None unless the file holds JSON with a list of pages."""

@@ -100,6 +100,8 @@ class History:
         kept, newer_digests, own_count = [], set(), 0
         for position, version in enumerate(self.versions):
             is_spare = version.source == Cause.EDIT and (version.digest in newer_digests or is_committed(version))
+            # A person makes many small edits, and the last of a row of them says what they came to.
+            is_spare |= position > 0 and version.source == self.versions[position - 1].source == Cause.VIEWER
             if position < most or (not is_spare and own_count < most):
                 kept.append(version)
             if not is_spare:
@@ -125,6 +127,10 @@ def content_with_digest(snapshot: Snapshot, name: str, digest: str) -> bytes | N
     present = files.spec_bytes(snapshot, name)
     if present is not None and digest_of(present) == digest:
         return present
+    return recorded_content(snapshot, name, digest)
+
+
+def recorded_content(snapshot: Snapshot, name: str, digest: str) -> bytes | None:
     with suppress(OSError):
         history = History(snapshot.root, files.file_path(snapshot, name))
         return next(filter(None, (history.content(item) for item in history.versions if item.digest == digest)), None)

@@ -8,7 +8,7 @@ from storyd.analysis.diagnostics import Diagnostic, SourceError, Span
 from storyd.analysis.json_text import Locator
 from storyd.analysis.spec.annotations import Note, NoteAnswer
 from storyd.analysis.spec.check import Memory
-from storyd.analysis.spec.document import digest_of
+from storyd.analysis.spec.document import Document, digest_of
 from storyd.analysis.spec.envelope import NAME_RULE
 from storyd.analysis.spec.issues import Issue
 from storyd.services.docs.framework import project_reader
@@ -16,6 +16,7 @@ from storyd.services.mockup import files
 from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.drawing import Drawing, drawing_of, saved_drawing
 from storyd.services.mockup.following import followed
+from storyd.services.mockup.hand_edits import protect_hand_edits
 from storyd.services.mockup.history import History, earlier_contents
 from storyd.services.mockup.notes import NewNote, Pin, add_note, answer_note, move_note
 from storyd.services.mockup.recorder import Recorder, record_present
@@ -85,7 +86,14 @@ class MockupService(Service):
     def write(self, name: str, draft: Draft, caller: Caller, *, cause: Cause, digest: str | None = None) -> Written:
         """Saves a spec unless it has errors. It writes, so call it outside a `read`."""
         memory = self._memories.setdefault(name, Memory())
-        written = write_spec(self.workspace, name, draft, memory, cause=cause, digest=digest, caller=caller)
+
+        def careful_draft(snapshot: Snapshot, old: bytes | None) -> Document:
+            document = draft(snapshot, old)
+            if digest is None and old is not None and cause in (Cause.WRITE, Cause.PATCH):
+                protect_hand_edits(snapshot, name, document.value, cause)
+            return document
+
+        written = write_spec(self.workspace, name, careful_draft, memory, cause=cause, digest=digest, caller=caller)
         if written.is_in_history:
             self._last_good.pop(name, None)
             self._recorder.recorded[name] = written.digest

@@ -16,6 +16,7 @@ class Cause(StrEnum):
     PATCH = "patch"
     RESTORE = "restore"
     NOTE = "note"
+    VIEWER = "viewer"
     EDIT = "edit"
 
 

@@ -120,7 +120,7 @@ def _describe(snapshot: Snapshot, name: str) -> dict[str, Any]:
     return row
 
 
-def _story_only(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
+def story_only_entries(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
     """The entries whose stories name no component, by id."""
     return {
         item.id: {"name": item.name, "stories": _stories(snapshot, item.id)}
@@ -129,16 +129,16 @@ def _story_only(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
     }
 
 
-def _installed_type(snapshot: Snapshot, name: str, id: str) -> list[str]:
+def installed_type(snapshot: Snapshot, name: str, id: str) -> list[str]:
     """Gives the shortest `type` for a library's component or an icon, if a spec may use it."""
     if [meaning.exact for meaning in compiled_meanings(snapshot, name)] == [id]:
         return [name]
     return [id] if installed_meanings(snapshot, id) else []
 
 
-def _matches(snapshot: Snapshot, words: str, most: int) -> list[str]:
+def ranked_types(snapshot: Snapshot, words: str, most: int) -> list[str]:
     """Ranks the types, and the ids of the entries that are only stories."""
-    names, story_only = component_names(snapshot), _story_only(snapshot)
+    names, story_only = component_names(snapshot), story_only_entries(snapshot)
     by_entry: dict[str, list[str]] = {id: [id] for id in story_only}
     for name, meaning in names.items():
         by_entry.setdefault(meaning.component_id, []).append(name)
@@ -146,19 +146,19 @@ def _matches(snapshot: Snapshot, words: str, most: int) -> list[str]:
     for result in search_project(snapshot, words, lambda _: 1.0)[:most]:
         entry = result.entry
         is_installed = isinstance(entry, ComponentDocs) and entry.package is not None
-        found = _installed_type(snapshot, entry.name, entry.id) if is_installed else by_entry.get(entry.id, [])
+        found = installed_type(snapshot, entry.name, entry.id) if is_installed else by_entry.get(entry.id, [])
         scored += [(result.score, name) for name in found]
     if asks_for_icon(words) or all(score < _GOOD_FIT for score, _ in scored):
         for hit in search_icons(snapshot, words, _MOST_ICONS, only_icons=False).best:
             icon = hit.found.icon
-            scored += [(hit.score, name) for name in _installed_type(snapshot, icon.name, icon_id(snapshot, icon))]
+            scored += [(hit.score, name) for name in installed_type(snapshot, icon.name, icon_id(snapshot, icon))]
     exact = [name for name in names if name.casefold() == words.strip().casefold()]
     return list(dict.fromkeys([*exact, *(name for _, name in sorted(scored, key=lambda pair: -pair[0]))]))
 
 
 def _search(snapshot: Snapshot, words: str, limit: int) -> tuple[list[dict[str, Any]], list[str]]:
     """Describes the best matches, as far as there is room, and names the next ones."""
-    story_only, ranked = _story_only(snapshot), _matches(snapshot, words, limit + _MOST_NAMED_MATCHES)
+    story_only, ranked = story_only_entries(snapshot), ranked_types(snapshot, words, limit + _MOST_NAMED_MATCHES)
     room = limit * _ROOM_PER_MATCH
     rows = _rows_within((story_only.get(name) or _describe(snapshot, name) for name in ranked[:limit]), room)
     return rows, [name for name in ranked[len(rows) :][:_MOST_NAMED_MATCHES] if name not in story_only]
@@ -198,7 +198,7 @@ def _overview(snapshot: Snapshot, ctx: Context) -> dict[str, Any]:
     if len(names) <= _MOST_DESCRIBED_UNASKED and "libraries" not in installed:
         described = _rows_within((_describe(snapshot, name) for name in names), _ROOM_UNASKED)
         if len(described) == len(names):
-            data["blocks"] = [*described, *_story_only(snapshot).values()]
+            data["blocks"] = [*described, *story_only_entries(snapshot).values()]
             return data | ({"next": hints[0]} if hints else {})
     hints.append(f"Before you use blocks, get their options: call {tool} with their names as `types`.")
     return data | _catalog(snapshot) | {"next": " ".join(hints)}
@@ -215,7 +215,7 @@ def _catalog(snapshot: Snapshot) -> dict[str, object]:
         summary = shortened(summary, _LONGEST_SUMMARY)
         optional = {"summary": summary, "deprecated": "deprecated" in meaning.doc.tags}
         rows.append({"type": name, **{key: value for key, value in optional.items() if value}})
-    rows += [{"name": row["name"], "stories": row["stories"][:1]} for row in _story_only(snapshot).values()]
+    rows += [{"name": row["name"], "stories": row["stories"][:1]} for row in story_only_entries(snapshot).values()]
     return {"blocks": rows, "withoutStories": " ".join(without_stories)}
 
 

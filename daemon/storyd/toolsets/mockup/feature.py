@@ -69,9 +69,9 @@ _MOCKUP = Toolset(
         Tool(
             "history",
             "List versions",
-            "Lists a mockup's last 50 versions, newest first.",
+            "Lists a mockup's versions, or what people changed by hand.",
             "read",
-            reading.MockupInput,
+            reading.HistoryInput,
             reading.history,
             positional="mockup",
         ),

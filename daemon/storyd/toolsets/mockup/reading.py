@@ -1,5 +1,6 @@
 """The tools that read mockups."""
 
+from itertools import groupby
 from typing import Any
 
 import orjson
@@ -9,6 +10,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_text import pointer
 from storyd.analysis.markdown import fenced
 from storyd.analysis.schema import param
+from storyd.analysis.spec.differences import sentences
 from storyd.analysis.spec.document import digest_of
 from storyd.analysis.spec.outline import pages_of
 from storyd.analysis.spec.patch import Unresolvable, absolute, node_path, resolve
@@ -16,6 +18,8 @@ from storyd.analysis.wording import counted, shortened
 from storyd.services.messages import timestamp
 from storyd.services.mockup import files
 from storyd.services.mockup.checking import saved_report
+from storyd.services.mockup.hand_edits import changes_since
+from storyd.services.mockup.history import History
 from storyd.services.mockup.service import MockupService
 from storyd.toolsets.budget import LEFT_OUT
 from storyd.toolsets.declare import Context, NoInput, Outcome
@@ -43,11 +47,13 @@ _MOST_ISSUES_LISTED = 3
 _LONGEST_TITLE = 200
 # A value of this many bytes fits in an answer however many issues come with it.
 _LARGEST_PART = 18_000
+_PLACES_OF_CHANGE = {"viewer": "In the viewer:", "edit": "In the file:", "restore": "By a restore:"}
 
 
 @frozen
-class MockupInput:
+class HistoryInput:
     mockup: str = param(MOCKUP)
+    since: str | None = param("A digest, to get what people changed after it.", default=None)
 
 
 @frozen
@@ -162,9 +168,28 @@ def _spec_outcome(data: dict[str, Any], ctx: Context) -> Outcome:
     return Outcome(True, data, markdown, issue_counts(data))
 
 
-def history(given: MockupInput, ctx: Context) -> Outcome:
+def _changes(name: str, kept: History, since: str) -> Outcome:
+    changes = [
+        {"source": run.source, "text": sentence.text, "path": pointer(sentence.path)}
+        for run in changes_since(kept, since)
+        for sentence in sentences(run.changes)
+    ]
+    digest = kept.versions[0].digest
+    lines = [f"{name} is now at digest {digest}." + ("" if changes else " No person has changed it since yours.")]
+    for source, group in groupby(changes, key=lambda change: change["source"]):
+        lines.append(_PLACES_OF_CHANGE[source])
+        lines += [
+            f"- {as_text(item['text'])}" + (f" ({as_text(item['path'])})" if item["path"] else "") for item in group
+        ]
+    return Outcome(True, {"mockup": name, "digest": digest, "changes": changes}, "\n".join(lines))
+
+
+def history(given: HistoryInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
-    found = ctx.service(MockupService).history(name, ctx.client.caller).versions
+    kept = ctx.service(MockupService).history(name, ctx.client.caller)
+    if given.since is not None:
+        return _changes(name, kept, given.since)
+    found = kept.versions
     versions = [
         {"version": item.number, "savedAt": timestamp(item.seconds), "source": item.source, "digest": item.digest}
         for item in found

@@ -116,12 +116,7 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
     operations = patch.value if isinstance(patch.value, list) else [patch.value]
 
     def draft(snapshot: Snapshot, old: bytes | None) -> Document:
-        if old is None:
-            raise files.no_such_mockup(snapshot, name)
-        try:
-            present = files.parse_bytes(old)
-        except SourceError as error:
-            raise files.refusal(snapshot, name, files.SPEC_FILE, error, files.REWRITE) from None
+        present = files.present_document(snapshot, name, old)
         try:
             # Rewriting a file with a repeated key would drop one of its values unseen, so those stay errors.
             return Document(apply_patch(present.value, operations), present.duplicates)
