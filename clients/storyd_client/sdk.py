@@ -69,7 +69,7 @@ class Storyd:
     ) -> None:
         if mode not in get_args(Mode):
             raise StorydError("usage", f'The mode must be "auto", "attached" or "local", and not {mode!r}.')
-        self._cwd = filepath.abspath(cwd)
+        self._cwd = filepath.abspath(os.fspath(cwd))
         self._project = find_project(self._cwd, None if config_dir is None else os.fspath(config_dir))
         self._mode = mode
         self._on_progress = on_progress

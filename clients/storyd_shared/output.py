@@ -5,7 +5,7 @@ import errno
 import os
 import stat
 
-from storyd_shared import filepath
+from storyd_shared import filepath, system
 from storyd_shared.errors import StorydError
 from storyd_shared.real_paths import real_path
 
@@ -40,7 +40,7 @@ def _replace(path: str, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(staged, path)
+        system.replace(staged, path)
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(staged)

@@ -1,6 +1,7 @@
 """The one name of a file, among the many that links, case and Unicode's normal forms give it."""
 
 import os
+import sys
 from functools import lru_cache
 
 from storyd_shared import filepath
@@ -32,6 +33,19 @@ def folded(name: str) -> str:
     import unicodedata
 
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def takes_other_spellings(folder: str) -> bool:
+    """Whether the disk that holds a folder opens a file by a name in another case or normal form."""
+    # A Mac's disk ignores normal forms even where it heeds case.
+    if sys.platform in ("darwin", "win32"):
+        return True
+    try:
+        names = set(os.listdir(folder))
+    except OSError:
+        return False
+    unlisted = next((name.swapcase() for name in names if name.swapcase() not in names), None)
+    return unlisted is not None and os.path.lexists(f"{folder}/{unlisted}")
 
 
 def _is_case_heeded(path: str, folder: str, name: str) -> bool:

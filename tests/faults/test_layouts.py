@@ -6,8 +6,6 @@ import shutil
 import pytest
 
 from faults.trouble import ONE_STORY, props_of, write_mockup
-from storyd_client.project import find_project
-from storyd_shared.errors import StorydError
 from support.editor import editor_on
 from support.packages import npm_packages, run_tool
 from support.project import MAIN, Project, story_file
@@ -88,12 +86,6 @@ async def test_a_name_that_is_not_utf_8_costs_at_most_its_own_file(acme):
         for tool in ("docs-list", "stories-changed"):
             for arguments in ({}, {"json": True}):
                 assert not (await agent.call_tool(tool, arguments)).is_error
-
-
-def test_windows_paths_are_refused_and_not_misread(monkeypatch, tmp_path):
-    with pytest.raises(StorydError, match="WSL"), monkeypatch.context() as patch:
-        patch.setattr(os, "sep", "\\")
-        find_project(str(tmp_path))
 
 
 def test_each_git_worktree_has_its_own_answers(make_project):

@@ -40,6 +40,10 @@ def lock(descriptor: int) -> None:
     fcntl.flock(descriptor, fcntl.LOCK_EX)
 
 
+def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    os.replace(source, target)
+
+
 def is_alive(pid: int) -> bool:
     """True only for a process of this user."""
     try:

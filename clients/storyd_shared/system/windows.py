@@ -4,11 +4,15 @@ import _winapi
 import msvcrt
 import os
 import sys
+import time
 
 assert sys.platform == "win32"
 
 # Options of `Popen` for a process that outlives its parent and that parent's console.
 DETACHED = {"creationflags": _winapi.CREATE_NO_WINDOW | _winapi.CREATE_NEW_PROCESS_GROUP}
+
+_REPLACE_SECONDS = 5
+_RETRY_SECONDS = 0.01
 
 
 def runtime_folder() -> str:
@@ -20,13 +24,25 @@ def runtime_folder() -> str:
 
 def lock(descriptor: int) -> None:
     """Waits for sole use of an open file. Closing it lets go."""
-    import time
-
     while True:
         try:
             return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         except PermissionError:
-            time.sleep(0.01)
+            time.sleep(_RETRY_SECONDS)
+
+
+def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    """Windows refuses to replace a file while a program has it open, as a virus scanner or a bundler briefly does."""
+    deadline = time.monotonic() + _REPLACE_SECONDS
+    while True:
+        try:
+            return os.replace(source, target)
+        except PermissionError as error:
+            if not os.access(target, os.W_OK):
+                raise
+            if time.monotonic() > deadline:
+                raise PermissionError(error.errno, "Another program holds the file open", target) from None
+            time.sleep(_RETRY_SECONDS)
 
 
 def is_alive(pid: int) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from storyd.workspace.identity import path_key
+from storyd_shared import system
 
 SCRATCH = ".storyd"
 
@@ -23,7 +24,7 @@ def replace_file(path: str, content: bytes, staged: Path, *, durable: bool = Tru
         with suppress(FileNotFoundError):
             shutil.copymode(path, staged)
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        os.replace(staged, path)
+        system.replace(staged, path)
     except OSError:
         staged.unlink(missing_ok=True)
         raise

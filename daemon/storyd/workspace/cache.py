@@ -5,7 +5,6 @@ import hashlib
 import os
 import re
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -57,11 +56,10 @@ def save_bytes(kind: str, key: str, body: bytes) -> None:
     # A full or read-only cache only makes the next start slower.
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent) as file:
+        # A reader that meets half an entry takes it for a damaged one.
+        path.unlink(missing_ok=True)
+        with path.open("xb") as file:
             file.write(_checksum(body) + b"\n" + body)
-            file.flush()
-            path.unlink(missing_ok=True)
-            os.link(file.name, path)
 
 
 def load(kind: str, key: str) -> Any:

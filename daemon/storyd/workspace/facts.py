@@ -14,7 +14,9 @@ from typing import Any, NamedTuple
 
 from attrs import fields, has
 
+from storyd.workspace.system import changed_at_ns
 from storyd.workspace.watcher import Watcher
+from storyd_shared.real_paths import folded
 
 Key = tuple[Any, ...]
 Stamp = tuple[int, int, int, int] | None
@@ -127,8 +129,9 @@ class Revision:
 
 
 class FactStore:
-    def __init__(self, watcher: Watcher, on_change: Callable[[], None]) -> None:
+    def __init__(self, watcher: Watcher, on_change: Callable[[], None], *, takes_other_spellings: bool = False) -> None:
         self.watcher = watcher
+        self._takes_other_spellings = takes_other_spellings
         self.revision = Revision(1)
         self.derived: dict[Key, Fact] = {}
         # An input of whatever another process found out. It is never retired.
@@ -180,6 +183,9 @@ class FactStore:
                 changes.paths |= self._paths_under(changes.trees)
                 for tree in changes.trees:
                     self.watcher.forget(tree)
+            if self._takes_other_spellings and changes.paths:
+                keys = set(map(folded, changes.paths))
+                changes.paths = {path for path in self._leaves if folded(path) in keys}
             leaves = [leaf for path in changes.paths for leaf in self._leaves.get(path, {}).values()]
             self._retire([leaf for leaf in leaves if not self._still_holds(leaf)])
             return self.revision
@@ -209,10 +215,11 @@ class FactStore:
     def _paths_under(self, trees: set[str]) -> set[str]:
         if "/" in trees:
             return set(self._leaves)
-        verdicts = dict.fromkeys(trees, True) | {"": False}
+        key_of = folded if self._takes_other_spellings else str
+        verdicts = dict.fromkeys(map(key_of, trees), True) | {"": False}
 
         def is_under(path: str) -> bool:
-            undecided = []
+            path, undecided = key_of(path), []
             while path not in verdicts:
                 undecided.append(path)
                 path = path.rpartition("/")[0]
@@ -325,7 +332,7 @@ def _stamp(path: str) -> Stamp:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns, changed_at_ns(status)
 
 
 def _settled_stamp(path: str) -> Hashable:

@@ -7,6 +7,8 @@ from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.workspace import disk
 from storyd.workspace.packages import is_installed, package_at
 from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.spelling import listed_name, listed_path
+from storyd_shared import filepath
 
 _WRITTEN_FOR = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
 
@@ -32,11 +34,13 @@ def with_extension(snapshot: Snapshot, stem: str, extensions: tuple[str, ...]) -
     if is_installed(stem):
         # A package's folder is unwatched, so there a stat is cheaper than a listing.
         return next((stem + ending for ending in extensions if disk.is_file(snapshot, stem + ending)), None)
-    folder, name = os.path.split(stem)
+    folder, written = os.path.split(stem)
+    folder = listed_path(snapshot, folder)
     names = disk.listing(snapshot, folder).files
     for extension in extensions:
-        if name + extension in names and disk.listed_kind(snapshot, folder, name + extension) == "file":
-            return stem + extension
+        name = listed_name(snapshot, folder, written + extension)
+        if name in names and disk.listed_kind(snapshot, folder, name) == "file":
+            return filepath.join(folder, name)
     return None
 
 

@@ -13,6 +13,8 @@ from storyd.workspace.child import last_words, run_child
 from storyd.workspace.environment import daemons_git_settings, git_settings, project_environment
 from storyd.workspace.facts import PathReader
 from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.spelling import listed_path
+from storyd.workspace.system import changed_at_ns
 from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
@@ -101,9 +103,9 @@ def run_git(snapshot: Snapshot, *words: str, may_fail: bool = False) -> bytes:
     return result.stdout
 
 
-def _name(raw: bytes) -> str:
-    """Git stores UTF-8 as a rule. Any other name must still fit in JSON."""
-    return raw.decode(errors="replace")
+def _path(snapshot: Snapshot, name: bytes) -> str:
+    """Git stores UTF-8 as a rule, and may spell a name otherwise than the disk does. Any name must fit in JSON."""
+    return listed_path(snapshot, disk.resolved(repository(snapshot).top, name.decode(errors="replace")))
 
 
 def _track_ref(snapshot: Snapshot, found: Repository, name: str, depth: int = 0) -> None:
@@ -204,9 +206,9 @@ def _read_stamp(path: str) -> Hashable:
     except OSError:
         return None
     # File times are coarse, so just after a write an equal stamp proves nothing.
-    if time.time_ns() - status.st_ctime_ns < _UNSETTLED_NS:
+    if time.time_ns() - changed_at_ns(status) < _UNSETTLED_NS:
         return object()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns, changed_at_ns(status)
 
 
 _STAMP = PathReader(_read_stamp)
@@ -242,7 +244,7 @@ def work_tree_status(snapshot: Snapshot) -> Status:
         _settings_digests(snapshot)
         flags = ("--porcelain", "-z", "--untracked-files=all", "--ignored=matching", "--no-renames")
         rows = run_git(snapshot, "status", *flags, "--ignore-submodules=none").split(b"\0")[:-1]
-        listed = [(row.startswith(b"!!"), disk.resolved(found.top, _name(row[3:]))) for row in rows]
+        listed = [(row.startswith(b"!!"), _path(snapshot, row[3:])) for row in rows]
         ignored = frozenset(path for is_ignored, path in listed if is_ignored)
         if not ignored.isdisjoint(disk.ancestors(snapshot.root)):
             message = f"The repository at {found.top} ignores {snapshot.root}, so there is nothing to compare it with."
@@ -260,7 +262,7 @@ def _unexamined(snapshot: Snapshot) -> dict[str, _IndexEntry]:
         disk.digest(snapshot, f"{found.git_dir}/index")
         rows = _UNEXAMINED_ROW.finditer(b"\0" + run_git(snapshot, "ls-files", "-v", "--stage", "-z"))
     return {
-        disk.resolved(found.top, _name(row["name"])): _IndexEntry(row["blob"], may_be_absent=row["tag"] in (b"S", b"s"))
+        _path(snapshot, row["name"]): _IndexEntry(row["blob"], may_be_absent=row["tag"] in (b"S", b"s"))
         for row in rows
         if row["mode"] not in _LINK_MODES
     }
@@ -294,7 +296,7 @@ def _changed_unexamined(snapshot: Snapshot) -> set[str]:
 def committed_changes(snapshot: Snapshot, base: str, head: str) -> frozenset[str]:
     flags = ("-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none")
     names = run_git(snapshot, "diff-tree", *flags, base, head).split(b"\0")[:-1]
-    return frozenset(disk.resolved(repository(snapshot).top, _name(name)) for name in names)
+    return frozenset(_path(snapshot, name) for name in names)
 
 
 def _batches(words: Sequence[str]) -> Iterator[Sequence[str]]:
@@ -317,7 +319,7 @@ def read_old_files(
         for row in run_git(snapshot, "ls-tree", "-r", "-l", "-z", commit, "--", *batch).split(b"\0")[:-1]:
             details, _, name = row.partition(b"\t")
             mode, _, blob, size = details.split()
-            path = disk.resolved(top, _name(name))
+            path = _path(snapshot, name)
             rows[path] = (mode in _LINK_MODES, blob.decode())
             if path.endswith(wanted) and mode not in _LINK_MODES and int(size) <= disk.MAX_FILE_BYTES:
                 sizes[blob.decode()] = int(size)

@@ -10,6 +10,7 @@ import orjson
 
 from storyd.workspace.state import state_folder
 from storyd.workspace.system import try_to_lock_folder
+from storyd_shared import system
 
 # When the file passes this size it replaces the older half, so the two hold about twice as much.
 HALF_BYTES = 2_000_000
@@ -56,7 +57,7 @@ class Journal:
         # Another writer may be doing the same, or may have done it.
         with suppress(FileNotFoundError), try_to_lock_folder(str(self.path.parent)) as is_ours:
             if is_ours and self.path.stat().st_size > HALF_BYTES:
-                os.replace(self.path, self._older_half)
+                system.replace(self.path, self._older_half)
 
 
 def _parse(line: bytes) -> object:

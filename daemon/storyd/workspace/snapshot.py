@@ -27,6 +27,7 @@ _SAVED_QUERIES: set[Callable[..., Any]] = set()
 class Readable(Protocol):
     """What a snapshot needs of the Workspace that makes it."""
 
+    takes_other_spellings: bool
     root: str
     config_dir_override: str | None
     started_at_ns: int

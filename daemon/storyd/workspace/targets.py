@@ -18,6 +18,7 @@ from storyd.workspace.file_lookup import resolve_file, with_extension
 from storyd.workspace.packages import glob_matches, is_installed, package_at, package_folder
 from storyd.workspace.resolve import Origin, candidates
 from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.spelling import listed_path, spelling_key
 from storyd.workspace.tsconfig import read_tsconfig
 from storyd_shared import filepath
 
@@ -35,7 +36,7 @@ _PROVIDED = re.compile(
 
 @frozen
 class Targets:
-    """`bases` are the paths that were tried, before extensions: a file that was deleted there is missed by them.
+    """`bases` are the `spelling_key`s of the paths that were tried, before extensions. They miss a file deleted there.
 
     An unresolved request may still have files, which are then guesses.
     """
@@ -134,7 +135,8 @@ def _at(snapshot: Snapshot, bases: list[str], kind: str, pattern: str) -> Target
     real = dict.fromkeys(disk.listed_real_path(snapshot, path) for path in paths)
     files = tuple(path for path in real if not is_installed(path))
     is_dependency = any(map(is_installed, (*bases, *real)))
-    return Targets(files, tuple(own), globs, is_dependency, is_resolved=bool(files or globs or is_dependency))
+    tried = tuple(spelling_key(snapshot, base) for base in own)
+    return Targets(files, tried, globs, is_dependency, is_resolved=bool(files or globs or is_dependency))
 
 
 def _globs(snapshot: Snapshot, bases: list[str], pattern: str) -> tuple[tuple[str, str], ...]:
@@ -145,7 +147,7 @@ def _globs(snapshot: Snapshot, bases: list[str], pattern: str) -> tuple[tuple[st
         folder, name_start = os.path.split(before)
         # A pattern that starts nowhere near the project would have the whole disk searched.
         if place and filepath.shared_folder(folder, snapshot.root):
-            globs.append((folder, name_start + pattern + after))
+            globs.append((listed_path(snapshot, folder), name_start + pattern + after))
     return tuple(globs)
 
 
@@ -182,7 +184,7 @@ def _all_files_at(snapshot: Snapshot, bases: list[str], kind: str) -> list[str]:
 def _files_at(snapshot: Snapshot, base: str, kind: str) -> list[str]:
     folder, name = os.path.split(base)
     if kind == "asset":
-        return [base] if disk.is_file(snapshot, base) else []
+        return [listed_path(snapshot, base)] if disk.is_file(snapshot, base) else []
     if kind == "style":
         stems = [base, f"{folder}/_{name}", f"{base}/_index", f"{base}/index"]
         return _first_file(snapshot, stems, ("", *_SHEETS_FIRST))
@@ -200,9 +202,9 @@ def _first_file(snapshot: Snapshot, stems: Iterable[str], extensions: tuple[str,
     return []
 
 
-def spellings_of(path: str) -> list[str]:
+def spellings_of(snapshot: Snapshot, path: str) -> list[str]:
     """The bases that could have resolved to a file."""
-    folder, name = os.path.split(path)
+    folder, name = os.path.split(spelling_key(snapshot, path))
     stem = os.path.splitext(name)[0].removesuffix(".web").removesuffix(".d")
     names = {name, stem, name.removeprefix("_"), stem.removeprefix("_")}
     if re.search(r"\.[cm]?tsx?$", name):
@@ -211,7 +213,7 @@ def spellings_of(path: str) -> list[str]:
     return [*bases, folder] if stem in ("index", "_index") else bases
 
 
-def may_have_named(request: Request, found: Targets, deleted: str) -> bool:
+def may_have_named(snapshot: Snapshot, request: Request, found: Targets, deleted: str) -> bool:
     """Asked of a request that tried one of a deleted file's spellings: `./x` means `x.mdx` only if nothing else."""
     preferred = STYLE_EXTENSIONS if request.kind == "style" else SCRIPT_EXTENSIONS
-    return deleted in found.bases or deleted.endswith(preferred) or not found.files
+    return spelling_key(snapshot, deleted) in found.bases or deleted.endswith(preferred) or not found.files

@@ -47,7 +47,7 @@ class Watcher:
 
 
 class HintWatcher(Watcher):
-    """Where the system does not order events after writes (macOS, Windows), they only prompt a check by stat."""
+    """Where the system promises no order of events, as on macOS, they only prompt a check by stat."""
 
     def __init__(self, root: str, on_activity: Callable[[], None]) -> None:
         from watchdog import events

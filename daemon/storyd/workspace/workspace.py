@@ -14,6 +14,7 @@ from storyd.workspace.saved import SavedResults
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.watcher import HintWatcher, Watcher
 from storyd_shared.errors import StorydError
+from storyd_shared.real_paths import takes_other_spellings
 
 T = TypeVar("T")
 
@@ -23,7 +24,12 @@ log = logging.getLogger(__name__)
 def _start_watcher(root: str, on_activity: Callable[[], None]) -> Watcher:
     """`on_activity` is called, from any thread, when something may have changed."""
     try:
-        if sys.platform == "linux" and os.environ.get("STORYD_WATCHER") != "stat":
+        chosen = os.environ.get("STORYD_WATCHER")
+        if chosen == "cookie" or (sys.platform == "win32" and chosen != "stat"):
+            from storyd.workspace.cookie_watch import CookieWatcher
+
+            return CookieWatcher(root, on_activity)
+        if sys.platform == "linux" and chosen != "stat":
             from storyd.workspace.inotify import InotifyWatcher
 
             return InotifyWatcher(root, on_activity)
@@ -46,7 +52,8 @@ class Workspace:
         self.compiler = Compiler(root)
         self.saved = SavedResults(root, config_dir)
         self._listeners: list[Callable[[], None]] = []
-        self.store = FactStore(Watcher(), self._announce)
+        self.takes_other_spellings = takes_other_spellings(root)
+        self.store = FactStore(Watcher(), self._announce, takes_other_spellings=self.takes_other_spellings)
         if watch:
             self.store.watcher = _start_watcher(root, self._on_activity)
 

@@ -23,6 +23,7 @@ from storyd.services.stories.versions import ProjectVersion
 from storyd.workspace import disk
 from storyd.workspace.packages import is_installed, package_at, package_folder
 from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.spelling import spelling_key
 from storyd.workspace.targets import may_have_named, spellings_of
 
 _LOADING_KINDS = ("module", "glob")
@@ -162,7 +163,8 @@ class Seeds:
         """Lists the requests that name another file than they did, because this one came or went."""
         path = edit.path
         if edit.is_replaced:
-            below = (base for base in self._askers if f"{base}/".startswith(f"{path}/"))
+            folder = spelling_key(self._snapshot, f"{path}/")
+            below = (base for base in self._askers if f"{base}/".startswith(folder))
             yield from (asker for base in below for asker in self._askers[base])
         if edit.after is None:
             yield from self._former_askers(path)
@@ -172,9 +174,9 @@ class Seeds:
                     yield importer, request
 
     def _former_askers(self, deleted: str) -> Iterator[tuple[str, Request]]:
-        for base in spellings_of(deleted):
+        for base in spellings_of(self._snapshot, deleted):
             for importer, request in self._askers.get(base, ()):
-                if may_have_named(request, self._graph.targets[importer][request], deleted):
+                if may_have_named(self._snapshot, request, self._graph.targets[importer][request], deleted):
                     yield importer, request
         for importer, request, (folder, pattern) in self._globs:
             if deleted.startswith(f"{folder}/") and Glob(pattern).matches(deleted.removeprefix(f"{folder}/")):

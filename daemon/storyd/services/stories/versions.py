@@ -28,7 +28,7 @@ class ProjectVersion:
         self._edits = edits
         self._deleted: dict[str, list[str]] = {}
         for edit in self._edits.values():
-            for spelling in spellings_of(edit.path) if edit.before and not edit.after else ():
+            for spelling in spellings_of(self._snapshot, edit.path) if edit.before and not edit.after else ():
                 self._deleted.setdefault(spelling, []).append(edit.path)
         self._inert: set[str] = set()
 
@@ -43,7 +43,7 @@ class ProjectVersion:
             return found
         kept = (file for file in found.files if file not in self._edits or self._edits[file].before)
         deleted = (file for base in found.bases for file in self._deleted.get(base, ()))
-        files = (*kept, *(file for file in deleted if may_have_named(request, found, file)))
+        files = (*kept, *(file for file in deleted if may_have_named(self._snapshot, request, found, file)))
         is_resolved = bool(files or found.globs or (found.is_resolved and not found.files))
         return Targets(files, found.bases, found.globs, found.is_dependency, is_resolved)
 

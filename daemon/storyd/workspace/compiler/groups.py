@@ -8,6 +8,7 @@ from storyd.analysis.components.sharing import TypeOutline, TypeSharing, outline
 from storyd.workspace.compiler.paths import package_of
 from storyd.workspace.compiler.program import Program
 from storyd.workspace.compiler.variants import is_react_typing
+from storyd.workspace.system import changed_at_ns
 
 _MOST_FILES_REMEMBERED = 8192
 
@@ -22,7 +23,7 @@ def type_sharing(program: Program) -> TypeSharing:
 def _outlines(file: str) -> tuple[TypeOutline, ...]:
     try:
         status = os.stat(file)
-        return _outlines_of_version(file, (status.st_ino, status.st_ctime_ns, status.st_size))
+        return _outlines_of_version(file, (status.st_ino, changed_at_ns(status), status.st_size))
     except OSError:
         # It went away after the compiler read it, which also retires the result.
         return ()

@@ -15,6 +15,7 @@ from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.system import ProcessGroup
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import Frames, frame
+from storyd_shared.real_paths import real_path
 
 _SECONDS = 60
 
@@ -28,8 +29,9 @@ class CompilerProcess:
     """Serves one thread at a time, which makes its calls within `watched`."""
 
     def __init__(self, binary: Path, root: str) -> None:
-        self.library = f"{binary.resolve().parent}/"
-        command = [str(binary), "--api", "--async", "--cwd", root]
+        self.library = f"{real_path(binary.parent)}/"
+        # Left to itself, the compiler puts paths in lower case on a disk that ignores case.
+        command = [str(binary), "--api", "--async", "--useCaseSensitiveFileNames", "--cwd", root]
         try:
             self._family = ProcessGroup(
                 command, cwd="/", env={"GOGC": "50"}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0

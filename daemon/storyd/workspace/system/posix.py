@@ -69,6 +69,14 @@ class ProcessGroup:
                 os.killpg(self._watchdog.pid, number)
 
 
+def changed_at_ns(status: os.stat_result) -> int:
+    return status.st_ctime_ns
+
+
+def link_folder(target: str, link: str) -> None:
+    os.symlink(target, link)
+
+
 @contextlib.contextmanager
 def try_to_lock_folder(path: str) -> Iterator[bool]:
     """False if another process holds the lock."""
