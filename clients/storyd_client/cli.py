@@ -1,5 +1,6 @@
 """The `storyd` command. Modules that a warm call does not need are imported where they are used."""
 
+import io
 import json
 import os
 import stat
@@ -20,6 +21,9 @@ _INTERRUPTED = 130
 
 def main() -> int:
     arguments = Arguments(sys.argv[1:])
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        # Like stdout, whatever the console's code page.
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         try:
             return 0 if _run(arguments) else 1
@@ -66,6 +70,18 @@ def _report(message: str) -> None:
 
 def _project(arguments: Arguments) -> Project:
     return find_project(arguments.cwd, arguments.values.get("config"))
+
+
+def _agents_folder(arguments: Arguments) -> str:
+    """An agent may be started below the folder whose settings name a relative --cwd."""
+    if os.path.isdir(arguments.cwd) or filepath.isabs(arguments.values.get("cwd", "/")):
+        return arguments.cwd
+    given, above = arguments.values["cwd"], filepath.abspath(".")
+    while not os.path.isdir(filepath.join(above, given)):
+        above, name = os.path.split(above)
+        if not name:
+            return arguments.cwd
+    return filepath.normpath(filepath.join(above, given))
 
 
 def _run(arguments: Arguments) -> bool:
@@ -171,7 +187,8 @@ def _run_locally(command: str, arguments: Arguments) -> bool:
         safe, toolsets = arguments.take("--safe"), arguments.take_value("--toolsets")
         arguments.expect_nothing_more()
         names = None if toolsets is None else [name.strip() for name in toolsets.split(",")]
-        return McpBridge(Runtime(_project(arguments)), safe=safe, toolsets=names).run()
+        project = find_project(_agents_folder(arguments), arguments.values.get("config"))
+        return McpBridge(Runtime(project), safe=safe, toolsets=names).run()
     if command == "lsp":
         from storyd_client.lsp_bridge import LspBridge
 

@@ -23,7 +23,8 @@ def copy_sample(folder: Path) -> None:
 
 
 def run_demo(chosen: str | None) -> bool:
-    if shutil.which("npm") is None:
+    npm = shutil.which("npm")
+    if npm is None:
         raise StorydError("program-missing", "The demo installs the sample's packages with npm. Install Node.js first.")
     if chosen is not None and os.path.exists(chosen) and (not os.path.isdir(chosen) or os.listdir(chosen)):
         raise StorydError("usage", f"{chosen} is not an empty folder. Name a new one.")
@@ -33,7 +34,7 @@ def run_demo(chosen: str | None) -> bool:
     shutil.copyfile(SHOWCASE, folder / "mockups/greenhouse/spec.json")
     print(f"Copied a sample design system to {folder}. Installing its packages...", flush=True)
     install = [
-        "npm",
+        npm,
         "install",
         "--ignore-scripts",
         "--no-audit",
@@ -55,11 +56,11 @@ def run_demo(chosen: str | None) -> bool:
         [show("docs", "list"), show("docs", "search", "confirm", "--limit", "3"), show("docs", "show", "button")]
     )
     spec = folder / "mockups/sign-in/spec.json"
-    clean = spec.read_text()
+    clean = spec.read_text(encoding="utf-8")
     print(f"\nNow a typo goes into {spec.relative_to(folder)}, a screen drafted with those components.")
-    spec.write_text(clean.replace(*_MISTAKE))
+    spec.write_text(clean.replace(*_MISTAKE), encoding="utf-8")
     caught = not show("check")
-    spec.write_text(clean)
+    spec.write_text(clean, encoding="utf-8")
     print(f"\nThe typo is undone. To go on: storyd --cwd {shlex.quote(str(folder))} docs show card")
     print("Open this last address to see a mockup drawn with those components, and to leave a note on it.")
     return show("open", "greenhouse", "--print") and answered and caught

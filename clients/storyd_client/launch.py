@@ -58,7 +58,9 @@ def _start_on_loopback(runtime: RuntimeFiles) -> socket.socket:
 
 def _spawn(runtime: RuntimeFiles, address: str, **options: Any) -> "subprocess.Popen[bytes]":
     project = runtime.project
-    command = [sys.executable, "-P", "-m", "storyd", address, project.root, *filter(None, [project.config_dir])]
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "storyd", address, project.root]
+    if project.config_dir:
+        command.append(project.config_dir)
     with open(runtime.log, "ab") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         options = {**streams, **system.DETACHED, **options}

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tomllib
 
 import pytest
 from hypothesis import given
@@ -12,7 +13,14 @@ from mcp import Client, StdioServerParameters
 from storyd.analysis.json_insert import with_member
 from storyd.analysis.json_text import parse_jsonc
 
-FILES = {".mcp.json": "mcpServers", ".cursor/mcp.json": "mcpServers", ".vscode/mcp.json": "servers"}
+CODEX = ".codex/config.toml"
+FILES = {
+    ".mcp.json": "mcpServers",
+    ".cursor/mcp.json": "mcpServers",
+    ".vscode/mcp.json": "servers",
+    ".gemini/settings.json": "mcpServers",
+    CODEX: "mcp_servers",
+}
 SERVER = {"type": "stdio", "command": "storyd", "args": ["mcp"]}
 
 
@@ -26,10 +34,11 @@ async def test_each_agent_gets_a_server_that_works(small, folder):
     assert not small.json("status")["running"]
     opened = (small / folder).resolve()
     for file, key in FILES.items():
-        server = json.loads((opened / file).read_text())[key]["storyd"]
+        server = (tomllib if file == CODEX else json).loads((opened / file).read_text())[key]["storyd"]
         assert str(opened) not in json.dumps(server)
         words = [word.replace("${workspaceFolder}", str(opened)) for word in server["args"]]
-        started = StdioServerParameters(command=server["command"], args=words, cwd=opened, env=dict(os.environ))
+        # An agent reads these settings from a folder below them too, and starts the server there.
+        started = StdioServerParameters(command=server["command"], args=words, cwd=small / "src", env=dict(os.environ))
         async with Client(started) as agent:
             assert "actions-button" in (await agent.call_tool("docs-list", {})).content[0].text
 
@@ -38,11 +47,11 @@ def test_it_shows_first_if_asked_and_is_safe_to_repeat(small):
     small.commit()
     assert "would be created" in small.text("init", "--dry-run")
     assert small.git("status", "--porcelain") == ""
-    assert statuses(small.json("init")) == ["created"] * 3
+    assert statuses(small.json("init")) == ["created"] * len(FILES)
     assert small.git("status", "--porcelain", "-uall").split()[1::2] == sorted(FILES)
     small.replace(".mcp.json", '"mcp"', '"mcp", "--safe"')
     small.commit()
-    assert statuses(small.json("init")) == ["unchanged"] * 3
+    assert statuses(small.json("init")) == ["unchanged"] * len(FILES)
     assert small.git("status", "--porcelain") == ""
 
 
@@ -55,6 +64,16 @@ def test_comments_tabs_line_ends_and_the_bom_are_kept(small):
     small.write({".vscode/mcp.json": before.replace("\n", "\r\n").encode()})
     small.text("init")
     assert (small / ".vscode/mcp.json").read_bytes() == after.replace("\n", "\r\n").encode()
+
+
+def test_codexs_settings_are_extended_or_else_left_alone(small):
+    before = b'model = "m" # Ours.\r\n\r\n[mcp_servers.other]\r\ncommand = "x"'
+    small.write({CODEX: before}).text("init")
+    added = b'\r\n\r\n[mcp_servers.storyd]\r\ncommand = "storyd"\r\nargs = ["mcp"]\r\n'
+    assert (small / CODEX).read_bytes() == before + added
+    for content, cause in ((b"mcp_servers = { a = {} }", "written inline"), (b"[", "Invalid TOML")):
+        assert cause in small.write({CODEX: content}).text("init", exit_code=1)
+        assert (small / CODEX).read_bytes() == content
 
 
 def test_a_linked_file_stays_a_link_and_keeps_its_mode(small):
@@ -70,7 +89,7 @@ def test_a_linked_file_stays_a_link_and_keeps_its_mode(small):
 def test_no_link_leads_a_write_out_of_the_folder(small):
     small.write({"../elsewhere/mcp.json": "{}"})
     (small / ".cursor").symlink_to("../elsewhere")
-    assert statuses(small.json("init", exit_code=1)) == ["created", "failed", "created"]
+    assert statuses(small.json("init", exit_code=1)) == ["created", "failed", *["created"] * 3]
     assert (small / "../elsewhere/mcp.json").read_text() == "{}"
 
 
@@ -85,7 +104,7 @@ def test_no_link_leads_a_write_out_of_the_folder(small):
 def test_a_broken_file_is_named_and_left_alone(small, content, message):
     small.write({".mcp.json": content})
     assert message in small.text("init", exit_code=1)
-    assert statuses(small.json("init", exit_code=1)) == ["failed", "unchanged", "unchanged"]
+    assert statuses(small.json("init", exit_code=1)) == ["failed", *["unchanged"] * 4]
     assert (small / ".mcp.json").read_bytes() == content
 
 

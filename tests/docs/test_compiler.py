@@ -97,6 +97,7 @@ def test_without_a_compiler_props_say_why_and_the_rest_answers(acme, monkeypatch
     monkeypatch.setenv("STORYD_CACHE_DIR", str(tmp_path))
     monkeypatch.setenv("PATH", str(tmp_path))
     shown = acme.text("docs", "show", "button")
-    assert "Props are missing. TypeScript 7.1.2 could not be fetched: `npm` cannot be started" in shown
+    assert "Props are missing. TypeScript 7.1.2 could not be fetched. None of npm, pnpm, Yarn and Bun" in shown
+    assert f"`lib` folder into {tmp_path}/typescript-7.1.2-" in shown
     assert "Starts an action." in shown
     assert 'variant="danger"' in shown

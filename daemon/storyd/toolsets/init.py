@@ -46,6 +46,8 @@ _AGENTS = (
     _Agent("Claude Code", ".mcp.json", "mcpServers"),
     _Agent("Cursor", ".cursor/mcp.json", "mcpServers", "${workspaceFolder}"),
     _Agent("VS Code", ".vscode/mcp.json", "servers"),
+    _Agent("Gemini CLI", ".gemini/settings.json", "mcpServers"),
+    _Agent("Codex", ".codex/config.toml", "mcp_servers"),
 )
 
 
@@ -67,7 +69,12 @@ def _server(agent: _Agent, folder: str, ctx: Context) -> dict[str, Any]:
 def _with_storyd(old: str, agent: _Agent, folder: str, ctx: Context) -> str:
     if agent is _HOOK:
         return with_lint_hook(old, filepath.relpath(ctx.host.workspace.root, folder))
-    return with_member(old, (agent.key, "storyd"), _server(agent, folder, ctx))
+    server = _server(agent, folder, ctx)
+    if agent.file.endswith(".toml"):
+        from storyd.analysis.toml_insert import with_table
+
+        return with_table(old, (agent.key, "storyd"), {"command": server["command"], "args": server["args"]})
+    return with_member(old, (agent.key, "storyd"), server)
 
 
 def _set_up(agent: _Agent, folder: str, ctx: Context, *, is_dry_run: bool) -> dict[str, Any]:
@@ -133,8 +140,8 @@ def _init(given: InitInput, ctx: Context) -> Printed:
 
 INIT = Command(
     "init",
-    "Adds storyd to the MCP settings of Claude Code, Cursor and VS Code in this project, and shows what it changed. "
-    "All else in those files stays, comments included. It is safe to repeat.",
+    "Adds storyd to the MCP settings of Claude Code, Cursor, VS Code, Gemini CLI and Codex in this project, "
+    "and shows what it changed. All else in those files stays, comments included. It is safe to repeat.",
     InitInput,
     _init,
     positional="folder",

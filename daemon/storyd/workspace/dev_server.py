@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
+from storyd.workspace.launching import Launch
 from storyd.workspace.responsive import answers_http
 from storyd.workspace.tethered import TetheredChild
 from storyd_shared import filepath, system
@@ -60,16 +61,11 @@ def running_storybook(root: str, config_dir: str) -> str | None:
 
 
 class DevServer:
-    def __init__(
-        self, program: str, root: str, config_dir: str, preferred_port: int, variables: dict[str, str]
-    ) -> None:
+    def __init__(self, launch: Launch, preferred_port: int, variables: dict[str, str]) -> None:
         self.port = _free_port(preferred_port)
         self.url = f"http://127.0.0.1:{self.port}"
         self._has_answered = False
-        address = ["--host", "127.0.0.1", "--port", str(self.port), "--exact-port"]
-        quiet = ["--ci", "--no-version-updates", "--disable-telemetry"]
-        command = [program, "dev", "--config-dir", config_dir, *address, *quiet]
-        self.child = TetheredChild(command, cwd=root, env=variables)
+        self.child = TetheredChild(launch.on_port(self.port), cwd=launch.cwd, env=variables)
 
     def wait_until_ready(self, caller: Caller) -> None:
         deadline = time.monotonic() + _START_SECONDS

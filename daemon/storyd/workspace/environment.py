@@ -21,7 +21,7 @@ _FOR_SERVERS_AND_BROWSERS = re.compile(
 )
 # Not GIT_DIR, GIT_INDEX_FILE and their like, which a hook sets, and which would point git at other files than ours.
 _GIT_SETTINGS = re.compile(r"GIT_(CONFIG_\w+|ATTR_NOSYSTEM|EXEC_PATH|LFS_\w+)|SUDO_UID")
-_QUIET = {"STORYBOOK_DISABLE_TELEMETRY": "1", "NO_COLOR": "1"}
+_QUIET = {"STORYBOOK_DISABLE_TELEMETRY": "1", "NG_CLI_ANALYTICS": "false", "NO_COLOR": "1"}
 
 
 def _matching(pattern: re.Pattern[str], environment: Mapping[str, str]) -> dict[str, str]:

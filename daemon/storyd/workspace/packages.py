@@ -11,12 +11,12 @@ from storyd.analysis.globs import Glob, split_glob
 from storyd.analysis.package_json import PackageJson, json_members, json_strings, mapped_paths, read_package_json
 from storyd.analysis.specifiers import is_relative, split_package
 from storyd.workspace import disk
+from storyd.workspace.pnp import INSTALL_MARKERS, install_digests, stand_in_modules
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.walk import walk
 from storyd_shared import filepath
 
 _MOST_STEPS = 24
-_INSTALL_MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity")
 _ENTRY_FIELDS = ("source", "svelte", "module", "main", "browser")
 _STYLE_FIELDS = ("sass", "style")
 _DECLARATION = re.compile(r"\.d\.[cm]?ts$")
@@ -85,7 +85,8 @@ def enclosing_package(snapshot: Snapshot, folder: str) -> PackageJson | None:
 def module_folders(snapshot: Snapshot, folder: str) -> tuple[str, ...]:
     """Each node_modules that an import from `folder` would search, nearest first."""
     folders, above = step_up(folder)
-    paths = (filepath.join(item, "node_modules") for item in folders)
+    usual, stand_ins = (filepath.join(item, "node_modules") for item in folders), stand_in_modules(snapshot)
+    paths = (stand_ins.get(path, path) for path in usual)
     own = tuple(path for path in paths if disk.kind(snapshot, path) == "folder")
     return own + module_folders(snapshot, above) if above else own
 
@@ -257,9 +258,9 @@ def _entries(package: PackageJson, subpath: str, is_style: bool) -> list[Candida
 @query
 def installed_packages(snapshot: Snapshot) -> tuple[object, ...]:
     """Changes with any install. For results that rest on packages in ways that cannot be listed file by file."""
-    evidence: list[object] = []
+    evidence: list[object] = [*install_digests(snapshot)]
     for folder in module_folders(snapshot, snapshot.root):
         found = disk.listing(snapshot, folder)
         evidence += [name for name in (*found.folders, *found.links) if not name.startswith(".")]
-        evidence += [disk.digest(snapshot, f"{folder}/{marker}") for marker in _INSTALL_MARKERS]
+        evidence += [disk.digest(snapshot, f"{folder}/{marker}") for marker in INSTALL_MARKERS]
     return tuple(evidence)

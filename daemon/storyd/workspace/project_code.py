@@ -9,6 +9,7 @@ from typing import Any
 from storyd.workspace import disk
 from storyd.workspace.child import last_words, run_child
 from storyd.workspace.environment import project_environment
+from storyd.workspace.pnp import node_options
 from storyd.workspace.resolve import installed_packages, is_installed
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError
@@ -56,6 +57,7 @@ def _run(snapshot: Snapshot, script: Path, request: dict[str, Any], variables: t
         question, answer = Path(folder, "request.json"), Path(folder, "reply.json")
         question.write_text(json.dumps(request))
         environment = {name: os.environ[name] for name in variables if name in os.environ} | project_environment()
+        environment |= node_options(snapshot, environment.get("NODE_OPTIONS", ""))
         command = ["node", str(script), str(question), str(answer)]
         try:
             result = run_child(command, snapshot.caller, cwd=snapshot.root, seconds=_SECONDS, env=environment)

@@ -7,6 +7,7 @@ from storyd.analysis.js import nodes
 from storyd.workspace import disk
 from storyd.workspace.bundler import bundler_settings
 from storyd.workspace.environment import client_environment
+from storyd.workspace.pnp import node_options
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -36,7 +37,8 @@ def project_variables(snapshot: Snapshot, folders: Iterable[str] = ()) -> dict[s
         named |= names_in(snapshot, path)
     # An empty prefix would match every secret. Vite refuses it too.
     prefixes = (*_USUAL_PREFIXES, *filter(None, bundler_settings(snapshot).env_prefixes))
-    return {name: value for name, value in given.items() if name in named or name.startswith(prefixes)}
+    passed = {name: value for name, value in given.items() if name in named or name.startswith(prefixes)}
+    return passed | node_options(snapshot, given.get("NODE_OPTIONS", ""))
 
 
 @query

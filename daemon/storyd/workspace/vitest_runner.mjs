@@ -2,6 +2,7 @@
 // Usage: node vitest_runner.mjs MARK VITEST_ROOT CONFIG_DIR [CONFIG]. Each line of stdin is a run, as JSON. Each reply starts with MARK.
 import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { isAbsolute } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 
@@ -123,7 +124,7 @@ function loadedFiles(vitest) {
       for (const file of moduleGraph.fileToModulesMap.keys()) files.add(file);
     }
   }
-  return [...files].filter((file) => file.startsWith('/') && !file.includes('/node_modules/'));
+  return [...files].filter((file) => isAbsolute(file) && !file.includes('/node_modules/'));
 }
 
 /** @param {string} file */

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from storyd.services.index.config import NEEDS_STORYBOOK, has_storybook
 from storyd.services.service import Service
-from storyd.workspace import disk
 from storyd.workspace.caller import Caller
 from storyd.workspace.dev_server import DevServer, is_silent, running_storybook
-from storyd.workspace.packages import module_folders
+from storyd.workspace.launching import storybook_launch
 from storyd.workspace.settings import config_dir, settings
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.variables import project_variables
@@ -17,11 +16,6 @@ from storyd_shared.errors import StorydError
 
 if TYPE_CHECKING:
     from storyd.services.stories.restarts import ServerInputs
-
-
-def _storybook_program(snapshot: Snapshot) -> str | None:
-    programs = (f"{folder}/.bin/storybook" for folder in module_folders(snapshot, snapshot.root))
-    return next((path for path in programs if disk.is_file(snapshot, path)), None)
 
 
 class StoriesService(Service):
@@ -73,13 +67,13 @@ class StoriesService(Service):
         # Imported here because registering this service must not cost a docs answer the module graph.
         from storyd.services.stories.restarts import ServerInputs
 
-        program, folder = self.workspace.read(_storybook_program, caller), self.workspace.read(config_dir, caller)
+        launch = self.workspace.read(storybook_launch, caller)
         remedy = "Start Storybook yourself, or give its address as `storybookUrl` in storyd.json."
         if not caller.trusted:
             raise StorydError("workspace-untrusted", f"The workspace is not trusted, so its code is not run. {remedy}")
         if not self.workspace.read(has_storybook, caller):
             raise StorydError("storybook-missing", NEEDS_STORYBOOK)
-        if program is None:
+        if launch is None:
             raise StorydError("storybook-missing", f"Storybook is not installed in this project. Install it. {remedy}")
         if for_a_link and not self.workspace.is_lasting:
             message = "No Storybook is running, and one started under --no-attach would end before its link was opened."
@@ -87,9 +81,7 @@ class StoriesService(Service):
         caller.report("Starting Storybook")
         self._inputs = self._inputs or ServerInputs(self.workspace)
         self._inputs.note_start(caller)
-        server = DevServer(
-            program, self.workspace.root, folder, self._port, self.workspace.read(project_variables, caller)
-        )
+        server = DevServer(launch, self._port, self.workspace.read(project_variables, caller))
         self._port = server.port
         return server
 

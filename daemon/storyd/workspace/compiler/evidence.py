@@ -20,6 +20,7 @@ from storyd.workspace.packages import (
     package_scopes,
 )
 from storyd.workspace.snapshot import Snapshot, query, saved_query
+from storyd.workspace.spelling import listed_path, spelling_key
 from storyd_shared import filepath
 
 _REFERENCE = re.compile(r"""<reference\s+(?:path|types)\s*=\s*["']([^"'\n]+)["']""")
@@ -90,16 +91,17 @@ def _lookup(snapshot: Snapshot, folder: str, specifier: str, layout: Layout) -> 
     aliased = [_candidates(snapshot, filepath.normpath(target.replace("*", star))) for target in targets or ()]
     # Folders that see the same packages share one result.
     nearest = [*package_scopes(snapshot, folder)[:1], *map(os.path.dirname, module_folders(snapshot, folder)[:1])]
-    return aliased, _package(snapshot, max(nearest, key=len, default=folder), specifier)
+    above = (item for item in nearest if folder.startswith(item))
+    return aliased, _package(snapshot, max(above, key=len, default=folder), specifier)
 
 
 @query
 def _candidates(snapshot: Snapshot, base: str) -> tuple[str, ...]:
     """The names of the files that an import of `base` could mean."""
-    folder, name = os.path.split(base)
-    stem = _EXTENSION.sub("", name)
+    folder, name = os.path.split(listed_path(snapshot, base))
+    prefix = spelling_key(snapshot, _EXTENSION.sub("", name)) + "."
     around = disk.listing(snapshot, folder)
-    found = [item for item in around.files if item.startswith(stem) and item[len(stem) : len(stem) + 1] in (".", "")]
+    found = [item for item in around.files if spelling_key(snapshot, f"{item}.").startswith(prefix)]
     if name in around.folders or name in around.links:
         inside = disk.listing(snapshot, base).files
         found += [f"/{item}" for item in inside if item.startswith("index.")]

@@ -154,7 +154,7 @@ def examine_together(snapshot: Snapshot, targets: Sequence[Target], kind: str, r
     setup = setup_for(snapshot, targets[0].file)
 
     def compile_and_read(session: Session) -> tuple[Program, T]:
-        program = Program(session, [*texts, *setup.global_files], setup.options, texts)
+        program = Program(session, [*texts, *setup.global_files], setup, texts)
         pairs = zip(targets, texts, strict=True)
         return program, read([Probe(snapshot, program, target, {path: texts[path]}) for target, path in pairs])
 
@@ -212,11 +212,11 @@ def _examine(
 
     def compile_and_read(session: Session) -> tuple[Program, T]:
         if shared is None:
-            program = Program(session, [next(iter(overlay)), *setup.global_files], setup.options, overlay)
+            program = Program(session, [next(iter(overlay)), *setup.global_files], setup, overlay)
         elif shared.program is not None and shared.program.is_open_in(session):
             program = shared.program
         else:
-            program = Program(session, [*shared.overlay, *setup.global_files], setup.options, shared.overlay)
+            program = Program(session, [*shared.overlay, *setup.global_files], setup, shared.overlay)
         return program, read(Probe(snapshot, program, target, overlay))
 
     def share(program: Program | None) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NewType
 
 from storyd.analysis.js.jsdoc import Doc
 from storyd.workspace.compiler.process import refusal
+from storyd.workspace.compiler.setup import Setup
 from storyd.workspace.compiler.supervisor import Session
 
 Type = NewType("Type", dict[str, Any])
@@ -88,15 +89,14 @@ def is_ambient_module(symbol: Symbol) -> bool:
 
 
 class Program:
-    def __init__(
-        self, session: Session, roots: Sequence[str], options: dict[str, Any], overlay: dict[str, str]
-    ) -> None:
+    def __init__(self, session: Session, roots: Sequence[str], setup: Setup, overlay: dict[str, str]) -> None:
         """`overlay` holds files that exist only for this program."""
         self._session = session
         self.library = session.library
+        links = {path: {"target": target, "host": True} for path, target in setup.stand_ins.items()}
         created = session.new_snapshot(
-            fileSystem={"kind": "layer", "files": overlay},
-            createPrograms=[{"rootFiles": list(roots), "compilerOptions": options}],
+            fileSystem={"kind": "layer", "files": overlay, "symlinks": links},
+            createPrograms=[{"rootFiles": list(roots), "compilerOptions": setup.options}],
         )
         self._scope = {"snapshot": created["snapshot"], "project": created["projects"][0]["handle"]}
         self._union_members: dict[int, list[Type]] = {}

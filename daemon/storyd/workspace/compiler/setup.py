@@ -10,6 +10,7 @@ from storyd.workspace import disk
 from storyd.workspace.compiler.evidence import Layout
 from storyd.workspace.facts import PathReader
 from storyd.workspace.packages import package_scopes
+from storyd.workspace.pnp import stand_in_modules
 from storyd.workspace.resolve import alias_paths
 from storyd.workspace.snapshot import Snapshot, saved_query
 from storyd.workspace.tsconfig import TsConfig, read_tsconfig, tsconfig_for
@@ -39,6 +40,8 @@ class Setup:
     options: dict[str, Any]
     layout: Layout
     global_files: tuple[str, ...]
+    # The folders that stand in for `node_modules` under Plug'n'Play.
+    stand_ins: dict[str, str]
 
 
 def _read_is_global(path: str) -> bool:
@@ -76,7 +79,7 @@ def _setup(snapshot: Snapshot, tsconfig: str | None, package: str) -> Setup:
     if tsconfig:
         options["configFilePath"] = tsconfig
     layout = Layout(tuple(aliases.items()), tuple(options.get("rootDirs", ())))
-    return Setup(options, layout, _global_files(snapshot, config, package))
+    return Setup(options, layout, _global_files(snapshot, config, package), stand_in_modules(snapshot))
 
 
 def _global_files(snapshot: Snapshot, config: TsConfig, package: str) -> tuple[str, ...]:

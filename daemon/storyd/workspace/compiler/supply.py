@@ -4,15 +4,14 @@ import contextlib
 import hashlib
 import os
 import platform
+import shutil
 import sys
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from storyd.workspace.cache import cache_folder
 from storyd.workspace.caller import Caller
-from storyd.workspace.child import last_words, run_child
 from storyd_shared.errors import StorydError
 from storyd_shared.real_paths import real_path
 
@@ -30,7 +29,6 @@ _CHECKSUMS = {
 _PROCESSORS = {"x86_64": "x64", "AMD64": "x64", "aarch64": "arm64", "ARM64": "arm64"}
 _BINARY = "tsc.exe" if sys.platform == "win32" else "tsc"
 _VERIFIED = "verified"
-_FETCH_SECONDS = 180
 
 
 def find_compiler(root: str, caller: Caller) -> Path:
@@ -47,12 +45,14 @@ def find_compiler(root: str, caller: Caller) -> Path:
             return folder / _BINARY
     caller.report(f"Fetching TypeScript {VERSION}, once")
     try:
-        _fetch(f"{package}@{VERSION}", _CHECKSUMS[system], cached, root, caller)
-    except (StorydError, OSError, tarfile.TarError) as error:
-        remedy = f"Check that `npm pack {package}@{VERSION}` works, or install typescript@{VERSION} in the project."
-        raise StorydError(
-            "compiler-unavailable", f"TypeScript {VERSION} could not be fetched: {error} {remedy}"
-        ) from None
+        _fetch(package, _CHECKSUMS[system], cached, root, caller)
+    except (StorydError, OSError) as error:
+        remedy = (
+            f"To supply it offline, add {package}@{VERSION} to the project, "
+            f"or copy the files of that package's `lib` folder into {cached}."
+        )
+        message = f"TypeScript {VERSION} could not be fetched. {str(error).rstrip('.')}. {remedy}"
+        raise StorydError("compiler-unavailable", message) from None
     return cached / _BINARY
 
 
@@ -101,28 +101,17 @@ def _is_intact(cached: Path, checksum: str) -> bool:
 
 
 def _fetch(package: str, checksum: str, destination: Path, root: str, caller: Caller) -> None:
+    from storyd.workspace.package_managers import fetch_package
+
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
-        command = ["npm", "pack", "--ignore-scripts", "--loglevel=error", "--pack-destination", scratch, package]
-        # The project's .npmrc may name the team's registry, but only a trusted project may configure npm.
-        result = run_child(command, caller, cwd=root if caller.trusted else scratch, seconds=_FETCH_SECONDS)
-        archive = next(Path(scratch).glob("*.tgz"), None)
-        if archive is None:
-            raise StorydError("compiler-unavailable", f"npm said: {last_words(result)}.")
+        installed = fetch_package(package, VERSION, Path(scratch), root, caller)
         unpacked = Path(scratch, "lib")
         unpacked.mkdir()
-        with tarfile.open(archive) as tar:
-            for member in tar:
-                folder, _, name = member.name.rpartition("/")
-                if (
-                    folder == "package/lib"
-                    and _is_needed(name)
-                    and member.isfile()
-                    and (file := tar.extractfile(member))
-                ):
-                    (unpacked / name).write_bytes(file.read())
+        for name in filter(_is_needed, os.listdir(installed / "lib")):
+            shutil.copyfile(installed / "lib" / name, unpacked / name)
         if _checksum(unpacked) != checksum:
-            raise StorydError("compiler-unavailable", "the download does not have the expected checksum.")
+            raise StorydError("compiler-unavailable", "The download does not have the expected checksum.")
         (unpacked / _BINARY).chmod(0o755)
         # Another daemon may have finished first, or may finish at any moment.
         if os.path.lexists(destination) and not _is_intact(destination, checksum):
