@@ -237,7 +237,7 @@ def test_a_spec_that_was_saved_is_not_reported_as_failed_for_its_history(project
 def test_a_note_that_cannot_be_saved_leaves_the_spec_alone_and_one_that_was_is_given(project, monkeypatch):
     project.write({"mockups/a/spec.json": spec(node("hr"))})
     before, real_write = (project / "mockups/a/spec.json").read_bytes(), notes_module.write_project_file
-    given = NewNote(Anchor(path=NODE), "Thinner")
+    given = NewNote(anchor=Anchor(path=NODE), text="Thinner")
 
     def only_the_spec(root, path, content):
         return real_write(root, path, content) if path.endswith("spec.json") else full_disk()
