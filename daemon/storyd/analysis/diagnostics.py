@@ -48,6 +48,16 @@ class Diagnostic:
         }
 
 
+@frozen
+class TypeComplaint:
+    """One of the compiler's errors. `start` counts characters, and each of `lines` explains the one before it."""
+
+    start: int
+    code: int
+    lines: tuple[str, ...]
+    is_syntax: bool = False
+
+
 class SourceError(Exception):
     """Stops the reading of one file. Readers turn it into a diagnostic before they return."""
 

@@ -60,7 +60,7 @@ def key_offers(draft: Draft, finder: ShapeFinder, cursor: Cursor) -> Iterator[Of
         if not shapes:
             continue
         doc = owner.docs.get(name) if owner else PropDoc()
-        is_required = all(name in record.required for record in records) and not shapes[0].gets_no_op
+        is_required = all(record.needs(name) for record in records)
         text = quoted(name) if has_value else entry(name, _blank_value(shapes))
         yield _prop_offer(name, "key", text, shapes, doc, is_required=is_required)
 

@@ -39,7 +39,7 @@ def _required_items(array: Array, depth: int) -> list[object]:
 def _lacking(records: Sequence[Record], given: Collection[str]) -> dict[str, Shape]:
     """What is still required by the form that needs the least."""
     each = (
-        {key: record.fields[key] for key in record.required if key not in given and not record.fields[key].gets_no_op}
+        {key: record.fields[key] for key in record.required if key not in given and record.needs(key)}
         for record in records
     )
     return min(each, key=len, default={})

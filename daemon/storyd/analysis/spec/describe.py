@@ -87,16 +87,12 @@ def _record(record: Record, outer: tuple[Shape, ...]) -> str:
     names += [name for name in record.required if name not in names]
     names.sort(key=lambda name: name not in record.required)
     fields = [
-        f"{name}{'' if _is_needed(record, name) else '?'}: {json_type([record.fields[name]], outer)}"
+        f"{name}{'' if record.needs(name) else '?'}: {json_type([record.fields[name]], outer)}"
         for name in names[:_MOST_FIELDS]
     ]
     fields += [f"[key]: {json_type([shape], outer)}" for _, shape in record.signatures]
     fields += ["..."] if len(names) > _MOST_FIELDS else []
     return f"{{{', '.join(fields)}}}"
-
-
-def _is_needed(record: Record, name: str) -> bool:
-    return name in record.required and not record.fields[name].gets_no_op
 
 
 def short_block_props(block: Block) -> ShortProps:
@@ -169,7 +165,7 @@ def _combinations(block: Block, own: list[str]) -> list[str]:
 
     def form(variant: Record, name: str) -> str | None:
         text = json_type([variant.fields[name]], (Shape(),) * _MAX_DEPTH) if name in variant.fields else "never"
-        return None if text == "never" else f"{name}{'' if _is_needed(variant, name) else '?'}: {text[:_LONGEST_DOC]}"
+        return None if text == "never" else f"{name}{'' if variant.needs(name) else '?'}: {text[:_LONGEST_DOC]}"
 
     columns = [[form(variant, name) for variant in block.variants] for name in own] if len(block.variants) > 1 else []
     rows = dict.fromkeys(zip(*(column for column in columns if len(set(column)) > 1), strict=True))

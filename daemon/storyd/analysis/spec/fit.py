@@ -170,6 +170,6 @@ class Fitter:
             for misfit in inner:
                 found.append(misfit._replace(path=(key, *misfit.path), among=misfit.among if misfit.path else union))
         for key in record.required:
-            if key not in value and not record.fields[key].gets_no_op:
+            if key not in value and record.needs(key):
                 found.append(Misfit((key,), "missing", shape=record.fields[key], among=union))
         return sorted(found, key=lambda misfit: misfit.kind == "unresolved") if len(found) > 1 else found

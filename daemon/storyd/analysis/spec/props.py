@@ -18,6 +18,7 @@ from storyd.analysis.suggest import closest, did_you_mean
 _MOST_LISTED = 30
 _REACT_NAMES = {"class": "className", "for": "htmlFor"}
 _USE_A_STORY = " JSON cannot express that: use a story that sets it."
+_NAME_A_COMPONENT = ' Name a component or an icon: {Star} in TSX, or {"$": "Star"} in JSON.'
 
 _closest = lru_cache(maxsize=1024)(closest)
 
@@ -234,6 +235,8 @@ def _remedy(misfit: Misfit, shapes: list[Shape]) -> str:
     if any(shape.takes_json for shape in shapes):
         is_meant_as_node = isinstance(misfit.value, dict) and any(shape.takes_nodes for shape in shapes)
         return _slot_hint(misfit.path) if is_meant_as_node else ""
+    if any(shape.takes_component(str(misfit.path[-1])) for shape in shapes):
+        return _NAME_A_COMPONENT
     if any("function" in shape.kinds for shape in shapes):
         return ' Leave a callback out, or give "page:<id>" to go to a page.'
     return _USE_A_STORY
@@ -248,7 +251,9 @@ def _missing(block: Block, misfit: Misfit) -> Issue:
         message = f"{block.name} needs {_label(path)} ({describe_shapes([misfit.shape])}), given its other options."
     if path != ("children",) and misfit.shape.takes_nodes:
         message += _slot_hint(path)
-    if not misfit.shape.takes_json:
+    if misfit.shape.takes_component(str(path[-1])):
+        message += _NAME_A_COMPONENT
+    elif not misfit.shape.takes_json:
         message += _USE_A_STORY
     return Issue(path[:-1], "option-missing", message)
 

@@ -16,6 +16,8 @@ Scalar = str | int | float
 ELEMENT_KEYS = ("as", "forwardedAs", "tagName", "elementType")
 
 _HANDLER_NAME = re.compile(r"on[A-Z]")
+_COMPONENT_KEY = re.compile(r"[A-Z]\w*|icon|component|(?!(?:render|get)[A-Z])\w+(?:Icon|Component)")
+_COMPONENT_TYPE = re.compile(r"\w*(?:Icon|IconType|Component|ComponentType|JSXElementConstructor)(?:<.*>)?")
 
 
 @frozen
@@ -43,6 +45,7 @@ class Shape:
     arrays: tuple["Array", ...] = ()
     records: tuple["Record", ...] = ()
     unresolved: str | None = None
+    has_component_type: bool = False
 
     @property
     def takes_json(self) -> bool:
@@ -63,8 +66,18 @@ class Shape:
 
     @property
     def gets_no_op(self) -> bool:
-        """True for a callback, which a spec may leave out even where it is required."""
+        """True for a function, in whose place one that does nothing is drawn."""
         return "function" in self.kinds and not self.takes_json
+
+    def takes_component(self, key: str) -> bool:
+        """A plain function that gives something is known to be a component by the name of its type, or by `key`."""
+        if self.has_component_type or "function" not in self.kinds or "callback" in self.kinds:
+            return self.has_component_type
+        return bool(_COMPONENT_KEY.fullmatch(key) or _COMPONENT_TYPE.fullmatch(self.text))
+
+    def is_callback(self, key: str) -> bool:
+        """True if a spec may leave it out even where it is required."""
+        return self.gets_no_op and not self.takes_component(key)
 
     def calls_link(self, key: str) -> bool:
         """True if `page:<id>` under this key is a handler, and false if it is a URL."""
@@ -106,6 +119,10 @@ class Record:
             return self.fields[key]
         return next((shape for pattern, shape in self.signatures if pattern.fullmatch(key)), None)
 
+    def needs(self, key: str) -> bool:
+        """True if a spec must give that key."""
+        return key in self.required and not self.fields[key].is_callback(key)
+
     def no_ops(self, given: Container[str]) -> list[str]:
         """The required callbacks that `given` lacks."""
         return [key for key in self.required if key not in given and self.fields[key].gets_no_op]
@@ -133,6 +150,7 @@ def load_records(tables: dict[str, Any]) -> list[Record]:
         shape.literals |= dict.fromkeys(row.get("literals", ()))
         shape.patterns = tuple(map(re.compile, row.get("patterns", ())))
         shape.records = tuple(records[number] for number in row.get("records", ()))
+        shape.has_component_type = "components" in row
         shape.unresolved = next(iter(row.get("unresolved", ())), None)
         shape.arrays = tuple(
             Array(
@@ -215,7 +233,7 @@ class Block:
 
     def requires(self, prop: str) -> bool:
         """True if a spec must give the prop whatever else it gives."""
-        return all(prop in variant.required and not variant.fields[prop].gets_no_op for variant in self.variants)
+        return all(variant.needs(prop) for variant in self.variants)
 
 
 @frozen

@@ -111,7 +111,7 @@ def _when_required(usage: Usage, name: str, new: Interface) -> _Verdict:
         return _Verdict.FINE
     if usage.kind is FileKind.MOCKUP:
         # A mockup gets the story's own args, and a callback that does nothing. A child may fill any slot.
-        if _is_story_node(usage) or any(shape.gets_no_op for shape in shapes):
+        if _is_story_node(usage) or any(shape.is_callback(name) for shape in shapes):
             return _Verdict.FINE
         if element.has_children and any(shape.takes_nodes for shape in shapes):
             return _Verdict.UNSURE

@@ -26,16 +26,16 @@ class Session:
 
     def __init__(self, process: CompilerProcess, snapshots: deque[int], caller: Caller) -> None:
         self.library = process.library
-        self._process = process
+        self.process = process
         self._snapshots = snapshots
         self._caller = caller
 
     def call(self, method: str, **params: Any) -> Any:
-        return self._process.call(method, params, self._caller)
+        return self.process.call(method, params, self._caller)
 
     def still_has(self, earlier: "Session", snapshot: int) -> bool:
         """Whether a snapshot that an earlier session made can still be asked."""
-        return earlier._process is self._process and snapshot in self._snapshots
+        return earlier.process is self.process and snapshot in self._snapshots
 
     def new_snapshot(self, **params: Any) -> Any:
         """Reads the disk afresh, so that the compiler never has to be told what changed."""
