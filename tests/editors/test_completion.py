@@ -82,7 +82,7 @@ async def test_exactly_what_is_offered(editor, node, wanted):
     ("text", "wanted"),
     [
         pytest.param('{ "version": 1, ‸ }', {"$schema", "title", "pages"}, id="keys of a spec"),
-        pytest.param('{ "version": ‸ }', {"1"}, id="version"),
+        pytest.param('{ "version": ‸ }', {"1", "2"}, id="version"),
         pytest.param('{ "pages": [{ "id": "a", "‸', {"title", "options", "fixtures", "tree"}, id="keys of a page"),
         pytest.param('{ "pages": [{ "options": { ‸ } }] }', {"globals", "theme", "locale", "width", "padding"}, id="page options"),
         pytest.param('{ "pages": [{ "options": { "padding": ‸ } }] }', {"true", "false"}, id="a page option's value"),

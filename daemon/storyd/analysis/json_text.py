@@ -18,6 +18,8 @@ _COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 _TOKEN = re.compile(rf'{_STRING}|{_COMMENT}|[{{}}\[\]:,]|[^\s{{}}\[\]:,"]+')
 _STRING_OR_COMMENT = re.compile(f"({_STRING})|{_COMMENT}")
 _STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|u....|.)")
+_WORD = re.compile(r"[\w$]+")
 _NOT_BRACKETS = re.compile(rf'{_STRING}|[^"{{}}\[\]]+')
 
 
@@ -128,14 +130,36 @@ def places(text: str) -> Iterator[Place]:
             yield Place(tuple(path), token.start(), token.end(), key)
 
 
+def offset_in_string(text: str, opening: int, index: int) -> int:
+    """Gives the offset in a JSON text of one character of the string whose quote is at `opening`."""
+    offset = opening + 1
+    while index > 0 and (escape := text.find("\\", offset, offset + index)) >= 0:
+        found = _ESCAPE.match(text, escape)
+        index -= escape - offset + 1
+        offset = found.end() if found else escape + 1
+    return offset + index
+
+
+def extent_in_string(text: str, string: tuple[int, int], index: int) -> tuple[int, int]:
+    """Gives the extent of the word, or else of the one character, that starts at `index` of a JSON string."""
+    start = min(offset_in_string(text, string[0], index), string[1] - 1)
+    word = _WORD.match(text, start, string[1])
+    return start, word.end() if word else start + 1
+
+
 class Locator:
     """Finds the span of a JSON path in a valid JSON text."""
 
     def __init__(self, text: str) -> None:
+        self._text = text
         self._lines = Lines(text)
         self._places = {place.path: place for place in places(text)}
 
-    def span(self, path: JsonPath, *, key: bool = False) -> Span:
+    def span(self, path: JsonPath, *, key: bool = False, index: int | None = None) -> Span:
+        """With `index`, the span is that of the word which starts there in the string."""
+        if index is not None and path in self._places:
+            place = self._places[path]
+            return self._lines.span(*extent_in_string(self._text, (place.start, place.end), index))
         while path not in self._places:
             path = path[:-1]
         place = self._places[path]

@@ -11,7 +11,14 @@ from storyd.adapters.lsp.session import EditorSession
 from storyd.adapters.lsp.source_features import source_actions, source_hover
 from storyd.adapters.lsp.view import View
 from storyd.analysis.editing.draft import Cursor
-from storyd.analysis.editing.names import Name, bare_extent, declaration_extents, name_at, reference_extents
+from storyd.analysis.editing.names import (
+    Name,
+    bare_extent,
+    declaration_extents,
+    link_extents,
+    name_at,
+    reference_extents,
+)
 from storyd.analysis.editing.outline import Heading, outline
 from storyd.analysis.wording import shortened
 from storyd.services.editing.edits import fixes, rename
@@ -20,7 +27,14 @@ from storyd.services.editing.meaning import meaning_at
 from storyd.services.editing.notes import open_notes
 from storyd.services.editing.problems import Problem, spec_problems
 
-_HEADING_KINDS = {"page": types.SymbolKind.Module, "fixture": types.SymbolKind.Constant, "node": types.SymbolKind.Class}
+_HEADING_KINDS = {
+    "page": types.SymbolKind.Module,
+    "fixture": types.SymbolKind.Constant,
+    "node": types.SymbolKind.Class,
+    "part": types.SymbolKind.Function,
+    "declaration": types.SymbolKind.Variable,
+    "expression": types.SymbolKind.Operator,
+}
 _LONGEST_LABEL = 60
 
 
@@ -67,7 +81,8 @@ def _references(view: View, path: str, params: types.ReferenceParams) -> list[ty
     if name is None:
         return None
     declared = declaration_extents(draft, name) if params.context.include_declaration else []
-    return [view.location(Spot(path, extent)) for extent in (*declared, *reference_extents(draft, name))]
+    extents = (*declared, *reference_extents(draft, name), *link_extents(draft, name))
+    return [view.location(Spot(path, extent)) for extent in extents]
 
 
 def _outline(

@@ -8,8 +8,25 @@ from typing import Literal
 from attrs import frozen
 
 from storyd.analysis.editing.scanner import MISSING, Extent, ScanCache, Value, scan, token_at
+from storyd.analysis.spec.outline import is_expression, is_version_2
 
-Role = Literal["spec", "pages", "page", "page-options", "fixtures", "nodes", "node", "options", "other"]
+Role = Literal[
+    "spec",
+    "pages",
+    "page",
+    "page-options",
+    "fixtures",
+    "parts",
+    "part",
+    "declarations",
+    "declaration",
+    "nodes",
+    "node",
+    "options",
+    "value",
+    "expression",
+    "other",
+]
 
 _ROLES_OF_KEYS: dict[tuple[Role, str | int], Role] = {
     ("spec", "pages"): "pages",
@@ -18,8 +35,24 @@ _ROLES_OF_KEYS: dict[tuple[Role, str | int], Role] = {
     ("page", "tree"): "nodes",
     ("node", "children"): "nodes",
     ("node", "options"): "options",
+    ("spec", "parts"): "parts",
+    ("spec", "data"): "declarations",
+    ("page", "locals"): "declarations",
+    ("part", "locals"): "declarations",
+    ("part", "tree"): "nodes",
+    ("declaration", "value"): "value",
+    ("node", "key"): "value",
+    ("node", "spread"): "value",
 }
-_ROLES_OF_ITEMS: dict[Role, Role] = {"pages": "page", "nodes": "node"}
+_ROLES_OF_MEMBERS: dict[Role, Role] = {
+    "pages": "page",
+    "parts": "part",
+    "declarations": "declaration",
+    "nodes": "node",
+    "options": "options",
+    "value": "value",
+    "expression": "nodes",
+}
 
 
 @frozen
@@ -40,15 +73,23 @@ class Cursor:
 
 
 def role_of(value: Value) -> Role:
-    """Tells which part of a spec a value is. All that lies inside a node's options has the role "options"."""
+    """Tells which part of a spec a value is.
+
+    Short of an expression, all inside a node's options has the role "options", and all inside a declared value "value".
+    """
     if value.parent is None:
         return "spec"
     outer = role_of(value.parent)
-    if outer == "options":
-        return outer
-    if isinstance(value.step, int):
-        return _ROLES_OF_ITEMS.get(outer, "other")
-    return _ROLES_OF_KEYS.get((outer, value.step), "other")
+    role = _ROLES_OF_MEMBERS.get(outer) or _ROLES_OF_KEYS.get((outer, value.step), "other")
+    if role in ("node", "options", "value") and is_expression(value.data) and has_expressions(value):
+        return "expression"
+    return role
+
+
+def has_expressions(value: Value) -> bool:
+    """Tells whether the spec around a value is of version 2."""
+    *_, root = value.ancestors()
+    return is_version_2(root.data)
 
 
 def enclosing(value: Value, role: Role) -> Value | None:

@@ -1,5 +1,6 @@
 """The names that a spec declares: node ids, page ids and fixture keys."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -12,10 +13,11 @@ from storyd.analysis.editing.scanner import Extent, Value
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec import envelope
 from storyd.analysis.spec.options import FIXTURE, PAGE
-from storyd.analysis.spec.outline import nodes_of, pages_of
+from storyd.analysis.spec.outline import is_version_2, nodes_of, pages_of
 
 Kind = Literal["node", "page", "fixture"]
 
+_QUOTE = r"""\\?["'`]"""
 _PREFIXES: dict[Kind, str] = {"node": "", "page": PAGE, "fixture": FIXTURE}
 
 
@@ -30,8 +32,14 @@ class Name:
     is_declaration: bool
 
 
+def _root_of(value: Value) -> Value | None:
+    """Gives the page, the part or the entry of `data` that holds a value."""
+    roles = ("page", "part", "declaration")
+    return next((item for item in value.ancestors() if item.depth == 2 and role_of(item) in roles), None)
+
+
 def name_at(cursor: Cursor) -> Name | None:
-    member, role, page = cursor.member, role_of(cursor.container), enclosing(cursor.container, "page")
+    member, role, page = cursor.member, role_of(cursor.container), _root_of(cursor.container)
     if member is None or page is None:
         return None
     if cursor.on_key:
@@ -80,7 +88,17 @@ def reference_extents(draft: Draft, name: Name) -> list[Extent]:
     if name.kind == "page":
         holders += [((*path, "fixtures"), page.get("fixtures")) for path, page in pages_of(draft.root.data)]
     wanted = _PREFIXES[name.kind] + name.text
-    return sorted(draft.root.nearest(path).extent for start, data in holders for path in _find(wanted, data, start))
+    # The options of a node may hold other nodes, whose own are listed too.
+    paths = {path for start, data in holders for path in _find(wanted, data, start)}
+    return sorted(draft.root.nearest(path).extent for path in paths)
+
+
+def link_extents(draft: Draft, name: Name) -> list[Extent]:
+    """Finds a page's id in `navigate("id")` and in a link to "#id", as version 2 has them."""
+    if name.kind != "page" or not is_version_2(draft.root.data):
+        return []
+    link = re.compile(rf"(?:\bnavigate\(\s*{_QUOTE}|\b(?:href|to)\"?\s*:\s*{_QUOTE}#)({re.escape(name.text)}){_QUOTE}")
+    return [found.span(1) for found in link.finditer(draft.text)]
 
 
 def _find(wanted: str, data: object, path: JsonPath) -> Iterator[JsonPath]:
@@ -113,4 +131,5 @@ def rename_edits(draft: Draft, name: Name, new: str) -> list[Edit]:
     if has_namesake(draft, name):
         return [Edit(*name.extent, quoted(new))]
     edits = [Edit(*extent, quoted(new)) for extent in declaration_extents(draft, name)]
+    edits += [Edit(*extent, new) for extent in link_extents(draft, name)]
     return edits + [Edit(*extent, quoted(_PREFIXES[name.kind] + new)) for extent in reference_extents(draft, name)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from storyd.analysis.editing.describe import deprecation, paragraphs
-from storyd.analysis.editing.draft import Cursor, Draft, Edit, enclosing, role_of
+from storyd.analysis.editing.draft import Cursor, Draft, Edit, enclosing, has_expressions, role_of
 from storyd.analysis.editing.finder import ShapeFinder, parent_node
 from storyd.analysis.editing.layout import BLANK_END, BLANK_START, entry, one_line, quoted
 from storyd.analysis.editing.names import referable_kinds
@@ -23,7 +23,7 @@ REQUIRED, OWN, INSTALLED, INHERITED, DEPRECATED = range(5)
 _UNITS = ("true", "false", "null")
 _TAKE_LINKS = frozenset({"string", "function", "any", "value"})
 _NEW_SPEC = f"""{{
-  "version": 1,
+  "version": 2,
   "pages": [
     {{
       "id": "{BLANK_START}main{BLANK_END}",
@@ -48,6 +48,9 @@ class Offer(NamedTuple):
     lacks_props: bool = False
 
 
+EXPRESSION_OFFER = Offer("$", "template", one_line({"$": ""}), INHERITED, "An expression")
+
+
 def spec_template() -> Offer:
     return Offer("spec", "template", _NEW_SPEC, detail="A spec with one page")
 
@@ -68,10 +71,10 @@ def key_offers(draft: Draft, finder: ShapeFinder, cursor: Cursor) -> Iterator[Of
 def _free_keys(cursor: Cursor, records: Sequence[Record]) -> list[str]:
     """Gives the keys that the object at the cursor does not have yet, and that a spec may set."""
     excluded = {other.step for other in cursor.container.members if other is not cursor.member}
-    if role_of(cursor.container) == "node" and excluded & {"type", "story"}:
-        excluded |= {"type", "story"}
+    if role_of(cursor.container) == "node" and excluded:
+        excluded |= {"type", "story", "$"} if excluded & {"type", "story"} else {"$"}
     keys: dict[str, object] = {name: None for record in records for name in record.fields}
-    _, refusals = Options({}, (), ()).expand(keys)
+    _, refusals = Options({}, (), ()).expand(keys if role_of(cursor.container) == "options" else {})
     excluded.update(refusal.path[0] for refusal in refusals)
     return [name for name in keys if name not in excluded]
 
@@ -112,6 +115,10 @@ def value_offers(draft: Draft, finder: ShapeFinder, cursor: Cursor) -> Iterator[
         if any(unit in shape.kinds for shape in shapes):
             yield Offer(unit, "value", unit, INHERITED if unit == "null" else OWN)
     yield from _reference_offers(draft, cursor, shapes or [ANYTHING])
+    key = cursor.member and cursor.member.step
+    is_value = role_of(cursor.container) in ("options", "value") or key in ("value", "key", "spread")
+    if is_value and has_expressions(cursor.container):
+        yield EXPRESSION_OFFER
 
 
 def _reference_offers(draft: Draft, cursor: Cursor, shapes: list[Shape]) -> Iterator[Offer]:

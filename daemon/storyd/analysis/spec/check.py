@@ -12,7 +12,7 @@ from storyd.analysis.spec.declarations import Declarations, cycle_issues
 from storyd.analysis.spec.envelope import KEY, NAME, NODE_KEYS, NODE_KEYS_2, declared_issues, unknown_key
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.limits import children_of, limit_issue
-from storyd.analysis.spec.nodes import Child, Declaration, Node, Page, Part, Slot, SlotConflict
+from storyd.analysis.spec.nodes import Child, Declaration, Node, Page, Part, Reference, Slot, SlotConflict
 from storyd.analysis.spec.options import Options, refused_slot
 from storyd.analysis.spec.outline import is_computed, is_expression, is_version_2, needed_version, pages_of
 from storyd.analysis.spec.parsing import parse_expression
@@ -40,7 +40,8 @@ _BARE_TAGS = {name: Block(name, "tag", (Record({"children": ANYTHING}),)) for na
 class Checked:
     """A compiled spec. `is_computed` says that it holds JavaScript or parts, which only the compiler can judge.
 
-    `nodes` has every node, wherever it stands.
+    `nodes` has every node, wherever it stands. `component_values` are the components that its JavaScript names, each
+    with the path of the text.
     """
 
     issues: tuple[Issue, ...]
@@ -51,6 +52,7 @@ class Checked:
     imports: dict[str, str] = Factory(dict)
     is_computed: bool = False
     nodes: list[Node] = Factory(list)
+    component_values: list[tuple[JsonPath, Reference]] = Factory(list)
 
 
 @define
@@ -171,7 +173,13 @@ class _Checker:
         if has_errors and spec.get("version") == 1 and needed_version(spec) > 1:
             message = 'Expressions, state, data and parts need "version": 2.'
             self.issues.insert(0, Issue(("version",), "version-low", message, "warning"))
-        return evolve(shared, issues=tuple(self.issues), pages=pages, nodes=self._nodes)
+        return evolve(
+            shared,
+            issues=tuple(self.issues),
+            pages=pages,
+            nodes=self._nodes,
+            component_values=self._binder.component_values,
+        )
 
     def _shared(self) -> tuple[Checked, Scope]:
         """Checks what all pages share, and gives the names that it declares."""

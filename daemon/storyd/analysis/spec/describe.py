@@ -134,7 +134,11 @@ def _children(block: Block) -> str:
 
 def _required_beyond_json(block: Block) -> list[str]:
     required = filter(block.requires, block.prop_names)
-    return [name for name in required if not any(shape.takes_json for shape in block.shapes(name))]
+    return [
+        name
+        for name in required
+        if not any(shape.takes_json or shape.takes_component(name) for shape in block.shapes(name))
+    ]
 
 
 def _inherited(block: Block, own: list[str]) -> str:
@@ -147,6 +151,8 @@ def _inherited(block: Block, own: list[str]) -> str:
 def _option(block: Block, name: str, prop: Prop | None) -> str:
     shapes = block.shapes(name)
     text = json_type(shapes)
+    if any(shape.takes_component(name) for shape in shapes):
+        text = " | ".join("a component or icon" if member == "function" else member for member in text.split(" | "))
     if prop is None:
         return text
     # A library's object types, such as the props of an inner component, would make up most of the answer.

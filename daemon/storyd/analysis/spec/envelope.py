@@ -25,6 +25,7 @@ KEY = re.compile(r"[A-Za-z0-9_-]{1,64}")
 KEY_RULE = "letters, digits, _ and -, at most 64"
 COMPONENT_NAME = re.compile(r"[A-Z][A-Za-z0-9_]{0,63}")
 COMPONENT_NAME_RULE = "a capital and then letters, digits or _, and neither React nor Fragment"
+EXPRESSION = "JavaScript from a closed subset. A name such as `$row` stands for the children under that key."
 NODE_KEYS = {
     "type": "A component, an HTML tag, or `sketch`.",
     "story": "A story id, in place of `type`. The options override its args.",

@@ -37,7 +37,7 @@ class Issue:
         return {"path": pointer(self.path), "code": self.code, "message": self.message, **suggestion}
 
     def diagnostic(self, file: str, locator: Locator) -> Diagnostic:
-        span = locator.span(self.marked or self.path, key=self.on_key)
+        span = locator.span(self.marked or self.path, key=self.on_key, index=self.offset)
         return Diagnostic(file, span, self.code, self.message, self.severity)
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+import attrs
+
 from storyd.analysis.schema import json_schema
 from storyd.analysis.spec import envelope
 from storyd.analysis.spec.shapes import Array, Block, Record, Shape
@@ -18,6 +20,9 @@ _KINDS: dict[str, Schema] = {
     "value": {"not": {"type": "null"}},
 }
 _INSTALLED_TYPE: Schema = {"type": "string", "pattern": "[A-Z#]", "description": "An installed component or an icon."}
+_OWN_TYPE: Schema = {"type": "string", "pattern": r"^[A-Z]|\.|^fragment$", "description": "A part, or a name in scope."}
+_KEY: Schema = {"type": "string", "pattern": f"^{envelope.KEY.pattern}$"}
+_COMPONENT_NAME: Schema = {"pattern": f"^{envelope.COMPONENT_NAME.pattern}$"}
 _MOST_SLOT_DEPTH = 3
 _UNITS = {"true": True, "false": False, "null": None}
 
@@ -56,37 +61,93 @@ def build_schema(
     styled = {"options": {"properties": {"style": builder.shape(Shape(kinds=frozenset({"style"})))}}}
     branches.append(_when({"enum": sorted(ALLOWED_TAGS)}, "type", {"properties": styled}))
 
-    nodes: Schema = {"type": "array", "items": _ref("node")}
     types = [*(name for names, _ in components for name in names), *sorted(ALLOWED_TAGS), "sketch"]
-    key: Schema = {"type": "string", "pattern": f"^{envelope.KEY.pattern}$"}
-    members: dict[str, Schema] = {
+    link = {"type": "string", "pattern": r"^\\*(fixture|page):", "description": "A fixture or a page link."}
+    definitions: dict[str, object] = {
         "type": {"anyOf": [{"enum": types}, _INSTALLED_TYPE]} if has_libraries else {"enum": types},
         "story": {"enum": story_ids} if story_ids else {"not": {}},
-        "options": {"type": "object", "propertyNames": {"not": {"enum": list(_NOT_OPTIONS)}}},
-        "children": nodes,
-        "id": key,
-        "slot": {"type": "string"},
+        "block": {"allOf": branches},
+        "reference": {"anyOf": [link, _ref("expression")]},
     }
-    node = {
-        "type": ["object", "string"],
-        "properties": {name: members[name] | {"description": text} for name, text in envelope.NODE_KEYS.items()},
-        "additionalProperties": False,
-        "if": {"type": "object"},
-        "then": {"oneOf": [{"required": ["type"]}, {"required": ["story"]}], "allOf": branches},
-    }
-    page = json_schema(envelope.PageEnvelope)
-    page["properties"]["tree"] |= nodes
-    page["properties"]["options"] |= json_schema(envelope.PageOptions)
-    page["properties"]["fixtures"] |= {"propertyNames": key}
-    spec = json_schema(envelope.Envelope)
-    spec["properties"]["pages"]["items"] = page
-    spec["properties"]["$schema"] = {"type": "string"}
-    reference = {"type": "string", "pattern": r"^\\*(fixture|page):", "description": "A fixture or a page link."}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "spec.json",
-        **spec,
-        "definitions": {"node": node, "reference": reference, **builder.definitions},
+        **_spec(),
+        "definitions": {"node": _node(1), **_version_2(), **definitions, **builder.definitions},
+    }
+
+
+def _list_of(name: str) -> Schema:
+    return {"type": "array", "items": _ref(name)}
+
+
+def _spec() -> Schema:
+    page = json_schema(envelope.PageEnvelope2)
+    page["properties"]["options"] |= json_schema(envelope.PageOptions)
+    page["properties"]["fixtures"] |= {"propertyNames": _KEY}
+    page["properties"]["locals"] |= _list_of("local")
+    spec = json_schema(envelope.Envelope2)
+    members = spec["properties"]
+    members["$schema"] = {"type": "string"}
+    members["pages"]["items"] = page
+    members["data"] |= _list_of("constant")
+    members["types"]["items"] = {"type": "string"}
+    members["parts"] |= {"propertyNames": _COMPONENT_NAME, "additionalProperties": _ref("part")}
+    members["imports"] |= {"propertyNames": _COMPONENT_NAME, "additionalProperties": {"type": "string"}}
+
+    def with_pages(**members: object) -> Schema:
+        return {"pages": {"items": {"properties": members}}}
+
+    newer = dict.fromkeys(sorted(members.keys() - {"$schema", *attrs.fields_dict(envelope.Envelope)}), False)
+    version_1 = {"properties": newer | with_pages(tree=_list_of("node"), locals=False)}
+    return (
+        spec | _when({"const": 2}, "version", {"properties": with_pages(tree=_list_of("child"))}) | {"else": version_1}
+    )
+
+
+def _node(version: int) -> Schema:
+    members: dict[str, Schema] = {
+        "type": {"allOf": [_ref("type")]} if version == 1 else {"anyOf": [_ref("type"), _OWN_TYPE]},
+        "story": {"allOf": [_ref("story")]},
+        "options": {"type": "object", "propertyNames": {"not": {"enum": list(_NOT_OPTIONS)}}},
+        "children": _list_of("node" if version == 1 else "child"),
+        "id": _KEY,
+        "slot": {"type": "string"},
+        "key": {"anyOf": [{"type": ["string", "number"]}, _ref("expression")]},
+        "spread": {"allOf": [_ref("expression")]},
+    }
+    keys = envelope.NODE_KEYS if version == 1 else envelope.NODE_KEYS_2
+    return {
+        "type": ["object", "string"],
+        "properties": {name: members[name] | {"description": text} for name, text in keys.items()},
+        "additionalProperties": False,
+        "if": {"type": "object"},
+        "then": {
+            "oneOf": [{"required": ["type"]}, {"required": ["story"]}],
+            # A spread may give what is required.
+            "if": {"not": {"required": ["spread"]}},
+            "then": _ref("block"),
+        },
+    }
+
+
+def _version_2() -> dict[str, Schema]:
+    part = json_schema(envelope.PartEnvelope)
+    part["properties"]["tree"] |= _list_of("child")
+    part["properties"]["locals"] |= _list_of("local")
+    expression: Schema = {
+        "type": "object",
+        "properties": {"$": {"type": "string", "description": envelope.EXPRESSION}},
+        "patternProperties": {r"^\$.": _list_of("child")},
+        "required": ["$"],
+        "additionalProperties": False,
+    }
+    return {
+        "expression": expression,
+        "child": {"if": {"type": "object", "required": ["$"]}, "then": _ref("expression"), "else": _node(2)},
+        "part": part,
+        "constant": json_schema(envelope.Constant),
+        "local": {"anyOf": [_ref("constant"), json_schema(envelope.State)]},
     }
 
 

@@ -73,6 +73,7 @@ class Binder:
         component: Callable[[str], Block | Miss],
         children: Callable[[object, JsonPath, Scope], list[Child]],
     ) -> None:
+        self.component_values: list[tuple[JsonPath, Reference]] = []
         self._issues = issues
         self._page_ids = page_ids
         self._imports = imports
@@ -167,9 +168,10 @@ class Binder:
                 self._report(place, mention.start, found.code, found.message)
             else:
                 references.append(found)
+        named = {item.start: item for item in references if item.kind == "component"}
+        self.component_values += [(place, item) for item in named.values()]
         if len(self._issues) > before:
             return None, tuple(references)
-        named = {item.start: item for item in references if item.kind == "component"}
         depths = {item.start: len(_parts(item)) for item in parsed.mentions if item.start in named}
         return _with_components(parsed.tree, named, depths) if named else parsed.tree, tuple(references)
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from storyd.analysis.editing.draft import Cursor, Draft, Edit, role_of
+from storyd.analysis.editing.draft import Cursor, Draft, Edit, has_expressions, role_of
 from storyd.analysis.editing.finder import ShapeFinder
 from storyd.analysis.editing.layout import lacks_comma, quoted, separator
 from storyd.analysis.editing.offers import (
     DEPRECATED,
+    EXPRESSION_OFFER,
     INHERITED,
     OWN,
     Offer,
@@ -19,8 +20,9 @@ from storyd.analysis.editing.offers import (
 )
 from storyd.analysis.editing.required import MissingProps
 from storyd.analysis.editing.scanner import Extent, token_at
+from storyd.analysis.editing.scripts import Word, script_offers, visible_names, word_in_script
 from storyd.analysis.json_text import JsonPath
-from storyd.analysis.spec.check import SKETCH
+from storyd.analysis.spec.check import FRAGMENT, SKETCH
 from storyd.analysis.spec.tags import ALLOWED_TAGS
 from storyd.services.editing.files import EditorFiles
 from storyd.services.editing.installed import has_installed_blocks, installed_offers
@@ -57,6 +59,8 @@ def completions(files: EditorFiles, path: str, offset: int) -> Completions | Non
     cursor = draft.cursor(offset)
     if cursor is None or (cursor.member and cursor.member.is_container and not cursor.on_key):
         return None
+    if name := word_in_script(draft, cursor, offset):
+        return _in_script(files.snapshot, draft, cursor, name)
     if word := token_word_offers(files.snapshot, draft, cursor, offset):
         return Completions(*word)
     container = cursor.container
@@ -68,6 +72,19 @@ def completions(files: EditorFiles, path: str, offset: int) -> Completions | Non
     node = container.path if role_of(container) == "node" else (*container.path, _index(cursor, len(earlier)))
     offers = list(_offers(files, draft, cursor, offset))
     return Completions(cursor.extent, offers, suffix, comma, node, _is_partial(files.snapshot, offers))
+
+
+def _in_script(snapshot: Snapshot, draft: Draft, cursor: Cursor, word: Word) -> Completions:
+    offers = script_offers(draft, cursor, word)
+    if word.holder is not None:
+        return Completions(word.extent, offers)
+    taken = {offer.label for offer in offers}
+    # Installed components and icons are many, and so are offered only for a name that begins as theirs do.
+    installed = installed_offers(snapshot, word.text) if word.text[:1].isupper() else ()
+    for offer in (*_bare_type_offers(snapshot), *installed):
+        if offer.kind == "component" and offer.label not in taken and offer.label.replace(".", "").isidentifier():
+            offers.append(offer._replace(text=offer.label, lacks_props=False))
+    return Completions(word.extent, offers, is_partial=has_installed_blocks(snapshot))
 
 
 def _is_partial(snapshot: Snapshot, offers: list[Offer]) -> bool:
@@ -96,6 +113,8 @@ def _offers(files: EditorFiles, draft: Draft, cursor: Cursor, offset: int) -> It
     elif not typed.startswith('"'):
         for offer in _type_offers(files.snapshot, finder, draft, cursor, typed):
             yield offer._replace(text=f'{{ "type": {offer.text} }}')
+        if has_expressions(cursor.container):
+            yield EXPRESSION_OFFER
 
 
 @query
@@ -127,7 +146,15 @@ def _type_offers(snapshot: Snapshot, finder: ShapeFinder, draft: Draft, cursor: 
     node = cursor.container if role_of(cursor.container) == "node" else None
     given = node.data if node else {}
     between = separator(draft, cursor.member) if node and cursor.member else ", "
-    for offer in _bare_type_offers(snapshot):
+    own = {
+        name: item.detail
+        for name, item in visible_names(draft, cursor.container).items()
+        if name[:1].isupper() and item.kind != "import"
+    }
+    yield from (Offer(name, "component", quoted(name), OWN, detail) for name, detail in own.items())
+    if has_expressions(cursor.container):
+        yield Offer(FRAGMENT.name, "tag", quoted(FRAGMENT.name), INHERITED)
+    for offer in (offer for offer in _bare_type_offers(snapshot) if offer.label not in own):
         block = finder.block("type", offer.label) if offer.label in ready else None
         if block is None:
             yield offer

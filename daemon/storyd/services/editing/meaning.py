@@ -15,7 +15,9 @@ from storyd.analysis.editing.draft import Cursor, role_of
 from storyd.analysis.editing.finder import ShapeFinder, parent_node
 from storyd.analysis.editing.names import Name, declaration_extents, declarations, name_at
 from storyd.analysis.editing.scanner import MISSING, Value
+from storyd.analysis.editing.scripts import Word, visible_names, word_in_script
 from storyd.analysis.spec.shapes import Block, Location
+from storyd.analysis.spec.syntax import BUILT_INS
 from storyd.analysis.tokens.wording import token_markdown
 from storyd.services.docs.examples import example
 from storyd.services.editing.files import EditorFiles, Spot
@@ -38,6 +40,8 @@ def meaning_at(files: EditorFiles, path: str, cursor: Cursor, offset: int) -> Ex
     assert member is not None
     if token := token_at_cursor(files.snapshot, files.draft(path), cursor, offset):
         return Explanation(token_markdown(token), Spot(token.path, token.span))
+    if word := word_in_script(files.draft(path), cursor, offset):
+        return _name_in_script(files, path, container, word)
     if name := name_at(cursor):
         return _declared_here(files, path, name)
     if cursor.on_key or role_of(container) == "options":
@@ -46,7 +50,23 @@ def meaning_at(files: EditorFiles, path: str, cursor: Cursor, offset: int) -> Ex
         return None
     if member.step == "slot":
         return _slot(files.finder().block_of(parent_node(container)), member.data)
+    is_own = member.step == "type" and (member.data[:1].isupper() or "." in member.data)
+    if is_own and (own := _in_scope(files, path, container, member.data.partition(".")[0])):
+        return own
     return block_meaning(files, str(member.step), member.data) if member.step in ("type", "story") else None
+
+
+def _in_scope(files: EditorFiles, path: str, container: Value, name: str) -> Explanation | None:
+    found = visible_names(files.draft(path), container).get(name)
+    return found and Explanation(f"{title(name)}: {found.detail}", Spot(path, found.extent))
+
+
+def _name_in_script(files: EditorFiles, path: str, container: Value, word: Word) -> Explanation | None:
+    if word.holder is None and (own := _in_scope(files, path, container, word.text)):
+        return own
+    name = word.text if word.holder is None else f"{word.holder}.{word.text}"
+    is_component = name[:1].isupper() and word.text[:1].isupper() and name not in BUILT_INS
+    return block_meaning(files, "type", name) if is_component else None
 
 
 def block_meaning(files: EditorFiles, key: str, name: str) -> Explanation | None:

@@ -10,6 +10,7 @@ from attrs import frozen
 from storyd.analysis.diagnostics import Diagnostic, Lines, SourceError
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.scanner import Value
+from storyd.analysis.json_text import extent_in_string
 from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.document import parse_document
 from storyd.analysis.spec.issues import Issue
@@ -101,6 +102,8 @@ def _placed(snapshot: Snapshot, draft: Draft, path: str, issue: Issue) -> Proble
     extent = value.key if value.key and (issue.on_key or is_tall) else value.extent
     if is_tall and not value.key:
         extent = value.start, value.start + 1
+    if issue.offset is not None and isinstance(value.data, str):
+        extent = extent_in_string(draft.text, value.extent, issue.offset)
     return Problem(Spot(path, extent), issue.code, issue.message, issue.severity, _declaration(snapshot, issue), issue)
 
 

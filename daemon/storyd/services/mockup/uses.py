@@ -4,8 +4,7 @@ from attrs import frozen
 
 from storyd.analysis.index.ids import component_id
 from storyd.analysis.json_text import JsonPath
-from storyd.analysis.spec.outline import nodes_of
-from storyd.analysis.spec.tags import ALLOWED_TAGS
+from storyd.analysis.spec.named import Named, named_blocks
 from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.declaration import declaration
 from storyd.services.mockup.blocks import meanings_in_packages, story_entry
@@ -17,7 +16,7 @@ from storyd.workspace.snapshot import Snapshot, query
 
 @frozen
 class BlockUse:
-    """One `type` or `story` of a spec. `paths` lead to each string that names it.
+    """One component or story of a spec. `paths` lead to each string that names it, which may be JavaScript.
 
     `files` are those that declare it: a story's file, or the files that export and define a component.
     A name that means nothing has no `component_id`, `target` or `files`, and a dependency's has no `files`.
@@ -42,18 +41,21 @@ def _likely_meanings(snapshot: Snapshot, name: str) -> tuple[Meaning, ...]:
 
 
 @query
+def named_in(snapshot: Snapshot, mockup: str) -> tuple[Named, ...]:
+    return tuple(named_blocks(saved_spec(snapshot, mockup)))
+
+
+@query
 def mockup_uses(snapshot: Snapshot, mockup: str) -> tuple[BlockUse, ...]:
     """An ambiguous name counts as a use of each thing that it may mean."""
-    places: dict[tuple[str, str], list[JsonPath]] = {}
-    for path, node, _ in nodes_of(saved_spec(snapshot, mockup)):
-        for key in ("type", "story"):
-            if isinstance(name := node.get(key), str):
-                places.setdefault((key, name), []).append((*path, key))
+    places: dict[tuple[bool, str], list[JsonPath]] = {}
+    for named in named_in(snapshot, mockup):
+        places.setdefault((named.is_story, named.name), []).append(named.path)
     uses = []
-    for (key, name), paths in places.items():
-        if key == "story":
+    for (is_story, name), paths in places.items():
+        if is_story:
             uses.append(_story_use(snapshot, name, tuple(paths)))
-        elif name not in ALLOWED_TAGS and name != "sketch":
+        else:
             found = [_component_use(snapshot, name, tuple(paths), item) for item in _likely_meanings(snapshot, name)]
             uses += found or [BlockUse(name, tuple(paths))]
     return tuple(uses)

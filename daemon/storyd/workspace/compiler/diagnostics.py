@@ -1,4 +1,4 @@
-"""The compiler's errors in a text that is on no disk. Its program is kept, since making one costs more than the check."""
+"""The compiler's errors in a text that is on no disk. Its program is kept, which is most of the cost."""
 
 import os
 from collections.abc import Iterator

@@ -38,13 +38,14 @@ _RARE_CSS_PROPERTY = "scrollPaddingInlineEnd"
 _CONDITION = "_hover"
 
 _CLASS, _METHOD = 32, 1 << 13
-_MAPPED = 32
+_ANONYMOUS, _MAPPED = 16, 32
 _SYMBOL = 512
 _REQUIRED_ELEMENT, _VARIABLE_ELEMENT = 1, 4 | 8
 _PRIMITIVES = {TypeFlag.STRING: "string", TypeFlag.NUMBER: "number", TypeFlag.NULL: "null"}
 _SCALAR = TypeFlag.STRING | TypeFlag.NUMBER | TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL | TypeFlag.TEMPLATE_LITERAL
 _REACT_KINDS = {"ReactElement": "element", "Element": "element", "ReactPortal": "element", "CSSProperties": "style"}
 _LIBRARY_KINDS = {"Function": "function", "CallableFunction": "function", "Object": "value"}
+_COMPONENT_MARKS = ("displayName", "$$typeof")
 _NUMBER = r"\s*[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?\s*"
 
 Row = dict[str, Any]
@@ -255,6 +256,12 @@ class ShapeReader:
         self._conditionals_open -= 1
         return found
 
+    def _is_component(self, function: Type) -> bool:
+        """Tells React's types of components from a render function, which may have the same signature."""
+        if function.get("objectFlags", 0) & _ANONYMOUS:
+            return False
+        return any(member["name"] in _COMPONENT_MARKS for member in self._program.properties(function))
+
     def _function(self, signature: Signature) -> list[tuple[str, Any]]:
         """A function whose result is ignored can be stood in for by one that does nothing."""
         results = self._program.members(self._program.return_type(signature))
@@ -264,7 +271,7 @@ class ShapeReader:
     def _object(self, type_: Type, is_open: bool) -> list[tuple[str, Any]]:
         program = self._program
         if calls := program.signatures(type_):
-            return self._function(calls[0])
+            return self._function(calls[0]) + ([("components", True)] if self._is_component(type_) else [])
         symbol = self._symbol(type_)
         if kind := self._known_kind(symbol):
             return [("kinds", kind)]
