@@ -7,6 +7,7 @@ import signal
 import psutil
 import pytest
 
+from faults.trouble import until
 from storyd.workspace.caller import Caller
 from storyd.workspace.compiler import process
 from storyd.workspace.compiler.supervisor import Compiler
@@ -24,6 +25,20 @@ def props(project, id):
     return project.call("docs.show", id=id)["data"]["entry"]["component"]["reactComponentMeta"]["props"]
 
 
+def replace_at_once(project, path, old, new):
+    """The daemon, which reads ahead, never sees half of this edit."""
+    (project / "staged").write_text((project / path).read_text().replace(old, new))
+    (project / "staged").replace(project / path)
+
+
+def test_a_component_that_was_shown_is_read_again_before_it_is_asked_for(acme):
+    props(acme, "card")
+    before = runs(acme)
+    replace_at_once(acme, "src/theme/theme.ts", "lg: 16", "lg: 16, xl: 32")
+    until(lambda: runs(acme) > before)
+    assert '"xl"' in props(acme, "card")["padding"]["type"]["raw"]
+
+
 def test_listing_searching_and_stories_start_no_compiler(acme):
     assert acme.call("docs.list", withStoryIds=True)["ok"]
     assert acme.call("docs.search", query="loading")["data"]["results"]
@@ -34,9 +49,9 @@ def test_listing_searching_and_stories_start_no_compiler(acme):
 def test_an_edit_redoes_only_what_it_reaches_and_results_outlive_the_daemon(acme):
     expected = [props(acme, id) for id in ("button", "card")]
     before = runs(acme)
-    acme.replace("src/components/Button/Button.tsx", "loading?:", "busy?:")
     acme.replace("src/components/Card/Card.stories.tsx", "Hello", "Bye")
-    assert (props(acme, "card"), runs(acme)) == (expected[1], before)
+    replace_at_once(acme, "src/components/Button/Button.tsx", "loading?:", "busy?:")
+    assert props(acme, "card") == expected[1]
     # A story still passes `loading`, so the second run is for the shapes that refuse it.
     assert ("busy" in props(acme, "button"), runs(acme)) == (True, before + 2)
 

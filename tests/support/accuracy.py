@@ -103,7 +103,7 @@ def compiler_errors(root, sources, options=None):
     options = {"jsx": 4, "module": 99, "moduleResolution": 100, "target": 99, "skipLibCheck": True} | (options or {})
 
     def check(session):
-        program = Program(session, list(files), options, overlay)
+        program = Program.compiled(session, list(files), options, overlay)
         errors = {name: [] for name in sources}
         for method in ("getSyntacticDiagnostics", "getSemanticDiagnostics"):
             for item in program.ask(method, files=list(files)) or ():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from storyd.analysis.diagnostics import Diagnostic
+from storyd.services.docs.ahead import ReadAhead
 from storyd.services.docs.catalog import group, storied_components
 from storyd.services.docs.documents import listing
 from storyd.services.docs.fetch import Fetcher
@@ -20,6 +21,7 @@ class DocsService(Service):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._fetcher = Fetcher()
+        self.ahead = ReadAhead(workspace)
 
     def sources(self, snapshot: Snapshot) -> list[Source]:
         """The project's own Storybook first, if it has one."""
@@ -30,6 +32,9 @@ class DocsService(Service):
         composed = [ComposedSource(snapshot, ref, self._fetcher) for ref in composed_refs(snapshot)]
         has_own = storybook_config(snapshot).specifiers or libraries(snapshot)
         return [LocalSource(snapshot), *composed] if has_own else [*composed]
+
+    def close(self) -> None:
+        self.ahead.close()
 
     def state(self, snapshot: Snapshot) -> object:
         return listing(snapshot, True)

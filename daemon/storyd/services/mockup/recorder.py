@@ -1,7 +1,5 @@
 """Puts hand edits into the history: as the watcher sees them, and before the history is read."""
 
-import logging
-import threading
 from collections.abc import Callable
 
 from storyd.analysis.diagnostics import SourceError
@@ -10,15 +8,10 @@ from storyd.services.mockup import files
 from storyd.services.mockup.history import History
 from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import holding
-from storyd.workspace.caller import Caller, Cancelled
+from storyd.workspace.background import AfterChanges
+from storyd.workspace.caller import Caller
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.workspace import Workspace
-from storyd_shared.errors import StorydError
-
-log = logging.getLogger(__name__)
-
-# An editor may save in several steps.
-_SETTLE_SECONDS = 0.04
 
 
 def _contents(snapshot: Snapshot) -> dict[str, bytes]:
@@ -51,35 +44,14 @@ class Recorder:
         self._mockups_dir: str | None = None
         self._workspace = workspace
         self._on_recorded = on_recorded
-        self._caller = Caller(trusted=False)
-        self._woken = threading.Event()
-        self._woken.set()
-        self._unsubscribe = workspace.subscribe(self._woken.set)
-        self._thread = threading.Thread(target=self._run, name="mockup-history", daemon=True)
-        self._thread.start()
+        self._background = AfterChanges(workspace, "mockup-history", self._record_changed, trusted=False)
 
     def close(self) -> None:
-        self._unsubscribe()
-        self._caller.cancelled.set()
-        self._woken.set()
-        self._thread.join()
+        self._background.close()
 
-    def _run(self) -> None:
-        while not self._caller.cancelled.is_set():
-            self._woken.wait()
-            if self._caller.cancelled.wait(_SETTLE_SECONDS):
-                return
-            self._woken.clear()
-            try:
-                self._record_changed()
-            except (StorydError, OSError) as error:
-                log.info("Hand edits of mockups were not recorded: %s", error)
-            except Cancelled:
-                return
-
-    def _record_changed(self) -> None:
+    def _record_changed(self, caller: Caller) -> None:
         folder, contents = self._workspace.read(
-            lambda snapshot: (files.mockups_dir(snapshot), _contents(snapshot)), self._caller
+            lambda snapshot: (files.mockups_dir(snapshot), _contents(snapshot)), caller
         )
         if folder != self._mockups_dir:
             self._mockups_dir = folder
@@ -89,6 +61,6 @@ class Recorder:
             del self.recorded[name]
         for name, content in contents.items():
             if self.recorded.get(name) != digest_of(content):
-                if record_present(self._workspace, name, self._caller).ends_with(content):
+                if record_present(self._workspace, name, caller).ends_with(content):
                     self._on_recorded(name)
                 self.recorded[name] = digest_of(content)

@@ -9,6 +9,7 @@ from storyd.analysis.index.ids import component_id
 from storyd.analysis.schema import param
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.summary import one_line
+from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL
 from storyd.toolsets.code.api import with_story_notes
 from storyd.toolsets.code.in_docs import usage_section
@@ -99,6 +100,7 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
         source, entry = found
         opened = _prop_names(given)
         if source.id == LOCAL and isinstance(entry, ComponentDocs):
+            ctx.service(DocsService).ahead.note_shown(entry.id, ctx.client.caller)
             entry = with_story_notes(snapshot, entry)
             if opened:
                 from storyd.services.docs.opening import with_opened_props

@@ -74,7 +74,7 @@ class Abbreviations:
         source = parse_module(file, self._probe.text_of(file)).source
         ends = [len(source[: name.end_byte].decode().encode("utf-16-le")) // 2 - 1 for name in names]
         results = []
-        for name, symbol in zip(names, self._program.symbols_at(file, ends), strict=True):
+        for name, symbol in zip(names, self._program.symbols_at([(file, end) for end in ends]), strict=True):
             if symbol and is_type_alias(symbol) and not is_react_typing(self._program, declaration_files(symbol)[0]):
                 results.append(self._define(nodes.text(name), symbol))
         return bool(results) and all(results)

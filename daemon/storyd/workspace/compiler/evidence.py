@@ -35,6 +35,15 @@ class Layout:
     root_dirs: tuple[str, ...]
 
 
+@frozen(cache_hash=True)
+class Lookups:
+    """The files of a program, and further imports, each as a folder and a specifier."""
+
+    files: tuple[str, ...]
+    importers: tuple[tuple[str, str], ...]
+    layout: Layout
+
+
 def digest_of_types(snapshot: Snapshot, path: str) -> str | None:
     """As `disk.digest`, but an edit inside a component's body leaves it as it is."""
     may_have_jsx = path.endswith((".tsx", ".jsx", ".js")) and not is_installed(path)
@@ -56,20 +65,32 @@ def fingerprint(
     digest: Callable[[Snapshot, str], str | None] = disk.digest,
 ) -> str:
     """Covers each file's content, and every place where one of its imports could come to resolve differently."""
+    lookups = Lookups(tuple(files), tuple(importers), layout)
+    contents = (digest(snapshot, path) for path in lookups.files if not is_installed(path))
+    return _hashed([lookups_fingerprint(snapshot, lookups), *contents])
+
+
+@query
+def lookups_fingerprint(snapshot: Snapshot, lookups: Lookups) -> str:
+    """Covers the installed files, and the imports of the others. An edit that changes no import leaves it as it is."""
     evidence: list[object] = [installed_packages(snapshot)]
-    evidence += [_lookup(snapshot, folder, specifier, layout) for folder, specifier in importers]
+    evidence += [_lookup(snapshot, folder, specifier, lookups.layout) for folder, specifier in lookups.importers]
     packages, folders = set(), set()
-    for path in files:
-        evidence.append(digest(snapshot, path))
+    for path in lookups.files:
         if is_installed(path):
             modules, _, inside = path.rpartition("/node_modules/")
             packages.add(f"{modules}/node_modules/{split_package(inside)[0]}/package.json")
             folders.add(os.path.dirname(path))
+            evidence.append(disk.digest(snapshot, path))
         else:
-            evidence.append(_imports(snapshot, path, layout))
+            evidence.append(_imports(snapshot, path, lookups.layout))
     evidence += [disk.digest(snapshot, manifest) for manifest in sorted(packages)]
     # A generator may add a file that a dependency already imports, with no install.
     evidence += [disk.listing(snapshot, folder) for folder in sorted(folders)]
+    return _hashed(evidence)
+
+
+def _hashed(evidence: list[object]) -> str:
     return hashlib.sha256(repr(evidence).encode()).hexdigest()
 
 
@@ -78,7 +99,7 @@ def _imports(snapshot: Snapshot, path: str, layout: Layout) -> tuple[object, ...
     """What each import of a file could mean. A match inside a comment or a string only adds a needless dependency."""
     folder, text = os.path.dirname(path), disk.text_or_empty(snapshot, path)
     specifiers = (*quoted_specifiers(text), *_REFERENCE.findall(text))
-    return tuple(_lookup(snapshot, folder, specifier, layout) for specifier in specifiers)
+    return tuple((specifier, _lookup(snapshot, folder, specifier, layout)) for specifier in specifiers)
 
 
 def _lookup(snapshot: Snapshot, folder: str, specifier: str, layout: Layout) -> object:

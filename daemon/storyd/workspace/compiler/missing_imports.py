@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from attrs import frozen
@@ -18,6 +19,7 @@ from storyd.workspace.compiler.variants import is_react_typing
 from storyd.workspace.resolve import is_installed, resolve_import
 
 _MOST_DECLARATIONS = 300
+_MOST_ASKED_TOGETHER = 40
 # The grammar takes these for names.
 _KEYWORDS = ("bigint", "undefined", "intrinsic", "const", "this")
 _MEMBERS = ("property_signature", "method_signature", "object")
@@ -44,12 +46,13 @@ def lost_imports(probe: Probe) -> tuple[MissingImport, ...]:
     found: dict[tuple[str, str], MissingImport] = {}
     pending = deque([_Name(probe.path, probe.symbol["name"], is_structural=True)])
     seen: set[tuple[str, str]] = set()
+    leads = _Leads(probe)
     while pending and len(seen) < _MOST_DECLARATIONS:
         current = pending.popleft()
         if (current.file, current.name) in seen:
             continue
         seen.add((current.file, current.name))
-        for item in _follow(probe, current):
+        for item in leads.of(current):
             if isinstance(item, MissingImport):
                 if item.loses_props or (current.file, item.name) not in found:
                     found[current.file, item.name] = item
@@ -61,14 +64,41 @@ def lost_imports(probe: Probe) -> tuple[MissingImport, ...]:
     return tuple(found.values())
 
 
-def _follow(probe: Probe, declared: _Name) -> Iterator[_Name | MissingImport]:
-    """For each name in a declaration, where it leads, or else that it is missing."""
-    file = declared.file
-    module = parse_module(file, probe.text_of(file))
-    references = _bearing_references(module, declared)
-    roots = _resolve(probe, file, module, [reference.root for reference in references])
-    wholes = _resolve(probe, file, module, [reference.whole for reference in references])
-    for reference, root, whole in zip(references, roots, wholes, strict=True):
+class _Leads:
+    """Where the names in each declaration lead. All that are in sight are asked for together."""
+
+    def __init__(self, probe: Probe) -> None:
+        self._probe = probe
+        self._known: dict[_Name, list[_Name | MissingImport]] = {}
+        self._in_sight: dict[_Name, None] = {}
+
+    def of(self, declared: _Name) -> list[_Name | MissingImport]:
+        if declared not in self._known:
+            others = (name for name in self._in_sight if name not in self._known and name != declared)
+            self._ask([declared, *islice(others, _MOST_ASKED_TOGETHER)])
+        return self._known[declared]
+
+    def _ask(self, names: list[_Name]) -> None:
+        modules = {name: parse_module(name.file, self._probe.text_of(name.file)) for name in names}
+        references = {name: _bearing_references(modules[name], name) for name in names}
+        ends = {
+            (name.file, node.end_byte): (name.file, _last_character(modules[name], node))
+            for name in names
+            for reference in references[name]
+            for node in (reference.root, reference.whole)
+        }
+        symbols = dict(zip(ends, self._probe.program.symbols_at(list(ends.values())), strict=True))
+        for name in names:
+            leads = self._known[name] = list(_follow(self._probe, name.file, modules[name], references[name], symbols))
+            self._in_sight |= dict.fromkeys(lead for lead in leads if isinstance(lead, _Name))
+
+
+def _follow(
+    probe: Probe, file: str, module: Module, references: list[_Reference], symbols: dict[tuple[str, int], Symbol | None]
+) -> Iterator[_Name | MissingImport]:
+    """For each name in a declaration, where it leads, or else that it is missing. `symbols` go by where names end."""
+    for reference in references:
+        root, whole = symbols[file, reference.root.end_byte], symbols[file, reference.whole.end_byte]
         origin = module.import_of(text(reference.root))
         lost = _lost_part(reference, root, whole, origin)
         if lost is None:
@@ -117,13 +147,10 @@ def _lost_part(reference: _Reference, root: Symbol | None, whole: Symbol | None,
     return reference.whole if whole is None and is_type else None
 
 
-def _resolve(probe: Probe, file: str, module: Module, names: list[Node]) -> list[Symbol | None]:
-    def last_character(node: Node) -> int:
-        if module.source.isascii():
-            return node.end_byte - 1
-        return len(module.source[: node.end_byte].decode().encode("utf-16-le")) // 2 - 1
-
-    return probe.program.symbols_at(file, [last_character(name) for name in names])
+def _last_character(module: Module, node: Node) -> int:
+    if module.source.isascii():
+        return node.end_byte - 1
+    return len(module.source[: node.end_byte].decode().encode("utf-16-le")) // 2 - 1
 
 
 def _declarations(module: Module, name: str) -> Iterator[Node]:

@@ -112,8 +112,11 @@ def _shape(program: Program, inheritance: Inheritance, type_: Type) -> NamedType
             }
             return EnumType(values)
         return AliasType(written(program, [type_], expand=True))
+    types = program.types_of(own)
+    # Printing them together takes one round trip.
+    program.printed(types)
     members = tuple(
         TypeField(symbol["name"], not is_optional(symbol), written(program, [member]), doc.description)
-        for symbol, member, doc in zip(own, program.types_of(own), program.docs(own), strict=True)
+        for symbol, member, doc in zip(own, types, program.docs(own), strict=True)
     )
     return InterfaceType(members, inherited_count=len(every) - len(own))

@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -11,7 +12,8 @@ from weakref import WeakKeyDictionary
 from attrs import define, frozen
 
 from storyd.workspace import cache, disk
-from storyd.workspace.compiler.evidence import digest_of_types, fingerprint
+from storyd.workspace.compiler.evidence import Lookups, digest_of_types, fingerprint
+from storyd.workspace.compiler.kept import keep_program, updated_program
 from storyd.workspace.compiler.program import Program, Symbol
 from storyd.workspace.compiler.setup import Setup, setup_for
 from storyd.workspace.compiler.supervisor import Session
@@ -85,19 +87,19 @@ class Probe:
         self.program = program
         self.target = target
         self.path = next(iter(overlay))
-        self._overlay = overlay
+        self._texts = dict(overlay)
         self.symbol = self._name(SUBJECT)
         self.type = program.types_of([self.symbol])[0]
 
     def text_of(self, file: str) -> str:
         """A file as the compiler has it."""
-        if file in self._overlay:
-            return self._overlay[file]
-        # Not tracked here: every file of the program is part of the evidence.
-        try:
-            return Path(file).read_bytes().decode("utf-8-sig", "replace")
-        except OSError:
-            return ""
+        if file not in self._texts:
+            # Not tracked here: every file of the program is part of the evidence.
+            try:
+                self._texts[file] = Path(file).read_bytes().decode("utf-8-sig", "replace")
+            except OSError:
+                return ""
+        return self._texts[file]
 
     def default_signature(self) -> Any:
         """The component's call signature with each type parameter at its default."""
@@ -154,7 +156,7 @@ def examine_together(snapshot: Snapshot, targets: Sequence[Target], kind: str, r
     setup = setup_for(snapshot, targets[0].file)
 
     def compile_and_read(session: Session) -> tuple[Program, T]:
-        program = Program(session, [*texts, *setup.global_files], setup, texts)
+        program = Program.compiled(session, [*texts, *setup.global_files], setup, texts)
         pairs = zip(targets, texts, strict=True)
         return program, read([Probe(snapshot, program, target, {path: texts[path]}) for target, path in pairs])
 
@@ -208,22 +210,43 @@ def _examine(
     basis = basis._replace(question=repr((overlay, basis.question)))
     shared = _shared_programs.get(snapshot, {}).get(target)
     if shared is not None:
-        overlay = {shared.paths[target]: shared.overlay[shared.paths[target]]}
+        return _examine_shared(snapshot, target, setup, shared, basis, read)
+    key = repr((basis.kind, target, setup, list(overlay), basis.imports))
 
     def compile_and_read(session: Session) -> tuple[Program, T]:
-        if shared is None:
-            program = Program(session, [next(iter(overlay)), *setup.global_files], setup, overlay)
-        elif shared.program is not None and shared.program.is_open_in(session):
-            program = shared.program
-        else:
-            program = Program(session, [*shared.overlay, *setup.global_files], setup, shared.overlay)
+        roots = [next(iter(overlay)), *setup.global_files]
+        program = updated_program(snapshot, session, key, setup, overlay)
+        program = program or Program.compiled(session, roots, setup, overlay)
         return program, read(Probe(snapshot, program, target, overlay))
 
+    def keep(program: Program | None) -> None:
+        if program is not None:
+            keep_program(snapshot, key, program, _lookups(target, setup, basis, program.files))
+
+    return _stored_or_compiled(snapshot, target, setup, basis, compile_and_read, keep)
+
+
+def _examine_shared(
+    snapshot: Snapshot, target: Target, setup: Setup, shared: _SharedProgram, basis: _Basis, read: Callable[[Probe], T]
+) -> T:
+    path = shared.paths[target]
+
+    def compile_and_read(session: Session) -> tuple[Program, T]:
+        program = shared.program
+        if program is None or not program.is_open_in(session):
+            program = Program.compiled(session, [*shared.overlay, *setup.global_files], setup, shared.overlay)
+        return program, read(Probe(snapshot, program, target, {path: shared.overlay[path]}))
+
     def share(program: Program | None) -> None:
-        if shared is not None:
-            shared.program = program
+        shared.program = program
 
     return _stored_or_compiled(snapshot, target, setup, basis, compile_and_read, share)
+
+
+def _lookups(target: Target, setup: Setup, basis: _Basis, files: list[str]) -> Lookups:
+    folder = os.path.dirname(target.file)
+    types = ((folder, name) for name in setup.options.get("types", ()) if not is_relative(name))
+    return Lookups((*basis.files, *map(sys.intern, files)), (*basis.imports, *types), setup.layout)
 
 
 def _stored_or_compiled(
@@ -237,9 +260,8 @@ def _stored_or_compiled(
     key = repr((VERSION, snapshot.root, target, setup, basis.question))
 
     def evidence(files: list[str]) -> str:
-        folder, looked_up = os.path.dirname(target.file), list(basis.imports)
-        looked_up += [(folder, name) for name in setup.options.get("types", ()) if not is_relative(name)]
-        return fingerprint(snapshot, [*basis.files, *files], looked_up, setup.layout, basis.digest)
+        lookups = _lookups(target, setup, basis, files)
+        return fingerprint(snapshot, lookups.files, lookups.importers, lookups.layout, basis.digest)
 
     if (body := cache.load_bytes(basis.kind, key)) is not None:
         stored: _StoredResult[T] = pickle.loads(body)

@@ -3,7 +3,10 @@
 import base64
 import re
 import struct
+import sys
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NewType
 
 from storyd.analysis.js.jsdoc import Doc
@@ -88,22 +91,45 @@ def is_ambient_module(symbol: Symbol) -> bool:
     return bool(symbol["name"][0] == '"' and symbol["declarations"][0].split(".")[1] != _SOURCE_FILE_KIND)
 
 
+def _layer(setup: Setup, overlay: dict[str, str]) -> dict[str, object]:
+    links = {path: {"target": target, "host": True} for path, target in setup.stand_ins.items()}
+    return {"kind": "layer", "files": overlay, "symlinks": links}
+
+
 class Program:
-    def __init__(self, session: Session, roots: Sequence[str], setup: Setup, overlay: dict[str, str]) -> None:
-        """`overlay` holds files that exist only for this program."""
+    def __init__(self, session: Session, created: dict[str, Any], overlay: dict[str, str]) -> None:
+        """`created` is the compiler's reply. `overlay` holds files that exist only for this program."""
         self._session = session
         self.library = session.library
-        links = {path: {"target": target, "host": True} for path, target in setup.stand_ins.items()}
-        created = session.new_snapshot(
-            fileSystem={"kind": "layer", "files": overlay, "symlinks": links},
-            createPrograms=[{"rootFiles": list(roots), "compilerOptions": setup.options}],
-        )
+        self.overlay = overlay
         self._scope = {"snapshot": created["snapshot"], "project": created["projects"][0]["handle"]}
         self._union_members: dict[int, list[Type]] = {}
         self._printed: dict[tuple[int, bool], str] = {}
         self._syntax_trees: dict[str, bytes] = {}
         listed: list[str] = self.ask("getSourceFileNames")
-        self.files = [path for path in listed if path not in overlay and not path.startswith(self.library)]
+        # Many programs list the same files, and their lists are kept.
+        self.files = [sys.intern(path) for path in listed if path not in overlay and not path.startswith(self.library)]
+
+    @classmethod
+    def compiled(cls, session: Session, roots: Sequence[str], setup: Setup, overlay: dict[str, str]) -> "Program":
+        created = session.new_snapshot(
+            fileSystem=_layer(setup, overlay),
+            createPrograms=[{"rootFiles": list(roots), "compilerOptions": setup.options}],
+        )
+        return cls(session, created, overlay)
+
+    def updated(self, session: Session, edited: list[str], setup: Setup, overlay: dict[str, str]) -> "Program | None":
+        """Replaces this program by one that has read `edited` again. None if it read other files, or not those."""
+        created = session.next_snapshot(
+            self._scope["snapshot"],
+            fileSystem=_layer(setup, overlay),
+            fileNotifications={"changed": edited},
+            ensurePrograms=True,
+        )
+        program = Program(session, created, overlay)
+        projects = created.get("changes", {}).get("changedProjects", {}).values()
+        read_again = {path for project in projects for path in project.get("changedFiles", ())}
+        return program if program.files == self.files and read_again == set(edited) else None
 
     def is_open_in(self, session: Session) -> bool:
         return session.still_has(self._session, self._scope["snapshot"])
@@ -130,9 +156,11 @@ class Program:
         )
         return found
 
-    def symbols_at(self, file: str, positions: list[int]) -> list[Symbol | None]:
-        """What the names at some UTF-16 offsets finally stand for; None for one that is declared nowhere."""
-        found = self.ask("getSymbolsAtPositions", file=file, positions=positions) if positions else []
+    def symbols_at(self, places: Sequence[tuple[str, int]]) -> list[Symbol | None]:
+        """What the names in some files at UTF-16 offsets finally stand for; None for one that is declared nowhere."""
+        by_file = groupby(places, key=itemgetter(0))
+        requests = ({"file": file, "positions": [position for _, position in group]} for file, group in by_file)
+        found = [symbol for symbols in self.ask_each("getSymbolsAtPositions", requests) for symbol in symbols]
         aliases = [index for index, symbol in enumerate(found) if symbol and symbol["flags"] & _ALIAS]
         targets = self.ask_each("getAliasedSymbol", ({"symbol": found[index]["reference"]} for index in aliases))
         for index, target in zip(aliases, targets, strict=True):

@@ -52,6 +52,7 @@ from storyd.workspace.resolve import is_installed
 from storyd.workspace.snapshot import Snapshot, query
 
 _NOT_PROPS = ("key", "ref")
+_BRIEF_TO_PRINT = TypeFlag.BOOLEAN_LITERAL | TypeFlag.NULL | TypeFlag.STRING | TypeFlag.NUMBER
 _MOST_PARTS = 100
 _MOST_READS = 200
 _DEEPEST_PART = 8
@@ -192,8 +193,10 @@ class PropsReader:
         symbols = {symbol_id(symbol): symbol for prop in declared.values() for symbol in prop.symbols}
         types = dict(zip(symbols, self._program.types_of(list(symbols.values())), strict=True))
         docs = dict(zip(symbols, self._program.docs(list(symbols.values())), strict=True))
-        # Printing them together takes one round trip.
-        self._program.printed(list(types.values()))
+        # Each of these takes one round trip for what the props would otherwise ask one by one.
+        self._program.expect_members(types.values())
+        members = (member for type_ in types.values() for member in self._program.members(type_))
+        self._program.printed([*types.values(), *(member for member in members if has(member, _BRIEF_TO_PRINT))])
         return {name: prop for name in declared if (prop := self._prop(name, declared[name], types, docs))}, types
 
     def _abbreviated(
@@ -221,6 +224,7 @@ class PropsReader:
 
     def _hidden(self, declared: dict[str, _Declared]) -> dict[str, Symbol]:
         """Picks the inherited props that are folded away."""
+        self._inheritance.parents([prop.symbols[0] for prop in declared.values()])
         inherited = {
             name: prop for name, prop in declared.items() if all(map(self._inheritance.is_inherited, prop.symbols))
         }

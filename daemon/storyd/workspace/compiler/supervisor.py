@@ -18,7 +18,7 @@ T = TypeVar("T")
 _IDLE_SECONDS = 120.0
 _SECONDS_BETWEEN_FETCHES = 20.0
 # The compiler shares a parsed file between programs only while some snapshot holds it.
-_SNAPSHOTS_KEPT = 3
+SNAPSHOTS_KEPT = 4
 
 
 class Session:
@@ -41,8 +41,16 @@ class Session:
         """Reads the disk afresh, so that the compiler never has to be told what changed."""
         created = self.call("createSnapshot", **params)
         self._snapshots.append(created["snapshot"])
-        if len(self._snapshots) > _SNAPSHOTS_KEPT:
+        if len(self._snapshots) > SNAPSHOTS_KEPT:
             self.call("release", snapshot=self._snapshots.popleft())
+        return created
+
+    def next_snapshot(self, earlier: int, **changes: Any) -> Any:
+        """Takes the place of an earlier snapshot, and reads from the disk only what `changes` name."""
+        created = self.call("updateSnapshot", snapshot=earlier, changes=changes)
+        self._snapshots.remove(earlier)
+        self._snapshots.append(created["snapshot"])
+        self.call("release", snapshot=earlier)
         return created
 
 

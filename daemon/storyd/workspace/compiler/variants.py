@@ -132,13 +132,13 @@ class Inheritance:
         roots = self._program.ask_each(
             "getRootSymbols", ({"symbol": symbol["reference"]} for symbol in copies.values())
         )
-        for place, symbol in (
-            unknown | {place: found[0] for place, found in zip(copies, roots, strict=True) if found}
-        ).items():
-            number = symbol.get("parent", {}).get("id")
-            if number is not None and number not in self._by_id:
-                self._by_id[number] = self._program.ask("getParentOfSymbolForChecker", symbol=symbol["reference"])
-            self._by_declaration[place] = self._by_id.get(number)
+        originals = unknown | {place: found[0] for place, found in zip(copies, roots, strict=True) if found}
+        children = {symbol["parent"]["id"]: symbol for symbol in originals.values() if "parent" in symbol}
+        unasked = [number for number in children if number not in self._by_id]
+        requests = ({"symbol": children[number]["reference"]} for number in unasked)
+        self._by_id |= zip(unasked, self._program.ask_each("getParentOfSymbolForChecker", requests), strict=True)
+        for place, symbol in originals.items():
+            self._by_declaration[place] = self._by_id.get(symbol.get("parent", {}).get("id"))
         return [self._by_declaration[place] for place in places]
 
     def is_inherited(self, symbol: Symbol) -> bool:
