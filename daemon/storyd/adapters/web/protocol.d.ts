@@ -1,5 +1,7 @@
 // What the daemon, the viewer and the frame say to each other.
 
+import type { Pattern, Term } from "./terms.d.ts";
+
 export type Child = SpecNode | string;
 
 /** What JSON cannot hold, and its place in a node's options. */
@@ -9,25 +11,55 @@ export interface Fill {
   isList?: boolean;
   page?: string;
   noOp?: true;
+  /** The one child is an expression, whose value goes there. */
+  isComputed?: true;
 }
 
-export interface SpecNode {
-  id?: string;
-  path: string;
-  kind: "component" | "story" | "tag" | "sketch" | "unknown";
-  name: string;
+export interface Filled {
   options: Record<string, any>;
   fills: Fill[];
 }
 
-export interface Page {
-  id: string;
+/** An expression has its text as its name, and a fill for each name such as `$row`. */
+export interface SpecNode extends Filled {
+  id?: string;
   path: string;
+  kind: "component" | "story" | "tag" | "sketch" | "unknown" | "part" | "local" | "fragment" | "expression";
+  name: string;
+  term?: Term | null;
+  type?: SpecNode;
+  key?: SpecNode;
+  spread?: SpecNode;
+}
+
+/** A constant, or state if it has a setter. Its one option is `value`. */
+export interface Declaration extends Filled {
+  pattern: Pattern;
+  setter: string | null;
+}
+
+export interface Part {
+  path: string;
+  params?: Pattern | null;
+  locals?: Declaration[];
+  tree: Child[];
+}
+
+export type Load = Pick<SpecNode, "kind" | "name" | "options">;
+
+/** The lists of `rule_lists` in analysis/spec/options.py, and the ids of the `pages`. */
+export type Rules = Record<string, string[]>;
+
+export interface Page extends Part {
+  id: string;
   title: string;
   globals: Record<string, unknown>;
   width: number | null;
   padding: boolean;
-  tree: Child[];
+  loads: Load[];
+  data?: Declaration[];
+  parts?: Record<string, Part>;
+  rules?: Rules;
 }
 
 /** An export of a module, and then its members. */

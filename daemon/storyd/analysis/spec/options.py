@@ -12,8 +12,8 @@ from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import Expression, PageLink
 from storyd.analysis.spec.shapes import ELEMENT_KEYS
 from storyd.analysis.spec.sketch import html_refusals
-from storyd.analysis.spec.tags import REFUSED_TAGS
-from storyd.analysis.spec.urls import Refusal, UrlPolicy, is_script, source_set
+from storyd.analysis.spec.tags import ALLOWED_TAGS, REFUSED_TAGS, SKETCH_ATTRIBUTES, SKETCH_TAGS
+from storyd.analysis.spec.urls import Refusal, UrlPolicy, is_script, remote_origin, source_set
 from storyd.analysis.suggest import closest, did_you_mean
 
 FIXTURE, PAGE = "fixture:", "page:"
@@ -43,6 +43,27 @@ _STYLE_WORDS = frozenset(words("css style sx"))
 _ELEMENT_WORDS = frozenset(words("as component element is slot tag"))
 _PLURAL = re.compile(r"(?<=..[^s])s$")
 _NOT_ELEMENT_KEYS = ("slot", "tags")
+
+
+def rule_lists(remote_origins: Iterable[str]) -> dict[str, list[str]]:
+    """Gives what adapters/web/in_frame/rules.js needs to apply these rules to values that are computed when drawn."""
+    lists: dict[str, Iterable[str]] = {
+        "proseWords": _PROSE_WORDS,
+        "linkWords": _LINK_WORDS,
+        "mediaWords": _MEDIA_WORDS,
+        "mediaBlockKeys": _MEDIA_BLOCK_KEYS,
+        "styleWords": _STYLE_WORDS,
+        "elementWords": _ELEMENT_WORDS,
+        "elementKeys": (*ELEMENT_KEYS, "variantMapping"),
+        "notElementKeys": _NOT_ELEMENT_KEYS,
+        "refusedKeys": _REFUSED_KEYS,
+        "allowedTags": ALLOWED_TAGS,
+        "refusedTags": REFUSED_TAGS,
+        "htmlTags": SKETCH_TAGS,
+        "htmlAttributes": SKETCH_ATTRIBUTES,
+        "remoteOrigins": filter(None, map(remote_origin, remote_origins)),
+    }
+    return {name: sorted(items) for name, items in lists.items()}
 
 
 class _Role(NamedTuple):

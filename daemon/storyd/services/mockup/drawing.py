@@ -88,11 +88,12 @@ def drawing_of(snapshot: Snapshot, content: bytes) -> Drawing:
         issues = (*document.duplicates, *checked.issues)
         if not can_be_drawn(issues):
             return Drawing(content, issues)
-        page_compiler = PageCompiler(Fitter(lambda: style_record(snapshot)))
+        page_compiler = PageCompiler(checked, Fitter(lambda: style_record(snapshot)), catalog(snapshot).remote_origins)
         pages = list(map(page_compiler.compile, checked.pages))
     except SourceError as error:
         return Drawing(content, (unreadable_issue(error),))
-    components = {name: _way_to(snapshot, name) for name in sorted(page_compiler.component_names)}
+    names = {load["name"] for page in pages for load in page["loads"] if load["kind"] == "component"}
+    components = {name: _way_to(snapshot, name) for name in sorted(names)}
     return Drawing(content, issues, document.value.get("title"), pages, components)
 
 

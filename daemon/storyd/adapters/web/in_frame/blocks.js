@@ -1,7 +1,10 @@
 // Loads the components and stories that a page uses.
-/** @import { Child, Export, SpecNode, Way } from "../protocol.d.ts" */
+/** @import { Export, Load, Way } from "../protocol.d.ts" */
 
 import { prepareStory, storybook, storyContext } from "./storybook.js";
+import { components, isReference, messageOf } from "./values.js";
+
+export { messageOf };
 
 /** @typedef {{ type?: any, story?: any, loaded?: object, problem?: string, isBehind?: boolean }} Block */
 
@@ -12,40 +15,27 @@ export function forgetBlocks() {
   known = new Map();
 }
 
-/** @param {unknown} error */
-export function messageOf(error) {
-  return String(/** @type {any} */ (error)?.message ?? error);
+/** @param {Load} node */
+export function blockKey({ kind, name, options }) {
+  if (kind === "story") return JSON.stringify([name, options]);
+  return kind === "component" ? name : "";
 }
 
-/** @param {Child[]} children @returns {Generator<SpecNode>} */
-function* nodesIn(children) {
-  for (const node of children) {
-    if (typeof node === "string") continue;
-    yield node;
-    for (const fill of node.fills) yield* nodesIn(fill.children ?? []);
-  }
-}
-
-/** @param {Child[]} tree @param {Record<string, Way>} ways */
-export async function loadBlocks(tree, ways) {
-  const nodes = [...nodesIn(tree)].filter(isLoaded);
-  /** @type {Map<SpecNode, Block>} */
+/** @param {Load[]} loads @param {Record<string, Way>} ways */
+export async function loadBlocks(loads, ways) {
+  /** @type {Map<string, Block>} */
   const blocks = new Map();
   // Modules come last, so that one which a story has loaded is not loaded a second time under another address.
   for (const isModule of [false, true]) {
-    const batch = nodes.filter((node) => (node.kind === "component" && !ways[node.name].story) === isModule);
+    const batch = loads.filter((node) => (node.kind === "component" && !ways[node.name].story) === isModule);
     const loaded = await Promise.all(batch.map((node) => load(node, ways[node.name])));
-    for (const [index, node] of batch.entries()) blocks.set(node, loaded[index]);
+    for (const [index, node] of batch.entries()) blocks.set(blockKey(node), loaded[index]);
   }
+  for (const { type } of blocks.values()) if (isReference(type)) components.add(type);
   return blocks;
 }
 
-/** @param {SpecNode} node */
-function isLoaded(node) {
-  return node.kind === "component" || node.kind === "story";
-}
-
-/** @param {SpecNode} node @param {Way} way */
+/** @param {Load} node @param {Way} way */
 function load(node, way) {
   // Loaders see a story's args and the globals, so each set of them has its own run.
   const identity = JSON.stringify(node.kind === "story" ? [node.name, node.options, storybook.globals] : way);
@@ -63,7 +53,7 @@ function load(node, way) {
   return block;
 }
 
-/** @param {SpecNode} node @returns {Promise<Block>} */
+/** @param {Load} node @returns {Promise<Block>} */
 async function loadStory(node) {
   const story = await prepareStory(node.name);
   const context = storyContext(story, node.options);

@@ -1,16 +1,18 @@
 // The story that storyd adds: one component that holds the page, and finds the nodes that throw.
 /** @import { Failure, Job, Page, SpecNode } from "../protocol.d.ts" */
 
-import { loadBlocks, messageOf } from "./blocks.js";
-import { Builder } from "./builder.js";
+import { loadBlocks } from "./blocks.js";
+import { drawing } from "./builder.js";
+import { carryState, hooks, instances, mishaps, pageElement, redrawParts, setPage, stopCarrying } from "./instances.js";
+import { renewBudget } from "./limits.js";
 import { Component, element, learnFrom } from "./react.js";
 import { shareParameters, storybook } from "./storybook.js";
+import { messageOf } from "./values.js";
 
 const MOST_ROUNDS = 12;
 
 /** @param {{ navigate: (page: string) => void, onDrawn: (failures: Failure[], isBehind: boolean) => void }} hooks */
 export function makePage({ navigate, onDrawn }) {
-  const builder = new Builder(navigate);
   /** @type {Host | undefined} */
   let host;
   /** @type {Page | undefined} */
@@ -22,34 +24,59 @@ export function makePage({ navigate, onDrawn }) {
   /** @type {Map<SpecNode, string>} */
   let suspects = new Map();
 
-  /** @param {Builder["onError"]} onError */
+  /** What `onDrawn` was last told. @type {string | undefined} */
+  let told;
+  let isReviewDue = false;
+  let carrying = 0;
+
+  /** @param {typeof drawing.onError} onError */
   function redraw(onError) {
-    builder.onError = onError;
+    drawing.onError = onError;
     host?.setState({ hasFailed: false });
+    redrawParts();
+  }
+
+  function failures() {
+    const found = new Map([...mishaps, ...[...instances].flatMap((instance) => [...instance.failures])]);
+    const unexplained = page && drawing.thrown.get(page.path);
+    if (page && unexplained) found.set(page.path, `Something on this page threw. ${unexplained}`);
+    return [...found].map(([path, message]) => ({ path, message }));
+  }
+
+  /** A change of state can bring a failure, or end one. */
+  function review() {
+    isReviewDue = false;
+    if (!drawing.onError && told !== JSON.stringify(failures())) settle();
   }
 
   function settle() {
     if (!page || host?.state.hasFailed) return;
-    if (builder.onError && (suspects.size > 0 || rounds < MOST_ROUNDS)) {
+    if (drawing.onError && (suspects.size > 0 || rounds < MOST_ROUNDS)) {
       for (const [{ path, fills }, message] of suspects) {
         // Another error than the one sought may be the boundaries' doing, so that parent is tried again without them.
-        const isInDoubt = message !== escaped && !builder.picky.has(path) && fills.some((fill) => fill.children);
-        if (isInDoubt) builder.picky.add(path);
-        else builder.thrown.set(path, message);
+        const isInDoubt = message !== escaped && !drawing.picky.has(path) && fills.some((fill) => fill.children);
+        if (isInDoubt) drawing.picky.add(path);
+        else drawing.thrown.set(path, message);
       }
-      if (suspects.size === 0) builder.thrown.set(page.path, escaped);
+      if (suspects.size === 0) drawing.thrown.set(page.path, escaped);
       suspects = new Map();
       redraw(null);
       return;
     }
-    const failures = [...builder.failures].map(([path, message]) => ({ path, message }));
-    const unexplained = builder.thrown.get(page.path);
-    if (unexplained) failures.push({ path: page.path, message: `Something on this page threw. ${unexplained}` });
+    told = JSON.stringify(failures());
+    clearTimeout(carrying);
+    carrying = setTimeout(stopCarrying);
     onDrawn(
-      failures,
-      [...builder.blocks.values()].some((block) => block.isBehind),
+      failures(),
+      [...drawing.blocks.values()].some((block) => block.isBehind),
     );
   }
+
+  drawing.navigate = navigate;
+  hooks.onDrawn = () => {
+    if (!isReviewDue) queueMicrotask(review);
+    isReviewDue = true;
+  };
 
   class Host extends Component {
     static getDerivedStateFromError() {
@@ -71,12 +98,15 @@ export function makePage({ navigate, onDrawn }) {
 
     componentDidUpdate() {
       // Errors from effects arrive after the commit.
-      if (builder.onError) setTimeout(settle);
+      if (drawing.onError) setTimeout(settle);
       else settle();
     }
 
     render() {
-      return page && !this.state.hasFailed ? builder.build(page.tree, page.id) : null;
+      renewBudget();
+      clearTimeout(carrying);
+      carryState();
+      return page && !this.state.hasFailed ? pageElement() : null;
     }
   }
 
@@ -89,7 +119,7 @@ export function makePage({ navigate, onDrawn }) {
       },
     ],
     render() {
-      builder.invalidate();
+      drawing.era += 1;
       return element(Host, {});
     },
   };
@@ -106,7 +136,7 @@ export function makePage({ navigate, onDrawn }) {
     /** @param {Job} job */
     async draw(job) {
       const turn = ++latest;
-      const blocks = await loadBlocks(job.page?.tree ?? [], job.components ?? {});
+      const blocks = await loadBlocks(job.page?.loads ?? [], job.components ?? {});
       if (turn !== latest) return;
       // Storybook's own drawing ends in another call of this.
       if (shareParameters([...blocks.values()].flatMap(({ story }) => story ?? []))) {
@@ -115,16 +145,22 @@ export function makePage({ navigate, onDrawn }) {
       }
       if (page && page.id !== job.page?.id) window.scrollTo(0, 0);
       page = job.page;
-      builder.blocks = blocks;
-      builder.thrown.clear();
-      builder.picky.clear();
+      if (page) setPage(page);
+      // Data may hold components.
+      const isReplaced = [...blocks].some(
+        ([key, { type }]) => drawing.blocks.has(key) && drawing.blocks.get(key)?.type !== type,
+      );
+      if (isReplaced) drawing.era += 1;
+      drawing.blocks = blocks;
+      drawing.thrown.clear();
+      drawing.picky.clear();
       rounds = 0;
       document.getElementById("storybook-root")?.style.setProperty("padding", page?.padding ? "24px" : "0");
       redraw(null);
     },
 
     refresh() {
-      builder.invalidate();
+      drawing.era += 1;
       redraw(null);
     },
   };

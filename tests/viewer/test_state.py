@@ -1,0 +1,151 @@
+"""Specs of version 2 in the viewer: state, lists and parts, on an app that is built from Mantine and lucide."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support.apps import make_app
+from support.mockups import node, page
+
+PROBES = """
+    import { useEffect, useRef, type ReactNode } from 'react';
+    export function Renders({ label }: { label: string; onPick?: () => void; items?: string[] }) {
+      const count = useRef(0);
+      return <p>{label} drawn {++count.current}x</p>;
+    }
+    export const Faulty = ({ why = 'boom' }: { why?: string }) => { if (why) throw new Error(why); return <i />; };
+    export const Each = ({ items, row }: { items: string[]; row: (item: string) => ReactNode }) => <ul>{items.map((item) => <li key={item}>{row(item)}</li>)}</ul>;
+    export function Restless({ onTick }: { onTick: () => void; at: number }) {
+      useEffect(onTick);
+      return null;
+    }
+"""
+
+
+@pytest.fixture(scope="module")
+def project(make_shared_project):
+    project = make_app(make_shared_project, "crew-app", packages="copy")
+    project.write({"src/Probes.tsx": PROBES, "mockups/warm/spec.json": computed(node("Renders", label="x"))})
+    # Vite reloads a page while it is still finding dependencies, which a screenshot sits out.
+    project.text("mockup", "screenshot", "warm")
+    return project
+
+
+def x(text, **holes):
+    return {"$": text, **{f"${name}": children for name, children in holes.items()}}
+
+
+def state(**values):
+    return [{"state": name, "value": value} for name, value in values.items()]
+
+
+def computed(*tree, locals=(), more=(), **shared):
+    return {"version": 2, **shared, "pages": [page(*tree, locals=list(locals)), *more]}
+
+
+def button(label, handler):
+    return node("button", label, onClick=x(handler))
+
+
+def click(tab, name):
+    tab.frame.get_by_role("button", name=name, exact=True).click()
+
+
+COUNTER = {
+    "params": "{ name }: { name: string }",
+    "locals": state(count=0),
+    "tree": [node("button", x("`${name} ${count}`"), onClick=x("() => setCount((n) => n + 1)"))],
+}
+
+
+def test_state_survives_an_edit_and_what_did_not_change_is_not_drawn_again(view, save):
+    def version(heading, *, is_wrapped=False, first=""):
+        rows = x("names.map((name) => $row)", row=[node("Counter", name=x("name")) | {"key": x("name")}])
+        return computed(
+            node("h1", heading),
+            node("input", value=x("query"), onChange=x("(e) => setQuery(e.target.value)")),
+            node("Renders", label="Probe", onPick=x("() => setQuery('')"), items=x("names.slice(1)")),
+            node("section", rows) if is_wrapped else rows,
+            node("output", x("query.toUpperCase()")),
+            locals=state(query=first),
+            data=[{"const": "names", "value": ["Ann", "Bo"]}],
+            parts={"Counter": COUNTER},
+        )
+
+    tab = view(version("One"))
+    tab.shows("Probe drawn")
+    drawn = tab.frame.get_by_text("Probe drawn").inner_text()
+    tab.frame.get_by_role("textbox").press_sequentially("fern")
+    click(tab, "Bo 0")
+    click(tab, "Bo 1")
+
+    save(version("Two", is_wrapped=True))
+    tab.shows("Two")
+    expect(tab.drawn.locator("section")).to_have_text("Ann 0Bo 2")
+    expect(tab.drawn.locator("output")).to_have_text("FERN")
+    expect(tab.frame.get_by_text("Probe drawn")).to_have_text(drawn)
+
+    save(version("Three", first="moss"))
+    expect(tab.drawn.locator("output")).to_have_text("MOSS")
+    tab.shows("Bo 2")
+
+
+def test_components_as_values_render_props_and_actions(view):
+    tab = view(
+        computed(
+            node("Button", "Go", icon=x("UserPlus"), onClick=x("() => navigate('next')")),
+            x("links.map((link) => $row)", row=[node("link.icon", size=x("link.size")) | {"key": x("link.size")}]),
+            node("Each", items=["a", "b"], row=x("(item) => $cell", cell=[node("b", x("item + picked"))])),
+            node("Tooltip", node("Chip", "Pick", onClick=x("() => setPicked('!')")), label="A part takes a ref"),
+            locals=state(picked=""),
+            data=[{"const": "links", "value": [{"icon": x("Trash2"), "size": 31}]}],
+            parts={"Chip": {"params": "props: any", "tree": [node("button") | {"spread": x("props")}]}},
+            more=[page("The next page", id="next")],
+        )
+    )
+    expect(tab.drawn.locator("button svg.lucide-user-plus")).to_be_visible()
+    expect(tab.drawn.locator("svg[width='31']")).to_be_visible()
+    click(tab, "Pick")
+    expect(tab.drawn.locator("li b")).to_have_text(["a!", "b!"])
+    expect(tab.frame.get_by_role("tooltip")).to_have_text("A part takes a ref")
+    expect(tab.problems).not_to_contain_text("draw")
+    click(tab, "Go")
+    tab.shows("The next page")
+
+
+def test_a_fault_costs_one_node_and_no_state(view):
+    tab = view(
+        computed(
+            node("Counter", name="Kept"),
+            button("Break", "() => setBroken(true)"),
+            button("Stray", "() => navigate(['no', 'where'].join(''))"),
+            x("broken && $then", then=[node("Faulty"), node("p", x("(people[3] as any).name"))]),
+            node("a", "Link", href=x("['java', 'script:void(0)'].join('')")),
+            x("['script'].map((Tag: any) => $tag)", tag=[node("Tag", "1")]),
+            locals=[*state(broken=False), {"const": "people", "value": []}],
+            parts={"Counter": COUNTER},
+        )
+    )
+    click(tab, "Kept 0")
+    click(tab, "Break")
+    click(tab, "Stray")
+
+    tab.shows("Faulty: boom")
+    tab.shows("Kept 1")
+    assert tab.drawn.locator("script, a[href]").count() == 0
+    for words in ("boom", '"name" cannot be read', "would run as code", '"script" is not among', 'no page "nowhere"'):
+        expect(tab.problems).to_contain_text(words)
+
+
+def test_what_would_never_end_stops_at_a_limit(view, save):
+    def with_part(*tree):
+        return computed(node("Tree"), parts={"Tree": {"tree": list(tree)}})
+
+    tab = view(with_part("Level", x("true && $more", more=[node("Tree")])))
+    expect(tab.problems).to_contain_text("The nesting of parts passes the limit of 100 levels.")
+
+    twice = [node("i", x("all"), x("all"))]
+    save(computed(x("Array.from({ length: 40 }).reduce((all: any) => $twice, 'x')", twice=twice)))
+    expect(tab.problems).to_contain_text("The page passes the limit of 50,000 drawn nodes.")
+
+    save(computed(node("Restless", at=x("n"), onTick=x("() => setN(n + 1)")), locals=state(n=0)))
+    expect(tab.problems).to_contain_text("passes the limit of 1,000 changes.")
