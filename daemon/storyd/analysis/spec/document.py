@@ -28,6 +28,8 @@ class Document:
 
     value: Any
     duplicates: tuple[Issue, ...] = ()
+    # The bytes to save, where an edit has left the file as it is.
+    content: bytes | None = None
 
 
 def digest_of(content: bytes) -> str:

@@ -4,7 +4,7 @@ import json
 
 from attrs import frozen
 
-from storyd.analysis.diagnostics import Diagnostic, Severity
+from storyd.analysis.diagnostics import Diagnostic, Position, Severity
 from storyd.analysis.json_text import JsonPath, Locator, pointer
 from storyd.analysis.wording import shortened
 
@@ -31,10 +31,13 @@ class Issue:
     marked: JsonPath | None = None
     # The character at which it starts, if `path` leads to a text of JavaScript.
     offset: int | None = None
+    # Its place in the TSX that the spec was compiled from.
+    position: Position | None = None
 
-    def as_json(self) -> dict[str, str]:
+    def as_json(self) -> dict[str, str | int]:
+        place = {} if self.position is None else {"line": self.position.line + 1, "column": self.position.column + 1}
         suggestion = {} if self.suggestion is None else {"suggestion": self.suggestion}
-        return {"path": pointer(self.path), "code": self.code, "message": self.message, **suggestion}
+        return {"path": pointer(self.path), **place, "code": self.code, "message": self.message, **suggestion}
 
     def diagnostic(self, file: str, locator: Locator) -> Diagnostic:
         span = locator.span(self.marked or self.path, key=self.on_key, index=self.offset)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable
 
 from storyd.analysis.spec.declarations import names_in, setter_of
-from storyd.analysis.spec.outline import expressions_of, roots_of
+from storyd.analysis.spec.outline import expressions_of, nodes_of, roots_of
 from storyd.analysis.spec.parsing import parse_expression, parse_type_declaration
 from storyd.analysis.tsx.layout import pascal_case
 
@@ -50,6 +50,14 @@ def declared_anywhere(spec: dict[str, object]) -> set[str]:
     for _, expression, _ in expressions_of(spec):
         if isinstance(text := expression["$"], str):
             names.update(*(mention.scope for mention in parse_expression(text).mentions))
+    return names
+
+
+def bare_components(spec: dict[str, object]) -> set[str]:
+    """Gives each name that the spec uses for a component with no import."""
+    names = {str(node.get("type")).partition(".")[0] for _, node, _ in nodes_of(spec)}
+    for _, expression, _ in expressions_of(spec):
+        names.update(mention.name for mention in parse_expression(str(expression["$"])).mentions)
     return names
 
 

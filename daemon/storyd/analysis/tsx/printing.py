@@ -60,6 +60,8 @@ class Element:
     props: dict[str, object]
     # Attributes that come before the props.
     leading: list[str] = Factory(list)
+    # Names that mean something else as attributes, so that props of those names are spread in.
+    reserved: tuple[str, ...] = ()
 
 
 class Dialect(ABC):
@@ -147,7 +149,7 @@ class Printer:
             return f"return {layout.in_parentheses(self._fragment(tree, scope)) if tree else 'null'};"
         path, only = tree[0]
         if not self.is_expression(only):
-            return f"return {layout.in_parentheses(self._element(only, path, scope))};"
+            return f"return {layout.in_parentheses(self.node(only, path, scope))};"
         if _is_statements(only["$"], scope):
             code = self._expression(only, path, scope, len(STATEMENTS_START), len(only["$"]) - len(STATEMENTS_END))
             return code.replace("\n  ", "\n").strip() if only["$"][len(STATEMENTS_START)] == "\n" else code.strip()
@@ -253,7 +255,7 @@ class Printer:
             return self._fragment(children, scope)
         path, only = children[0]
         is_node = isinstance(only, dict) and not self.is_expression(only)
-        return self._element(only, path, scope) if is_node else self._placed(only, path, scope)
+        return self.node(only, path, scope) if is_node else self._placed(only, path, scope)
 
     def _slot(self, slot: Children, scope: Scope) -> str:
         if slot.form == "fragment":
@@ -271,7 +273,7 @@ class Printer:
             if isinstance(child, str):
                 printed.append(Child(child, is_text=True))
             elif isinstance(child, dict) and not self.is_expression(child):
-                printed.append(Child(self._element(child, path, scope)))
+                printed.append(Child(self.node(child, path, scope)))
             else:
                 printed.append(Child(self._mark(f"{{{self.value(child, path, scope)}}}", path)))
         return printed
@@ -292,7 +294,7 @@ class Printer:
                 node.fill(name, slot)
         return node.props
 
-    def _element(self, raw: Raw, path: JsonPath, scope: Scope) -> str:
+    def node(self, raw: Raw, path: JsonPath, scope: Scope) -> str:
         type_, props = str(raw.get("type", "")), self._props(raw, path)
         own_tag: str | None
         if type_ == FRAGMENT and self._has_expressions:
@@ -306,7 +308,8 @@ class Printer:
         attributes = [*self._key_and_spread(raw, path, scope, element.leading)]
         for key, value in element.props.items():
             at = (*path, "options", key)
-            code = layout.attribute(key, value, self.value(value, at, scope))
+            code = self.value(value, at, scope)
+            code = layout.spread_attribute(key, code) if key in element.reserved else layout.attribute(key, value, code)
             attributes.append(self._mark(code, value.path if isinstance(value, Children) else at))
         tag = self._mark(element.tag, (*path, "type" if "type" in raw else "story"))
         return self._mark(layout.tag(tag, attributes, children), path)

@@ -33,7 +33,7 @@ class Report:
 def unreadable_issue(error: SourceError) -> Issue:
     start = error.span.start
     place = f" See line {start.line + 1}, column {start.column + 1}." if error.code == "json-syntax" else ""
-    return Issue((), error.code, error.message + place)
+    return Issue((), error.code, error.message + place, position=start if error.code == "tsx-syntax" else None)
 
 
 def _check_text(snapshot: Snapshot, path: str, text: str) -> Report:

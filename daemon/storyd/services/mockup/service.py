@@ -20,6 +20,7 @@ from storyd.services.mockup.hand_edits import protect_hand_edits
 from storyd.services.mockup.history import History, earlier_contents
 from storyd.services.mockup.notes import NewNote, Pin, add_note, answer_note, move_note
 from storyd.services.mockup.recorder import Recorder, record_present
+from storyd.services.mockup.sent import SentDrafts
 from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import Draft, Written, write_spec
 from storyd.services.service import Service
@@ -48,6 +49,7 @@ class MockupService(Service):
         # What went wrong in each open viewer: the mockup, the digest that it drew, and the issues.
         self.drawing_failures: dict[object, tuple[str, str, list[Issue]]] = {}
         self._memories: dict[str, Memory] = {}
+        self.sent = SentDrafts(workspace.root)
         self._recorder = Recorder(workspace, lambda name: self._last_good.pop(name, None))
 
     def last_good(self, snapshot: Snapshot, name: str) -> Any:

@@ -107,7 +107,7 @@ def _prepare(
     try:
         document = draft(snapshot, old)
         note_warnings = keep_notes(snapshot, name, document.value)
-        new = serialise(document.value)
+        new = document.content or serialise(document.value)
     except SourceError as error:
         return old, None, [unreadable_issue(error)]
     issues = [

@@ -56,11 +56,14 @@ def issue_counts(grouped: dict[str, Any]) -> dict[str, Any]:
     return {"errorCount": len(grouped["errors"]), "warningCount": len(grouped["warnings"])}
 
 
+def _place(issue: dict[str, Any]) -> str:
+    return f"line {issue['line']}, column {issue['column']}" if "line" in issue else as_text(issue["path"] or "the top")
+
+
 def issue_lines(grouped: dict[str, Any]) -> list[str]:
     """Gives one line for each issue, although its path and message may quote a key with a line break."""
     return [
-        f"- {severity} at {as_text(issue['path'] or 'the top')}: {' '.join(issue['message'].splitlines())} "
-        f"[{issue['code']}]"
+        f"- {severity} at {_place(issue)}: {' '.join(issue['message'].splitlines())} [{issue['code']}]"
         for severity in ("error", "warning")
         for issue in grouped[f"{severity}s"]
     ]

@@ -16,7 +16,7 @@ _VERDICT = "If `ok` is false, nothing is saved and `errors` says what to fix."
 
 _MOCKUP = Toolset(
     "mockup",
-    "Screens drafted as JSON from the project's own components.",
+    "Screens drafted in TSX from the project's own components.",
     (
         Tool(
             "list",
@@ -40,18 +40,18 @@ _MOCKUP = Toolset(
         Tool(
             "read-spec",
             "Read a spec",
-            "Gives a mockup's spec, or a part of it, with its digest and problems.",
+            "Gives a mockup as TSX or JSON, or a part of it, with its digest and problems.",
             "read",
             reading.ReadInput,
             reading.read_spec,
             positional="mockup",
             narrowing="Read one part with `node` or `pointer`.",
-            uncuttable=("value", "text", "lastGood"),
+            uncuttable=("value", "tsx", "text", "lastGood"),
         ),
         Tool(
             "write-spec",
             "Write a spec",
-            "Creates or replaces a mockup, checked against the real components. " + _VERDICT,
+            "Creates or changes a mockup from React code, checked against the real components. " + _VERDICT,
             "builder",
             writing.WriteInput,
             writing.write_spec,

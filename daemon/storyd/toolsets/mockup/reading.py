@@ -1,7 +1,7 @@
 """The tools that read mockups."""
 
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 from attrs import asdict, frozen
@@ -12,7 +12,7 @@ from storyd.analysis.markdown import fenced
 from storyd.analysis.schema import param
 from storyd.analysis.spec.differences import sentences
 from storyd.analysis.spec.document import digest_of
-from storyd.analysis.spec.outline import pages_of
+from storyd.analysis.spec.outline import nodes_of, pages_of
 from storyd.analysis.spec.patch import Unresolvable, absolute, node_path, resolve
 from storyd.analysis.wording import counted, shortened
 from storyd.services.messages import timestamp
@@ -59,6 +59,7 @@ class HistoryInput:
 @frozen
 class ReadInput:
     mockup: str = param(MOCKUP)
+    form: Literal["json", "tsx"] = param("`tsx` is React code, with each node's id as data-node.", default="json")
     pointer: str = param('A JSON pointer such as "/pages/0".', default="")
     node: str | None = param("A node's id, in place of a pointer.", default=None)
     version: int | None = param("A number from the history.", default=None, minimum=1)
@@ -123,6 +124,18 @@ def _part(spec: Any, given: ReadInput) -> dict[str, Any]:
         raise StorydError("pointer-unknown", str(error)) from None
 
 
+def _as_tsx(spec: Any, at: str) -> str:
+    from storyd.analysis.tsx.drafts import print_draft, print_node
+
+    found = next(((path, node) for path, node, _ in nodes_of(spec) if pointer(path) == at), None) if at else None
+    if not isinstance(spec, dict) or (at and found is None):
+        raise StorydError("pointer-unknown", "Only a whole spec or one node can be read as TSX. Read this as JSON.")
+    try:
+        return print_draft(spec) if found is None else print_node(spec, *found)
+    except SourceError as error:
+        raise StorydError(error.code, error.message) from None
+
+
 def read_spec(given: ReadInput, ctx: Context) -> Outcome:
     name, service = files.parse_name(given.mockup), ctx.service(MockupService)
     earlier = given.version and service.history(name, ctx.client.caller).numbered(given.version)
@@ -132,10 +145,12 @@ def read_spec(given: ReadInput, ctx: Context) -> Outcome:
         issues = saved_report(snapshot, name).issues if given.version is None else []
         data = {"mockup": name, "digest": digest_of(content), **by_severity(issues)}
         try:
-            return {"ok": True, **data, **_part(files.parse_bytes(content).value, given)}
+            spec = files.parse_bytes(content).value
         except SourceError:
             last_good = service.last_good(snapshot, name) if given.version is None else None
             return {"ok": False, **data, "text": disk.decode(content), "lastGood": last_good}
+        part = _part(spec, given)
+        return {"ok": True, **data, **part, **({"tsx": _as_tsx(spec, part["pointer"])} if given.form == "tsx" else {})}
 
     data = ctx.read(read)
     if data["ok"]:
@@ -148,22 +163,25 @@ def read_spec(given: ReadInput, ctx: Context) -> Outcome:
 def _spec_outcome(data: dict[str, Any], ctx: Context) -> Outcome:
     """Gives the value whole or else lists its parts, since a cut value might be written back in place of all."""
     head = [f"{as_text(data['mockup'] + data['pointer'])} (digest {data['digest']})", *issue_lines(data)]
-    text = orjson.dumps(data["value"], option=orjson.OPT_INDENT_2).decode()
-    if ctx.is_limited and text_size("\n".join([*head, text])) > ROOM:
-        text = orjson.dumps(data["value"]).decode()
+    value, form = (data.pop("value"), "tsx") if "tsx" in data else (data["value"], "json")
+    text = data.get("tsx") or orjson.dumps(value, option=orjson.OPT_INDENT_2).decode()
+    if form == "json" and ctx.is_limited and text_size("\n".join([*head, text])) > ROOM:
+        text = orjson.dumps(value).decode()
     size = json_size(data) if ctx.format == "json" else text_size("\n".join([*head, text]))
     if not ctx.is_limited or size <= ROOM:
-        return Outcome(True, data, "\n".join([*head, "", fenced(text, "json")]), issue_counts(data))
-    if json_size(data["value"]) <= _LARGEST_PART:
+        return Outcome(True, data, "\n".join([*head, "", fenced(text.rstrip(), form)]), issue_counts(data))
+    if (json_size(value) if form == "json" else text_size(text)) <= _LARGEST_PART:
         # It is the issues that are too many. They come last, where the general limit cuts them.
-        return Outcome(True, data, "\n".join([head[0], "", fenced(text, "json"), "", *head[1:]]), issue_counts(data))
-    parts = parts_of(data["value"], data["pointer"], _LARGEST_PART)
-    note = f"Left out: the value, whose {json_size(data['value']) // 1000} kB would pass the limit of 40 kB."
+        return Outcome(
+            True, data, "\n".join([head[0], "", fenced(text.rstrip(), form), "", *head[1:]]), issue_counts(data)
+        )
+    parts = parts_of(value, data["pointer"], _LARGEST_PART)
+    note = f"Left out: the value, whose {text_size(text) // 1000} kB would pass the limit of 40 kB."
     note += f" Read its parts by `pointer`. {FOR_ALL}"
     lines = [f"- {as_text(part.pointer)}: {as_text(part.label)}, {counted(part.size, 'byte')}" for part in parts]
     markdown = "\n".join([head[0], "", note, "", *lines, "", *head[1:]])
     if is_data_limited(ctx):
-        data = {key: value for key, value in data.items() if key != "value"}
+        data = {key: value for key, value in data.items() if key not in ("value", "tsx")}
         data |= {"parts": list(map(asdict, parts)), LEFT_OUT: note}
     return Outcome(True, data, markdown, issue_counts(data))
 

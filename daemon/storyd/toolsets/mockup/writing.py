@@ -1,23 +1,27 @@
 """The tools that change a spec."""
 
 import os
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from attrs import frozen
+from attrs import Factory, define, evolve, frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
-from storyd.analysis.spec.document import MAX_BYTES, Document, plain, too_large
+from storyd.analysis.spec.document import MAX_BYTES, Document, digest_of, plain, too_large
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.spec.patch import Unresolvable, apply_patch
+from storyd.analysis.tsx.edits import Edit, apply_edits
 from storyd.analysis.wording import counted
 from storyd.services.mockup import files
+from storyd.services.mockup.sent import Sent
 from storyd.services.mockup.service import MockupService
 from storyd.services.mockup.versions import Cause
 from storyd.services.mockup.writes import Draft
 from storyd.toolsets.declare import JSON_TEXT, Context, Outcome
-from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
+from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines, tool_name
 from storyd.toolsets.viewer.links import link_to
+from storyd.workspace import disk
 from storyd.workspace.settings import settings
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared import filepath
@@ -29,7 +33,13 @@ _DIGEST = "The last digest you got, to refuse a stale write."
 @frozen
 class WriteInput:
     mockup: str = param('Its name, such as "account-settings".')
-    spec: dict[str, Any] | str = param("{version: 1, pages: [{id, title, tree: [nodes]}]}", **JSON_TEXT)
+    tsx: str | None = param("The whole mockup as React code, or with `node` the JSX of that node.", default=None)
+    node: str | None = param("The id of the one node that `tsx` replaces.", default=None)
+    edits: list[Edit] = param(
+        "In place of `tsx`: changes to the TSX that you last sent, saved or refused, or last read.",
+        default=Factory(list),
+    )
+    spec: dict[str, Any] | str | None = param("In place of `tsx`: spec.json itself.", default=None, **JSON_TEXT)
     digest: str | None = param(_DIGEST, default=None)
 
 
@@ -39,6 +49,7 @@ class PatchInput:
     patch: list[dict[str, Any]] | str = param(
         "RFC 6902: [{op, path, value}]. A path may start at a node: #id/options/size.", **JSON_TEXT
     )
+    refused: bool = param("Patch the `spec` that was last refused, and not the saved one.", default=False)
     digest: str | None = param(_DIGEST, default=None)
 
 
@@ -49,12 +60,23 @@ class RestoreInput:
     digest: str | None = param(_DIGEST, default=None)
 
 
+@define
+class _Attempt:
+    """What a write has read by the time it is judged: the draft, and how to find an issue's place in that."""
+
+    sent: Sent | None = None
+    placed: Callable[[list[Issue]], list[Issue]] = list
+
+
 def _given(value: Any, ctx: Context) -> Document:
-    """Reads JSON that is given as a value, as text or, on the command line, as @FILE. Raises a SourceError."""
-    if not isinstance(value, str):
-        return Document(plain(value))
+    """Reads JSON that is given as a value or as text. Raises a SourceError."""
+    return files.parse_bytes(_content(value, ctx)) if isinstance(value, str) else Document(plain(value))
+
+
+def _content(value: str, ctx: Context) -> bytes:
+    """Gives a text, which on the command line may be @FILE. Raises a SourceError."""
     if ctx.consumer != "cli" or not value.startswith("@"):
-        return files.parse_bytes(value.encode(errors="surrogatepass"))
+        return value.encode(errors="surrogatepass")
     path = filepath.join(ctx.client.cwd or ctx.host.workspace.root, value[1:])
     # The daemon opens it, so a pipe or /dev/stdin would not be the caller's.
     if not os.path.isfile(path):
@@ -66,7 +88,7 @@ def _given(value: Any, ctx: Context) -> Document:
         raise StorydError("usage", f"{value[1:]} cannot be read: {error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise too_large()
-    return files.parse_bytes(content)
+    return content
 
 
 def _lint_issues(name: str, ctx: Context) -> list[Issue]:
@@ -82,14 +104,27 @@ def _lint_issues(name: str, ctx: Context) -> list[Issue]:
         return [Issue((), error.code, f"The spec was not linted. {error.message}", "warning")]
 
 
-def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Context) -> Outcome:
-    written = ctx.service(MockupService).write(name, draft, ctx.client.caller, cause=cause, digest=digest)
-    issues = [*written.issues, *(_lint_issues(name, ctx) if written.ok and cause is Cause.WRITE else ())]
+def _mending(sent: Sent, ctx: Context) -> str:
+    if sent.form == "tsx":
+        return "The draft is kept. To mend it, call again with only `mockup` and `edits`: [{old, new}]."
+    return f"The spec is kept. To mend it, call {tool_name(ctx, 'patch-spec')} with `refused`."
+
+
+def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Context, attempt: _Attempt) -> Outcome:
+    service = ctx.service(MockupService)
+    written = service.write(name, draft, ctx.client.caller, cause=cause, digest=digest)
+    issues = attempt.placed(
+        [*written.issues, *(_lint_issues(name, ctx) if written.ok and cause is Cause.WRITE else ())]
+    )
     data: dict[str, Any] = {"ok": written.ok, **by_severity(issues), "digest": written.digest}
     if written.ok:
+        service.sent.note_saved(name, written.digest, attempt.sent)
         lines = [f"Saved {name} (digest {written.digest})."]
     else:
         lines = [f"{name} was not changed: {counted(len(data['errors']), 'error')}."]
+        if attempt.sent is not None and service.sent.note_refused(name, attempt.sent):
+            data["next"] = _mending(attempt.sent, ctx)
+            lines.append(data["next"])
     if written.ok and cause is Cause.WRITE and (url := link_to(ctx, f"/mockup/{name}")):
         data["url"] = url
         lines.append(f"See it at {url}")
@@ -100,12 +135,64 @@ def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Conte
 
 
 def write_spec(given: WriteInput, ctx: Context) -> Outcome:
-    name = files.parse_name(given.mockup)
-    return _write(name, lambda snapshot, old: _given(given.spec, ctx), Cause.WRITE, given.digest, ctx)
+    name, attempt = files.parse_name(given.mockup), _Attempt()
+    if (given.tsx is not None) + (given.spec is not None) + bool(given.edits) != 1:
+        raise StorydError("usage", "Give exactly one of `tsx`, `edits` and `spec`.")
+    if given.node is not None and given.spec is not None:
+        raise StorydError("usage", f"`node` goes with `tsx`. For JSON, use {tool_name(ctx, 'patch-spec')}.")
+
+    def from_json(snapshot: Snapshot, old: bytes | None) -> Document:
+        return _remembered(_given(given.spec, ctx), attempt)
+
+    def from_tsx(snapshot: Snapshot, old: bytes | None) -> Document:
+        from storyd.services.mockup.drafting import compile_draft
+
+        accepted = ctx.service(MockupService).sent.accepted(name, None if old is None else digest_of(old))
+        if given.tsx is None:
+            sent = _edited(name, given, accepted, lambda: files.present_document(snapshot, name, old).value, ctx)
+        else:
+            sent = Sent(disk.decode(_content(given.tsx, ctx), strict=True), "tsx", given.node)
+        attempt.sent = sent
+        present = files.present_document(snapshot, name, old).value if sent.node else files.usable_spec(old or b"")
+        is_from_tsx = accepted is not None and accepted.is_all_there_is
+        compiled = compile_draft(snapshot, name, sent.draft, present, node=sent.node, is_old_from_tsx=is_from_tsx)
+        attempt.sent, attempt.placed = evolve(sent, is_all_there_is=compiled.is_all_read), compiled.placed
+        return evolve(compiled.document, content=old if compiled.document.value is present else None)
+
+    return _write(name, from_tsx if given.spec is None else from_json, Cause.WRITE, given.digest, ctx, attempt)
+
+
+def _remembered(document: Document, attempt: _Attempt) -> Document:
+    # A repeated key has lost one of its values by now.
+    if not document.duplicates:
+        attempt.sent = Sent(document.value, "json")
+    return document
+
+
+def _edited(name: str, given: WriteInput, accepted: Sent | None, present: Callable[[], Any], ctx: Context) -> Sent:
+    """Applies edits to the refused draft. With none, it tries the one that was saved, and then the spec's own."""
+    from storyd.analysis.tsx.drafts import print_draft
+
+    def drafts() -> Iterator[Sent]:
+        refused = ctx.service(MockupService).sent.refused(name)
+        if refused is not None and refused.form == "tsx":
+            yield refused
+            return
+        if accepted is not None:
+            yield accepted
+        yield Sent(print_draft(present()), "tsx")
+
+    failures = []
+    for sent in drafts():
+        try:
+            return Sent(apply_edits(sent.draft, given.edits, MAX_BYTES), "tsx", sent.node)
+        except Unresolvable as error:
+            failures.append(str(error))
+    raise StorydError("edit-failed", failures[0])
 
 
 def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
-    name = files.parse_name(given.mockup)
+    name, attempt = files.parse_name(given.mockup), _Attempt()
     try:
         patch = _given(given.patch, ctx)
     except SourceError as error:
@@ -116,17 +203,26 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
     operations = patch.value if isinstance(patch.value, list) else [patch.value]
 
     def draft(snapshot: Snapshot, old: bytes | None) -> Document:
-        present = files.present_document(snapshot, name, old)
+        present = _refused_spec(name, ctx) if given.refused else files.present_document(snapshot, name, old)
         try:
             # Rewriting a file with a repeated key would drop one of its values unseen, so those stay errors.
-            return Document(apply_patch(present.value, operations), present.duplicates)
+            patched = Document(apply_patch(present.value, operations), present.duplicates)
         except Unresolvable as error:
             raise StorydError("patch-failed", str(error)) from None
+        return _remembered(patched, attempt) if given.refused else patched
 
-    return _write(name, draft, Cause.PATCH, given.digest, ctx)
+    return _write(name, draft, Cause.WRITE if given.refused else Cause.PATCH, given.digest, ctx, attempt)
+
+
+def _refused_spec(name: str, ctx: Context) -> Document:
+    sent = ctx.service(MockupService).sent.refused(name)
+    if sent is None or sent.form != "json":
+        remedy = f"Mend its TSX with `edits` in {tool_name(ctx, 'write-spec')}." if sent else "Leave out `refused`."
+        raise StorydError("patch-failed", f"{name} has no refused `spec`. {remedy}")
+    return Document(sent.draft)
 
 
 def restore(given: RestoreInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
     content = ctx.service(MockupService).history(name, ctx.client.caller).numbered(given.version)
-    return _write(name, lambda snapshot, old: files.parse_bytes(content), Cause.RESTORE, given.digest, ctx)
+    return _write(name, lambda snapshot, old: files.parse_bytes(content), Cause.RESTORE, given.digest, ctx, _Attempt())
