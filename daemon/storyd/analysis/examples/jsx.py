@@ -37,7 +37,7 @@ def jsx_example(story: EvaluatedStory) -> Snippet:
 
 def _rendered(story: EvaluatedStory, render: Value, args: Record, writer: JsxWriter) -> str:
     """The example's function. What must come before it goes into the writer."""
-    function = _render_function(story, render)
+    function = render_function(story, render)
     if function is None:
         if not _is_component_name(render):
             raise Irreducible("its render function is made by code that is not run here")
@@ -91,7 +91,7 @@ def _reads(body: Node, parameters: list[Node]) -> bool:
     return bool(names) and any(text(reference) in names for reference in free_references(body))
 
 
-def _render_function(story: EvaluatedStory, render: Value) -> Expr | None:
+def render_function(story: EvaluatedStory, render: Value) -> Expr | None:
     """None for a render function that is not read, or that is itself a component which users import."""
     function = callable_behind(render)
     if function is None or function.file is story.file or CSF_FILE.search(function.file.path):

@@ -62,6 +62,8 @@ class Element:
     leading: list[str] = Factory(list)
     # Names that mean something else as attributes, so that props of those names are spread in.
     reserved: tuple[str, ...] = ()
+    # Stands in for children among the props.
+    children: list[Child] = Factory(list)
 
 
 class Dialect(ABC):
@@ -304,7 +306,7 @@ class Printer:
             is_own = is_name(type_) and self._is_declared(type_.partition(".")[0], scope)
             own_tag = type_ if is_own and all(map(layout.is_identifier, type_.split("."))) else None
         element = self._dialect.element(raw, path, props, own_tag)
-        children = self._own_children(element.props, scope)
+        children = self._own_children(element.props, scope) or element.children
         attributes = [*self._key_and_spread(raw, path, scope, element.leading)]
         for key, value in element.props.items():
             at = (*path, "options", key)

@@ -12,7 +12,7 @@ from storyd.analysis.spec.nodes import Binding, Budget, Declaration, Expression,
 from storyd.analysis.spec.parsing import Mention
 from storyd.analysis.spec.shapes import ANYTHING, EnumMember, Record, Shape
 from storyd.analysis.spec.syntax import NAVIGATE
-from storyd.analysis.tsx.layout import pascal_case, string
+from storyd.analysis.tsx.layout import pascal_case, spread_attribute, string
 from storyd.analysis.tsx.printing import Children, Code, Dialect, Element, Raw
 
 # Gets "component" or "story" and a name, as a node gives them. It sees to the import, and gives the tag.
@@ -102,8 +102,7 @@ class TypedDialect(Dialect):
         no_ops = self._no_ops(props, variant, ())
         members = self._members(props, compiled.props, variant, ())
         if "spread" in node and no_ops:
-            fallback = ", ".join(f"{string(key)}: {code.text}" for key, code in no_ops.items())
-            return Element(self._tag, members, [f"{{...({{ {fallback} }} as {{ {_fields(no_ops)} }})}}"])
+            return Element(self._tag, members, [spread_attribute(key, code.text) for key, code in no_ops.items()])
         return Element(self._tag, members | no_ops)
 
     def _no_ops(self, given: dict[str, object], record: Record, at: JsonPath) -> dict[str, Code]:
@@ -167,10 +166,6 @@ class TypedDialect(Dialect):
             else:
                 type_ = f"Extract<{type_}, readonly unknown[]>[{step}]"
         return f"{code} as {type_}"
-
-
-def _fields(no_ops: dict[str, Code]) -> str:
-    return "; ".join(f"{string(key)}: () => any" for key in no_ops)
 
 
 def _frame(sketch: dict[str, object]) -> dict[str, object]:

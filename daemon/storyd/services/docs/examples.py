@@ -8,6 +8,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.evaluation.evaluate import record
 from storyd.analysis.evaluation.exports import Declared, follow_export
 from storyd.analysis.evaluation.stories import EvaluatedStory, description, evaluated_story, story_annotations
+from storyd.analysis.evaluation.values import Record, Value
 from storyd.analysis.examples.example import story_snippet
 from storyd.analysis.examples.snippet import SIDE_EFFECT, Snippet, indent
 from storyd.analysis.index.csf import CSF_FILE, find_meta
@@ -43,7 +44,7 @@ def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
     if written is None:
         return Example(note=f"Its code is in {shown_path(snapshot, story_file)}.")
     snippet, doc = written
-    imports = {local: _users_import(snapshot, story_file, local, origin) for local, origin in snippet.imports.items()}
+    imports = {local: users_import(snapshot, story_file, local, origin) for local, origin in snippet.imports.items()}
     notes = [snippet.note, *_import_notes(snapshot, story_file, snippet, imports)]
     note = " ".join(dict.fromkeys(filter(None, notes))) or None
     if not snippet.opening:
@@ -53,28 +54,38 @@ def example(snapshot: Snapshot, story_file: str, export_name: str) -> Example:
     return Example(doc, code, imports, note, holds_imports=True)
 
 
-def _csf_snippet(snapshot: Snapshot, path: str, export_name: str) -> tuple[Snippet, Doc] | None:
-    """A re-exported story is drawn under the meta of the file that re-exports it."""
+def story_with_args(snapshot: Snapshot, path: str, export_name: str, args: dict[str, Value]) -> EvaluatedStory | None:
+    """Gives a story with `args` over its own. A re-exported one is under the meta of the file that re-exports it."""
     file = project_files(snapshot).open(path)
-    declared = follow_export(file, export_name)
-    if not isinstance(declared, Declared) or declared.name not in declared.file.module.bindings:
-        return None
     try:
         meta = find_meta(file.module)
     except SourceError:
+        return None
+    own = story_annotations(file, export_name)
+    if args:
+        own = Record(own.members | {"args": record(own.get("args")).merged(Record(args))}, own.origin)
+    return evaluated_story(export_name, file, record(file.at(meta.literal)), own)
+
+
+def _csf_snippet(snapshot: Snapshot, path: str, export_name: str) -> tuple[Snippet, Doc] | None:
+    story = story_with_args(snapshot, path, export_name, {})
+    if story is None:
+        return None
+    file = story.file
+    declared = follow_export(file, export_name)
+    if not isinstance(declared, Declared) or declared.name not in declared.file.module.bindings:
         return None
 
     def write(story: EvaluatedStory) -> Snippet:
         return project_reader(snapshot).story_example(snapshot, story, story_component(snapshot, path))
 
-    story = evaluated_story(export_name, file, record(file.at(meta.literal)), story_annotations(file, export_name))
     export = file.module.exports.get(export_name)
     comment = nodes.doc_comment(declared.file.module.bindings[declared.name].statement)
     doc = parse_doc(comment or nodes.doc_comment(export.statement if export else None))
     return story_snippet(story, declared, write), doc.over(Doc(description(story.parameters, "story")))
 
 
-def _users_import(snapshot: Snapshot, story_file: str, local: str, origin: Import) -> Import:
+def users_import(snapshot: Snapshot, story_file: str, local: str, origin: Import) -> Import:
     """An import as a user would write it. The meta's `@import` tag speaks for its component."""
     if origin.name == SIDE_EFFECT:
         return origin

@@ -28,7 +28,7 @@ class _CompilersDialect(TypedDialect):
 
     def _tag_for(self, kind: str, name: str) -> str:
         if kind != "story":
-            return self._file.tag_of(kind, name)
+            return self._file.tag_of(name)
         if name not in self._stories:
             tag = self._stories[name] = self._file.reserve("Story")
             self._file.declarations.append(f"declare const {tag}: (props: {self._props(name)}) => null;")

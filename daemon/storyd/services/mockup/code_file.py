@@ -2,21 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable
 
 from attrs import evolve
 
-from storyd.analysis.index.model import Entry
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.spec.shapes import EnumMember
-from storyd.analysis.tsx.layout import is_identifier, pascal_case, string
+from storyd.analysis.tsx.layout import is_identifier, pascal_case
 from storyd.analysis.tsx.names import react_types, unused
 from storyd.services.docs.catalog import file_meta, storied_component
 from storyd.services.docs.exports import find_export
 from storyd.services.docs.imports import import_lines, import_of_export, portable_import, tagged_import
 from storyd.services.index.config import storybook_config
-from storyd.services.mockup.blocks import compiled_meanings, story_entry
+from storyd.services.mockup.blocks import compiled_meanings
 from storyd.services.mockup.names import Installed, Meaning
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
@@ -30,6 +28,7 @@ from storyd_shared import filepath
 
 _WIDTH = 100
 _RENDERER = "@storybook/react"
+_TYPE_QUERY = re.compile(r"\btypeof\s+([A-Z]\w*)")
 _REACT_VALUES = ("Fragment", "useState")
 
 
@@ -41,7 +40,7 @@ def _resolves_from(snapshot: Snapshot, destination: str, specifier: str) -> bool
     return resolve_package(snapshot, os.path.dirname(destination), specifier) is not None
 
 
-def _path_from_root(snapshot: Snapshot, path: str) -> str:
+def path_from_root(snapshot: Snapshot, path: str) -> str:
     return "./" + re.sub(r"(?:\.d)?\.[jt]sx?$", "", filepath.relpath(path, snapshot.root))
 
 
@@ -79,7 +78,7 @@ class CodeFile:
         self._destination = destination
         self._folder = os.path.dirname(destination) if destination else snapshot.root
         self._taken = set(declared)
-        self._tags: dict[tuple[str, str], str] = {}
+        self._tags: dict[str, str] = {}
 
     def reserve(self, wanted: str) -> str:
         name = unused(wanted, self._taken)
@@ -88,6 +87,8 @@ class CodeFile:
 
     def bind(self, wanted: str, origin: Import) -> str:
         """Imports `origin`, which is as seen from the project's root, and gives its local name."""
+        if wanted in self._library_names.values() and origin not in self._library_names:
+            self.displaced.add(wanted)
         origin = self._rebased(origin)
         local = next((local for local, bound in self.imports.items() if bound == origin), None) or self.reserve(wanted)
         self.imports[local] = origin
@@ -106,7 +107,11 @@ class CodeFile:
     def react(self, name: str) -> str:
         return self.bind(name, Import("react", name, name not in _REACT_VALUES))
 
-    def import_react_types(self, texts: Iterable[str]) -> None:
+    def import_react_types(self, texts: list[str]) -> None:
+        """Imports the types of React that the texts name, and each component in a `typeof`."""
+        for name in sorted(set(_TYPE_QUERY.findall("\n".join(texts))) - self._taken):
+            if compiled_meanings(self._snapshot, name):
+                self.tag_of(name)
         for name in sorted(react_types(texts) - self._taken):
             self.declare(name, Import("react", NAMESPACE if name == "React" else name, True))
 
@@ -121,16 +126,13 @@ class CodeFile:
             lines.append(f"import {{\n{listed}}} from {source}" if brace and len(line) > _WIDTH else line)
         return "\n".join(lines)
 
-    def tag_of(self, kind: str, name: str, alias: str | None = None) -> str:
-        """Imports a component or a story. `alias` is what the spec's expressions call it."""
-        if (kind, name) not in self._tags:
-            if entry := story_entry(self._snapshot, name) if kind == "story" else None:
-                self._tags[kind, name] = self._story(entry)
-            else:
-                found = compiled_meanings(self._snapshot, name)
-                wanted = alias if alias and is_identifier(alias) else None
-                self._tags[kind, name] = self.component(found[0], wanted) if found else pascal_case(name, "Unknown")
-        return self._tags[kind, name]
+    def tag_of(self, name: str, alias: str | None = None) -> str:
+        """Imports the component that a `type` means. `alias` is what the spec's expressions call it."""
+        if name not in self._tags:
+            found = compiled_meanings(self._snapshot, name)
+            wanted = alias if alias and is_identifier(alias) else None
+            self._tags[name] = self.component(found[0], wanted) if found else pascal_case(name, "Unknown")
+        return self._tags[name]
 
     def enum_code(self, member: EnumMember) -> str | None:
         names = member.code.split(".")
@@ -139,7 +141,7 @@ class CodeFile:
         target = find_export(self._snapshot, member.file, (names[0],))
         if target is None:
             return None
-        origin = self._resolvable(import_of_export(self._snapshot, target, names[0]), target)
+        origin = self.resolvable(import_of_export(self._snapshot, target, names[0]), target)
         return f"{self.bind(names[0], origin)}.{names[1]}"
 
     def component(self, meaning: Meaning, alias: str | None = None) -> str:
@@ -151,14 +153,12 @@ class CodeFile:
         # `Card.Header` may be an export of its own, which the story file reaches through a namespace.
         exported = "".join(written[: len(written) - len(members)]) or "".join(target.names[:1])
         local = pascal_case(exported, "Component")
-        if local in self._library_names.values():
-            self.displaced.add(local)
         origin = self._origin(meaning, local)
         if origin is None:
             where = shown_path(self._snapshot, target.file)
             self.notes.append(f"{meaning.name} is declared in {where}, which does not export it. Export and import it.")
             return ".".join([self.reserve(local), *members])
-        return ".".join([self.bind(local, self._resolvable(origin, target)), *members])
+        return ".".join([self.bind(local, self.resolvable(origin, target)), *members])
 
     def _installed(self, name: str, installed: Installed) -> str:
         """Imports a package's component. Where its name is taken, the package's goes before it: `MantineButton`."""
@@ -171,7 +171,7 @@ class CodeFile:
             self._library_names[origin] = self.bind(local, origin)
         return ".".join([self._library_names[origin], *(names if is_namespace else names[1:])])
 
-    def _resolvable(self, origin: Import, target: Target) -> Import:
+    def resolvable(self, origin: Import, target: Target) -> Import:
         """Gives `origin`, or the path to the target's source if that alias or package is unknown at the destination."""
         snapshot = self._snapshot
         if self._destination is None or is_relative(origin.specifier):
@@ -184,7 +184,7 @@ class CodeFile:
             path, name = resolve_import(snapshot, target.file, target.specifier) or "", target.names[0]
         if not path or name is None or is_installed(path):
             return origin
-        return Import(_path_from_root(snapshot, path), name)
+        return Import(path_from_root(snapshot, path), name)
 
     def _origin(self, meaning: Meaning, local: str) -> Import | None:
         snapshot, target = self._snapshot, meaning.target
@@ -205,22 +205,6 @@ class CodeFile:
         ways = (import_of_export(snapshot, alias, local) for alias in _aliases(snapshot, whole))
         return min(ways, key=lambda way: (is_relative(way.specifier), len(way.specifier), way.name == "default"))
 
-    def _story(self, entry: Entry) -> str:
-        """Declares a story as a component. Portable stories apply its args, render function and decorators."""
-        snapshot, export = self._snapshot, entry.export_name or ""
-        owner = pascal_case(entry.title.rpartition("/")[2], "Story")
-        stories = self.bind(f"{owner}Stories", Import(_path_from_root(snapshot, entry.path), NAMESPACE))
-        access = f".{export}" if is_identifier(export) else f"[{string(export)}]"
-        if "default" in disk.module_at(snapshot, entry.path).exports:
-            source = self.framework if self._framework_composes() else _RENDERER
-            code = f"{self.bind('composeStories', Import(source, 'composeStories'))}({stories}){access}"
-        else:
-            code = f"{stories}{access}.Component"
-        local = self.reserve(owner + pascal_case(export, ""))
-        self.declarations.append(f"const {local} = {code};")
-        return local
-
-    def _framework_composes(self) -> bool:
-        """Tells whether the framework exports `composeStories`, as each has since Storybook 9."""
+    def is_storybook_8(self) -> bool:
         folder = package_folder(self._snapshot, self._snapshot.root, self.framework)
-        return folder is None or not str(package_at(self._snapshot, folder).version).startswith("8.")
+        return folder is not None and str(package_at(self._snapshot, folder).version).startswith("8.")

@@ -6,15 +6,17 @@ from attrs import frozen
 
 from storyd.analysis.examples.snippet import finish, indent
 from storyd.analysis.js.module import Import, Module
+from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.check import Checked
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.nodes import Page
 from storyd.analysis.tsx import names
 from storyd.analysis.tsx.layout import string
-from storyd.analysis.tsx.printing import Printer, Raw
+from storyd.analysis.tsx.printing import Element, Printer, Raw
 from storyd.analysis.tsx.typed import TypedDialect
-from storyd.services.mockup.blocks import style_record
+from storyd.services.mockup.blocks import story_entry, style_record
 from storyd.services.mockup.code_file import CodeFile
+from storyd.services.mockup.exported_stories import StoryWriter
 from storyd.workspace.snapshot import Snapshot
 
 Form = Literal["component", "story"]
@@ -49,10 +51,20 @@ class Exported:
 
 class _ExportDialect(TypedDialect):
     def __init__(self, snapshot: Snapshot, checked: Checked, file: CodeFile, navigator: str) -> None:
-        super().__init__(checked, Fitter(lambda: style_record(snapshot)), file.tag_of, file.enum_code)
+        super().__init__(checked, Fitter(lambda: style_record(snapshot)), self._tag_for, file.enum_code)
         self.navigations = 0
         self.navigator = file.reserve(navigator)
+        self._snapshot = snapshot
         self._file = file
+        self._stories = StoryWriter(snapshot, file)
+
+    def _tag_for(self, kind: str, name: str) -> str:
+        return self._file.tag_of(name) if kind == "component" else "Story"
+
+    def element(self, node: Raw, path: JsonPath, props: dict[str, object], own_tag: str | None) -> Element:
+        element = super().element(node, path, props, own_tag)
+        entry = story_entry(self._snapshot, node["story"]) if "story" in node else None
+        return element if entry is None else self._stories.element(entry, element.props, has_spread="spread" in node)
 
     def navigate(self) -> str:
         self.navigations += 1
@@ -62,7 +74,7 @@ class _ExportDialect(TypedDialect):
         return self._file.react(name)
 
     def component_value(self, written: str, name: str) -> str:
-        return self._file.tag_of("component", name, written)
+        return self._file.tag_of(name, written)
 
 
 def export_page(snapshot: Snapshot, request: Request) -> Exported:
