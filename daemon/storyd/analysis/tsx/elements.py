@@ -15,7 +15,7 @@ from storyd.analysis.spec.options import FIXTURE, PAGE
 from storyd.analysis.spec.parsing import parse_expression
 from storyd.analysis.tsx import layout
 from storyd.analysis.tsx.javascript import Text, TextWriter, bare
-from storyd.analysis.tsx.printing import FRAGMENT, Raw, is_name
+from storyd.analysis.tsx.printing import FRAGMENT, Raw, is_bare_fragment, is_name
 from storyd.analysis.tsx.source import SYNTAX, Copied, Source
 
 NODE_ID, STORY_TAG, STORY_ID = "data-node", "Story", "data-story"
@@ -104,10 +104,6 @@ def is_data(node: Node) -> bool:
     return not items or any(item.type in ("array", "object") or _scalar(item) is not _NOT_LITERAL for item in items)
 
 
-def _is_short_fragment(element: Node) -> bool:
-    return element.type == "jsx_element" and field(field(element, "open_tag"), "name") is None
-
-
 def _has_gap(array: Node) -> bool:
     tokens = "".join(child.type if child.type in ("[", ",") else "x" for child in array.children if not child.is_extra)
     return "[," in tokens or ",," in tokens
@@ -138,11 +134,10 @@ class ElementReader:
     def expression(self, written: Text, at: Node) -> Raw:
         raw: Raw = self._put({}, "$", written.code, at, copies=written.copies)
         for name, element in written.holes.items():
-            children = self.nodes_of(element)
-            if len(children) < 2 and _is_short_fragment(element):
-                # A list of one child stands for that child, and not for a fragment.
-                children = [{"type": FRAGMENT, "children": children}]
-            self._put(raw, name, children, element)
+            node = self.node(element)
+            # A list of one child stands for that child, and only a longer one for a fragment.
+            is_list = is_bare_fragment(node) and len(node.get("children", ())) > 1
+            self._put(raw, name, node["children"] if is_list else self._put([], None, node, element), element)
         return raw
 
     def value(self, node: Node, hole: str = "node", *, is_option: bool = False) -> object:
@@ -194,16 +189,9 @@ class ElementReader:
         """Reads what a component returns."""
         if node is None or bare(node).type == "null":
             return []
-        if bare(node).type in nodes.JSX_ELEMENTS:
-            return self.nodes_of(bare(node))
-        return self._put([], None, self._child(node), node)
-
-    def nodes_of(self, element: Node) -> list[Any]:
-        """Reads an element, or the children of `<>`."""
-        if _is_short_fragment(element):
-            self._check_closing(element)
-            return self._children(element, [])
-        return self._put([], None, self.node(element), element)
+        child = self._child(node)
+        children: list[Any] = child.get("children", []) if is_bare_fragment(child) else self._put([], None, child, node)
+        return children
 
     def _child(self, node: Node) -> object:
         node = bare(node)
@@ -326,7 +314,8 @@ class ElementReader:
         for element in elements:
             node = self.node(element)
             rest = dict(node)
-            node.clear()
+            for key in rest.keys() - {"id"}:
+                del node[key]
             self._put(node, "slot", name, attribute).update(rest)
             self._put(children, None, node, element)
         return True

@@ -8,7 +8,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from attrs import Factory, define, frozen
 
@@ -97,6 +97,10 @@ def listed(holder: object, key: str, path: JsonPath) -> list[tuple[JsonPath, Any
     return [((*path, key, index), item) for index, item in enumerate(items)] if isinstance(items, list) else []
 
 
+def is_bare_fragment(node: object) -> TypeGuard[Raw]:
+    return isinstance(node, dict) and node.get("type") == FRAGMENT and node.keys() <= {"type", "children"}
+
+
 def is_name(type_: str) -> bool:
     """Tells whether JSX reads a tag as a name in scope, and not as an HTML tag."""
     return "." in type_ or not type_[:1].islower()
@@ -147,7 +151,7 @@ class Printer:
         return indent("\n".join(["{", *lines])) + "\n}"
 
     def _ending(self, tree: list[tuple[JsonPath, Any]], scope: Scope) -> str:
-        if len(tree) != 1 or not isinstance(tree[0][1], dict):
+        if len(tree) != 1 or not isinstance(tree[0][1], dict) or is_bare_fragment(tree[0][1]):
             return f"return {layout.in_parentheses(self._fragment(tree, scope)) if tree else 'null'};"
         path, only = tree[0]
         if not self.is_expression(only):
