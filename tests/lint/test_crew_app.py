@@ -25,6 +25,10 @@ PLANTED = [
 ]
 IMPORTS = "import { Badge, TextInput } from '@mantine/core';\nimport { Button, PageHeader } from '@/components';\n"
 SCRATCH = "src/pages/Scratch.tsx"
+OTHERS = """
+    export const Plain = () => <p />;
+    export const Boxed = ({ pad, ...rest }: { pad?: number }) => <p {...rest} />;
+"""
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +68,12 @@ MARKUP = {
     "a value that is not listed": ('<Button kind="dangerous" />', [("prop-invalid", "danger")]),
     "one branch of a condition": ("<Button size={props.big ? 'xl' : 'sm'} />", [("prop-invalid", None)]),
     "a prop in a spread": ("<Button {...{ tone: 'x', id: 'a' }} />", [("prop-unknown", None)]),
+    "a prop of one that has none": ("<Plain tone='x' />", [("prop-unknown", None)]),
+    "a spread that is handed on": ("<Boxed {...{ title: 'a', tone: 'x' }} />", [("prop-unknown", None)]),
+    "a type error that is known": ("{/* @ts-expect-error */}\n<Button knd='danger' />", []),
+    "a number as an attribute": ('<Button aria-level="4" />', []),
+    "a customised element": ('<button is="x-button" />', []),
+    "a card that can be clicked": ('<div role="button"><h2>Plan</h2></div>', []),
     "a value that a spread may replace": ('<Button kind="x" {...props} />', []),
     "DOM props and data": ('<Button onClick={props.f} data-x="1" aria-label="a" key="k" disabled />', []),
     "a library's prop": ('<TextInput labell="a" />', [("prop-unknown", "label")]),
@@ -93,7 +103,7 @@ MARKUP = {
 
 @pytest.mark.parametrize(("markup", "expected"), MARKUP.values(), ids=MARKUP)
 def test_rules(crew, markup, expected):
-    crew.write({SCRATCH: page(markup)})
+    crew.write({SCRATCH: page(markup, "import { Boxed, Plain } from './others';"), "src/pages/others.tsx": OTHERS})
     assert choices(crew, files=[SCRATCH]) == expected
 
 
@@ -108,11 +118,28 @@ def test_a_class_or_variable_that_the_project_defines_itself_exists(crew):
 
 @pytest.mark.parametrize(
     "path",
-    ["src/CrewLogo.tsx", "src/illustrations/Empty.tsx", "src/a.test.tsx", "src/generated/A.tsx", "src/a.gen.tsx"],
+    [
+        *("src/CrewLogo.tsx", "src/illustrations/Empty.tsx", "src/a.test.tsx", "src/generated/A.tsx"),
+        *("src/a.gen.tsx", "examples/A.tsx"),
+    ],
 )
 def test_files_that_raise_nothing(crew, path):
     crew.write({path: page("<button style={{ color: '#4f46e5' }} />")})
     assert found(crew, since="HEAD") == []
+
+
+def test_a_page_of_plain_html_cannot_use_a_react_component(crew):
+    crew.write({"src/page.html": "<button>Pay</button>"})
+    assert found(crew, since="HEAD") == []
+
+
+def test_types_are_read_again_only_after_an_edit_that_can_change_them(crew):
+    found(crew)
+    runs = crew.status()["compiler"]["runs"]
+    crew.replace("src/components/Button.tsx", "{...rest}", "title='New'\n{...rest}")
+    assert len(found(crew)) == len(PLANTED) and crew.status()["compiler"]["runs"] == runs
+    crew.replace("src/components/PageHeader.tsx", "@deprecated", "")
+    assert len(found(crew)) == len(PLANTED) - 1
 
 
 def test_settings_turn_off_rules_and_paths(crew):
@@ -177,6 +204,14 @@ def test_the_same_rules_warn_on_a_mockup(crew):
         ("/options/style/color", "color-literal"),
     ]
     assert {(item["severity"], "fix" in item) for item in found(crew, since="HEAD")} == {("warning", False)}
+
+
+def test_installed_components_and_expressions_are_linted_in_a_mockup(crew):
+    row = {"type": "@mantine/core#Button", "options": {"className": {"$": "item ? 'bg-nope' : 'p-2'"}}}
+    part = {"props": "{ item }: { item: boolean }", "tree": [row, {"type": "TextInput", "options": {"c": "#4f46e5"}}]}
+    home = {"id": "home", "title": "Home", "tree": [{"type": "Row", "options": {"item": True}}]}
+    crew.write({"mockups/draft/spec.json": {"version": 2, "parts": {"Row": part}, "pages": [home]}})
+    assert [code for code, _ in choices(crew, since="HEAD")] == ["component-wrapped", "class-unknown", "color-literal"]
 
 
 def test_the_hook_of_init_tells_an_agent_what_it_broke(crew):

@@ -27,10 +27,19 @@ TOKENS = """
   --space-4: 16px;
   --space-6: 1.5rem;
   --radius-md: 6px;
+  --space-3: 12px;
+  --space-3-5: 14px;
+  --padding-wide: 40px;
+  --decision-padding-md: 28px;
+  --font-size-sm: 14px;
+  --color-error-contrast-text: #fff;
+  --color-white: #fff;
+  --lib-primary: #00aaaa;
 }
 .dark { --color-surface: #000000; }
 """
 THEME = "export const theme = { color: {\n  ink: '#aa0000',\n  /** @deprecated */\n  old: '#bb0000',\n} };"
+SASS = "$error: #c62828;\n$warning: #ee8800;\n$info: #0088dd;\n"
 BRAND = ("color-literal", "var(--color-brand)", "fix")
 CASES = {
     "an equal colour": ("a.css", "a { color: rgb(79 70 229) }", [BRAND]),
@@ -38,7 +47,15 @@ CASES = {
     "a far colour": ("a.css", "a { color: #ffcc00 }", []),
     "a token with modes": ("a.css", "a { background: white }", [("color-literal", "var(--color-surface)", None)]),
     "two equal tokens": ("a.css", "a { color: green }", [("color-literal", "var(--color-success)", None)]),
-    "another purpose": ("a.css", "a { color: #fff; background: #111 }", []),
+    "another purpose": ("a.css", "a { background: #111; margin: 40px; padding: 28px }", []),
+    "white": ("a.css", "a { color: #fff; fill: white }", [("color-literal", "var(--color-white)", "fix")]),
+    "a tint of white": ("a.css", "a { background: #fdfeff }", []),
+    "a near length": ("a.css", "a { margin: 17px }", [("length-literal", "var(--space-4)", None)]),
+    "between two steps": ("a.css", "a { margin: 13px; font-size: 15px }", []),
+    "a Sass variable": ("a.scss", "a { color: #c62828; fill: #c33 }", [("color-literal", "$error", None)]),
+    "near one at hand": ("a.scss", "a { color: $error; fill: #c33 }", [("color-literal", "$error", None)]),
+    "a theme": ("themes/night/a.css", "a { color: #4f46e5 }", []),
+    "a library's variable": ("a.css", "a { top: var(--lib-pre-padding) }", []),
     "one component's token": ("a.css", "a { background: #ff00aa; color: #00ffaa; margin-left: 5px }", []),
     "a script's token in a sheet": ("a.css", "a { color: #aa0000 }", []),
     "a script's token in a script": (
@@ -91,7 +108,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def themed(make_shared_project):
-    return make_shared_project({"src/tokens.css": TOKENS, "src/theme.ts": THEME})
+    return make_shared_project({"src/tokens.css": TOKENS, "src/theme.ts": THEME, "src/_variables.scss": SASS})
 
 
 @pytest.mark.parametrize(("name", "text", "expected"), CASES.values(), ids=CASES)

@@ -4,12 +4,10 @@ from starlette.routing import Route
 
 from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.servers import WebServers
+from storyd.toolsets.code.kept import audit_outcome
 
 
 async def _audit(exchange: Exchange) -> object:
-    # Imported here, so that a mockup or a review does not wait for the usage index to load.
-    from storyd.toolsets.code.audit import audit_outcome
-
     return exchange.events(lambda snapshot: {"audit": audit_outcome(snapshot).data}, lambda: None)
 
 

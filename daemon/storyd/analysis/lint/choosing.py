@@ -1,6 +1,7 @@
 """Picks the token that could stand in place of a literal colour or length."""
 
 import re
+from collections import Counter
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from storyd.analysis.tokens.colors import Rgba, rgba
 from storyd.analysis.tokens.finding import NearToken, nearest_tokens, standing
 from storyd.analysis.tokens.model import BASE, Token, TokenType
 from storyd.analysis.tokens.quantities import measure, quantity
+from storyd.analysis.tokens.tailwind import SPACING_UNIT
 
 
 class Purpose(Enum):
@@ -44,20 +46,32 @@ _NARROW = re.compile(
     r"\b(?:btn|button|input|field|form|table|modal|dialog|popover|tooltip|nav|navbar|sidebar|header|footer|menu|dropdown"
     r"|badge|alert|toast|tabs?|chart|code|kbd|avatar|checkbox|radio|switch|slider|progress|scrollbar|panel|label|icon"
     r"|pagination|breadcrumb|carousel|list|logo|shadow|hover|active|focus|pressed|disabled|selected|selection"
-    r"|vertical|horizontal|x|y|mobile|tablet|desktop)\b"
+    r"|vertical|horizontal|x|y|mobile|tablet|desktop|h ?[1-6]|heading|title)\b"
 )
 # A name such as `jumbotron-color` is for one thing, unless that thing is one of these.
 _FOR_ONE_THING = re.compile(
     r"(?!(?:\w+ )?(?:primary|secondary|tertiary|brand|accent|main|base|text|font|body|page|link|border|background|bg"
     r"|muted|success|warning|danger|error|info|white|black) )(?!\w{1,3} \w+$).+ (?:colou?r|bg|background|border|text)"
 )
-_SCALE_STEP = re.compile(r"(?:\w+ )?(?:spac(?:e|ing|er)|size|gap|padding|radi(?:us|i)|rounded|font sizes?|text)\b.*")
+_SCALE_STEP = re.compile(
+    r"(?:(\w+) )??(?:spac(?:e|ing|er)|size|gap|padding|margin|radi(?:us|i)|rounded|font sizes?|text)\b.*"
+)
+_SPACING_PROPERTIES = frozenset({"padding", "margin", "gap"})
+# The page's own background, text or border. White is also the text on many a colour, which tells nothing.
+_PLAINEST = re.compile(
+    r"(?:\w{1,3} )?(?:(?:colou?rs?|palette|body|page) )?(?:background|bg|surface|canvas|text|foreground|fg|border)"
+    r"(?: (?:colou?r|default|base|primary|screen|page|body))?"
+)
+# A first word that is this short, or that this share of the tokens has, only says whose they are.
+_LONGEST_SHORT_PREFIX = 3
+_LEAST_SHARE_OF_PREFIX = 0.15
 _GENERAL_SIZE = re.compile(r"(?:\w+ )?sizes? \d+")
 # In hundredths of OKLab. About 2 can just be noticed, and a palette has a colour within 5 of almost any other.
 _NEAR_COLOR = 2.5
 # Greys and tints lie close together, and a small step between them shows. Their channels differ by little.
-_NEAR_GREY = 1.0
+_NEAR_GREY = 0.6
 _WIDEST_SPREAD_OF_GREY = 24
+_NEAR_MEANINGFUL = 1.0
 _NEAR_PIXELS = 1.0
 _SMALLEST_NEAR_PIXELS = 11.0
 _HAIRLINE_PIXELS = 2.0
@@ -93,9 +107,12 @@ def language_of(path: str) -> Language:
 
 
 class Wanted(NamedTuple):
+    """`property` is the first word of the CSS property, if there is one."""
+
     literal: str
     purpose: Purpose
     language: Language
+    property: str = ""
 
 
 @frozen
@@ -124,7 +141,7 @@ def _color_purpose(name: list[str]) -> Purpose | None:
     return next((purpose for purpose, known in _COLOR_WORDS.items() if not known.isdisjoint(name)), None)
 
 
-def _serves(token: Token, purpose: Purpose) -> bool:
+def _serves(token: Token, purpose: Purpose, prefixes: frozenset[str]) -> bool:
     name = words(token.name)
     spaced = " ".join(name)
     if token.value is None or token.deprecated is not None or _NARROW.search(spaced):
@@ -134,14 +151,16 @@ def _serves(token: Token, purpose: Purpose) -> bool:
         return token.type is TokenType.COLOR and bool(is_general) and _color_purpose(name) in (None, purpose)
     if token.type is TokenType.DIMENSION:
         return purpose is Purpose.SPACING and _GENERAL_SIZE.fullmatch(spaced) is not None
-    is_step = _SCALE_STEP.fullmatch(spaced.replace("border ", "")) is not None
-    return token.type is LENGTH_PURPOSES[purpose] and is_step
+    step = _SCALE_STEP.fullmatch(spaced.replace("border ", ""))
+    if step is None or token.type is not LENGTH_PURPOSES[purpose]:
+        return False
+    return step[1] is None or len(step[1]) <= _LONGEST_SHORT_PREFIX or step[1] in prefixes
 
 
 def _can_be_written(token: Token, wanted: Wanted) -> bool:
     if wanted.language is Language.CLASS:
         return bool(token.classes)
-    if spelling(token, wanted.language) is None:
+    if spelling(token, wanted.language) is None or token.name == SPACING_UNIT:
         return False
     # Nobody chose Tailwind's default scale for the project's style sheets, and in version 3 they cannot even reach it.
     if token.package == "tailwindcss":
@@ -169,6 +188,14 @@ class TokenChooser:
         tokens = (token for token in self.catalog.tokens if token.deprecated is not None)
         return {use: token for token in tokens for use in token.uses if LOOKUP.fullmatch(use)}
 
+    @cached_property
+    def _prefixes(self) -> frozenset[str]:
+        tokens = self.catalog.tokens
+        sizes = Counter(token.package for token in tokens)
+        counts = Counter((token.package, word) for token in tokens for word in words(token.name)[:1])
+        common = (word for (package, word), count in counts.items() if count >= sizes[package] * _LEAST_SHARE_OF_PREFIX)
+        return frozenset({*common, "theme", "tokens", "vars", "base", "global", "layout"})
+
     def choose(self, wanted: Wanted) -> TokenChoice | None:
         if wanted not in self._chosen:
             self._chosen[wanted] = self._choose(wanted)
@@ -176,8 +203,12 @@ class TokenChooser:
 
     def _candidates(self, wanted: Wanted) -> list[Token]:
         if wanted.purpose not in self._serving:
-            self._serving[wanted.purpose] = [token for token in self.catalog.tokens if _serves(token, wanted.purpose)]
+            serving = (token for token in self.catalog.tokens if _serves(token, wanted.purpose, self._prefixes))
+            self._serving[wanted.purpose] = list(serving)
         tokens = [token for token in self._serving[wanted.purpose] if _can_be_written(token, wanted)]
+        if wanted.purpose is Purpose.SPACING and wanted.property:
+            others = _SPACING_PROPERTIES - {wanted.property}
+            return [token for token in tokens if others.isdisjoint(words(token.name))]
         return tokens if wanted.purpose in LENGTH_PURPOSES else _meant_by(wanted, tokens)
 
     def _choose(self, wanted: Wanted) -> TokenChoice | None:
@@ -189,7 +220,14 @@ class TokenChooser:
             # A custom property needs no import, as a Sass variable may.
             equal = [token for token in equal if variable_use(token)] or equal
             return TokenChoice(equal[0], is_equal=True, is_certain=_is_certain(equal, wanted))
-        return TokenChoice(min(close, key=_is_unlikely).token, is_equal=False, is_certain=False) if close else None
+        # A size of text, or a length between two steps, was chosen with an eye on the scale.
+        is_between = is_length and len({measure(near.token.value or "") for near in close}) > 1
+        if not close or is_between or wanted.purpose is Purpose.FONT_SIZE:
+            return None
+        best = min(close, key=_is_unlikely)
+        if _is_unlikely(best) and not is_length and best.distance > _NEAR_MEANINGFUL:
+            return None
+        return TokenChoice(best.token, is_equal=False, is_certain=False)
 
 
 def _is_unlikely(near: NearToken) -> bool:
@@ -197,14 +235,27 @@ def _is_unlikely(near: NearToken) -> bool:
     return varies(near.token) and not near.is_same
 
 
+def is_commonplace(literal: str) -> bool:
+    """Tells white, black and their veils, which may be equal to a token by chance."""
+    color = rgba(literal)
+    return color is not None and color._replace(alpha=1.0) in _EXTREMES.values()
+
+
 def _meant_by(wanted: Wanted, tokens: list[Token]) -> list[Token]:
-    """Many tokens happen to be white or black. Only one so named is meant, or the project's own for this purpose."""
-    name = next((name for name, color in _EXTREMES.items() if rgba(wanted.literal) == color), None)
+    """Many tokens happen to be white or black. Only one so named is meant, or the project's plainest one."""
+    color = rgba(wanted.literal)
+    name = next((name for name, extreme in _EXTREMES.items() if color == extreme), None)
     if name is None:
-        return tokens
-    own = (token for token in tokens if token.package is None and not token.is_derived)
-    purposed = [token for token in own if _color_purpose(words(token.name)) is wanted.purpose]
-    return [*purposed, *(token for token in tokens if name in words(token.name))]
+        # A tint that is nearly white is there to differ from white.
+        return [token for token in tokens if rgba(token.value or "") not in _EXTREMES.values()]
+    named = [token for token in tokens if name in words(token.name)]
+    if wanted.language is Language.CLASS:
+        return named
+    own = [token for token in tokens if token.package is None and not token.is_derived]
+    plainest = (token for token in own if _PLAINEST.fullmatch(" ".join(words(token.name))))
+    # Nothing is gained by another spelling of white, unless the project has made it one of its own variables.
+    is_variable = wanted.language is not Language.SCRIPT and wanted.literal.lower() != name
+    return [*plainest, *(token for token in named if is_variable and token.package is None and not token.is_derived)]
 
 
 def _is_certain(equal: list[Token], wanted: Wanted) -> bool:

@@ -1,5 +1,6 @@
 """Which raw elements a component could stand in for."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from storyd.analysis.search.words import words
@@ -26,6 +27,7 @@ _BY_INPUT_TYPE = {
     "range": ("Slider",),
 }
 _UNSEEN_CLASSES = ("sr-only", "hidden", "visually-hidden")
+_PLAIN_ENDING = re.compile(r"(?:Element|Component|Root|Base|Inner|Impl)$")
 _LENDS_BEHAVIOUR = ("asChild", "render")
 
 
@@ -39,6 +41,8 @@ def _word(element: Element, name: str, default: str) -> str | None:
 
 def component_names_for(element: Element) -> tuple[str, ...]:
     role = _word(element, "role", "")
+    if element.attribute("is"):
+        return ()
     if role:
         return _BUTTON if role == "button" and element.name in ("div", "span", "button") else ()
     if element.name == "input":
@@ -56,13 +60,16 @@ def _is_building_block(element: Element, names: tuple[str, ...], maker: str) -> 
     is_unseen = element.attribute("hidden") or any(
         word in _UNSEEN_CLASSES for name in CLASS_ATTRIBUTES for word in (_word(element, name, "") or "").split()
     )
-    return bool(element.spreads or is_unseen) or not kinds.isdisjoint(words(maker)[-1:])
+    return bool(element.spreads or is_unseen) or not kinds.isdisjoint(words(_PLAIN_ENDING.sub("", maker))[-1:])
 
 
 def replaceable_elements(elements: Sequence[Element], file_name: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
     """Gives each raw element that a component could stand in for, with the names that such a component goes by."""
-    for before, element in zip((None, *elements), elements, strict=False):
+    for before, element, after in zip((None, *elements), elements, (*elements[1:], None), strict=False):
         names = component_names_for(element) if element.form is Form.HTML else ()
+        # A card or a row that can be clicked holds more than a button may.
+        if element.name in ("div", "span") and after is not None and element.whole.holds(after.extent.start):
+            continue
         is_lent = before is not None and before.whole.holds(element.extent.start)
         if not names or (before and is_lent and any(map(before.attribute, _LENDS_BEHAVIOUR))):
             continue

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from storyd.analysis.diagnostics import Lines
 from storyd.analysis.search.words import words
-from storyd.analysis.usage.model import Extent, FileUses
+from storyd.analysis.usage.model import Attribute, Element, Extent, FileUses
 
 _HEADER_LENGTH = 600
 _GENERATED_HEADER = re.compile(
@@ -19,10 +19,14 @@ _NOT_WRITTEN_HERE = re.compile(
 _TEST = re.compile(r"(?:^|/)(?:tests?|e2e|cypress|fixtures?|test-utils|__\w+__)/|\.(?:test|spec|cy|figma)\.[^/]+$")
 _PICTURE = re.compile(r"\b(?:logos?|logotype|wordmark|illustrations?|artwork|flags|emojis?|svgs?)\b")
 _PICTURE_FOLDER = re.compile(r"(?:^|/)(?:[\w-]*icons|assets/(?!css|s[ac]ss|styles?)\w+|emails?)/", re.I)
+# Samples for a library's users, themes that give the tokens their values, and what is on its way out.
+_APART_FOLDER = re.compile(r"(?:^|/)(?:examples?|playgrounds?|sandbox|_*deprecated_*)/|(?:^|/)themes?(?:/[^/]+){1,2}$")
 _RESET = re.compile(r"(?:^|/)_?(?:normalize|reset|preflight)\.\w+$")
 # These draw with no browser, or with no style sheet, so that neither a variable nor a component would work.
 _OTHER_MEDIUM = re.compile(r"""from\s*["'](?:react-native|@react-pdf/|@?react-email|next/og|@vercel/og|satori)""")
 _COMMENT = re.compile(r"(?://|/\*|<!--)\s*storyd-ignore\b((?:[ ,]+[a-z]+-[a-z]+)*)")
+_TYPE_ERROR_COMMENT = re.compile(r"@ts-(?:expect-error|ignore)\b")
+_DEPRECATED_MEMBER = re.compile(r"@deprecated(?:[^*]|\*(?!/))*+\*/\s*(\w+)\??:")
 _OPENERS = " \t{"
 _LONGEST_WRITTEN_LINE = 5000
 
@@ -43,7 +47,20 @@ def _is_picture(name: str) -> bool:
 def is_unthemed(shown_path: str, text: str) -> bool:
     """Tells whether a file is right to have its own colours, lengths and elements."""
     is_apart = _PICTURE_FOLDER.search(shown_path) or _RESET.search(shown_path) or _OTHER_MEDIUM.search(text)
-    return bool(is_apart) or _is_picture(shown_path)
+    return bool(is_apart or _APART_FOLDER.search(shown_path)) or _is_picture(shown_path)
+
+
+def is_known_type_error(text: str, element: Element) -> bool:
+    """Tells whether a comment in or just above a tag has the compiler let it pass."""
+    line_above = text.rfind("\n", 0, max(text.rfind("\n", 0, element.whole.start), 0)) + 1
+    end = max(((item.spread or item.extent).end for item in element.attributes), default=0)
+    return _TYPE_ERROR_COMMENT.search(text, line_above, end) is not None
+
+
+def passes_own_deprecated(text: str, attribute: Attribute) -> bool:
+    """Tells whether `old={old}` hands on a prop that this file has deprecated itself."""
+    is_passed = attribute.code.removeprefix("props.") == attribute.name
+    return is_passed and attribute.name in _DEPRECATED_MEMBER.findall(text)
 
 
 def pictures(uses: FileUses) -> Iterator[Extent]:

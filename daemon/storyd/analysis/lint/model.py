@@ -62,6 +62,8 @@ class Violation:
     suggestion: str | None = None
     replacement: Replacement | None = None
     is_reported_elsewhere: bool = False
+    # The prop that it is about, if any.
+    prop: str | None = None
 
     def with_doubt(self) -> "Violation":
         """Gives the same violation, with a fix that is only offered."""

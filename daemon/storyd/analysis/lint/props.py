@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from storyd.analysis.components.model import INPUT_SECTIONS, Component, Prop
 from storyd.analysis.lint.model import Replacement, Rule, Violation
 from storyd.analysis.lint.reasons import named_successor, with_reason
@@ -41,19 +43,24 @@ def _listed_words(prop: Prop) -> Shape:
 
 def prop_violations(element: Element, block: Block, *, is_typescript: bool) -> Iterator[Violation]:
     for position, attribute in enumerate(element.attributes):
-        if attribute.role is not AttributeRole.PROP:
-            continue
-        reason = block.docs[attribute.name].deprecated if attribute.name in block.docs else None
-        if reason is not None:
-            yield _deprecated(element, attribute, block, reason, is_typescript=is_typescript)
-        # What is made from a component may take other props, and other values, than the component does.
-        if element.base is not None or any(element.attribute(key) for key in block.element_props):
-            continue
-        if not block.shapes(attribute.name):
-            yield from _unknown(element, attribute, block, is_typescript=is_typescript)
-        elif not any(spread.position > position for spread in element.spreads):
-            for constant in attribute.constants:
-                yield from _invalid(element, attribute, constant, block, is_typescript=is_typescript)
+        if attribute.role is AttributeRole.PROP:
+            found = _of_attribute(element, position, block, is_typescript=is_typescript)
+            yield from (evolve(violation, prop=attribute.name) for violation in found)
+
+
+def _of_attribute(element: Element, position: int, block: Block, *, is_typescript: bool) -> Iterator[Violation]:
+    attribute = element.attributes[position]
+    reason = block.docs[attribute.name].deprecated if attribute.name in block.docs else None
+    if reason is not None:
+        yield _deprecated(element, attribute, block, reason, is_typescript=is_typescript)
+    # What is made from a component may take other props, and other values, than the component does.
+    if element.base is not None or any(element.attribute(key) for key in block.element_props):
+        return
+    if not block.shapes(attribute.name):
+        yield from _unknown(element, attribute, block, is_typescript=is_typescript)
+    elif not any(spread.position > position for spread in element.spreads):
+        for constant in attribute.constants:
+            yield from _invalid(element, attribute, constant, block, is_typescript=is_typescript)
 
 
 def _name_extent(attribute: Attribute) -> Extent:
@@ -120,11 +127,12 @@ def _unknown(element: Element, attribute: Attribute, block: Block, *, is_typescr
     own = list(block.docs)
     # Among the DOM's hundreds of props, some resembles any short name.
     nearest = closest(name, block.prop_names if len(name) > _LONGEST_SHORT_NAME else own)
+    nearest = nearest if nearest and nearest[0].lower() == name[0].lower() else None
     message = f"{element.name} has no prop `{name}`{_route(attribute)}."
     if nearest:
         message += f" Did you mean `{nearest}`?"
     elif 0 < len(own) <= _MOST_LISTED:
-        message += f" It takes: {', '.join(own)}."
+        message += f" {'Its own props are' if len(block.prop_names) > len(own) else 'It takes'}: {', '.join(own)}."
     is_direct = attribute.spread is None
     written = attribute.name_extent if is_direct else None
     replacement = Replacement(written, nearest) if nearest and written else None
@@ -138,6 +146,9 @@ def _invalid(
     shapes, value = block.shapes(attribute.name), constant.value
     # Whether null may be given depends on the project's own compiler options.
     if value is None or block.gap or attribute.name in (*_ALWAYS_TAKEN, *block.element_props) or _fits(value, shapes):
+        return
+    # An attribute's value ends up as text, whichever way it is written.
+    if "-" in attribute.name and isinstance(value, str) and value.isdecimal() and _fits(int(value), shapes):
         return
     choices = [choice for shape in shapes for choice in shape.literals if isinstance(choice, str)]
     nearest = closest(value, choices) if isinstance(value, str) else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from enum import IntEnum
 
 from attrs import frozen
 
@@ -13,6 +14,7 @@ from storyd.analysis.lint.choosing import (
     TokenChoice,
     TokenChooser,
     Wanted,
+    is_commonplace,
     spelling,
     variable_use,
     varies,
@@ -52,11 +54,20 @@ _ARBITRARY = re.compile(r"([a-z-]+)-\[(?:color:|length:)?([^\]]+)\]")
 _TERM = re.compile(r"[^\s(),]*+\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|[^\s(),]+")
 _LENGTH = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:px|rem)")
 _NUMBER = re.compile(r"\d+\.?\d*")
-_ARITHMETIC = re.compile(r"\s[-+*/]\s|[*\0]|[#@]\{")
+_ARITHMETIC = re.compile(r"\s[-+*/]\s|[*\0\\]|[#@]\{")
 _NO_COLORS = ("transparent", "currentcolor")
 # There the theme does not apply, or the rule draws a picture.
 _UNTHEMED = re.compile(r"\bprint\b|forced-colors|high-contrast|@font-face|@property|@page|logo|illustration", re.I)
 _OTHER_MODE = re.compile(r"(?<![a-z])dark(?![a-z])", re.I)
+
+
+class Reach(IntEnum):
+    """How near a file is to a token."""
+
+    NONE = 0
+    IMPORTABLE = 1
+    # The file already uses a token that is defined beside it.
+    AT_HAND = 2
 
 
 @frozen
@@ -70,20 +81,31 @@ def _purpose(table: tuple[tuple[re.Pattern[str], Purpose], ...], name: str) -> P
     return next((purpose for pattern, purpose in table if pattern.fullmatch(name)), None)
 
 
-def literal_violations(declaration: StyleDeclaration, chooser: TokenChooser, language: Language) -> Iterator[Violation]:
+def literal_violations(
+    declaration: StyleDeclaration, chooser: TokenChooser, language: Language, reach: Callable[[Token], Reach]
+) -> Iterator[Violation]:
+    """A token that is no CSS variable has to be imported, so a weak match needs one that is at hand."""
     purpose = _purpose(_PROPERTIES, declaration.property)
     if purpose is None or _UNTHEMED.search(declaration.context) or _ARITHMETIC.search(declaration.value):
         return
+    first_word = "gap" if declaration.property.endswith("gap") else declaration.property.partition("-")[0]
+    # What a prop or a shared constant colours is not known, so neither is whether it should follow the mode.
+    must_not_vary = declaration.writing is Writing.SHARED or _OTHER_MODE.search(declaration.context)
     for term in _TERM.finditer(declaration.value):
         is_bare = declaration.writing is not Writing.CSS and _NUMBER.fullmatch(declaration.value)
         literal = f"{term[0]}px" if is_bare else term[0]
-        choice = chooser.choose(Wanted(literal, purpose, language)) if _is_literal(literal, purpose) else None
-        if choice is None or (varies(choice.token) and _OTHER_MODE.search(declaration.context)):
+        choice = (
+            chooser.choose(Wanted(literal, purpose, language, first_word)) if _is_literal(literal, purpose) else None
+        )
+        if choice is None or (varies(choice.token) and must_not_vary):
             continue
         extent, variable = declaration.extent(term), variable_use(choice.token)
         text = _in_place_of(declaration.writing, variable)
         replacement = Replacement(extent, text, choice.is_certain) if text else None
         better = spelling(choice.token, language) or choice.token.name
+        is_weak = not choice.is_equal or is_commonplace(literal)
+        if variable is None and reach(choice.token) < (Reach.AT_HAND if is_weak else Reach.IMPORTABLE):
+            continue
         yield _literal_violation(term[0], purpose, choice, better, extent, replacement)
 
 

@@ -111,6 +111,7 @@ def color_distance(first: Appearance, second: Appearance) -> float:
     return _DISTANCE_SCALE * math.dist(first, second)
 
 
+@lru_cache(maxsize=1 << 14)
 def rgba(text: str) -> Rgba | None:
     color = _parsed(text)
     if color is None:

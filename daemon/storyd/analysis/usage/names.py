@@ -1,6 +1,8 @@
 """What a name stands for, as far as its own file tells: through aliases, destructuring and lazy imports."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -11,6 +13,8 @@ from storyd.analysis.js.scopes import declaring_scope
 from storyd.analysis.usage.model import Reference
 
 _MOST_ALIASES = 12
+_BEFORE_OTHER_NAME = re.compile(rb"(?<=[<\w$./])")
+_IN_NAME = re.compile(rb"[\w$]")
 _LAZY_LOADERS = ("lazy", "dynamic", "loadable", "defineAsyncComponent")
 _IMPORT_CALL = re.compile(r"""\bimport\(\s*(?:/\*.*?\*/\s*)*["']([^"'\n]+)["']""", re.S)
 # The `X` of `.then((m) => m.X)`, `.then((m) => ({ default: m.X }))` and `.then(({ X }) => ...)`.
@@ -50,9 +54,8 @@ class Names:
     def _scope_of(self, name: str, mention: Node | None) -> Node | None:
         if name not in self._is_spelt_once:
             # A name that is written once outside tags cannot be declared again, which spares most walks up the tree.
-            word = re.escape(name.encode())
-            spellings = re.findall(rb"%s(?![\w$])(?<![<\w$./]%s)" % (word, word), self._module.source)
-            self._is_spelt_once[name] = self.is_declared(name) and len(spellings) <= 1
+            spellings = islice(_outside_tags(self._module.source, name.encode()), 2)
+            self._is_spelt_once[name] = self.is_declared(name) and len(list(spellings)) <= 1
         if mention is None or self._is_spelt_once[name]:
             return None
         first = mention.descendant_for_byte_range(mention.start_byte, mention.start_byte + 1)
@@ -69,6 +72,15 @@ class Names:
             if is_constant and name in map(nodes.text, nodes.pattern_names(field(item, "name"))):
                 return item
         return None
+
+
+def _outside_tags(source: bytes, name: bytes) -> Iterator[int]:
+    """Finds a whole name that is neither a tag nor a member. A pattern for each name would take longer to compile."""
+    start = source.find(name)
+    while start >= 0:
+        if not _BEFORE_OTHER_NAME.match(source, start) and not _IN_NAME.match(source, start + len(name)):
+            yield start
+        start = source.find(name, start + len(name))
 
 
 def _keys_to(declarator: Node | None, name: str) -> tuple[str, ...] | None:

@@ -61,7 +61,7 @@ def _briefs(snapshot: Snapshot, group: tuple[Target, ...]) -> dict[Target, Brief
     records = load_records(briefs.tables)
     found = {}
     for target, props in briefs.components.items():
-        is_typed = bool(props.variants) and not _is_javascript(snapshot, target)
+        is_typed = props.is_typed and not _is_javascript(snapshot, target)
         variants = tuple(records[number] for number in props.variants) or (Record(),)
         if not is_typed:
             variants = tuple(evolve(variant, is_open=True) for variant in variants)

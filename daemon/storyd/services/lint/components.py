@@ -5,25 +5,30 @@ import re
 
 from attrs import frozen
 
+from storyd.analysis.components.model import Framework
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.lint.props import declared_block
 from storyd.analysis.search.words import words
 from storyd.analysis.spec.shapes import Block
 from storyd.analysis.specifiers import split_package
-from storyd.analysis.usage.model import Element, FileKind
+from storyd.analysis.usage.model import Element, FileKind, Form
+from storyd.services.code.briefs import brief_of
 from storyd.services.code.files import file_kind
 from storyd.services.code.index import usage_index
 from storyd.services.code.lineage import target_of
 from storyd.services.code.subjects import own_subjects
+from storyd.services.code.uses import file_uses
+from storyd.services.code.written import written_uses
 from storyd.services.docs.catalog import CatalogEntry
 from storyd.services.docs.declaration import component_of, declaration
-from storyd.services.docs.framework import project_reader
+from storyd.services.docs.framework import project_framework, project_reader
 from storyd.services.docs.libraries.catalog import installed_component, library_entry
 from storyd.services.docs.libraries.wrappers import wrappings_of
-from storyd.services.mockup.blocks import target_block
+from storyd.services.docs.react.source import written_props
+from storyd.services.mockup.blocks import tag_block, target_block
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.packages import declared_version, package_at, package_folder, package_scopes
+from storyd.workspace.packages import declared_version, is_installed, package_at, package_folder, package_scopes
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -31,6 +36,8 @@ from storyd.workspace.snapshot import Snapshot, query
 _OWNERS = frozenset({"app", "base", "custom", "my", "our", "ui", "ds", "el", "mui", "v", "p"})
 _SHARED_FOLDER = re.compile(r"(?:^|/)(?:components|ui|design-system|atoms|primitives|shared|common)/")
 _FEATURE_FOLDER = re.compile(r"(?:^|/)(?:pages|routes|views|screens|features|examples?|demos?|docs)/")
+_FRAMEWORK_OF_FILE = {".vue": Framework.VUE, ".svelte": Framework.SVELTE}
+_MOST_HANDOVERS = 3
 _FOLDER_OF_ONE = re.compile(r"/(?:index|src)$")
 
 
@@ -160,12 +167,45 @@ def _used_installed(snapshot: Snapshot, name: str) -> tuple[Alternative, ...]:
 
 
 @query
-def component_for(snapshot: Snapshot, folder: str, names: tuple[str, ...]) -> Alternative | None:
+def component_for(snapshot: Snapshot, folder: str, tag: str, names: tuple[str, ...]) -> Alternative | None:
     """Finds a component by the first name that fits: the project's own, or else a library's that it uses."""
-    if own := next(filter(None, (_own_named(snapshot, folder, name) for name in names)), None):
-        return own
+    if own := list(filter(None, (_own_named(snapshot, folder, name) for name in names))):
+        # One that is made of the tag is closer to it than one that adds a label or binds it to a form.
+        return next((item for item in own if _has_tag(snapshot, item.path or "", tag)), own[0])
     installed = (item for name in names for item in _used_installed(snapshot, name))
     return next((item for item in installed if declared_version(snapshot, folder, _package_of(item.id))), None)
+
+
+@query
+def _has_tag(snapshot: Snapshot, path: str, tag: str) -> bool:
+    return any(element.name == tag for element in written_uses(snapshot, path).elements)
+
+
+def can_render_components(snapshot: Snapshot, path: str) -> bool:
+    """Tells whether a file is of a kind in which the project's components can be written."""
+    framework = project_framework(snapshot).known
+    if path.endswith(".html"):
+        is_template = framework is Framework.ANGULAR and not path.endswith("/index.html")
+        return is_template or framework is Framework.WEB_COMPONENTS
+    return _FRAMEWORK_OF_FILE.get(os.path.splitext(path)[1], framework) is framework or framework is None
+
+
+def is_handed_on(snapshot: Snapshot, target: Target, prop: str, depth: int = 0) -> bool:
+    """Tells whether a component spreads its other props on something that takes this one, so that it does work."""
+    declared = declaration(snapshot, target)
+    path = declared.path
+    if path is None or is_installed(path) or depth > _MOST_HANDOVERS or not written_props(snapshot, target).hands_on:
+        return False
+    uses = file_uses(snapshot, path)
+    below = [item for item in uses.elements if uses.position(item.extent.start) >= declared.span.start]
+    for element in (item for item in below if item.spreads and item.owner == below[0].owner):
+        if element.form is Form.HTML and tag_block(snapshot, element.name).shapes(prop):
+            return True
+        used = used_component(snapshot, path, element) if element.form is Form.TAG else None
+        brief = brief_of(snapshot, used.target) if used and used.target != target else None
+        if used and brief and (brief.block.shapes(prop) or is_handed_on(snapshot, used.target, prop, depth + 1)):
+            return True
+    return False
 
 
 def _package_of(id: str) -> str:
@@ -188,7 +228,10 @@ def wrapper_for(snapshot: Snapshot, folder: str, id: str) -> Alternative | None:
 
 
 def _wraps(snapshot: Snapshot, entry: CatalogEntry, id: str) -> bool:
-    return any(id in (item.wrapped.id, item.wrapped.owner_id) for item in wrappings_of(snapshot, entry))
+    """A `BaseCard` that hands no props on is one kind of card, and cannot stand for every `Card`."""
+    is_namesake = entry.name.replace(".", "") == id.partition("#")[2].removesuffix(".Root").replace(".", "")
+    wrappings = (item for item in wrappings_of(snapshot, entry) if is_namesake or item.passes_props)
+    return any(id in (item.wrapped.id, item.wrapped.owner_id) for item in wrappings)
 
 
 @query

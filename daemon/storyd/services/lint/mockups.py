@@ -9,6 +9,7 @@ from storyd.analysis.spec.tags import ALLOWED_TAGS
 from storyd.analysis.usage.model import Element, FileUses, Form
 from storyd.analysis.usage.specs import SpecReader
 from storyd.services.code.meanings import meaning_id
+from storyd.services.mockup.blocks import meanings_in_packages
 from storyd.services.mockup.names import meanings
 from storyd.workspace.snapshot import Snapshot
 
@@ -34,4 +35,7 @@ def linted_spec_uses(snapshot: Snapshot, text: str) -> FileUses:
 
 def _identified(snapshot: Snapshot, element: Element) -> Element:
     found = meanings(snapshot, element.name)
-    return evolve(element, component=meaning_id(snapshot, found[0].target) if len(found) == 1 else None)
+    if found:
+        return evolve(element, component=meaning_id(snapshot, found[0].target) if len(found) == 1 else None)
+    installed = meanings_in_packages(snapshot, element.name)
+    return evolve(element, component=installed[0].component_id if len(installed) == 1 else None)

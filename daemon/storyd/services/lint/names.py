@@ -21,6 +21,7 @@ _CSS_IN_SCRIPT = re.compile(r"<style|(?:css|createGlobalStyle)`|styled[.(]")
 # A misspelling is rare. Beyond these, the variables come from somewhere that was not read, such as a CDN.
 _MOST_FILES_WITH_A_MISTAKE = 2
 _MOST_MISTAKES_ANYWAY = 3
+_LONGEST_NAMESPACE = 3
 _LARGEST_SHARE_OF_MISTAKES = 0.1
 
 
@@ -96,4 +97,9 @@ def variable_absence(snapshot: Snapshot, name: str) -> Absence | None:
     if missing > max(_MOST_MISTAKES_ANYWAY, len(needed) * _LARGEST_SHARE_OF_MISTAKES):
         return None
     ending = closest(name.removeprefix(family), sorted(other.removeprefix(family) for other in siblings))
+    # A project that sets some of a library's `--lib-` variables may read any other.
+    group = family + name.removeprefix(family).partition("-")[0]
+    is_of_library = len(family.strip("-")) <= _LONGEST_NAMESPACE and name.count("-") > family.count("-")
+    if is_of_library and not ending and not any(other.startswith(group) for other in siblings):
+        return None
     return Absence(ending and family + ending)

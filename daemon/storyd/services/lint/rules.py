@@ -3,14 +3,14 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 from attrs import frozen
 
 from storyd.analysis.diagnostics import Lines
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.lint import exemptions
-from storyd.analysis.lint.choosing import TokenChooser, language_of
+from storyd.analysis.lint.choosing import LOOKUP, TokenChooser, language_of
 from storyd.analysis.lint.declarations import FileStyles, StyleDeclaration, file_styles
 from storyd.analysis.lint.elements import has_own_look, replaceable_elements
 from storyd.analysis.lint.model import ERRORS, Fix, LintFinding, Rule, Violation
@@ -18,7 +18,9 @@ from storyd.analysis.lint.props import prop_violations
 from storyd.analysis.lint.reasons import named_successor, with_reason
 from storyd.analysis.lint.tokens import (
     CLASS_PARTS,
+    PREPROCESSED_READ,
     Absence,
+    Reach,
     arbitrary_class_violations,
     deprecated_class_violations,
     deprecated_lookup_violations,
@@ -26,6 +28,7 @@ from storyd.analysis.lint.tokens import (
     unknown_violation,
     variable_violations,
 )
+from storyd.analysis.tokens.model import Token
 from storyd.analysis.usage.model import Element, FileKind, FileUses, Form
 from storyd.services.code.briefs import brief_of
 from storyd.services.lint.components import (
@@ -33,8 +36,10 @@ from storyd.services.lint.components import (
     UsedComponent,
     block_of,
     can_reach,
+    can_render_components,
     component_for,
     is_deprecated_name,
+    is_handed_on,
     used_component,
     wrapper_for,
 )
@@ -137,7 +142,12 @@ class _FileLinter:
         """A component's own file and its own stories have to go on showing what is deprecated."""
         if used.path is None or used.path == self._path:
             return used.path is not None
-        return self._kind is FileKind.STORY and f"{self._folder}/".startswith(f"{os.path.dirname(used.path)}/")
+        if self._kind is FileKind.STORY:
+            return f"{self._folder}/".startswith(f"{os.path.dirname(used.path)}/")
+        # As `Button/Button.tsx` is for `Button/LegacyButton.tsx`.
+        family = os.path.basename(self._folder)
+        is_of_family = all(family in os.path.basename(path) for path in (self._path, used.path))
+        return is_of_family and used.path.startswith(f"{self._folder}/")
 
     def _is_on_its_way_out(self, element: Element) -> bool:
         in_old_folder = _DEPRECATED_FOLDER.search(self._shown) is not None
@@ -151,35 +161,49 @@ class _FileLinter:
         is_typescript = self._path.endswith(_TYPESCRIPT) and element.reference is not None
         brief = brief_of(self._snapshot, used.target)
         found = list(prop_violations(element, brief.block, is_typescript=is_typescript)) if brief else []
+        if self._kind is FileKind.MOCKUP and brief is not None:
+            # A spec's values have forms of their own, which its checker knows.
+            found = [violation for violation in found if violation.code is Rule.PROP_DEPRECATED]
         # A first look may miss a prop or a value that the component takes.
         if brief is None or any(violation.code is not Rule.PROP_DEPRECATED for violation in found):
             block = block_of(self._snapshot, used.target)
             if block.lacks_compiler:
                 self._notes.append(f"Props were not checked. {block.gap}")
             found = list(prop_violations(element, block, is_typescript=is_typescript))
-        for violation in found:
-            # A spec's values have forms of their own, which its checker knows.
-            if self._kind is not FileKind.MOCKUP or violation.code is Rule.PROP_DEPRECATED:
-                yield violation
+        yield from (violation for violation in found if not self._is_meant(violation, element, used))
+
+    def _is_meant(self, violation: Violation, element: Element, used: UsedComponent) -> bool:
+        """Tells whether what the types object to is plainly on purpose."""
+        attribute = element.attribute(violation.prop or "")
+        if violation.code is Rule.PROP_DEPRECATED:
+            return attribute is not None and exemptions.passes_own_deprecated(self._text, attribute)
+        if self._kind is FileKind.MOCKUP or exemptions.is_known_type_error(self._text, element):
+            return True
+        is_spread = violation.code is Rule.PROP_UNKNOWN and attribute is not None and attribute.spread is not None
+        return attribute is not None and is_spread and is_handed_on(self._snapshot, used.target, attribute.name)
 
     def _of_wrapped(self, element: Element) -> Iterator[Violation]:
         is_wanted = Rule.COMPONENT_WRAPPED not in self._off and self._is_themed(element.extent.start)
         own = wrapper_for(self._snapshot, self._folder, element.component) if is_wanted and element.component else None
-        if own is not None and not self._is_beside(own) and not element.spreads:
-            package = (element.component or "").partition("#")[0]
-            message = f"{element.name} is from {package}, and the project has its own. Use {self._described(own)}."
+        # Whoever calls it a primitive is building on it, and knows of the wrapper.
+        if own is not None and not self._is_beside(own) and not element.spreads and "Primitive" not in element.name:
+            package, name = (element.component or "").partition("#")[0], element.name.rpartition("#")[2]
+            message = f"{name} is from {package}, and the project has its own. Use {self._described(own)}."
             yield Violation(Rule.COMPONENT_WRAPPED, element.extent, message, own.id)
 
     def _of_raw_elements(self) -> Iterator[Violation]:
         if Rule.ELEMENT_RAW in self._off or not self._must_keep_to_system:
             return
+        if not can_render_components(self._snapshot, self._path):
+            return
         for element, names in replaceable_elements(self._uses.elements, os.path.basename(self._path).partition(".")[0]):
-            better = component_for(self._snapshot, self._folder, names)
+            better = component_for(self._snapshot, self._folder, element.name, names)
             if better is None or better.path == self._path or not self._is_themed(element.extent.start):
                 continue
             # Within the design system, an element with classes of its own is a part of some other control.
             if not (self._is_beside(better) and has_own_look(element)):
-                message = f"This is a raw `<{element.name}>`. Use {self._described(better)}."
+                role = ' role="button"' if element.attribute("role") else ""
+                message = f"This is a raw `<{element.name}{role}>`. Use {self._described(better)}."
                 yield Violation(Rule.ELEMENT_RAW, element.extent, message, better.id)
 
     def _is_beside(self, component: Alternative) -> bool:
@@ -206,13 +230,25 @@ class _FileLinter:
             if not (is_defining and declaration.property.startswith(("--", "$", "@"))):
                 yield from variable_violations(declaration, chooser.catalog, absence)
             if self._is_themed(declaration.start):
-                yield from self._only_sure_if_near_tokens(literal_violations(declaration, chooser, language))
+                found = literal_violations(declaration, chooser, language, self._reach)
+                yield from self._only_sure_if_near_tokens(found)
         for written in styles.classes:
             yield from deprecated_class_violations(written, chooser.catalog)
             as_value = StyleDeclaration("", written.name, written.extent.start)
             yield from variable_violations(as_value, chooser.catalog, absence)
             if self._is_themed(written.extent.start):
                 yield from self._only_sure_if_near_tokens(arbitrary_class_violations(written, chooser))
+
+    def _reach(self, token: Token) -> Reach:
+        if token.package is None and not can_reach(self._snapshot, self._folder, token.path):
+            return Reach.NONE
+        return Reach.AT_HAND if token.path in self._token_files_used else Reach.IMPORTABLE
+
+    @cached_property
+    def _token_files_used(self) -> frozenset[str]:
+        spellings = token_catalog(self._snapshot).spellings
+        written = {*PREPROCESSED_READ.findall(self._text), *LOOKUP.findall(self._text)}
+        return frozenset(spellings[word].path for word in written if word in spellings)
 
     def _of_lookups(self) -> Iterator[Violation]:
         if (

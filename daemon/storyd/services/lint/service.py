@@ -25,7 +25,7 @@ from storyd.services.mockup.files import file_path, mockup_names
 from storyd.services.stories.edits import Edit, edits_since
 from storyd.workspace import disk
 from storyd.workspace.settings import settings, shown_path
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd_shared.errors import StorydError
 
 LINTED_EXTENSIONS = (*READ_EXTENSIONS, *SHEET_EXTENSIONS)
@@ -133,7 +133,7 @@ def _settings_notes(snapshot: Snapshot) -> list[str]:
     ]
 
 
-@query
+@saved_query
 def project_findings(snapshot: Snapshot) -> LintReport:
     return _joined(snapshot, (file_findings(snapshot, path) for path in sorted(linted_files(snapshot))))
 

@@ -10,7 +10,7 @@ from storyd.toolsets.code.findings import counts_by_rule
 from storyd.toolsets.code.wording import counts_json, first_few, unseen_json, unseen_lines
 from storyd.toolsets.declare import Outcome
 from storyd.toolsets.users_text import as_text
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot
 
 _MOST_LISTED = 60
 _MOST_PACKAGES = 12
@@ -19,8 +19,7 @@ _MOST_WITH_PROPS = 30
 _MOST_PROPS_EACH = 8
 
 
-@query
-def audit_outcome(snapshot: Snapshot) -> Outcome:
+def fresh_audit(snapshot: Snapshot) -> Outcome:
     index, uses = usage_index(snapshot), component_uses(snapshot)
     findings = counts_by_rule(project_findings(snapshot).findings)
     unused = [use for use in uses if use.is_unused]

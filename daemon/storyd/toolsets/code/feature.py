@@ -22,7 +22,7 @@ def _usages(given: UsagesInput, ctx: Context) -> Outcome:
 
 
 def _audit(given: NoInput, ctx: Context) -> Outcome:
-    from storyd.toolsets.code.audit import audit_outcome
+    from storyd.toolsets.code.kept import audit_outcome
 
     return ctx.read(audit_outcome)
 

@@ -23,6 +23,7 @@ class BriefProps:
     declared: tuple[str, ...] = ()
     deprecated: dict[str, str] = Factory(dict)
     has_defaults: bool = True
+    is_typed: bool = True
 
 
 @frozen
@@ -66,7 +67,9 @@ class _BriefReader(ShapeReader):
         shown = {name: found for name, found in symbols.items() if not all(map(self._is_from_react, found))}
         declared = tuple(name for name, found in shown.items() if any(map(self._is_declared_here, found)))
         variants = tuple(self.variants(probe, accepted))
-        return BriefProps(variants, declared, self._deprecated(shown), self.has_defaults(accepted))
+        return BriefProps(
+            variants, declared, self._deprecated(shown), self.has_defaults(accepted), accepted.problem is None
+        )
 
     def _is_from_react(self, symbol: Symbol) -> bool:
         files = declaration_files(symbol)
