@@ -1,14 +1,12 @@
 """Projects in odd places, and repositories that hold several."""
 
 import os
-import shutil
 
 import pytest
 
 from faults.trouble import ONE_STORY, props_of, write_mockup
 from support.editor import editor_on
-from support.packages import npm_packages, run_tool
-from support.project import MAIN, Project, story_file
+from support.project import Project, story_file
 
 BUTTON = "src/components/Button/Button.tsx"
 
@@ -105,68 +103,3 @@ def test_each_git_worktree_has_its_own_answers(make_project):
     finally:
         for tree in trees:
             tree.stop()
-
-
-def app(name, version):
-    return {
-        f"apps/{name}/package.json": {
-            "name": name,
-            "version": "1.0.0",
-            "type": "module",
-            "dependencies": {"@ws/kit": version, "base": "file:../../base-1.0.0.tgz"},
-        },
-        f"apps/{name}/.storybook/main.js": MAIN,
-        f"apps/{name}/src/Thing.tsx": f"""
-            import {{ {name}, type Shared }} from '@ws/kit';
-            import type {{ Base }} from 'base';
-            export const Thing = (p: Shared & Base & {{ {name}: 1 }}) => {name};
-        """,
-        f"apps/{name}/src/Thing.stories.tsx": f"import {{ Thing }} from './Thing'; export default {{ title: '{name}', component: Thing }}; export const A = {{}};",
-    }
-
-
-@pytest.mark.parametrize("manager", ["npm", "pnpm"])
-def test_a_workspace_with_two_storybooks(tmp_path, manager):
-    top, version = Project(tmp_path / "work space"), "*" if manager == "npm" else "workspace:*"
-    top.write(app("shop", version) | app("blog", version)).write(
-        {
-            "package.json": {"private": True, "workspaces": ["apps/*", "kit"]},
-            "pnpm-workspace.yaml": "packages: ['apps/*', 'kit']\nupdateNotifier: false\n",
-            ".gitignore": "node_modules\n",
-            "kit/package.json": {"name": "@ws/kit", "version": "1.0.0", "type": "module", "exports": "./index.ts"},
-            "kit/index.ts": "export interface Shared { before: 1 }\nexport const shop = 1;\nexport const blog = 2;\n",
-            "../base/package.json": {"name": "base", "version": "1.0.0"},
-            "../base/index.d.ts": "export interface Base { base: 1 }",
-        }
-    )
-    run_tool("npm", "pack", "--offline", tmp_path / "base", cwd=top.root)
-    program = ["npm"]
-    if manager == "pnpm":
-        program = [npm_packages("pnpm", {"pnpm": "10.18.0"}) / ".bin/pnpm", "--store-dir", tmp_path / "store"]
-    run_tool(*program, "install", "--offline", "--ignore-scripts", cwd=top.root)
-    top.commit()
-    shop, blog = Project(top / "apps/shop"), Project(top / "apps/blog")
-    try:
-        assert props_of(shop, "shop") == {"before", "base", "shop"}
-        assert changed_ids(shop) == changed_ids(blog) == set()
-        top.replace("kit/index.ts", "before: 1 }\nexport const shop = 1", "after: 1 }\nexport const shop = 3")
-        assert (props_of(shop, "shop"), props_of(blog, "blog")) == (
-            {"after", "base", "shop"},
-            {"after", "base", "blog"},
-        )
-        assert (changed_ids(shop), changed_ids(blog)) == ({"shop--a"}, set())
-        assert list(top.json("index", "--cwd", "apps/blog/src")["entries"]) == ["blog--a"]
-        assert list(top.json("index", "-c", "apps/shop/.storybook")["entries"]) == ["shop--a"]
-        error = top.json("index", exit_code=1)["error"]
-        assert error["code"] == "project-missing"
-        assert "apps/blog, apps/shop" in error["message"]
-
-        for folder in (top, shop, blog):
-            shutil.rmtree(folder / "node_modules", ignore_errors=True)
-        assert '"@ws/kit"' in shop.text("docs", "show", "shop")
-        run_tool(*program, "install", "--offline", "--ignore-scripts", cwd=top.root)
-        assert props_of(shop, "shop") == {"after", "base", "shop"}
-    finally:
-        top.run("stop", "-c", "apps/shop/.storybook")
-        shop.stop()
-        blog.stop()

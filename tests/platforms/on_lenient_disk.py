@@ -43,6 +43,7 @@ def test_a_misspelt_import_is_read_and_stays_fresh(misspelt):
     assert props(misspelt) == {"one": ("Date", BUTTON)}
     misspelt.write({BUTTON: button("two")})
     assert props(misspelt) == {"two": ("Date", BUTTON)}
+    assert "b--s" in misspelt.text("stories", "find-by-component", BUTTON.lower())
     os.rename(misspelt / "src/Button", misspelt / "src/away")
     os.rename(misspelt / "src/away", misspelt / "src/BUTTON")
     assert props(misspelt) == {"two": ("Date", BUTTON.replace("Button/", "BUTTON/"))}
@@ -53,7 +54,7 @@ def test_a_folder_in_another_case_is_the_same_project(misspelt):
     assert misspelt.json("status", "--cwd", str(misspelt.root).upper())["pid"] == pid
 
 
-def test_an_edit_and_a_deletion_reach_the_story_that_misspells_its_import(misspelt):
+def test_with_git_an_edit_and_a_deletion_reach_the_story_that_misspells_its_import(misspelt):
     misspelt.commit()
     assert changed(misspelt) == []
     misspelt.write({BUTTON: button("two")})

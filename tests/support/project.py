@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import subprocess
-import sys
+import sysconfig
 import textwrap
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
 from support.packages import copy_packages, run_tool
 
-STORYD = os.environ.get("STORYD_COMMAND") or str(Path(sys.executable).with_name("storyd"))
+STORYD = os.environ.get("STORYD_COMMAND") or shutil.which("storyd", path=sysconfig.get_path("scripts"))
 
 MAIN = """export default {
   framework: '@storybook/react-vite',
@@ -66,7 +66,7 @@ class Project:
     def run(self, *words, **options):
         """The real `storyd` command."""
         return subprocess.run(
-            [STORYD, *map(str, words)], capture_output=True, text=True, **{"cwd": self.root} | options
+            [STORYD, *map(str, words)], capture_output=True, encoding="utf-8", **{"cwd": self.root} | options
         )
 
     def text(self, *words, exit_code=0):
