@@ -10,10 +10,12 @@ import pytest
 
 from support import project as project_module
 from support.editor import editor_on
-from support.packages import run_tool
+from support.packages import FULL, run_tool
+from support.programs import conda_environment
 from support.project import Project
 
 CHECKOUT = Path(__file__).parents[1]
+NEWEST_PYTHON = "3.14"
 
 
 @pytest.fixture(scope="module")
@@ -30,13 +32,15 @@ def repository(tmp_path_factory):
     return copy.root
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git"] if FULL else ["wheel"])
 async def test_an_installed_storyd_does_the_whole_job(source, repository, tmp_path, monkeypatch):
     requirement = f"storyd @ git+file://{repository}"
+    python = sys.executable
     if source == "wheel":
+        python = conda_environment("newest-python", f"python={NEWEST_PYTHON}") / "bin/python"
         run_tool("uv", "build", "--wheel", "--out-dir", tmp_path, cwd=repository)
         (requirement,) = tmp_path.glob("*.whl")
-    run_tool("uv", "venv", "--python", sys.executable, tmp_path / "env", cwd=tmp_path)
+    run_tool("uv", "venv", "--python", python, tmp_path / "env", cwd=tmp_path)
     run_tool("uv", "pip", "install", "--python", tmp_path / "env", requirement, cwd=tmp_path)
     monkeypatch.setattr(project_module, "STORYD", str(tmp_path / "env/bin/storyd"))
 
