@@ -26,6 +26,7 @@ _LINKS = ("member_expression", "subscript_expression", "call_expression")
 _CASTS = ("as_expression", "satisfies_expression")
 _PROTOTYPE_KEYS = frozenset({"__proto__", "constructor", "prototype"})
 _OLD_OCTAL = re.compile(r"0[0-9_]")
+_MAY_HIDE = re.compile(rb"/|--|import")
 _LINE_END = re.compile(r"\r\n?")
 _CHANGE = "Keep what changes in state, and call its setter with the new value."
 _LOOP = "A loop", "Use map, filter or reduce, or Array.from({ length: n }, (_, i) => ...)."
@@ -45,6 +46,7 @@ _OUTSIDE = {
     "sequence_expression": ("The comma operator", "Write statements in braces: () => { a(); b(); }."),
     "comment": ("A comment", "Leave it out."),
     "html_comment": ("A comment", "Leave it out."),
+    "import": ("import()", "Bring a type in with import type."),
     "await_expression": _WAITING,
     "async": _WAITING,
     **dict.fromkeys(("for_statement", "for_in_statement", "while_statement", "do_statement"), _LOOP),
@@ -151,9 +153,10 @@ def _parse(
         start = min(reader.start(error), len(text))
         where = f"at {quote(text[start:])}" if text[start:].strip() else "at its end"
         return Parsed(None, (Problem(start, "expression-syntax", f"This must be {expected}, and breaks {where}."),))
-    if b"/" in source or b"--" in source:
-        for comment in (node for node in nodes.descendants(root) if node.type.endswith("comment")):
-            reader.refuse(comment)
+    # These may also stand within a type, which is not read otherwise.
+    for node in nodes.descendants(root) if _MAY_HIDE.search(source) else ():
+        if node.type.endswith("comment") or (node.type == "import" and node.is_named):
+            reader.refuse(node)
     try:
         tree = read(reader, parts(root)[0]) if len(parts(root)) == 1 else None
     except _TooDeep:
@@ -161,7 +164,9 @@ def _parse(
         return Parsed(None, (Problem(0, "limit-exceeded", message),))
     if tree is None:
         return Parsed(None, (Problem(0, "expression-syntax", f"This must be {expected}."),))
-    return Parsed(tree, tuple(sorted(reader.problems)), tuple(reader.mentions), tuple(reader.methods), reader.is_typed)
+    return Parsed(
+        tree, tuple(sorted(set(reader.problems))), tuple(reader.mentions), tuple(reader.methods), reader.is_typed
+    )
 
 
 class _Reader:

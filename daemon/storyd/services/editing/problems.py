@@ -11,7 +11,6 @@ from storyd.analysis.diagnostics import Diagnostic, Lines, SourceError
 from storyd.analysis.editing.draft import Draft
 from storyd.analysis.editing.scanner import Value
 from storyd.analysis.json_text import extent_in_string
-from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.document import parse_document
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.spec.shapes import Block
@@ -19,8 +18,8 @@ from storyd.analysis.spec.tags import ALLOWED_TAGS
 from storyd.services.editing.files import EditorFiles, Spot, has_mockups
 from storyd.services.editing.meaning import prop_spot
 from storyd.services.editing.notes import open_notes
-from storyd.services.mockup.blocks import catalog, component_block, story_block, story_entry
-from storyd.services.mockup.checking import saved_report
+from storyd.services.mockup.blocks import component_block, story_block, story_entry
+from storyd.services.mockup.checking import judged, saved_report
 from storyd.services.mockup.files import mockup_names
 from storyd.services.service import Service
 from storyd.workspace.settings import DiagnosedError
@@ -69,7 +68,7 @@ def spec_problems(files: EditorFiles, path: str) -> list[Problem]:
         data, issues = draft.root.data, []
     is_half_typed = bool(problems)
     try:
-        issues += check_spec(data, catalog(files.snapshot)).issues
+        issues += judged(files.snapshot, data).issues
     except StorydError as error:
         message = f"The spec cannot be checked. {error.message}"
         return [*problems, Problem(Spot(path, _FIRST_CHARACTER), error.code, message)]

@@ -1,5 +1,9 @@
 """A whole spec as a file for the compiler to judge."""
 
+from attrs import evolve
+
+from storyd.analysis.js.module import Module
+from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.check import Checked
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.tsx import names
@@ -8,6 +12,7 @@ from storyd.analysis.tsx.marks import Marks, Printed
 from storyd.analysis.tsx.printing import Printer, Raw, listed
 from storyd.analysis.tsx.typed import TypedDialect
 from storyd.services.docs.catalog import file_meta
+from storyd.services.docs.imports import import_lines
 from storyd.services.docs.scripts import story_args
 from storyd.services.mockup.blocks import story_entry, style_record
 from storyd.services.mockup.code_file import CodeFile
@@ -46,16 +51,28 @@ class _CompilersDialect(TypedDialect):
         return f"{f'Omit<{props}, {mapped}>' if mapped else props} & {anything}"
 
 
+def _type_declaration(file: CodeFile, marks: Marks, path: JsonPath, text: str) -> str:
+    """An import's path starts at the project's root. One that may lead out of the project is not followed."""
+    imports = Module(text, jsx=False).imports
+    if not imports:
+        return f"{marks.around(text, path, 0)};"
+    for local, origin in imports.items():
+        steps = origin.specifier.replace("\\", "/").split("/")
+        if ".." in steps or not steps[0] or steps[0].endswith(":"):
+            imports = imports | {local: evolve(origin, specifier=f"outside the project: {'|'.join(steps)}")}
+    return marks.around(import_lines({local: file.rebased(origin) for local, origin in imports.items()}), path)
+
+
 def checkable(snapshot: Snapshot, spec: Raw, checked: Checked, destination: str | None) -> Printed:
     """Prints a spec with imports that resolve from `destination`. Raises a SourceError if it is too large.
 
-    A text with a problem is left out. An entry of `types` is printed as it is, with its path to import from.
+    A text with a problem is left out.
     """
     file = CodeFile(snapshot, destination, names.declared_anywhere(spec))
     dialect = _CompilersDialect(snapshot, checked, file)
     printer, marks = Printer(spec, dialect), dialect.marks
     types = [(path, text) for path, text in listed(spec, "types", ()) if names.type_names(text)]
-    blocks = [f"{marks.around(text, path, 0)};" for path, text in types]
+    blocks = [_type_declaration(file, marks, path, text) for path, text in types]
     blocks += [printer.declaration(item, path) for path, item in printer.data]
     blocks += [printer.part(name) for name in printer.parts if is_identifier(name)]
     for path, page in listed(spec, "pages", ()):

@@ -89,16 +89,16 @@ class CodeFile:
         """Imports `origin`, which is as seen from the project's root, and gives its local name."""
         if wanted in self._library_names.values() and origin not in self._library_names:
             self.displaced.add(wanted)
-        origin = self._rebased(origin)
+        origin = self.rebased(origin)
         local = next((local for local, bound in self.imports.items() if bound == origin), None) or self.reserve(wanted)
         self.imports[local] = origin
         return local
 
     def declare(self, local: str, origin: Import) -> None:
         """Imports `origin` under a name that the spec has declared for it."""
-        self.imports[local] = self._rebased(origin)
+        self.imports[local] = self.rebased(origin)
 
-    def _rebased(self, origin: Import) -> Import:
+    def rebased(self, origin: Import) -> Import:
         if not is_relative(origin.specifier):
             return origin
         path = filepath.relpath(disk.resolved(self._snapshot.root, origin.specifier), self._folder)

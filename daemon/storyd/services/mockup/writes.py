@@ -9,12 +9,11 @@ from functools import partial
 from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.spec.check import Memory, check_spec
+from storyd.analysis.spec.check import Memory
 from storyd.analysis.spec.document import Document, digest_of, serialise
 from storyd.analysis.spec.issues import Issue
 from storyd.services.mockup import files
-from storyd.services.mockup.blocks import catalog
-from storyd.services.mockup.checking import unreadable_issue
+from storyd.services.mockup.checking import judged, unreadable_issue
 from storyd.services.mockup.following import keep_notes
 from storyd.services.mockup.history import History
 from storyd.services.mockup.versions import Cause
@@ -112,7 +111,7 @@ def _prepare(
         return old, None, [unreadable_issue(error)]
     issues = [
         evolve(issue, severity="error") if issue.code == "compiler-unavailable" else issue
-        for issue in (*document.duplicates, *check_spec(document.value, catalog(snapshot), memory).issues)
+        for issue in (*document.duplicates, *judged(snapshot, document.value, memory).issues)
     ]
     if not Written(issues, None).ok:
         return old, None, issues

@@ -7,12 +7,12 @@ from attrs import frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
-from storyd.analysis.spec.check import Checked, check_spec
+from storyd.analysis.spec.check import Checked
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import Page
 from storyd.analysis.spec.outline import pages_of
 from storyd.services.mockup import files
-from storyd.services.mockup.blocks import catalog
+from storyd.services.mockup.checking import judged
 from storyd.services.mockup.export import Exported, Form, Request, export_page
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import MOCKUP, by_severity, issue_counts, issue_lines
@@ -24,6 +24,7 @@ from storyd_shared.real_paths import real_path
 # With any other error the page is unsafe, or is not all there.
 _EXPORTABLE_ERRORS = frozenset(
     {"option-unknown", "option-invalid", "option-missing", "children-invalid", "slot-unknown", "type-unknown"}
+    | {"type-mismatch"}
 )
 
 
@@ -98,7 +99,7 @@ def _checked_page(snapshot: Snapshot, name: str, page_id: str | None) -> _Checke
         spec = files.parse_bytes(files.existing_spec(snapshot, name)).value
     except SourceError as error:
         raise files.refusal(snapshot, name, files.SPEC_FILE, error, files.REWRITE) from None
-    checked = check_spec(spec, catalog(snapshot))
+    checked = judged(snapshot, spec)
     ids = [page.id for page in checked.pages]
     if page_id is None and not ids and checked.issues:
         return _CheckedPage(None, list(checked.issues), spec, checked)

@@ -11,7 +11,8 @@ from storyd.analysis.diagnostics import TypeComplaint
 from storyd.analysis.specifiers import is_relative, quoted_specifiers
 from storyd.workspace.compiler.evidence import Layout, fingerprint
 from storyd.workspace.compiler.process import CompilerProcess
-from storyd.workspace.compiler.setup import Setup, setup_for
+from storyd.workspace.compiler.program import layer
+from storyd.workspace.compiler.setup import Setup
 from storyd.workspace.compiler.supervisor import Session
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -47,9 +48,8 @@ def _evidence(snapshot: Snapshot, reading: _Reading) -> str:
     return fingerprint(snapshot, reading.files, reading.imports, reading.layout)
 
 
-def complaints_about(snapshot: Snapshot, path: str, text: str) -> tuple[TypeComplaint, ...]:
+def complaints_about(snapshot: Snapshot, path: str, text: str, setup: Setup) -> tuple[TypeComplaint, ...]:
     """Checks `text` as the file `path`. The calling query comes to depend on all that it imports."""
-    setup = setup_for(snapshot, path)
 
     def check(session: Session) -> tuple[TypeComplaint, ...]:
         kept = _with_text(snapshot, session, path, setup, text)
@@ -92,7 +92,7 @@ def _replace(session: Session, old: _Kept | None, new: _Kept) -> _Kept:
 def _created(session: Session, path: str, setup: Setup, text: str) -> _Kept:
     made = session.call(
         "createSnapshot",
-        fileSystem={"kind": "layer", "files": {path: text}},
+        fileSystem=layer(setup, {path: text}),
         createPrograms=[{"rootFiles": [path, *setup.global_files], "compilerOptions": setup.options}],
     )
     return _Kept(path, setup, _scope(made), text, (), _Reading((), (), setup.layout))
@@ -100,7 +100,7 @@ def _created(session: Session, path: str, setup: Setup, text: str) -> _Kept:
 
 def _updated(session: Session, kept: _Kept, text: str) -> _Kept:
     changes = {
-        "fileSystem": {"kind": "layer", "files": {kept.path: text}},
+        "fileSystem": layer(kept.setup, {kept.path: text}),
         "fileNotifications": {"changed": [kept.path]},
         "ensurePrograms": True,
     }

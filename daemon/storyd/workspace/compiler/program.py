@@ -91,7 +91,7 @@ def is_ambient_module(symbol: Symbol) -> bool:
     return bool(symbol["name"][0] == '"' and symbol["declarations"][0].split(".")[1] != _SOURCE_FILE_KIND)
 
 
-def _layer(setup: Setup, overlay: dict[str, str]) -> dict[str, object]:
+def layer(setup: Setup, overlay: dict[str, str]) -> dict[str, object]:
     links = {path: {"target": target, "host": True} for path, target in setup.stand_ins.items()}
     return {"kind": "layer", "files": overlay, "symlinks": links}
 
@@ -113,7 +113,7 @@ class Program:
     @classmethod
     def compiled(cls, session: Session, roots: Sequence[str], setup: Setup, overlay: dict[str, str]) -> "Program":
         created = session.new_snapshot(
-            fileSystem=_layer(setup, overlay),
+            fileSystem=layer(setup, overlay),
             createPrograms=[{"rootFiles": list(roots), "compilerOptions": setup.options}],
         )
         return cls(session, created, overlay)
@@ -122,7 +122,7 @@ class Program:
         """Replaces this program by one that has read `edited` again. None if it read other files, or not those."""
         created = session.next_snapshot(
             self._scope["snapshot"],
-            fileSystem=_layer(setup, overlay),
+            fileSystem=layer(setup, overlay),
             fileNotifications={"changed": edited},
             ensurePrograms=True,
         )
