@@ -4,7 +4,6 @@ A node's `options` are plain data. What JSON cannot hold is listed in `fills`, e
 so that nothing a spec says can be taken for one.
 """
 
-import math
 from collections.abc import Iterable
 from typing import Any, NotRequired, TypedDict
 
@@ -112,9 +111,8 @@ def drawn_term(tree: Any) -> Any:
         return list(map(drawn_term, tree))
     if isinstance(tree, syntax.Name):
         return {"kind": "Hole" if tree.name.startswith("$") else "Name", "name": tree.name}
-    if isinstance(tree, syntax.Constant) and isinstance(tree.value, int | float) and tree.value > _LARGEST_EXACT_NUMBER:
-        text = "Infinity" if tree.value == math.inf else str(tree.value)
-        return drawn_term(syntax.Unary("+", syntax.Constant(text)))
+    if isinstance(tree, syntax.Constant) and isinstance(tree.value, int) and tree.value > _LARGEST_EXACT_NUMBER:
+        return {"kind": "Constant", "value": float(tree.value)}
     if not attrs.has(type(tree)):
         return tree
     fields = attrs.asdict(tree, recurse=False)

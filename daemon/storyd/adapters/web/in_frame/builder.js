@@ -8,7 +8,7 @@ import { evaluate, Scope } from "./interpreter.js";
 import { LimitError, spend } from "./limits.js";
 import { Boundary, notice, sketch, Story } from "./pieces.js";
 import { element, Fragment } from "./react.js";
-import { roleOf, roleOfBlock, tagRefusal } from "./rules.js";
+import { isCustom, roleOf, roleOfBlock, tagRefusal } from "./rules.js";
 import {
   components,
   entriesOf,
@@ -375,7 +375,7 @@ function propsOf(node, { spread, computed, slots }, guard) {
   for (const holder of guard && isComputed
     ? new Set([props, ...node.fills.map(({ at }) => holderAt(props, at))])
     : []) {
-    if ("is" in holder)
+    if (isCustom(holder))
       for (const key of Object.keys(holder)) if (!guard?.allowsKey(key, holder, 0)) delete holder[key];
   }
   return props;

@@ -2,8 +2,20 @@
 // The daemon sends the lists of words. Where a browser has no parser to match the checker's, more is refused.
 /** @import { Rules } from "../protocol.d.ts" */
 
+import { textOf } from "./values.js";
+
 /** How a component is likely to use the strings under a key. */
-export const ROLE = { prose: 1, loads: 2, style: 4, element: 8, html: 16, sourceSet: 32, mediaBlock: 64, handler: 128 };
+export const ROLE = {
+  prose: 1,
+  loads: 2,
+  style: 4,
+  element: 8,
+  html: 16,
+  sourceSet: 32,
+  mediaBlock: 64,
+  handler: 128,
+  tag: 256,
+};
 
 const SCRIPT = /^(javascript:|vbscript:|data:\s*(text|application)\/[\w+.-]*(html|xml|script))/i;
 const REMOTE = /^(?:(https?|wss?|ftp|file):\/*|([a-z][a-z0-9+.-]*):\/{2,}|\/{2,})(.*)/is;
@@ -65,6 +77,7 @@ function newRole(key, outer) {
     loads: isMedia && !isLink && !prose,
     style,
     element: rules.elementKeys.includes(key) || (isElement && !prose),
+    tag: rules.elementKeys.includes(key) || key === "component",
     html: last === "html",
     sourceSet: key.toLowerCase().includes("srcset"),
     handler: /^on[A-Z]/.test(key),
@@ -103,16 +116,16 @@ function cssRefusal(written) {
   );
   if (/@import|expression\(/i.test(text)) return "@import and expression() are not allowed in CSS.";
   if (!CSS_CALL.test(text)) return "";
-  if (
-    /(var|attr|env|if|inherit|--[\w-]*)\(/i.test(text.slice(text.search(CSS_CALL))) &&
-    /(src|image|image-set)\(/i.test(text)
-  ) {
+  const takesStrings = /(src|image|image-set)\(/i.test(text);
+  if (takesStrings && /(var|attr|env|if|inherit)\(|\(\s*--/i.test(text))
     return "A computed style must name its URLs directly.";
-  }
-  // Whatever follows a quote or `url(` is taken for a URL, so no quote can hide one. An inline image is passed over whole.
-  const rest = text.replace(/url\("data:image\/[^"\n\r\f()]*"\)/gi, (found) => (written.includes("\\") ? found : ""));
-  const starts = [...rest.matchAll(/url\(|["']/gi)].map((found) => found.index + found[0].length);
-  return firstRefusal(starts, (start) => loadingRefusal(rest.slice(start, start + 2048).split(/["')]/, 1)[0]));
+  // An inline image may name its XML namespace.
+  const rest = takesStrings || text !== written ? text : text.replace(/url\("data:image\/[^"()]*"\)/gi, "");
+  // Whatever follows a quote or a bracket is taken for a URL, and a host that one of those cuts short for another host.
+  return firstRefusal(
+    rest.split(/["'()]/),
+    (piece) => loadingRefusal(`${piece}.x`) && (loadingRefusal(piece) || `${quote(piece)} names no file.`),
+  );
 }
 
 /** @param {Attr} attribute */
@@ -153,14 +166,24 @@ export function textRefusal(text, role) {
   const loading = role & ROLE.loads ? firstRefusal(urls, loadingRefusal) : "";
   if (loading) return loading;
   if (role & ROLE.element && rules.refusedTags.includes(text.trim().toLowerCase())) return refusedTag(text);
+  if (role & ROLE.tag && /^[a-z].*-/is.test(text.trim())) return refusedTag(text);
   if (role & ROLE.html) return htmlRefusal(text);
   return role & ROLE.prose || !/[(@]/.test(text) ? "" : cssRefusal(text);
+}
+
+/** Whether these props may be those of a custom element. @param {Record<string, unknown>} props */
+export function isCustom(props) {
+  const namesOne = (/** @type {string} */ key) =>
+    typeof props[key] === "string" && props[key].includes("-") && roleOf(key, 0) & ROLE.element;
+  return "is" in props || Object.keys(props).some(namesOne);
 }
 
 /** @param {string} key @param {Record<string, unknown>} holder @param {number} role The holder's. */
 export function keyRefusal(key, holder, role) {
   // React copies every attribute to a custom element, so there a handler can be given as text.
-  const isHandler = "is" in holder && /^on[a-z]+$/i.test(key) && typeof holder[key] !== "function" && holder[key];
+  const value = /^on[a-z]+$/i.test(key) ? holder[key] : undefined;
+  const isHandler =
+    (typeof value === "string" || Array.isArray(value)) && ("is" in holder || /[(=`]/.test(textOf(value)));
   if (isHandler || rules.refusedKeys.includes(key.toLowerCase())) {
     return `${quote(key)} is not allowed, since it can turn text into code.`;
   }
