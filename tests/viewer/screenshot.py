@@ -24,7 +24,7 @@ with isolated(), tempfile.TemporaryDirectory() as scratch, chromium() as browser
             ("Water all", "This reads like a label. Make it a button."),
             ("Thirsty", "Show since when."),
         ):
-            tab.aim_at(tab.frame.get_by_text(text))
+            tab.aim_at(tab.frame.get_by_text(text).first)
             tab.send(remark)
             expect(tab.threads.last).to_contain_text(remark)
         last = project.json("mockup", "annotations", "greenhouse")["annotations"][-1]
