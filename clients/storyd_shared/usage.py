@@ -59,6 +59,7 @@ Tools (`storyd tools` lists them all):
   docs show ID             Show its props, examples and docs
   docs show-story ID       Show one story's code
   stories changed [REF]    List the stories that a change reaches
+  stories diff [REF]       How those changes look, before and after
   stories preview ID...    Link to stories
   test run [--changed]     Run stories as browser tests
   mockup blocks            Learn how to draft a screen from the project's components

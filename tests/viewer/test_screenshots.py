@@ -104,6 +104,6 @@ def test_a_story_file_that_does_not_load_costs_no_component(project, name, save)
     )
     save(spec(node("Fine")))
     try:
-        assert "Drawn" in project.json("mockup", "screenshot", name)["consoleErrors"]
+        assert "Drawn" in project.json("mockup", "screenshot", name, exit_code=1)["consoleErrors"]
     finally:
         project.replace("src/Fine.stories.tsx", "import './nope';", "")

@@ -50,7 +50,8 @@ def project_on(make_project, name, framework, version, more, files, config=""):
 def test_a_page_is_drawn_picked_and_updated(make_project, open_tab, name):
     project = project_on(make_project, name, *SETUPS[name], PARTS, SWC if "webpack" in name else "")
     project.write(BADGES | {"mockups/b/spec.json": spec(node("Gold"), node("Tin"))})
-    undrawn = [item["message"] for item in project.json("mockup", "screenshot", "b")["warnings"]]
+    shot = project.json("mockup", "screenshot", "b", exit_code=int("webpack" in name))
+    undrawn = [item["message"] for item in shot["warnings"]]
     assert [message.partition(".")[0] for message in undrawn] == (
         ["Tin could not be drawn"] if "webpack" in name else []
     )
@@ -59,7 +60,7 @@ def test_a_page_is_drawn_picked_and_updated(make_project, open_tab, name):
     project.write(
         {"mockups/a/spec.json": spec(steps, node("Feeling"), node("Loud", node("b", "!")), node("parts--counter"))}
     )
-    assert [item["path"] for item in project.json("mockup", "screenshot", "a")["warnings"]] == [
+    assert [item["path"] for item in project.json("mockup", "screenshot", "a", exit_code=1)["warnings"]] == [
         "/pages/0/tree/0/children/1/children/0"
     ]
     assert project.json("stories", "screenshot", "parts--moody")["consoleErrors"] == ["Grumble"]

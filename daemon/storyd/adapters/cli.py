@@ -31,7 +31,7 @@ def run_cli(host: Host, words: list[str], client: Client, requested_mode: Mode |
             return _reply(Printed({"help": text}, text), client)
         name = f"storyd {toolset.id} {tool.name}"
         outcome = host.call(name, parse_flags(flags, tool.schema, tool.positional, name), client)
-        printed = Printed(outcome.data, outcome.markdown, outcome.ok, wrote_output=outcome.image is not None)
+        printed = Printed(outcome.data, outcome.markdown, outcome.ok, wrote_output=bool(outcome.images))
         reply = _reply(printed, client)
         invocation.answered(outcome, reply["stdout"])
         return reply

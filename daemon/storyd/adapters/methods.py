@@ -46,7 +46,7 @@ def _call(host: Host, params: CallParams, client: Client) -> dict[str, Any]:
         "data": outcome.data,
         "markdown": outcome.markdown,
         "report": outcome.report and outcome.report.as_json(),
-        **({} if outcome.image is None else {"image": base64.b64encode(outcome.image).decode()}),
+        **({"image": base64.b64encode(outcome.images[0]).decode()} if outcome.images else {}),
     }
 
 

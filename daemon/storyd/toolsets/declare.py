@@ -34,8 +34,8 @@ class Outcome:
     markdown: str
     # Counts and ids. The toolset layer completes them into `report`, which a handler leaves alone.
     telemetry: dict[str, Any] | None = None
-    # A PNG. MCP clients get it as image content; for others the handler has saved it to a file.
-    image: bytes | None = None
+    # PNGs. MCP clients get them as image content; for others the handler has saved them to files.
+    images: tuple[bytes, ...] = ()
     report: Report | None = None
 
 

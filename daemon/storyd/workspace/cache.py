@@ -13,7 +13,7 @@ import platformdirs
 
 MAX_CACHE_BYTES = 512 * 1024 * 1024
 
-_ENTRY_NAME = re.compile(r"[0-9a-f]{32}")
+_ENTRY_NAME = re.compile(r"[0-9a-f]{32}(\.png)?")
 
 
 def cache_folder() -> Path:

@@ -85,8 +85,8 @@ def repository(snapshot: Snapshot) -> Repository:
     )
 
 
-def run_git(snapshot: Snapshot, *words: str, may_fail: bool = False) -> bytes:
-    """Gives what a git command prints. With `may_fail`, exit code 1 is an answer too."""
+def run_git(snapshot: Snapshot, *words: str, may_fail: bool = False, index: str | None = None) -> bytes:
+    """Gives what a git command prints. With `may_fail`, exit code 1 is an answer too. `index` replaces git's own."""
     if not snapshot.caller.trusted:
         snapshot.do_not_keep()
         raise StorydError("workspace-untrusted", "The workspace is not trusted, and git would run its filters.")
@@ -96,7 +96,8 @@ def run_git(snapshot: Snapshot, *words: str, may_fail: bool = False) -> bytes:
     if settings != daemons_git_settings():
         # What one client's own settings give must not be served to another.
         snapshot.do_not_keep()
-    result = run_child(command, snapshot.caller, cwd=top, seconds=_SECONDS, env=project_environment() | settings)
+    variables = project_environment() | settings | ({"GIT_INDEX_FILE": index} if index else {})
+    result = run_child(command, snapshot.caller, cwd=top, seconds=_SECONDS, env=variables)
     if result.returncode != 0 and not (may_fail and result.returncode == 1):
         snapshot.do_not_keep()
         raise StorydError("git-failed", f"`git {words[0]}` failed: {last_words(result)}")

@@ -13,10 +13,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from storyd.analysis.graph.files import READABLE_EXTENSIONS
-from storyd.workspace import disk, git
+from storyd.workspace import disk, git, system
 from storyd.workspace.cache import cache_folder
 from storyd.workspace.packages import is_installed
 from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.workspace import Workspace
 from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.real_paths import real_path
@@ -45,6 +46,19 @@ def old_tree(snapshot: Snapshot, commit: str) -> str:
         message = f"The old sources cannot be copied to {home.parent}: {error.strerror}."
         raise StorydError("write-failed", message) from None
     return str(home / "tree")
+
+
+def old_workspace(snapshot: Snapshot, old_top: str) -> Workspace | None:
+    """Opens the project within a copy. None if its folder is not there. It borrows the compiler: never close it."""
+    top = git.repository(snapshot).top
+    root = filepath.normpath(filepath.join(old_top, filepath.relpath(snapshot.root, top)))
+    if not os.path.isdir(root):
+        return None
+    config = snapshot.workspace.config_dir_override
+    is_in_repository = config is not None and config.startswith(f"{top}/")
+    workspace = Workspace(root, old_top + config[len(top) :] if config and is_in_repository else config, watch=False)
+    workspace.compiler = snapshot.workspace.compiler
+    return workspace
 
 
 def _sizes(tree: Path) -> str:
@@ -84,41 +98,57 @@ def _fill(snapshot: Snapshot, tree: Path, commit: str, links: Links, final_tree:
     # It marks the top, where readers stop looking upwards.
     (tree / ".git").mkdir(parents=True)
     files = git.read_old_files(snapshot, commit, [top], COPIED_ENDINGS)
-    links = links | {path: _target(top, path) for path, file in files.items() if file.is_link}
+    links = links | {path: link_target(top, path) for path, file in files.items() if file.is_link}
     # A crafted commit may name a file `..`, which leads out of the top.
     inside = {path: file for path, file in files.items() if path.startswith(f"{top}/") and not file.is_link}
     for path, file in inside.items():
         copy = tree / filepath.relpath(path, top)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(file.content or b"")
+    add_links(top, tree, links, final_tree)
+
+
+def place_in(tree: Path, top: str, path: str) -> Path | None:
+    """Gives a checkout's path in a copy, if it is free. Nothing is written through a link, which leads back out."""
+    place = tree / filepath.relpath(path, top)
+    if not path.startswith(f"{top}/") or place.parent.resolve() != place.parent or os.path.lexists(place):
+        return None
+    place.parent.mkdir(parents=True, exist_ok=True)
+    return place
+
+
+def add_links(top: str, tree: Path, links: Links, final_tree: Path) -> None:
     for path, target in sorted(links.items()):
-        link = tree / filepath.relpath(path, top)
-        # Nothing is written through an earlier link, since that leads into the checkout.
-        if path.startswith(f"{top}/") and link.parent.resolve() == link.parent and not os.path.lexists(link):
-            link.parent.mkdir(parents=True, exist_ok=True)
+        link = place_in(tree, top, path)
+        if link is not None and os.path.isdir(final_tree / target):
+            system.link_folder(str(final_tree / target), str(link))
+        elif link is not None:
             link.symlink_to(final_tree / target)
     if above := next(filter(os.path.isdir, (f"{folder}/node_modules" for folder in Path(top).parents)), None):
-        (tree.parent / "node_modules").symlink_to(above)
+        system.link_folder(above, str(tree.parent / "node_modules"))
 
 
-def _target(top: str, path: str) -> str:
+def link_target(top: str, path: str) -> str:
     """A link into the repository, as a workspace package is, leads to the same place in the copy."""
     real, real_top = real_path(path), real_path(top)
     is_own = os.path.islink(path) and f"{real}/".startswith(f"{real_top}/") and not is_installed(real[len(real_top) :])
     return filepath.relpath(real, real_top) if is_own else real
 
 
+def package_links(snapshot: Snapshot) -> Links:
+    """Links each package by itself, so that what a tool writes into node_modules stays in the copy."""
+    top, status = git.repository(snapshot).top, git.work_tree_status(snapshot)
+    modules = {path.partition("/node_modules")[0] + "/node_modules" for path in _installed(status)}
+    return {path: link_target(top, path) for folder in modules for path in _packages_in(snapshot, folder)}
+
+
 @query
 def _links(snapshot: Snapshot) -> Links:
-    top, status = git.repository(snapshot).top, git.work_tree_status(snapshot)
-    links: Links = {}
-    modules = {path.partition("/node_modules")[0] + "/node_modules" for path in _installed(status)}
-    for folder in modules:
-        links |= {path: _target(top, path) for path in _packages_in(snapshot, folder)}
+    top, status, links = git.repository(snapshot).top, git.work_tree_status(snapshot), package_links(snapshot)
     for path in status.ignored:
         is_read = disk.kind(snapshot, path) == "folder" or path.endswith(COPIED_ENDINGS)
         if is_read and not is_installed(f"{path}/") and not os.path.basename(path).startswith(".storyd"):
-            links[path] = _target(top, path)
+            links[path] = link_target(top, path)
     return links
 
 
@@ -131,7 +161,7 @@ def _packages_in(snapshot: Snapshot, folder: str) -> Iterator[str]:
     for name in (*found.folders, *found.links):
         if name.startswith("@"):
             yield from _packages_in(snapshot, f"{folder}/{name}")
-        elif not name.startswith("."):
+        elif name == ".bin" or not name.startswith("."):
             yield f"{folder}/{name}"
 
 

@@ -27,13 +27,13 @@ _TEXT_ALONE_IF_LONG = ("mockup_blocks",)
 _LONGEST_SENT_TWICE = 5500
 
 
-def _result(text: str, *, ok: bool, data: object = None, image: bytes | None = None) -> types.CallToolResult:
+def _result(text: str, *, ok: bool, data: object = None, images: tuple[bytes, ...] = ()) -> types.CallToolResult:
     # A file's name may hold bytes that are not UTF-8, which the SDK could not send.
     content = types.TextContent(type="text", text=text.encode(errors="replace").decode())
     result = types.CallToolResult(content=[content], is_error=not ok)
     if isinstance(data, dict):
         result.structured_content = data
-    if image is not None:
+    for image in images:
         encoded = base64.b64encode(image).decode()
         result.content.append(types.ImageContent(type="image", data=encoded, mime_type="image/png"))
     return result
@@ -66,7 +66,7 @@ def _run(
         return _result(text, ok=True)
     # Some hosts show the model structured content in place of text, so it keeps to the same limit.
     has_data = as_json or (name in _WITH_DATA_UNASKED and len(orjson.dumps(outcome.data)) < MAX_MARKDOWN_BYTES)
-    return _result(text, ok=outcome.ok or is_structured, data=outcome.data if has_data else None, image=outcome.image)
+    return _result(text, ok=outcome.ok or is_structured, data=outcome.data if has_data else None, images=outcome.images)
 
 
 def call_tool(

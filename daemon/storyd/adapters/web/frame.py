@@ -23,16 +23,14 @@ from storyd.adapters.faults import in_worker
 from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.guard import loopback_only, same_origin_only
 from storyd.adapters.web.servers import WebServers
-from storyd.analysis.spec.urls import remote_origin
 from storyd.services.mockup.drawing import STORY_ID
+from storyd.services.mockup.policy import loading_policy
 from storyd.services.mockup.vite_imports import PackageImport, importing_module
 from storyd.services.stories.service import StoriesService
 from storyd.workspace.caller import Caller
-from storyd.workspace.settings import settings
 
 _SCRIPT = b'<script type="module" src="/__storyd/main.js"></script>'
 _HEAD = re.compile(rb"<head[^>]*>|\A(?![\s\S]*<head)", re.I)
-_ORIGIN = re.compile(r"https?://[\w.:\[\]-]+")
 _OF_ONE_HOP = {"connection", "keep-alive", "transfer-encoding", "upgrade", "te", "trailer"}
 _NOT_SENT = _OF_ONE_HOP | {"host", "origin", "referer"}
 _NOT_RETURNED = _OF_ONE_HOP | {"x-frame-options"}
@@ -82,12 +80,8 @@ class _Proxy:
         page = _HEAD.sub(lambda head: head[0] + _SCRIPT, await answer.aread(), count=1)
         policy = [_ANCESTORS]
         if request.query_params.get("id") == STORY_ID:
-            # A component may load from any prop, so the checker cannot find every address in a spec.
             caller = Caller()
-            allowed = (await in_worker(lambda: self._host.workspace.read(settings, caller), caller)).remote_origins
-            origins = filter(_ORIGIN.fullmatch, filter(None, map(remote_origin, allowed)))
-            sources = " ".join(["'self' data: blob:", *origins])
-            policy += [f"{kind}-src {sources}" for kind in ("img", "media", "frame", "object")]
+            policy.append(await in_worker(lambda: self._host.workspace.read(loading_policy, caller), caller))
         headers = {"Content-Security-Policy": "; ".join(policy), "Cache-Control": "no-store"}
         return Response(page, answer.status_code, headers, media_type="text/html")
 

@@ -7,6 +7,7 @@ from typing import Literal
 from attrs import Factory, frozen
 
 DEFAULT_WIDTH, DEFAULT_HEIGHT = 1024, 768
+LEAST_SIZE, MOST_SIZE = 100, 4000
 
 
 class Verdict(StrEnum):
@@ -40,6 +41,16 @@ class Variant:
 
 
 @frozen
+class Request:
+    """What to compare. Without `ids`, all that the changes reach. Each set of `globals` is drawn at each width."""
+
+    since: str | None = None
+    ids: tuple[str, ...] | None = None
+    widths: tuple[int, ...] = ()
+    globals: tuple[dict[str, object], ...] = ()
+
+
+@frozen
 class Box:
     """A rectangle, in pixels from the page's top left corner."""
 
@@ -52,6 +63,10 @@ class Box:
         is_beside = self.x > other.x + other.width or other.x > self.x + self.width
         is_above_or_below = self.y > other.y + other.height or other.y > self.y + self.height
         return not is_beside and not is_above_or_below
+
+    def holds(self, other: "Box") -> bool:
+        holds_sideways = self.x <= other.x and other.x + other.width <= self.x + self.width
+        return holds_sideways and self.y <= other.y and other.y + other.height <= self.y + self.height
 
 
 @frozen
@@ -122,6 +137,7 @@ class Comparison:
     results: tuple[Result, ...] = ()
     skipped: tuple[Subject, ...] = ()
     not_compared: tuple[str, ...] = ()
+    has_other_dependencies: bool = False
 
 
 def by_cause(results: Iterable[Result]) -> dict[str, list[Result]]:

@@ -22,11 +22,9 @@ from storyd.services.lint.components import block_of
 from storyd.services.stories.edits import changed_paths, changes_not_checked_out
 from storyd.services.tokens.service import token_catalog
 from storyd.workspace import git
-from storyd.workspace.old_tree import COPIED_ENDINGS, old_tree
+from storyd.workspace.old_tree import COPIED_ENDINGS, old_tree, old_workspace
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
-from storyd.workspace.workspace import Workspace
-from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 
@@ -79,13 +77,9 @@ def api_changes(snapshot: Snapshot, since: str | None) -> Comparison:
 def _with_old_side(snapshot: Snapshot, commit: str, changed: frozenset[str]) -> Comparison:
     """Reads the commit's sources as a second project, whose own code is never run."""
     top, old_top = git.repository(snapshot).top, old_tree(snapshot, commit)
-    root = filepath.normpath(filepath.join(old_top, filepath.relpath(snapshot.root, top)))
-    if not os.path.isdir(root):
+    workspace = old_workspace(snapshot, old_top)
+    if workspace is None:
         return Comparison(commit, uncompared=[Uncompared("The project", "Its folder is not in that commit.")])
-    config = snapshot.workspace.config_dir_override
-    is_in_repository = config is not None and config.startswith(f"{top}/")
-    workspace = Workspace(root, old_top + config[len(top) :] if config and is_in_repository else config, watch=False)
-    workspace.compiler = snapshot.workspace.compiler
     try:
         untrusted = evolve(snapshot.caller, trusted=False)
         return workspace.read(lambda old: _compare(Sides(old, snapshot, old_top, top), commit, changed), untrusted)

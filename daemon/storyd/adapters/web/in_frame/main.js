@@ -1,5 +1,6 @@
-// Runs first in Storybook's preview page. It draws a mockup's page there, or watches a story, for the viewer or a screenshot.
-/** @import { Failure, FromFrame, Job, ToFrame } from "../protocol.d.ts" */
+// Runs first in Storybook's preview page. It draws a mockup's page there, or watches a story, for the viewer.
+// For a picture of a mockup, the camera loads it and takes the viewer's place.
+/** @import { FromFrame, Job, ToFrame } from "../protocol.d.ts" */
 
 import { watchBlocked } from "./blocked.js";
 import { forgetBlocks, isVite, messageOf } from "./blocks.js";
@@ -7,84 +8,44 @@ import { freeTheKeyboard } from "./keyboard.js";
 import { makePage } from "./page.js";
 import { makePicker } from "./picking.js";
 import { makeScrollKeeper } from "./scrolling.js";
-import { attach, doubtsAboutGlobals, STORY_ID, storybook, toolbarGlobals } from "./storybook.js";
+import { attach, STORY_ID, storybook, toolbarGlobals } from "./storybook.js";
 
-const QUIET_MS = 60;
-const MOST_SETTLING_MS = 3000;
 const STYLES = /\.(css|scss|sass|less|styl|pcss)($|\?)/;
 
 const world = /** @type {any} */ (window);
 const query = new URLSearchParams(location.search);
 const viewerOrigin = query.get("viewer");
 const isMockup = query.get("id") === STORY_ID;
-const isScreenshot = "storydJob" in world;
 const viewer = parent;
 // Storybook and its addons take a parent for their own manager, and would reach into it.
 world.parent = window;
 
 /** @type {Job | undefined} */
-let job = isScreenshot ? JSON.parse(world.storydJob) : undefined;
+let job;
 let isRendered = false;
 let hasEnded = false;
 let compileError = "";
-/** @type {Failure[]} */
-const playFailures = [];
+let hasPlayFailed = false;
 
-/** @param {FromFrame} message */
-function send(message) {
+/** @param {FromFrame} message @param {boolean} [isBehind] Whether Storybook may just not have caught up with the files. */
+function send(message, isBehind = false) {
+  world.storydCamera?.hear(message, isBehind && !compileError);
   if (viewerOrigin) viewer.postMessage({ storyd: message }, viewerOrigin);
 }
 
-/** Resolves once the page has stopped changing, and its fonts and images are there. */
-async function settled() {
-  const quiet = new Promise((resolve) => {
-    let timer = setTimeout(resolve, QUIET_MS);
-    new MutationObserver(() => {
-      clearTimeout(timer);
-      timer = setTimeout(resolve, QUIET_MS);
-    }).observe(document, { subtree: true, childList: true });
-  });
-  const images = () => Promise.allSettled([...document.images].map((image) => image.decode()));
-  const loaded = quiet.then(() => document.fonts.ready).then(images);
-  await Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, MOST_SETTLING_MS))]);
-}
-
-/** @type {{ failures?: Failure[], fatal?: string, isBehind?: boolean }} */
-let outcome = {};
-
-/** @param {typeof outcome} latest */
-async function finishScreenshot(latest) {
-  if (!isScreenshot || outcome.fatal) return;
-  outcome = latest;
-  await settled();
-  const { scrollHeight: height, scrollWidth: width } = document.documentElement;
-  world.storydResult = {
-    failures: [],
-    fatal: null,
-    isBehind: false,
-    ...outcome,
-    ...(compileError && { isBehind: false, fatal: outcome.fatal ? compileError : null }),
-    height,
-    width,
-    notes: doubtsAboutGlobals(),
-  };
-}
-
-/** @param {string} message @param {boolean} [isBehind] Whether Storybook may just not have caught up with the files. */
+/** @param {string} message @param {boolean} [isBehind] */
 function fail(message, isBehind = false) {
-  send({ type: "fatal", message: compileError || message });
-  finishScreenshot({ fatal: message, isBehind });
+  send({ type: "fatal", message: compileError || message }, isBehind);
 }
 
 const page = makePage({
   navigate: (id) => send({ type: "navigate", page: id }),
   onDrawn(failed, isBehind) {
     const failures = compileError ? [...failed, { path: job?.page?.path ?? "", message: compileError }] : failed;
-    send({ type: "drawn", failures });
+    send({ type: "drawn", failures }, isBehind);
     reviewBlocked();
     scrolling?.restore();
     picker?.measure();
-    finishScreenshot({ failures, isBehind });
   },
 });
 const picker = isMockup && viewerOrigin ? makePicker(page.host, send) : undefined;
@@ -96,7 +57,7 @@ function draw() {
 }
 
 /** @param {Job} given */
-function take(given) {
+export function take(given) {
   const hasNewGlobals = JSON.stringify(given.globals) !== JSON.stringify(storybook.globals);
   [job, storybook.globals] = [given, given.globals];
   // Storybook's own drawing ends in a `draw` too.
@@ -108,16 +69,13 @@ function take(given) {
 function listen(channel) {
   channel.on("storyRendered", () => {
     isRendered = true;
-    if (!isMockup) return finishScreenshot({ failures: playFailures });
+    if (!isMockup) return;
     send({ type: "globals", choices: JSON.parse(JSON.stringify(toolbarGlobals())) });
-    return draw();
+    draw();
   });
   channel.on("storyArgsUpdated", () => isMockup && page.refresh());
-  channel.on("playFunctionThrewException", (/** @type {unknown} */ error) => {
-    playFailures.push({ path: "", message: `Its play function failed: ${messageOf(error)}` });
-    finishScreenshot({ failures: playFailures });
-  });
-  channel.on("storyThrewException", (/** @type {unknown} */ error) => playFailures.length || fail(messageOf(error)));
+  channel.on("playFunctionThrewException", () => (hasPlayFailed = true));
+  channel.on("storyThrewException", (/** @type {unknown} */ error) => hasPlayFailed || fail(messageOf(error)));
   channel.on("storyErrored", (/** @type {any} */ error) => fail(`${error.title} ${error.description}`));
   channel.on("configError", (/** @type {unknown} */ error) => fail(messageOf(error), true));
   channel.on("storyMissing", () =>
@@ -162,7 +120,6 @@ function keepThePage() {
 }
 
 performance.setResourceTimingBufferSize(100_000);
-storybook.globals = job?.globals ?? {};
 attach({
   storyFile: isMockup ? page.storyFile : undefined,
   onChannel: listen,

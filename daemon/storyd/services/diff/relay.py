@@ -1,0 +1,92 @@
+"""Answers the few requests of a photographed page that its Storybook cannot. All others go straight there."""
+
+import asyncio
+import base64
+import contextlib
+import mimetypes
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import orjson
+from playwright.async_api import CDPSession, Error
+
+import storyd
+from storyd.analysis.schema import InvalidData, structure
+from storyd.services.diff.takes import Stage
+from storyd.services.mockup.vite_imports import PackageImport, importing_module
+from storyd.workspace.caller import Caller
+from storyd.workspace.packages import package_folder
+from storyd_shared import filepath
+from storyd_shared.errors import StorydError
+
+SCRIPTS = Path(storyd.__file__).with_name("adapters") / "web" / "in_frame"
+
+_SCRIPT_PATH = re.compile(r"/__storyd/((?:\w+/)?[\w-]+\.js)")
+# Vite serves no package that lies outside its project, as those of a commit's copy do, unless a module imports it.
+_MOCKER = "/vite-inject-mocker-entry.js"
+_PATTERNS = [
+    {"urlPattern": f"*{_MOCKER}"},
+    {"urlPattern": "*/__storyd/*"},
+    *({"urlPattern": "*/@fs/*", "resourceType": kind} for kind in ("Font", "Image", "Media")),
+]
+
+
+def _origin(url: str) -> str:
+    return urlsplit(url).netloc
+
+
+def _import_address(stage: Stage, body: str) -> bytes:
+    try:
+        wanted = structure(orjson.loads(body), PackageImport)
+        return orjson.dumps({"url": importing_module(stage.workspace, wanted, Caller())})
+    except (StorydError, InvalidData, ValueError) as error:
+        return orjson.dumps({"error": {"message": str(error)}})
+
+
+def _answer(stage: Stage, path: str, body: str) -> tuple[bytes, str] | None:
+    """Gives a body and its type, or None for what Storybook should answer."""
+    if path == "/__storyd/imports":
+        return _import_address(stage, body), "application/json"
+    with contextlib.suppress(OSError, ValueError):
+        if script := _SCRIPT_PATH.fullmatch(path):
+            return (SCRIPTS / script[1]).read_bytes(), "text/javascript"
+        if path == _MOCKER and stage.borrowed:
+            home = stage.workspace.read(lambda snapshot: package_folder(snapshot, snapshot.root, "storybook"), Caller())
+            return Path(f"{home}/dist/mocking-utils/mocker-runtime.js").read_bytes(), "text/javascript"
+        file = filepath.normpath(re.sub(r"^/@fs(/(?=\w:))?", "", path))
+        if file.startswith(tuple(f"{folder}/" for folder in stage.borrowed)):
+            return Path(file).read_bytes(), mimetypes.guess_type(file)[0] or "application/octet-stream"
+    return None
+
+
+class Relay:
+    """It listens to the whole browser, since a project's service worker may fetch in its page's place."""
+
+    def __init__(self, session: CDPSession) -> None:
+        self._session = session
+        self._stages: dict[str, Stage] = {}
+
+    async def start(self) -> None:
+        self._session.on("Fetch.requestPaused", self._on_request)
+        await self._session.send("Fetch.enable", {"patterns": _PATTERNS})
+
+    def serve(self, stage: Stage) -> None:
+        self._stages[_origin(stage.url)] = stage
+
+    def forget(self, stage: Stage) -> None:
+        self._stages.pop(_origin(stage.url), None)
+
+    async def _on_request(self, paused: dict[str, Any]) -> None:
+        request, named = paused["request"], {"requestId": paused["requestId"]}
+        stage, path = self._stages.get(_origin(request["url"])), unquote(urlsplit(request["url"]).path)
+        answer = await asyncio.to_thread(_answer, stage, path, request.get("postData", "")) if stage else None
+        # The page may have gone meanwhile.
+        with contextlib.suppress(Error):
+            if answer is None:
+                await self._session.send("Fetch.continueRequest", named)
+                return
+            body, kind = answer
+            reply = {"responseCode": 200, "responseHeaders": [{"name": "Content-Type", "value": kind}]}
+            await self._session.send("Fetch.fulfillRequest", named | reply | {"body": base64.b64encode(body).decode()})

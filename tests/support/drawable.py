@@ -1,0 +1,13 @@
+"""`navikt-live`: a real design system whose 405 stories draw in Storybook."""
+
+from support.packages import ORACLE, built_once, run_tool
+from support.project import Project
+
+BUTTON = "src/button/Button.tsx"
+
+
+def navikt_live(destination):
+    """A copy to edit, with one commit and packages of its own."""
+    script = ORACLE / "make-drawable.sh"
+    built = built_once("drawable", script.read_text(), lambda folder: run_tool("bash", script, folder, cwd=folder))
+    return Project(built / "navikt-live").copy_to(destination)
