@@ -6,7 +6,9 @@ import shutil
 from dataclasses import dataclass, field
 
 from storyd.workspace.caller import Caller
+from storyd.workspace.compiler.evidence import Layout
 from storyd.workspace.compiler.program import Program
+from storyd.workspace.compiler.setup import Setup
 from storyd.workspace.compiler.supervisor import Compiler
 from support.packages import ORACLE, corpus, npm_packages, run_tool, sample_packages, svelte_packages
 from support.project import Project
@@ -103,7 +105,7 @@ def compiler_errors(root, sources, options=None):
     options = {"jsx": 4, "module": 99, "moduleResolution": 100, "target": 99, "skipLibCheck": True} | (options or {})
 
     def check(session):
-        program = Program.compiled(session, list(files), options, overlay)
+        program = Program.compiled(session, list(files), Setup(options, Layout((), ()), (), {}), overlay)
         errors = {name: [] for name in sources}
         for method in ("getSyntacticDiagnostics", "getSemanticDiagnostics"):
             for item in program.ask(method, files=list(files)) or ():

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from functools import cache as memoised
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -107,7 +108,13 @@ class SavedResults:
 
 
 def _summary(value: Any) -> Any:
-    return hashlib.sha256(value).digest() if isinstance(value, bytes) else value
+    return _digest(value) if isinstance(value, bytes) else value
+
+
+@lru_cache(2)
+def _digest(content: bytes) -> bytes:
+    """Thousands of results in a row may rest on one large file, such as a manifest."""
+    return hashlib.sha256(content).digest()
 
 
 def _reading(leaf: Leaf) -> Reading:

@@ -20,6 +20,7 @@ READ_EXTENSIONS = (*SCRIPT_EXTENSIONS, *SINGLE_FILES, ".html")
 UNREAD_EXTENSIONS = (".astro", ".marko")
 
 _EXTENSIONS = (*READ_EXTENSIONS, *SHEET_EXTENSIONS, *UNREAD_EXTENSIONS)
+_FILES_IN_BATCH = 256
 _NEVER_SOURCE = ("node_modules", "storybook-static", "bower_components")
 # Beside a package.json these hold what a tool wrote, even if git does not ignore them.
 _BUILT_FOLDER = re.compile(r"(?:dist|build)(?:-\w+)?|out|coverage")
@@ -91,6 +92,28 @@ def indexed_files(snapshot: Snapshot) -> tuple[str, ...]:
 def app_files(snapshot: Snapshot) -> tuple[str, ...]:
     """Lists the indexed files that are neither stories nor tests."""
     return tuple(path for path in indexed_files(snapshot) if file_kind(snapshot, path) is FileKind.APP)
+
+
+def app_files_with(snapshot: Snapshot, text: str) -> list[str]:
+    """Finds the app's files that hold a text. They are searched in batches, so that an edit costs only its own."""
+    needle = text.encode(errors="replace")
+    return [path for batch in _batches(snapshot) for path in _holding(snapshot, batch, needle)]
+
+
+@query
+def _batches(snapshot: Snapshot) -> list[frozenset[str]]:
+    files = app_files(snapshot)
+    return [frozenset(files[start : start + _FILES_IN_BATCH]) for start in range(0, len(files), _FILES_IN_BATCH)]
+
+
+@query
+def _holding(snapshot: Snapshot, batch: frozenset[str], needle: bytes) -> list[str]:
+    return [path for path, content in _contents(snapshot, batch) if needle in content]
+
+
+@query
+def _contents(snapshot: Snapshot, batch: frozenset[str]) -> list[tuple[str, bytes]]:
+    return [(path, disk.bytes_or_empty(snapshot, path)) for path in sorted(batch)]
 
 
 def file_kind(snapshot: Snapshot, path: str) -> FileKind:

@@ -10,11 +10,11 @@ from storyd.analysis.components.model import Framework
 from storyd.analysis.diagnostics import Position
 from storyd.analysis.usage.model import Element
 from storyd.analysis.usage.samples import is_sound, sample_code
-from storyd.analysis.usage.selectors import read_selector, selector_keys
+from storyd.analysis.usage.selectors import SimpleSelector, read_selector, selector_keys
 from storyd.analysis.usage.spellings import import_word, other_names
-from storyd.services.code.files import app_files
+from storyd.services.code.files import app_files_with
 from storyd.services.code.lineage import key_of, lineage, target_of
-from storyd.services.code.meanings import counted_id
+from storyd.services.code.meanings import meaning_id
 from storyd.services.code.tags import components_of_tag, selector_of
 from storyd.services.code.written import read_file
 from storyd.services.docs.catalog import CatalogEntry
@@ -53,20 +53,53 @@ class _Found:
     code: str | None
 
 
+@frozen(cache_hash=True)
+class _Tag:
+    """How to know a component where no import names it: by `selectors`, or with none by the whole catalog."""
+
+    id: str
+    selectors: tuple[SimpleSelector, ...]
+
+
 def app_use(snapshot: Snapshot, entry: CatalogEntry) -> AppUse:
     """Counts the uses outside stories, tests and mockups, and picks up to two that are short and sound."""
     if entry.target is None:
         return AppUse()
-    # Only a tag that no import explains needs the id, which takes the whole catalog to work out.
+    # Only a tag that no import explains needs the id.
     is_global = project_framework(snapshot).known not in (Framework.REACT, Framework.SVELTE) or "-" in entry.name
-    return _app_use(snapshot, entry.target, entry.name, counted_id(snapshot, entry) if is_global else None)
+    return _app_use(snapshot, entry.target, entry.name, entry.id if is_global else None)
 
 
 @query
 def _app_use(snapshot: Snapshot, target: Target, name: str, id: str | None) -> AppUse:
-    names, files = _spellings(snapshot, _first_names(snapshot, target, name))
-    found = [item for path in files for item in _in_file(snapshot, path, names, target, id)]
+    first_names = _first_names(snapshot, target, name)
+    tag = None if id is None else _Tag(id, _unrivalled_selectors(snapshot, target))
+    found = _uses(snapshot, first_names, target, tag)
     return AppUse(len(found), len({item.path for item in found}), tuple(_sites(snapshot, target, found)))
+
+
+@query
+def _uses(snapshot: Snapshot, first_names: frozenset[str], target: Target, tag: _Tag | None) -> list[_Found]:
+    names, files = _spellings(snapshot, first_names)
+    return [item for path in files for item in _in_file(snapshot, path, names, target, tag)]
+
+
+def _unrivalled_selectors(snapshot: Snapshot, target: Target) -> tuple[SimpleSelector, ...]:
+    """Gives a component's selectors, unless another file may declare one of them too, as Angular allows."""
+    selectors = tuple(read_selector(selector_of(snapshot, target) or ""))
+    for selector in selectors if project_framework(snapshot).known is Framework.ANGULAR else ():
+        declaring = re.compile(rf"""selector\s*:\s*["'`][^"'`]*?(?<![\w-]){re.escape(selector.key)}(?![\w-])""")
+        others = (path for path in app_files_with(snapshot, selector.key) if path != declaration(snapshot, target).path)
+        if any(declaring.search(disk.text_or_empty(snapshot, path)) for path in others):
+            return ()
+    return selectors
+
+
+def _is_tag_of(snapshot: Snapshot, element: Element, target: Target, tag: _Tag) -> bool:
+    if tag.selectors:
+        return any(selector.matches(element) for selector in tag.selectors)
+    ids = components_of_tag(snapshot, element)
+    return bool(ids) and (meaning_id(snapshot, target) or tag.id) in ids
 
 
 def _first_names(snapshot: Snapshot, target: Target, name: str) -> frozenset[str]:
@@ -85,11 +118,9 @@ def _first_names(snapshot: Snapshot, target: Target, name: str) -> frozenset[str
 @query
 def _spellings(snapshot: Snapshot, first_names: frozenset[str]) -> tuple[frozenset[str], tuple[str, ...]]:
     """Gives every name that the component may go by, and the files that spell one."""
-    contents = {path: disk.bytes_or_empty(snapshot, path) for path in app_files(snapshot)}
     names, files = sorted(first_names), set()
     for name in names:
-        needle = name.encode(errors="replace")
-        for path in [path for path, content in contents.items() if needle in content]:
+        for path in app_files_with(snapshot, name):
             if (others := _other_names(snapshot, path, name)) is not None:
                 files.add(path)
                 names += sorted(others.difference(names))
@@ -117,12 +148,13 @@ def _named_elements(snapshot: Snapshot, path: str, names: frozenset[str]) -> tup
 
 
 @query
-def _in_file(snapshot: Snapshot, path: str, names: frozenset[str], target: Target, id: str | None) -> list[_Found]:
+def _in_file(snapshot: Snapshot, path: str, names: frozenset[str], target: Target, tag: _Tag | None) -> list[_Found]:
     key, found = key_of(snapshot, target), []
     for item in _named_elements(snapshot, path, names):
         reference = item.element.reference
         if reference is None:
-            found += [item] if id is not None and id in components_of_tag(snapshot, item.element) else []
+            if tag is not None and _is_tag_of(snapshot, item.element, target, tag):
+                found.append(item)
             continue
         for ancestor in lineage(snapshot, target_of(snapshot, path, reference)):
             if ancestor.key == key:

@@ -81,9 +81,10 @@ class _ElementReader(SourceReader):
     def place(self, snapshot: Snapshot, target: Target) -> Place | None:
         if target.is_library_element:
             return None
-        tag, cls = _element(snapshot, target)
+        tag, place = _tag_and_place(snapshot, target)
         entry = _manifest_entry(snapshot, target.file, tag) if tag else None
-        place = class_place(cls) if cls else Place(entry.path, Span(), Doc()) if entry else None
+        if place is None and entry is not None:
+            place = Place(entry.path, Span(), Doc())
         if place is None:
             return None
         tags = {name: values for name, values in place.doc.tags.items() if name not in (*MEMBER_TAGS, *NAME_TAGS)}
@@ -197,6 +198,13 @@ def _element(snapshot: Snapshot, target: Target) -> tuple[str | None, Expr | Non
     manifests = filter(None, (read_manifest(snapshot, path) for path in _manifest_paths(snapshot, target.file)))
     listed = (tag for found in manifests for tag, item in found.tags.items() if item.name == class_name(cls))
     return next(own, None) or next(listed, None), cls
+
+
+@query
+def _tag_and_place(snapshot: Snapshot, target: Target) -> tuple[str | None, Place | None]:
+    """Kept by itself, so that a new manifest has no class parsed again."""
+    tag, cls = _element(snapshot, target)
+    return tag, class_place(cls) if cls else None
 
 
 def _from_source(snapshot: Snapshot, cls: Expr) -> Api:
