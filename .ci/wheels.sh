@@ -3,10 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-platforms="x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-apple-darwin aarch64-apple-darwin x86_64-pc-windows-msvc"
-for platform in $platforms; do
+chosen=$(uv pip compile --quiet --universal --python-version 3.11.5 pyproject.toml)
+for platform in {x86_64,aarch64}-{manylinux_2_28,apple-darwin} x86_64-pc-windows-msvc; do
   for python in 3.11.5 3.12 3.13 3.14; do
-    resolve=(uv pip compile --quiet --no-header --python-platform "$platform" --python-version "$python")
-    "${resolve[@]}" pyproject.toml | "${resolve[@]}" --no-deps --only-binary :all: - >/dev/null
+    # The first resolution has fetched each package's list of files.
+    uv pip compile --quiet --offline --no-deps --only-binary :all: --python .venv/bin/python \
+      --python-platform "$platform" --python-version "$python" - <<<"$chosen" >/dev/null
   done
 done

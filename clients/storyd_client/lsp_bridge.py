@@ -2,11 +2,11 @@
 
 import contextlib
 import json
-from urllib.parse import unquote, urlsplit
 
 from storyd_client.bridge import Bridge, Message
 from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
+from storyd_shared import filepath
 from storyd_shared.buffers import Buffer, Point, choose_encoding
 from storyd_shared.errors import StorydError
 from storyd_shared.framing import Frames, frame
@@ -42,7 +42,7 @@ class LspBridge(Bridge):
             params = initialize["params"]
             named = [*(folder["uri"] for folder in params.get("workspaceFolders") or ()), params.get("rootUri")]
             if not self._is_pinned:
-                self._folders[:0] = [unquote(urlsplit(uri).path, errors="surrogateescape") for uri in named if uri]
+                self._folders[:0] = [filepath.from_url(uri) for uri in named if uri]
             self._encoding = choose_encoding(params["capabilities"]["general"]["positionEncodings"])
 
     def runtime(self) -> Runtime:

@@ -64,6 +64,6 @@ def to_url(path: str) -> str:
 def from_url(url: str) -> str:
     from urllib.parse import unquote, urlsplit
 
-    path = unquote(urlsplit(url).path)
+    path = unquote(urlsplit(url).path, errors="surrogateescape")
     has_drive = sys.platform == "win32" and path[2:3] == ":"
     return from_outside(path[1:]) if has_drive else path

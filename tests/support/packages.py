@@ -45,9 +45,11 @@ TOOL_ENV = {
 
 
 def run_tool(*command, cwd, env=None):
-    result = subprocess.run(
-        list(map(str, command)), cwd=cwd, env=os.environ | TOOL_ENV | (env or {}), capture_output=True, text=True
-    )
+    environment = os.environ | TOOL_ENV | (env or {})
+    # Windows finds `npm.cmd` only by its whole name.
+    program = shutil.which(command[0], path=environment["PATH"]) or command[0]
+    words = [str(word) for word in (program, *command[1:])]
+    result = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, encoding="utf-8")
     assert result.returncode == 0, f"{command} failed:\n{result.stdout[-3000:]}\n{result.stderr[-3000:]}"
     return result.stdout
 

@@ -11,6 +11,8 @@ assert sys.platform == "win32"
 # Options of `Popen` for a process that outlives its parent and that parent's console.
 DETACHED = {"creationflags": _winapi.CREATE_NO_WINDOW | _winapi.CREATE_NEW_PROCESS_GROUP}
 
+_EXCLUSIVE_LOCK = 2
+_OVERLAPPED_BYTES = 32
 _REPLACE_SECONDS = 5
 _RETRY_SECONDS = 0.01
 
@@ -24,11 +26,12 @@ def runtime_folder() -> str:
 
 def lock(descriptor: int) -> None:
     """Waits for sole use of an open file. Closing it lets go."""
-    while True:
-        try:
-            return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            time.sleep(_RETRY_SECONDS)
+    import ctypes
+
+    # The C library's own lock gives up after ten seconds.
+    file, overlapped = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor)), ctypes.create_string_buffer(_OVERLAPPED_BYTES)
+    if not ctypes.WinDLL("kernel32", use_last_error=True).LockFileEx(file, _EXCLUSIVE_LOCK, 0, 1, 0, overlapped):
+        raise ctypes.WinError(ctypes.get_last_error())
 
 
 def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:

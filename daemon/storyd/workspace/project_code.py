@@ -12,6 +12,7 @@ from storyd.workspace.environment import project_environment
 from storyd.workspace.pnp import node_options
 from storyd.workspace.resolve import installed_packages, is_installed
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 _SECONDS = 30
@@ -43,7 +44,7 @@ def _ask(snapshot: Snapshot, program: str, request: dict[str, Any], variables: t
             message = f"Running it needs a temporary file, which cannot be written: {error.strerror}."
             raise StorydError("write-failed", message) from None
         for paths, track in ((reply["files"], disk.digest), (reply["folders"], disk.listing)):
-            for path in paths:
+            for path in map(filepath.from_outside, paths):
                 if not is_installed(path + "/"):
                     track(snapshot, path)
     if "error" in reply:

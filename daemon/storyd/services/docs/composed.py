@@ -22,6 +22,7 @@ from storyd.workspace import disk
 from storyd.workspace.facts import PathReader
 from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot
+from storyd_shared import filepath
 
 T = TypeVar("T")
 
@@ -106,7 +107,7 @@ class ComposedSource(Source):
             self.url = base = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}"
         else:
             self.url = ref.url
-            base = unquote(address.path) if address.scheme == "file" else ref.url
+            base = filepath.from_url(ref.url) if address.scheme == "file" else ref.url
         for ending in ("/", "/index.html", "/components.json", "/manifests"):
             base = base.removesuffix(ending)
         self._base = base if self._is_remote else self._folder(base)

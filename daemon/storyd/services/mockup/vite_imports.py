@@ -31,7 +31,7 @@ class PackageImport:
 def vite_url(config_folder: str, path: str) -> str:
     """Gives the address at which Vite serves a file. Its root is the folder around Storybook's config folder."""
     from_vite_root = filepath.relpath(path, os.path.dirname(config_folder))
-    return f"/@fs{path}" if from_vite_root.startswith("../") else f"/{from_vite_root}"
+    return f"/@fs/{path.removeprefix('/')}" if from_vite_root.startswith("../") else f"/{from_vite_root}"
 
 
 def importing_module(workspace: Workspace, wanted: PackageImport, caller: Caller) -> str:

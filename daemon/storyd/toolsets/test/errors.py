@@ -19,7 +19,7 @@ def error_text(error: RunError, root: str) -> str:
 
 def error_message(error: RunError, root: str) -> str:
     text = _STACK_LINE.sub("", _DEBUG_LINK.sub("", without_colour(error.message)))
-    return re.sub(rf"(?:https?://[\w.]+:\d+(?:/@fs)?)?{re.escape(root)}/", "", text).strip()
+    return re.sub(rf"(?:https?://[\w.]+:\d+(?:/@fs/?)?)?{re.escape(root)}/", "", text).strip()
 
 
 def error_stack(error: RunError, root: str) -> str:
