@@ -5,9 +5,19 @@ from storyd_client.demo import copy_sample
 from support.environment import isolated
 from support.packages import FULL, copy_packages, sample_packages
 from support.project import MAIN, Project
+from support.slices import left_out
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=2000 if FULL else 150)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Tests that are asked for by path or by keyword all run."""
+    if FULL or config.option.file_or_dir or config.option.keyword:
+        return
+    skipped = left_out(item.nodeid for item in items)
+    config.hook.pytest_deselected(items=[item for item in items if item.nodeid in skipped])
+    items[:] = [item for item in items if item.nodeid not in skipped]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -13,9 +13,11 @@ import psutil
 from mcp import Client, StdioServerParameters
 from pytest_lsp import ClientServerConfig
 
+from storyd_client import lifecycle
 from storyd_client.connection import request
 from storyd_client.project import find_project
 from storyd_client.runtime import Runtime
+from storyd_shared.errors import StorydError
 from support.packages import copy_packages, run_tool
 
 STORYD = os.environ.get("STORYD_COMMAND") or shutil.which("storyd", path=sysconfig.get_path("scripts"))
@@ -113,7 +115,8 @@ class Project:
 
     def stop(self):
         if self.root.is_dir():
-            self.run("stop")
+            with contextlib.suppress(StorydError):
+                lifecycle.stop(self.runtime)
 
     def copy_to(self, root):
         shutil.copytree(
