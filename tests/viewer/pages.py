@@ -62,6 +62,9 @@ class Tab:
     def choose(self, name):
         self.page.get_by_role("radio", name=name, exact=True).click()
 
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()
 

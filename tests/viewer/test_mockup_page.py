@@ -56,7 +56,12 @@ def test_the_whole_loop_between_an_agent_and_a_person(project, open_tab):
         tab.assert_accessible()
 
         call("resolve_annotation", id=pinned["id"], reply="Reworded")
-        expect(tab.pins).to_have_count(0)
+        expect(tab.threads).to_contain_text("Resolved by agent")
+        expect(tab.page.get_by_role("tab", name="Notes")).to_have_text("Notes 1 new")
+        tab.page.reload()
+        tab.press("Mark as read")
+        expect(tab.threads).to_have_count(0)
+        expect(tab.page.get_by_role("tab", name="Notes")).to_have_text("Notes")
         tab.choose("Resolved")
         expect(tab.threads).to_contain_text("Reworded")
         tab.page.get_by_role("button", name="Reopen").click()
@@ -213,9 +218,9 @@ def test_layers_history_and_tsx_by_keyboard(project, name, view, save):
     expect(tab.threads).to_contain_text("The page")
 
     tab.page.get_by_role("tab", name="Notes").press("ArrowRight")
-    expect(tab.page.get_by_role("treeitem")).to_have_count(2)
-    tab.assert_accessible()
-    for key in ("Tab", "ArrowDown", "Enter"):
+    expect(tab.page.get_by_role("treeitem")).to_have_count(3)
+    tab.page.get_by_role("treeitem").first.focus()
+    for key in ("End", "n"):
         tab.page.keyboard.press(key)
     expect(tab.draft).to_be_focused()
     save(spec(node("p", "Second")))
@@ -225,10 +230,12 @@ def test_layers_history_and_tsx_by_keyboard(project, name, view, save):
     expect(tab.draft).to_have_value("Too late")
 
     tab.tab("History")
-    expect(tab.page.locator(".versions li")).to_have_count(2)
+    expect(tab.page.locator(".versions > li")).to_have_count(2)
     tab.assert_accessible()
     tab.page.get_by_role("button", name="Restore version 1").press("Enter")
     tab.shows("First")
+    expect(tab.page.locator(".versions > li")).to_have_count(3)
+    expect(tab.page.get_by_role("button", name="Restore version 1")).to_be_focused()
     tab.page.get_by_role("button", name="Copy as TSX").press("Enter")
     expect(tab.page.locator("#toast")).to_contain_text("Copied")
     assert tab.page.evaluate("navigator.clipboard.readText()") == project.json("mockup", "export", name)["code"]

@@ -117,7 +117,7 @@ export interface GlobalChoice {
 
 export type ToFrame =
   | { type: "draw"; job: Job }
-  | { type: "picking"; isOn: boolean }
+  | { type: "picking"; mode: string }
   | { type: "watch"; paths: string[] }
   | { type: "reveal"; path: string };
 
@@ -147,11 +147,87 @@ export interface Issue {
 export interface MockupState {
   name: string;
   title: string | null;
+  revision: number;
+  /** The spec that is drawn, and the saved one while that cannot be. */
+  spec: object | null;
+  undrawnSpec: object | null;
   digest: string;
   drawnDigest: string | null;
   pages: Page[];
   components: Record<string, Way>;
   issues: Issue[];
+}
+
+export interface Version {
+  version: number;
+  savedAt: string;
+  source: string;
+  digest: string;
+  changes: string[];
+  changeCount: number;
+  problem?: string;
+}
+
+export interface Edit {
+  action: "set" | "insert" | "remove" | "move";
+  path: string;
+  value?: unknown;
+  to?: string;
+}
+
+/** `base` is the digest of the spec that the edits were applied to, and `path` where the last of them landed. */
+export interface EditAnswer {
+  ok: boolean;
+  errors: Issue[];
+  digest: string;
+  base: string;
+  path: string;
+  undo: Edit[];
+  state: MockupState;
+}
+
+/** As in analysis/spec/controls.py. */
+export interface Control {
+  at: string[];
+  takes: ("string" | "number" | "boolean" | "json" | "link" | "icon" | "component" | "nodes")[];
+  choices: (string | number)[];
+  isMain: boolean;
+  isRequired?: boolean;
+  description?: string;
+  default?: string;
+  deprecated?: string;
+  tokens?: string;
+}
+
+/** This and the next are as in toolsets/mockup/palette.py. */
+export interface Panel {
+  description: string;
+  controls: Control[];
+  takesText: boolean;
+  takesNodes: boolean;
+  isIcon: boolean;
+  args: Record<string, unknown>;
+}
+
+export interface Offer {
+  title: string;
+  detail: string;
+  value: string;
+  story?: string;
+  color?: string;
+}
+
+export interface Preview {
+  page: Page | null;
+  components: Record<string, Way>;
+  problem: string | null;
+}
+
+export interface NoteContext {
+  page?: string;
+  quote?: string;
+  width?: number;
+  globals?: Record<string, string>;
 }
 
 export interface Message {
@@ -165,9 +241,12 @@ export interface Note extends Message {
   status: "open" | "resolved";
   anchor?: { block?: string; page?: string };
   offset?: { x: number; y: number };
-  context?: { page?: string; type?: string; story?: string; quote?: string };
+  context?: NoteContext & { type?: string; story?: string };
   replies?: Message[];
+  resolvedAt?: string;
+  resolvedBy?: string;
   page?: string;
+  path?: string;
   orphaned?: true;
 }
 

@@ -63,9 +63,12 @@ class ShortProps:
         return self.is_abridged or bool(self.groups)
 
 
+def first_paragraph(text: str) -> str:
+    return one_line(_MARKUP.sub(lambda found: found[1] or "", text.partition("\n\n")[0][:_LONGEST_PARAGRAPH]))
+
+
 def first_sentence(text: str) -> str:
-    prose = _MARKUP.sub(lambda found: found[1] or "", text.partition("\n\n")[0][:_LONGEST_PARAGRAPH])
-    return shortened(_SENTENCE_END.split(one_line(prose), maxsplit=1)[0], _LONGEST_SENTENCE)
+    return shortened(_SENTENCE_END.split(first_paragraph(text), maxsplit=1)[0], _LONGEST_SENTENCE)
 
 
 def group_name(prop: Prop) -> str | None:

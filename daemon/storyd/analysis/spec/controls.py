@@ -3,17 +3,19 @@
 import re
 from typing import Literal, NotRequired, TypedDict
 
-from storyd.analysis.components.shortening import first_sentence
+from storyd.analysis.components.shortening import first_paragraph, first_sentence
 from storyd.analysis.components.type_markdown import CSS_NOISE, is_sign_of_css
 from storyd.analysis.spec.describe import short_block_props
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.shapes import Block, Record, Scalar, Shape
 from storyd.analysis.tokens.model import TokenType
+from storyd.analysis.wording import shortened
 
 # `icon` is a child in that slot, and `component` an icon that is passed as it is.
 Takes = Literal["string", "number", "boolean", "json", "link", "icon", "component", "nodes"]
 
 _MOST_CHOICES = 300
+_LONGEST_DESCRIPTION = 240
 _ICON = re.compile(r"icon|(?:Section|Adornment|Decorator)$|^(?:prefix|suffix)$", re.I)
 _EVERYDAY = ("className", "href", "placeholder", "disabled", "src", "alt")
 _STYLES = ("color", "background", "padding", "margin", "gap", "borderRadius", "fontSize", "fontWeight", "boxShadow")
@@ -96,7 +98,7 @@ def _described(control: Control, block: Block) -> Control:
         control["isRequired"] = control["isMain"] = True
     if doc := block.docs.get(name):
         if doc.description:
-            control["description"] = first_sentence(doc.description)
+            control["description"] = shortened(first_paragraph(doc.description), _LONGEST_DESCRIPTION)
         if doc.default:
             control["default"] = doc.default
         if doc.deprecated is not None:

@@ -18,6 +18,8 @@ SPEC_FILE, ANNOTATIONS_FILE = "spec.json", "annotations.json"
 
 REWRITE = "Write the spec anew, or restore a version."
 
+UNREACHABLE = f'The tools cannot reach this mockup. Rename its folder: {NAME_RULE}, and not "schema".'
+
 _LINK_MESSAGE = "It is a symbolic link, and storyd follows none inside the mockups folder. Put the real one there."
 
 

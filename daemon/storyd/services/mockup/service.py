@@ -9,7 +9,6 @@ from storyd.analysis.json_text import Locator
 from storyd.analysis.spec.annotations import Note, NoteAnswer
 from storyd.analysis.spec.check import Memory
 from storyd.analysis.spec.document import Document, digest_of
-from storyd.analysis.spec.envelope import NAME_RULE
 from storyd.analysis.spec.issues import Issue
 from storyd.services.docs.framework import project_reader
 from storyd.services.mockup import files
@@ -130,8 +129,9 @@ class MockupService(Service):
         for name in files.mockup_names(snapshot):
             yield from saved_report(snapshot, name).diagnostics
             if not files.is_valid_name(name):
-                message = f'The tools cannot reach this mockup. Rename its folder: {NAME_RULE}, and not "schema".'
-                yield Diagnostic(files.file_path(snapshot, name), Span(), "mockup-name-invalid", message, "warning")
+                yield Diagnostic(
+                    files.file_path(snapshot, name), Span(), "mockup-name-invalid", files.UNREACHABLE, "warning"
+                )
             notes = files.saved_notes(snapshot, name)
             if isinstance(notes, SourceError):
                 yield notes.diagnostic(files.file_path(snapshot, name, files.ANNOTATIONS_FILE))

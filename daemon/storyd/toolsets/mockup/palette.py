@@ -141,7 +141,7 @@ def icon_offers(snapshot: Snapshot, words: str) -> list[Offer]:
     ]
     return [
         Offer(title=icon.name, detail="", value=type)
-        for icon in list(dict.fromkeys([*meant, *named]))[:_MOST_ICONS]
+        for icon in list(dict.fromkeys([*meant[:1], *named[: _MOST_ICONS // 2], *meant, *named]))[:_MOST_ICONS]
         for type in installed_type(snapshot, icon.name, icon_id(snapshot, icon))
     ]
 

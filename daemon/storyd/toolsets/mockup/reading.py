@@ -82,6 +82,7 @@ def summary(snapshot: Snapshot, service: MockupService, name: str) -> dict[str, 
         "digest": digest,
         "pages": [{"id": page.get("id"), "title": page.get("title")} for _, page in pages_of(spec)],
         **annotations,
+        **({} if files.is_valid_name(name) else {"nameError": files.UNREACHABLE}),
         **by_severity(saved_report(snapshot, name).issues),
     }
 
@@ -109,6 +110,8 @@ def _summary_line(mockup: dict[str, Any]) -> str:
     facts = [counted(count, noun) for noun, count in counts.items() if count]
     if "annotationsError" in mockup:
         facts.append("its annotations.json cannot be read")
+    if "nameError" in mockup:
+        facts.append("its folder must be renamed before the tools can reach it")
     title = f" ({as_text(shortened(str(mockup['title']), _LONGEST_TITLE))})" if mockup["title"] else ""
     pages = ", ".join(as_text(page["id"]) for page in mockup["pages"]) or "none"
     return "; ".join([f"- {as_text(mockup['name'])}{title}: pages {pages}", *facts])

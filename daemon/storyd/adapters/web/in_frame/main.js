@@ -154,7 +154,7 @@ addEventListener("message", (event) => {
   // Storybook listens here too, and would search each message.
   event.stopImmediatePropagation();
   if (message.type === "draw") take(message.job);
-  else if (message.type === "picking") picker?.setPicking(message.isOn);
+  else if (message.type === "picking") picker?.setMode(message.mode);
   else if (message.type === "watch") picker?.watch(message.paths);
   else {
     scrolling?.release();

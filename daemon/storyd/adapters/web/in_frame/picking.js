@@ -166,10 +166,11 @@ export function makePicker(host, send) {
   return {
     measure,
 
-    /** @param {boolean} isOn */
-    setPicking(isOn) {
-      isPicking = isOn;
-      style.replaceSync(isOn ? "* { cursor: crosshair !important } iframe { pointer-events: none }" : "");
+    /** @param {string} mode */
+    setMode(mode) {
+      isPicking = mode !== "interact";
+      const cursor = mode === "annotate" ? "crosshair" : "default";
+      style.replaceSync(isPicking ? `* { cursor: ${cursor} !important } iframe { pointer-events: none }` : "");
     },
 
     /** @param {string[]} paths */

@@ -1,63 +1,90 @@
 // A mockup's versions.
+/** @import { MockupState, Version } from "../protocol.d.ts" */
+/** @import { Call } from "./opened.js" */
 
-import { call } from "./api.js";
-import { counted, h, show, when } from "./dom.js";
+import { counted, emphasised, h, kept, show, when } from "./dom.js";
 import { attempt, toast } from "./widgets.js";
 
+const FIRST_CHANGES = 3;
 /** @type {Record<string, string>} */
 const SOURCES = {
   write: "Written",
   patch: "Patched",
   restore: "Restored",
   edit: "Edited in the file",
+  viewer: "Edited here",
   note: "Note pinned",
 };
 
-/** @param {string} base The mockup's path in the API. */
-export function makeHistory(base) {
+/** @param {Version} version */
+function changesView({ changes, changeCount }) {
+  const list = (/** @type {string[]} */ texts) =>
+    h("ul", { class: "changes" }, ...texts.map((text) => h("li", {}, text)));
+  const rest = [...changes.slice(FIRST_CHANGES), ...(changeCount > changes.length ? ["…"] : [])];
+  const more = h("summary", {}, counted(changeCount - FIRST_CHANGES, "more change"));
+  return [
+    changeCount > 0 && list(changes.slice(0, FIRST_CHANGES)),
+    rest.length > 0 && h("details", {}, more, list(rest)),
+  ];
+}
+
+/** @param {Call} call */
+export function makeHistory(call) {
+  const hint = h("p", { class: "hint" }, "Restoring a version keeps the ones after it.");
+  const list = h("ol", { class: "versions" });
   const element = h("div");
-  let shownFor = "";
+  /** A row that stays the same keeps the focus. @type {Map<string, HTMLElement>} */
+  const rows = new Map();
+  /** @type {MockupState | undefined} */
+  let shownFor;
 
   /** @param {number} version */
   async function restore(version) {
-    const result = await call("POST", `${base}/restore`, { version, digest: shownFor });
+    const result = await call("POST", "/restore", { version, digest: shownFor?.digest });
+    if (!result.ok) throw new Error(`It was not restored. ${result.errors[0].message}`);
     const orphans = result.warnings.filter((/** @type {any} */ { code }) => code === "annotation-orphaned").length;
     const lost = orphans > 0 ? ` It lacks the anchor of ${counted(orphans, "open note")}.` : "";
-    toast(
-      result.ok
-        ? `Version ${version} is back, as the newest.${lost}`
-        : `It was not restored. ${result.errors[0].message}`,
-    );
+    toast(`Version ${version} is back, as the newest.${lost}`);
   }
 
-  /** @param {any} item @param {number} index */
-  function row({ version, savedAt, source, digest }, index) {
-    const action =
-      index === 0 && digest === shownFor
-        ? h("span", { class: "chip accent" }, "Current")
-        : h(
-            "button",
-            { "aria-label": `Restore version ${version}`, onclick: attempt(() => restore(version)) },
-            "Restore",
-          );
-    const details = h("p", { class: "byline" }, h("span", {}, SOURCES[source] ?? source), when(savedAt));
-    return h("li", {}, h("div", {}, h("strong", {}, `Version ${version}`), details), action);
+  /** @param {Version} item @param {boolean} isCurrent */
+  function row(item, isCurrent) {
+    const { version, savedAt, source, problem } = item;
+    const onclick = attempt(() => restore(version));
+    let action = h("span", { class: "chip accent" }, "Current");
+    if (!isCurrent && problem) action = h("span", { class: "chip error" }, "Cannot be restored");
+    else if (!isCurrent)
+      action = h("button", { class: "small", "aria-label": `Restore version ${version}`, onclick }, "Restore");
+    return h(
+      "li",
+      {},
+      h("div", { class: "head" }, h("strong", {}, `Version ${version}`), action),
+      h("p", { class: "byline" }, h("span", {}, SOURCES[source] ?? source), when(savedAt)),
+      ...changesView(item),
+      problem && !isCurrent && h("p", { class: "problem" }, ...emphasised(problem)),
+    );
   }
 
   return {
     element,
 
-    /** @param {string} digest */
-    async update(digest) {
-      if (digest === shownFor) return;
-      shownFor = digest;
+    /** A component's edit can spoil a version, so the list is read again each time that it is shown. @param {MockupState | undefined} mockup */
+    async update(mockup) {
+      if (mockup === shownFor) return;
+      shownFor = mockup;
+      if (!mockup) return;
       try {
-        const { versions } = await call("GET", `${base}/history`);
-        const hint = h("p", { class: "hint" }, "Restoring a version keeps the ones after it.");
-        if (digest === shownFor) show(element, hint, h("ol", { class: "versions" }, ...versions.map(row)));
+        /** @type {{ versions: Version[] }} */
+        const { versions } = await call("GET", "/history");
+        if (mockup !== shownFor) return;
+        const shown = versions.map((item, index) => {
+          const isCurrent = index === 0 && item.digest === mockup.digest;
+          return kept(rows, JSON.stringify([item, isCurrent]), () => row(item, isCurrent));
+        });
+        show(list, ...shown);
+        show(element, hint, list);
       } catch (error) {
-        shownFor = "";
-        show(element, h("p", { class: "problem" }, /** @type {Error} */ (error).message));
+        show(element, h("p", { class: "hint problem" }, /** @type {Error} */ (error).message));
       }
     },
   };

@@ -1,66 +1,154 @@
 // The page's nodes as a tree. It also reaches those that have nothing to click on.
-/** @import { Placed } from "./nodes.js" */
+/** @import { Layer } from "./nodes.js" */
 
 import { counted, h, kept, show } from "./dom.js";
 import { gist } from "./nodes.js";
-import { moveFocus } from "./widgets.js";
 
 const MOST_ROWS = 2000;
+// The share of a row's height, at its top and at its bottom, where a drop lands beside it and not inside.
+const EDGE = 0.3;
 
-/** @param {{ point: (path: string | null) => void, pick: (path: string) => void }} on */
-export function makeLayers({ point, pick }) {
-  /** @type {Map<string, HTMLButtonElement>} */
+/** @typedef {"before" | "after" | "inside"} Side */
+
+/** @param {Layer} layer */
+function kindOf({ kind, raw }) {
+  if (kind !== "node") return kind;
+  return raw.story || /^[^a-z]|#/.test(raw.type) ? "component" : "tag";
+}
+
+/** @param {Layer} layer */
+function contents(layer) {
+  if (layer.kind === "root")
+    return [h("span", { class: "name root" }, layer.name), layer.raw.id ? "" : h("span", { class: "chip" }, "part")];
+  return [
+    layer.slot && h("span", { class: "chip" }, layer.slot),
+    layer.kind === "expression"
+      ? h("code", {}, gist(layer))
+      : h("span", { class: `name ${kindOf(layer)}` }, layer.name),
+    layer.kind !== "expression" && h("span", { class: "muted" }, gist(layer)),
+  ];
+}
+
+/**
+ * @param {object} on
+ * @param {(layer: Layer | undefined) => void} on.point
+ * @param {(layer: Layer) => void} on.select
+ * @param {(layer: Layer, isByKey: boolean) => void} on.choose A click, or Enter.
+ * @param {(layer: Layer) => (target: Layer, side: Side) => void} on.drag Gives what to do at the drop.
+ */
+export function makeLayers(on) {
+  /** @type {Layer[]} */
+  let listed = [];
+  /** By path and looks. @type {Map<string, HTMLElement>} */
   let rows = new Map();
-  const tree = h("div", {
-    role: "tree",
-    class: "tree",
-    "aria-label": "Layers",
-    onkeydown: (/** @type {KeyboardEvent} */ event) => moveFocus(event, "ArrowUp", "ArrowDown"),
-    onpointerleave: () => point(null),
-    onfocusout: () => point(null),
-  });
+  /** @type {HTMLElement | undefined} */
+  let current;
+  /** @type {ReturnType<typeof on.drag> | undefined} */
+  let drop;
+  const tree = h("div", { role: "tree", class: "tree", "aria-label": "Layers" });
   const hint = h("p", { class: "hint" });
 
-  /** @param {Placed} placed */
-  function row({ node, depth, slot }) {
-    const { path, name } = node;
-    const made = h(
-      "button",
-      {
-        role: "treeitem",
-        "aria-level": depth + 1,
-        onclick: () => pick(path),
-        onfocus: () => point(path),
-        onpointerenter: () => point(path),
-      },
-      slot !== "children" && h("span", { class: "chip" }, slot),
-      h("span", { class: `name ${node.kind}` }, name),
-      h("span", { class: "muted" }, gist(node)),
-    );
-    made.style.setProperty("--depth", String(depth));
+  /** @param {Event} event */
+  function rowAt({ target }) {
+    const row = /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest("[role=treeitem]"));
+    const index = row ? [...tree.children].indexOf(row) : -1;
+    return { row, index, layer: /** @type {Layer | undefined} */ (listed[index]) };
+  }
+
+  /** @param {DragEvent} event @returns {Side} */
+  function sideOf(event) {
+    const { row, layer } = rowAt(event);
+    const { top, height } = /** @type {HTMLElement} */ (row).getBoundingClientRect();
+    const share = (event.clientY - top) / height;
+    if (layer?.kind === "root" || (layer?.kind === "node" && share > EDGE && share < 1 - EDGE)) return "inside";
+    return share < 0.5 ? "before" : "after";
+  }
+
+  tree.addEventListener("click", (event) => {
+    const { layer } = rowAt(event);
+    if (layer) on.choose(layer, false);
+  });
+  tree.addEventListener("pointerover", (event) => on.point(rowAt(event).layer));
+  tree.addEventListener("pointerleave", () => on.point(undefined));
+  tree.addEventListener("keydown", (event) => {
+    const { index, layer } = rowAt(event);
+    if (!layer || event.altKey || event.ctrlKey || event.metaKey) return;
+    /** @type {Record<string, Layer | undefined>} */
+    const ways = {
+      ArrowUp: listed[index - 1],
+      ArrowDown: listed[index + 1],
+      Home: listed[0],
+      End: listed.at(-1),
+      ArrowLeft: layer.parent,
+      ArrowRight: layer.inner[0],
+      " ": layer,
+      Enter: undefined,
+    };
+    if (!(event.key in ways)) return;
+    event.preventDefault();
+    if (event.key === "Enter") on.choose(layer, true);
+    else on.select(ways[event.key] ?? layer);
+  });
+  tree.addEventListener("dragstart", (event) => {
+    const { layer } = rowAt(event);
+    drop = layer && on.drag(layer);
+    event.dataTransfer?.setData("application/x-storyd-layer", "");
+  });
+  tree.addEventListener("dragend", () => (drop = undefined));
+  tree.addEventListener("dragover", (event) => {
+    const { row } = rowAt(event);
+    if (!row || !drop) return;
+    event.preventDefault();
+    row.dataset.drop = sideOf(event);
+  });
+  tree.addEventListener("dragleave", (event) => delete rowAt(event).row?.dataset.drop);
+  tree.addEventListener("drop", (event) => {
+    const { row, layer } = rowAt(event);
+    event.preventDefault();
+    delete row?.dataset.drop;
+    if (layer) drop?.(layer, sideOf(event));
+  });
+
+  /** @param {Layer} layer */
+  function row(layer) {
+    const attributes = { role: "treeitem", "aria-level": layer.depth + 1, "aria-selected": false, tabindex: -1 };
+    const made = h("div", { ...attributes, draggable: layer.kind !== "root" }, ...contents(layer));
+    made.style.setProperty("--depth", String(layer.depth));
     return made;
   }
 
-  return {
-    element: h("div", {}, hint, tree),
+  /** @param {Layer[]} layers */
+  function list(layers) {
+    const earlier = rows;
+    [listed, rows] = [layers, new Map()];
+    for (const layer of layers.slice(0, MOST_ROWS)) {
+      const key = `${layer.path} ${layer.name} ${layer.slot} ${gist(layer)}`;
+      rows.set(
+        key,
+        kept(earlier, key, () => row(layer)),
+      );
+    }
+    show(tree, ...rows.values());
+    tree.hidden = rows.size === 0;
+    hint.hidden = layers.length <= MOST_ROWS;
+    hint.textContent = `These are the first ${MOST_ROWS} of ${counted(layers.length, "layer")}. Click on the page for the others.`;
+  }
 
-    /** @param {Placed[]} nodes */
-    update(nodes) {
-      const earlier = rows;
-      rows = new Map();
-      for (const placed of nodes.slice(0, MOST_ROWS)) {
-        const key = JSON.stringify([placed.node.path, placed.node.name, placed.slot, gist(placed.node)]);
-        rows.set(
-          key,
-          kept(earlier, key, () => row(placed)),
-        );
-      }
-      for (const [index, item] of [...rows.values()].entries()) item.tabIndex = index === 0 ? 0 : -1;
-      show(tree, ...rows.values());
-      tree.hidden = rows.size === 0;
-      const limit =
-        nodes.length > MOST_ROWS ? ` These are the first ${MOST_ROWS} of ${counted(nodes.length, "layer")}.` : "";
-      hint.textContent = rows.size > 0 ? `Choose a layer to leave a note on it.${limit}` : "This page has no layers.";
+  return {
+    element: h("div", { class: "layers" }, tree, hint),
+    focus: () => current?.focus(),
+
+    /** @param {Layer[]} layers @param {Layer | undefined} selected */
+    update(layers, selected) {
+      const hadFocus = tree.contains(document.activeElement);
+      if (layers !== listed) list(layers);
+      const index = selected ? layers.indexOf(selected) : -1;
+      const next = /** @type {HTMLElement | undefined} */ (tree.children[index] ?? tree.children[0]);
+      if (current) Object.assign(current, { tabIndex: -1, ariaSelected: "false" });
+      if (next) Object.assign(next, { tabIndex: 0, ariaSelected: String(index >= 0) });
+      if (next !== current && index >= 0) next?.scrollIntoView({ block: "nearest" });
+      if (hadFocus && (next !== current || !tree.contains(document.activeElement))) next?.focus();
+      current = next;
     },
   };
 }

@@ -13,15 +13,21 @@ function card(mockup) {
     mockup.openAnnotations > 0 && h("span", { class: "chip accent" }, counted(mockup.openAnnotations, "open note")),
     mockup.errors.length > 0 && h("span", { class: "chip error" }, counted(mockup.errors.length, "error")),
   ];
-  const link = h(
-    "a",
-    { class: "card", href: `/mockup/${encodeURIComponent(mockup.name)}` },
-    h("h2", {}, String(mockup.title || mockup.name)),
+  const title = String(mockup.title || mockup.name);
+  const problems = [
+    mockup.nameError,
+    mockup.annotationsError && `annotations.json cannot be read. ${mockup.annotationsError}`,
+  ];
+  const made = h(
+    mockup.nameError ? "div" : "a",
+    { class: "card", href: !mockup.nameError && `/mockup/${encodeURIComponent(mockup.name)}` },
+    h("h2", { title }, title),
     h("p", { class: "muted" }, pages.join(" · ") || "No pages yet"),
     h("p", { class: "chips" }, ...chips),
+    ...problems.map((text) => text && h("p", { class: "problem" }, text)),
     h("code", {}, mockup.file),
   );
-  return h("li", {}, link);
+  return h("li", {}, made);
 }
 
 /** @param {HTMLElement} main */

@@ -1,67 +1,125 @@
 // The notes beside the page: the one being written, and each thread.
 /** @import { Note } from "../protocol.d.ts" */
 
-import { call } from "./api.js";
 import { h, kept, show } from "./dom.js";
 import { attempt, chooser, composer, messageView, notice } from "./widgets.js";
 
 const FILTERS = { open: "Open", resolved: "Resolved", all: "All" };
+const NAMELESS = "reviewer";
 
 /** @typedef {{ note: Note, number: number, about: string }} Thread */
+/**
+ * @typedef {object} NoteActions
+ * @property {(message: { id: string, text: string, author?: string }) => Promise<unknown>} add
+ * @property {(id: string, message: { id: string, text: string, author?: string }) => Promise<Note>} reply
+ * @property {(id: string, change: { status: string, author?: string }) => Promise<Note>} setStatus
+ * @property {(id: string) => void} select
+ * @property {(id: string) => void} pinAgain
+ * @property {() => void} clearTarget
+ * @property {() => void} change Called when a filter, the draft or what has been read changes.
+ */
 
 function author() {
   return localStorage.getItem("author")?.trim() || undefined;
 }
 
+/** What this browser's user has seen of each thread. @param {string} base */
+function makeReading(base) {
+  const key = `read ${base}`;
+  /** @returns {Record<string, string>} */
+  const read = () => JSON.parse(localStorage.getItem(key) ?? "{}");
+
+  /** What others have done to a note. @param {Note} note */
+  function news({ replies = [], resolvedBy, resolvedAt }) {
+    const me = author() ?? NAMELESS;
+    const count = replies.filter((reply) => reply.author !== me).length;
+    return { count, resolved: resolvedBy && resolvedBy !== me ? String(resolvedAt) : "" };
+  }
+
+  return {
+    /** @param {Note[]} notes */
+    unread(notes) {
+      const seen = read();
+      const found = notes.filter((note) => {
+        const [{ count, resolved }, [seenCount, seenResolved]] = [news(note), JSON.parse(seen[note.id] ?? '[0,""]')];
+        return count > seenCount || (resolved !== "" && resolved !== seenResolved);
+      });
+      return new Set(found.map(({ id }) => id));
+    },
+
+    /** @param {Note[]} notes */
+    mark(notes) {
+      const marks = notes.map((note) => [note.id, JSON.stringify(Object.values(news(note)))]);
+      localStorage.setItem(key, JSON.stringify({ ...read(), ...Object.fromEntries(marks) }));
+    },
+  };
+}
+
 class ThreadView {
-  status = "open";
+  /** @type {Note | undefined} */
+  note;
   #shown = "";
   #messages = h("div");
 
-  /** @param {string} path @param {() => void} select */
-  constructor(path, select) {
-    const setStatus = () => call("PATCH", path, { status: this.status === "open" ? "resolved" : "open" });
-    const send = (/** @type {string} */ text) => call("POST", `${path}/replies`, { text, author: author() });
-    this.heading = h("button", { class: "about", onclick: select });
-    this.toggle = h("button", { class: "quiet", onclick: attempt(setStatus) });
-    this.reply = composer({ draft: path, label: "Reply", action: "Send", send });
-    this.element = h(
-      "li",
-      { class: "thread" },
-      h("div", { class: "head" }, this.heading, this.toggle),
-      this.#messages,
-      this.reply.element,
-    );
+  /** @param {string} base @param {string} id @param {NoteActions} on @param {(note: Note | undefined) => void} markRead */
+  constructor(base, id, on, markRead) {
+    const toggle = () =>
+      on.setStatus(id, { status: this.note?.status === "open" ? "resolved" : "open", author: author() });
+    this.heading = h("button", { class: "about", onclick: () => on.select(id) });
+    this.toggle = h("button", { class: "quiet", onclick: attempt(() => toggle().then(markRead)) });
+    this.unread = h("button", { class: "small", onclick: () => markRead(this.note) }, "Mark as read");
+    this.pinAgain = h("button", { class: "small", onclick: () => on.pinAgain(id) }, "Pin again");
+    this.reply = composer({
+      draft: `${base}/annotations/${id}`,
+      label: "Reply",
+      action: "Send",
+      send: (text, key) => on.reply(id, { id: key, text, author: author() }).then(markRead),
+    });
+    const head = h("div", { class: "head" }, this.heading, this.toggle);
+    this.element = h("li", { class: "thread" }, head, this.#messages, this.reply.element);
   }
 
-  /** @param {Thread} thread @param {boolean} isSelected */
-  update({ note, number, about }, isSelected) {
-    this.element.className = `thread ${note.status} ${isSelected ? "selected" : ""}`;
-    const shown = JSON.stringify([note.text, note.author, note.replies, note.status, number, about]);
+  /** @param {Thread} thread @param {boolean} isSelected @param {boolean} isUnread */
+  update({ note, number, about }, isSelected, isUnread) {
+    this.note = note;
+    this.element.className = `thread ${note.status} ${isSelected ? "selected" : ""} ${isUnread ? "unread" : ""}`;
+    const { text, replies = [], status, resolvedBy, orphaned } = note;
+    const shown = JSON.stringify([text, note.author, replies, status, number, about, orphaned, isUnread]);
     if (shown === this.#shown) return;
-    [this.#shown, this.status] = [shown, note.status];
+    this.#shown = shown;
     show(this.heading, h("span", { class: "number" }, String(number)), h("span", {}, about));
-    this.reply.field.placeholder = note.status === "open" ? "Reply" : "Reply and reopen";
-    this.toggle.textContent = note.status === "open" ? "Resolve" : "Reopen";
-    show(this.#messages, ...[note, ...(note.replies ?? [])].map((message) => messageView(message, "Note")));
+    this.reply.field.placeholder = status === "open" ? "Reply" : "Reply and reopen";
+    this.toggle.textContent = status === "open" ? "Resolve" : "Reopen";
+    const facts = [
+      isUnread && h("span", { class: "chip accent" }, "New"),
+      status === "resolved" && h("span", { class: "chip" }, resolvedBy ? `Resolved by ${resolvedBy}` : "Resolved"),
+      isUnread && this.unread,
+      orphaned && this.pinAgain,
+    ];
+    const messages = [note, ...replies].map((message) => messageView(message, NAMELESS));
+    show(this.#messages, ...messages, facts.some(Boolean) && h("p", { class: "chips" }, ...facts));
   }
 }
 
-/**
- * @param {string} base The mockup's path in the API.
- * @param {object} on
- * @param {(text: string, author?: string) => Promise<void>} on.add
- * @param {(id: string) => void} on.select
- * @param {() => void} on.clearTarget
- * @param {() => void} on.filter
- */
+/** @param {string} base What drafts and marks are stored under. @param {NoteActions} on */
 export function makeNotes(base, on) {
   /** @type {Map<string, ThreadView>} */
   const views = new Map();
+  const reading = makeReading(base);
+  /** @type {Note[]} */
+  let all = [];
+  let unread = new Set();
   let status = "open";
+
+  /** @param {(Note | undefined)[]} notes */
+  function markRead(...notes) {
+    reading.mark(notes.filter((note) => note !== undefined));
+    on.change();
+  }
+
   const filter = chooser("radio", "Show", (value) => {
     status = value;
-    on.filter();
+    on.change();
   });
   const name = h("input", {
     "aria-label": "Your name",
@@ -70,56 +128,76 @@ export function makeNotes(base, on) {
     autocomplete: "name",
   });
   name.value = author() ?? "";
-  name.addEventListener("input", () => localStorage.setItem("author", name.value));
-  const send = (/** @type {string} */ text) => on.add(text, author());
-  const draft = composer({ draft: base, label: "Write a note", action: "Add note", send, more: [name] });
-  const target = h("span");
-  const clear = h("button", { class: "quiet", onclick: on.clearTarget }, "Unpin");
+  name.addEventListener("change", () => {
+    // What was written under the old name does not become news.
+    const seen = all.filter(({ id }) => !unread.has(id));
+    localStorage.setItem("author", name.value);
+    reading.mark(seen);
+  });
+  const draft = composer({
+    draft: base,
+    label: "Write a note",
+    action: "Add note",
+    send: (text, id) => on.add({ id, text, author: author() }),
+    onText: on.change,
+    more: [name],
+  });
+  const target = h("span", { role: "status" });
+  const clear = h("button", { class: "quiet", onclick: on.clearTarget });
+  const readAll = h("button", { class: "quiet", onclick: () => markRead(...all) }, "Mark all as read");
   const list = h("ol", { class: "threads" });
   const rest = h("div");
   const start = h("div", { class: "new-note" }, h("div", { class: "head" }, target, clear), draft.element);
+  const element = h("div", { class: "notes" }, start, h("div", { class: "head" }, filter.element, readAll), list, rest);
+  let aimedAt = "";
 
   /** @param {Note} note */
-  const passes = (note) => status === "all" || note.status === status;
+  const passes = (note) => status === "all" || note.status === status || unread.has(note.id);
 
   return {
-    element: h("div", { class: "notes" }, start, filter.element, list, rest),
+    element,
     passes,
     isWriting: () => draft.field.value !== "",
-
-    focus() {
-      draft.clearProblem();
-      draft.field.focus();
-    },
+    unreadCount: () => unread.size,
+    focus: () => draft.field.focus(),
 
     /** @param {string} id */
     scrollTo: (id) => views.get(id)?.element.scrollIntoView({ block: "nearest" }),
 
-    /** @param {{ threads: Thread[], selected?: string, about?: string, problem?: string }} state `about` is what the new note is pinned to. */
-    update({ threads, selected, about, problem }) {
-      show(target, "On ", h("strong", {}, about ?? "this page"));
-      clear.hidden = about === undefined;
+    /**
+     * @param {object} state
+     * @param {Thread[]} state.threads
+     * @param {string} [state.selected]
+     * @param {string[]} state.aim What the new note is about: some words, a name, and the button that ends it, if any.
+     * @param {string} [state.problem]
+     */
+    update({ threads, selected, aim, problem }) {
+      if (aimedAt !== JSON.stringify(aim)) {
+        aimedAt = JSON.stringify(aim);
+        show(target, aim[0], h("strong", {}, aim[1]));
+        [clear.textContent, clear.hidden] = [aim[2], !aim[2]];
+        draft.clearProblem();
+      }
+      all = threads.map(({ note }) => note);
+      unread = reading.unread(all);
       filter.update(Object.entries(FILTERS), status);
+      const focused = document.activeElement;
+      const focusedAt = [...list.children].findIndex((item) => item.contains(focused));
+      readAll.hidden = unread.size < 2;
       // A thread stays while a reply to it is being written.
       const listed = threads.filter(({ note }) => passes(note) || views.get(note.id)?.reply.field.value);
       const shown = listed.map((thread) => {
         const { id } = thread.note;
-        const view = kept(
-          views,
-          id,
-          () => new ThreadView(`${base}/annotations/${encodeURIComponent(id)}`, () => on.select(id)),
-        );
-        view.update(thread, id === selected);
-        return view.element;
+        const view = kept(views, id, () => new ThreadView(base, id, on, markRead));
+        view.update(thread, id === selected, unread.has(id));
+        return view;
       });
-      show(list, ...shown);
+      show(list, ...shown.map((view) => view.element));
+      const hasLostFocus = focused === readAll ? readAll.hidden : focusedAt >= 0 && document.activeElement !== focused;
+      if (hasLostFocus) ((shown[focusedAt] ?? shown.at(-1))?.heading ?? draft.field).focus();
       const title = threads.length > 0 ? `No ${status} notes` : "No notes yet";
-      const empty = notice(
-        "h2",
-        title,
-        "Choose **Annotate**, or press `A`, and click what you mean. Your agent reads each note.",
-      );
-      show(rest, problem ? h("p", { class: "problem" }, problem) : shown.length === 0 && empty);
+      const hint = "Choose **Annotate**, or press `A`, and click what you mean.";
+      show(rest, problem ? h("p", { class: "problem" }, problem) : shown.length === 0 && notice("h2", title, hint));
     },
   };
 }

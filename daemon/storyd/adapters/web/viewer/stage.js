@@ -1,4 +1,4 @@
-// The page at one or two widths, with pins and an outline laid over each frame.
+// The page at one or two widths, with pins and outlines laid over each frame.
 /** @import { Box, FromFrame, Job, ToFrame } from "../protocol.d.ts" */
 /** @import { makeStorybook } from "./storybook.js" */
 
@@ -15,8 +15,9 @@ const GAP = 24;
  * @property {Device[]} devices
  * @property {Job | undefined} job
  * @property {Pin[]} pins
- * @property {{ path: string, label: string } | undefined} outline
- * @property {boolean} isPicking
+ * @property {{ path: string, label: string, kind: string }[]} outlines
+ * @property {string} mode What a click does: "interact", "annotate" or "edit".
+ * @property {{ element: HTMLElement, device: string }} [field] It is laid over one of the frames.
  */
 
 /** @param {HTMLElement} element @param {Record<string, number>} values */
@@ -27,7 +28,7 @@ export function place(element, values) {
 /** Does what Tab would, were it not held by a dialog in the frame. @param {HTMLElement} frame @param {boolean} isBackward */
 function focusBeside(frame, isBackward) {
   const controls = /** @type {HTMLElement[]} */ ([
-    ...document.querySelectorAll("a, button, input, select, textarea, summary, iframe"),
+    ...(frame.closest("dialog") ?? document).querySelectorAll("a, button, input, select, textarea, summary, iframe"),
   ]);
   const stops = controls.filter((item) => item.tabIndex >= 0 && item.checkVisibility() && !item.matches(":disabled"));
   stops.at((stops.indexOf(frame) + (isBackward ? -1 : 1)) % stops.length)?.focus();
@@ -49,6 +50,7 @@ class Screen {
 
   /** @param {string} name @param {string} url @param {(key: string) => void} onPin */
   constructor(name, url, onPin) {
+    this.name = name;
     this.onPin = onPin;
     this.frame = projectFrame(`${name} preview`, url);
     this.frame.name = `${location.pathname} ${name}`;
@@ -75,7 +77,7 @@ class Screen {
   }
 
   /** @param {Scene} scene */
-  drawOverlay({ pins, outline }) {
+  drawOverlay({ pins, outlines, field }) {
     const shown = pins.map(({ key, path, x, y, label, title, kind }) => {
       const box = this.boxes[path];
       if (!box) return null;
@@ -84,13 +86,18 @@ class Screen {
       place(pin, { x: box.x + x * box.width, y: box.y + y * box.height });
       return pin;
     });
-    const box = outline && this.boxes[outline.path];
-    const frame =
-      outline &&
-      box &&
-      h("div", { class: `outline ${box.y < GAP ? "inside" : ""}` }, outline.label && h("span", {}, outline.label));
-    if (frame) place(frame, { ...box });
-    show(this.overlay, frame, ...shown);
+    const frames = outlines.map(({ path, label, kind }) => {
+      const box = this.boxes[path];
+      if (!box) return null;
+      const frame = h(
+        "div",
+        { class: `outline ${kind} ${box.y < GAP ? "inside" : ""}` },
+        label && h("span", {}, label),
+      );
+      place(frame, { ...box });
+      return frame;
+    });
+    show(this.overlay, ...frames, ...shown, field?.device === this.name && field.element);
   }
 }
 
@@ -104,17 +111,17 @@ export function makeStage(storybook, onMessage, onPin) {
   /** @type {Map<string, Screen>} */
   const screens = new Map();
   /** @type {Scene} */
-  let scene = { devices: [], job: undefined, pins: [], outline: undefined, isPicking: false };
+  let scene = { devices: [], job: undefined, pins: [], outlines: [], mode: "interact" };
 
   function draw() {
-    const { devices, job, pins, outline, isPicking } = scene;
+    const { devices, job, pins, outlines, mode } = scene;
     const wanted = storybook.isUp() && job ? devices : [];
     for (const name of screens.keys()) if (!wanted.some((device) => device.name === name)) screens.delete(name);
     const shown = wanted.map(({ name, width }) => {
       const screen = kept(screens, name, () => new Screen(name, storybook.frameUrl(STORY_ID), onPin));
       if (job) screen.tell({ type: "draw", job }, job);
-      screen.tell({ type: "picking", isOn: isPicking });
-      screen.tell({ type: "watch", paths: [...pins, ...(outline ? [outline] : [])].map(({ path }) => path) });
+      screen.tell({ type: "picking", mode });
+      screen.tell({ type: "watch", paths: [...pins, ...outlines].map(({ path }) => path) });
       screen.drawOverlay(scene);
       screen.caption.textContent = `${name} · ${width} px`;
       place(screen.element, { "device-width": width });

@@ -1,0 +1,311 @@
+// Editing by hand: the selected layer, and all that can be done to it.
+/** @import { Edit, EditAnswer, Panel, SeenText } from "../protocol.d.ts" */
+/** @import { FieldHooks } from "./fields.js" */
+/** @import { Layer } from "./nodes.js" */
+/** @import { OpenedMockup, Spot } from "./opened.js" */
+/** @import { makePicker } from "./picker.js" */
+/** @import { Row } from "./values.js" */
+
+import { call } from "./api.js";
+import { h, isTyping, kept, show } from "./dom.js";
+import { textEditor } from "./in_place.js";
+import { makeLayers } from "./layers.js";
+import { MOVES, moveTo } from "./moves.js";
+import { beside, endOf, withInner } from "./nodes.js";
+import { makeProps } from "./props.js";
+import { makeSaving } from "./saving.js";
+import { symbolButton } from "./symbols.js";
+import { sourceOfText } from "./values.js";
+import { attempt, chooser, notice, toast } from "./widgets.js";
+
+/** @type {Panel} */
+const UNTYPED = { description: "", controls: [], takesText: false, takesNodes: true, isIcon: false, args: {} };
+/** Each command's label and its keys. @type {[Parameters<typeof symbolButton>[0], string, string][]} */
+const COMMANDS = [
+  ["add", "Add a layer", "/"],
+  ["duplicate", "Duplicate", "Ctrl+D"],
+  ["remove", "Delete", "Delete"],
+  ["up", "Move up", "Alt+ArrowUp"],
+  ["down", "Move down", "Alt+ArrowDown"],
+  ["out", "Move out of its parent", "Alt+ArrowLeft"],
+  ["into", "Move into the layer above", "Alt+ArrowRight"],
+  ["undo", "Undo", "Ctrl+Z"],
+  ["redo", "Redo", "Ctrl+Shift+Z"],
+];
+/** @type {Record<string, string>} */
+const OTHER_KEYS = { Backspace: "remove", "Ctrl+Y": "redo", N: "note" };
+
+/** @param {KeyboardEvent} event */
+function keysOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const isCommand = ctrlKey || metaKey;
+  const held = [isCommand && "Ctrl", altKey && "Alt", isCommand && shiftKey && "Shift"];
+  return [...held.filter(Boolean), key.length === 1 ? key.toUpperCase() : key].join("+");
+}
+
+/** @param {string} what @param {Record<string, string>} query */
+function palette(what, query) {
+  return call("GET", `/palette/${what}?${new URLSearchParams(query)}`);
+}
+
+/**
+ * @param {OpenedMockup} opened
+ * @param {ReturnType<typeof makePicker>} picker
+ * @param {object} page
+ * @param {() => string | undefined} page.id
+ * @param {() => boolean} page.isAnnotating
+ * @param {(layer: Layer) => void} page.annotate
+ * @param {(page: string | undefined, layer?: Layer) => void} page.goTo
+ * @param {(changes?: { panel?: string, pointed?: string }) => void} page.set
+ */
+export function makeEditing(opened, picker, page) {
+  /** @type {{ spot: Spot, props: ReturnType<typeof makeProps>, panel?: Panel, askedFor?: string } | undefined} */
+  let selection;
+  /** @type {ReturnType<typeof textEditor> | undefined} */
+  let typing;
+  /** @type {{ layers?: object, page?: string, rows: Layer[] }} */
+  let listed = { rows: [] };
+  // The types may have changed when a state comes although the spec has not.
+  let typesSeen = { state: opened.state, count: 0 };
+  const saving = makeSaving(opened, () => page.set());
+
+  /** @param {Layer | undefined} layer */
+  function select(layer) {
+    if (!layer) selection = undefined;
+    else if (layer !== opened.layerAt(selection?.spot)) {
+      const spot = opened.spotOn(layer);
+      selection = { spot, props: makeProps((row) => hooksFor(spot, row)) };
+    }
+    page.set({ panel: "layers", pointed: undefined });
+    if (layer) page.goTo(opened.layers.pageShowing(layer, page.id()), layer);
+  }
+
+  /** @param {EditAnswer} answer */
+  function selectEdited({ digest, path }) {
+    // After a removal, that is the next sibling, or else the parent.
+    if (digest === opened.digest) select(opened.layers.around(path));
+  }
+
+  /** @param {Spot} spot @param {(layer: Layer) => Edit[]} edits */
+  function requestAt({ digest, layer }, edits) {
+    return layer && { digest, edits: edits(layer) };
+  }
+
+  /** @param {Spot} spot @param {() => Row} row @returns {FieldHooks} */
+  function hooksFor(spot, row) {
+    const saveAt = (/** @type {() => Spot} */ at) => (/** @type {unknown} */ value) =>
+      saving.edit(() => requestAt(at(), (layer) => row().edits(layer, value)));
+    const save = saveAt(() => spot);
+    return {
+      save,
+      begin() {
+        const seen = { ...spot };
+        return saveAt(() => seen);
+      },
+      pages: () => opened.state?.pages ?? [],
+      async pickToken(value) {
+        const search = (/** @type {string} */ query) =>
+          palette("tokens", { type: row().control.tokens ?? "", query, value });
+        return (await picker.ask({ title: `Choose a token for ${row().name}`, search }))?.value;
+      },
+      async pickIcon() {
+        const offer = await picker.ask({
+          title: "Choose an icon",
+          search: (query) => palette("icons", { query }),
+          hasPreview: true,
+        });
+        if (offer) save(offer.value);
+      },
+    };
+  }
+
+  /** @param {Layer} layer @returns {Promise<Panel>} */
+  async function panelOf({ kind, raw }) {
+    if (kind !== "node" || opened.layers.parts.has(raw.type) || raw.type === "fragment") return UNTYPED;
+    return palette("panel", { type: raw.type ?? "", story: raw.story ?? "" });
+  }
+
+  async function add() {
+    const root = listed.rows[0];
+    const spot = selection && !selection.spot.isGone ? selection.spot : root && opened.spotOn(root);
+    const layer = spot?.layer;
+    if (!spot || !layer) return;
+    const { takesNodes } = await panelOf(layer);
+    const sides =
+      layer.kind === "root" ? ["inside"] : ["after", ...(takesNodes && layer.kind === "node" ? ["inside"] : [])];
+    let side = layer.inner.some(({ slot }) => !slot) ? sides.at(-1) : sides[0];
+    const where = chooser("radio", "Where", (value) => where.update(choices, (side = value)));
+    const choices = sides.map((value) => [value, `${value === "after" ? "After" : "Inside"} ${layer.name}`]);
+    where.update(choices, side);
+    const starters = new Map();
+    const starter = (/** @type {{ value: string, story?: string }} */ { value, story = "" }) =>
+      kept(starters, `${value} ${story}`, () => palette("starter", { type: value, story }));
+    const offer = await picker.ask({
+      title: "Add a layer",
+      search: (query) => palette("blocks", { query }),
+      preview: async (given) => (await starter(given)).preview,
+      hasPreview: true,
+      extra: where.element,
+    });
+    if (!offer) return;
+    const { node } = await starter(offer);
+    /** @type {(at: Layer) => Edit[]} */
+    const edits = (at) => [
+      side === "inside"
+        ? { action: "insert", path: endOf(at), value: node }
+        : { action: "insert", path: beside(at, 1), value: { slot: at.raw.slot, ...node } },
+    ];
+    if (await saving.edit(() => requestAt(spot, edits), selectEdited)) layers.focus();
+  }
+
+  /** @param {string} name */
+  function command(name) {
+    const layer = opened.layerAt(selection?.spot);
+    if (name === "add") attempt(add)();
+    else if (name === "undo" || name === "redo") saving.travel(name, selectEdited);
+    else if (name === "note" && layer) page.annotate(layer);
+    else if (name in MOVES) saving.edit(() => selection && requestAt(selection.spot, MOVES[name]), selectEdited);
+  }
+
+  /** @param {Layer} layer @param {SeenText} seen @param {string} device */
+  async function editText(layer, seen, device) {
+    const { digest } = opened;
+    const source = sourceOfText(layer, seen.value, layer.raw.story ? (await panelOf(layer)).args : {});
+    if (!source)
+      return toast("This text is not written here: it comes from an expression, from data or from the component.");
+    typing = textEditor(seen, source.text, device, {
+      save: (value, saved) =>
+        saving.edit(() => ({ digest, edits: [{ action: "set", path: source.path, value }] }), saved),
+      close(editor, hadFocus) {
+        if (typing === editor) typing = undefined;
+        page.set();
+        if (hadFocus) layers.focus();
+      },
+    });
+    page.set();
+    return typing.focus();
+  }
+
+  const layers = makeLayers({
+    point: (layer) => page.set({ pointed: layer?.path }),
+    select,
+    choose(layer, isByKey) {
+      if (page.isAnnotating()) return page.annotate(layer);
+      const wasSelected = layer === opened.layerAt(selection?.spot);
+      select(layer);
+      return isByKey && wasSelected && selection?.props.focus();
+    },
+    drag(layer) {
+      const spot = opened.spotOn(layer);
+      return (target, side) => {
+        if (spot.digest !== opened.digest) toast("The page changed during the drag, so nothing was moved.");
+        else saving.edit(() => requestAt(spot, () => moveTo(layer, target, side)), selectEdited);
+      };
+    },
+  });
+  const buttons = COMMANDS.map(([name, label, keys]) => {
+    const button = symbolButton(name, label, () => command(name), keys.replace("Arrow", ""));
+    if (name !== "remove") button.dataset.repeats = "";
+    return button;
+  });
+  const title = h("h2");
+  const note = symbolButton("note", "Leave a note on it", () => command("note"), "N");
+  const heading = h("div", { class: "head" }, title, note);
+  const gone = h("p", { class: "problem", role: "status" }, "This layer has been removed.");
+  const unselected = notice(
+    "h2",
+    "Nothing is selected",
+    "Choose a layer, or press `E` and click on the page. Click a text twice to edit it there.",
+  );
+  const inspector = h("section", { class: "inspector", "aria-label": "Props" });
+  const element = h(
+    "div",
+    { class: "editor" },
+    h("div", { class: "commands", role: "group", "aria-label": "Edit" }, ...buttons),
+    layers.element,
+    inspector,
+  );
+
+  function updateProps() {
+    const [shown, layer] = [selection, selection?.spot.layer];
+    if (!shown || !layer) return show(inspector, unselected);
+    if (typesSeen.state !== opened.state) {
+      typesSeen = {
+        state: opened.state,
+        count: typesSeen.count + Number(typesSeen.state?.digest === opened.state?.digest),
+      };
+    }
+    const askedFor = `${layer.name} ${typesSeen.count}`;
+    if (shown.askedFor !== askedFor) {
+      shown.askedFor = askedFor;
+      panelOf(layer)
+        .catch(() => UNTYPED)
+        .then((panel) => {
+          if (shown.askedFor === askedFor) shown.panel = panel;
+          page.set();
+        });
+    }
+    if (shown.panel) shown.props.update(layer, shown.panel, opened.layers);
+    title.textContent = layer.name;
+    note.hidden = layer.kind === "text" || layer.kind === "expression";
+    return show(inspector, heading, shown.spot.isGone && gone, shown.props.element);
+  }
+
+  return {
+    element,
+    refusal: saving.element,
+    select,
+    spot: () => selection?.spot,
+    typing: () => typing,
+
+    /** A click on the page. A second one on a text edits it there. @param {Layer | undefined} layer @param {SeenText | undefined} text @param {string} device */
+    pick(layer, text, device) {
+      const wasSelected = layer && layer === opened.layerAt(selection?.spot);
+      select(layer);
+      layers.focus();
+      if (wasSelected && text) attempt(() => editText(layer, text, device))();
+    },
+
+    /** For the Escape key. @returns {boolean} Whether there was anything to let go of. */
+    letGo() {
+      if (saving.dismiss()) return true;
+      if (inspector.contains(document.activeElement)) layers.focus();
+      else if (selection && element.isConnected) select(undefined);
+      else return false;
+      return true;
+    },
+
+    /** @param {KeyboardEvent} event */
+    press(event) {
+      const keys = keysOf(event);
+      const name = COMMANDS.find((item) => item[2] === keys)?.[0] ?? OTHER_KEYS[keys];
+      const target = /** @type {Element} */ (event.target);
+      const isInText = target.matches("textarea, input:not([type=checkbox])");
+      const isForLayer = element.isConnected && !inspector.contains(target) && !(keys.length === 1 && isTyping(event));
+      if (!name || isInText || !(isForLayer || name === "undo" || name === "redo")) return;
+      event.preventDefault();
+      if (!event.repeat || name !== "remove") command(name);
+    },
+
+    update() {
+      if (listed.layers !== opened.layers || listed.page !== page.id()) {
+        listed = {
+          layers: opened.layers,
+          page: page.id(),
+          rows: opened.layers.rootsOfPage(page.id()).flatMap(withInner),
+        };
+      }
+      const layer = opened.layerAt(selection?.spot);
+      if (layer && opened.layers.pageShowing(layer, page.id()) !== page.id()) selection = undefined;
+      layers.update(listed.rows, layer);
+      for (const [index, [name]] of COMMANDS.entries()) {
+        const isAble =
+          name === "undo" || name === "redo"
+            ? saving.can(name)
+            : name === "add" || (layer && MOVES[name](layer).length > 0);
+        // Unlike `disabled`, this leaves the focus where it is.
+        buttons[index].ariaDisabled = String(!isAble);
+      }
+      updateProps();
+    },
+  };
+}
