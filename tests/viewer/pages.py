@@ -58,6 +58,8 @@ class Tab:
         self.pins = page.locator(".pin:not(.draft)")
         self.threads = page.locator(".thread")
         self.problems = page.locator(".problems")
+        self.refusal = page.locator(".refusal")
+        self.offers = page.locator("#offers li")
 
     def choose(self, name):
         self.page.get_by_role("radio", name=name, exact=True).click()
@@ -81,6 +83,30 @@ class Tab:
         self.draft.fill(text)
         self.draft.press("Enter")
 
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def tab_to(self, element, key="Tab"):
+        for _ in range(40):
+            self.keys(key)
+            if element.evaluate("element => element.ownerDocument.hasFocus() && element.matches(':focus')"):
+                return
+        raise AssertionError(f"{key} never reached {element}.")
+
+    def prop(self, name):
+        return self.page.locator(".props").get_by_label(name, exact=True)
+
+    def enter(self, name, text):
+        self.prop(name).fill(text)
+        self.prop(name).press("Enter")
+
+    def search(self, words, first):
+        """Chooses the first offer of the picker that is open."""
+        self.page.get_by_role("combobox", name="Search").fill(words)
+        expect(self.offers.first).to_contain_text(first)
+        self.keys("Enter")
+
     def assert_accessible(self):
         source = (npm_packages("axe", {"axe-core": "4.14.1"}) / "axe-core/axe.min.js").read_text()
         self.page.evaluate(source)
@@ -93,11 +119,11 @@ class Tab:
 
 
 @contextlib.contextmanager
-def tabs_in(browser, **options):
+def tabs_in(browser, width=1440, height=860, **options):
     """Yields a function that opens an address. An error in the viewer's own scripts fails the test."""
     expect.set_options(timeout=PATIENCE_MS)
     errors = []
-    with browser.new_context(viewport={"width": 1440, "height": 860}, **options) as context:
+    with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
         context.set_default_timeout(PATIENCE_MS)
         context.grant_permissions(["clipboard-read", "clipboard-write"])
         context.on("weberror", lambda event: errors.append(event.error.stack or ""))

@@ -96,6 +96,7 @@ export function makeAnnotating(base, opened, page) {
       const given = target;
       const note = await opened.call("POST", "/annotations", { ...pinOf(given ?? targetOn()), ...message });
       [target, selected] = [target === given ? undefined : target, note.id];
+      page.set();
     },
     reply: (id, message) => opened.call("POST", `${pathOf(id)}/replies`, message),
     setStatus: (id, change) => opened.call("PATCH", pathOf(id), change),

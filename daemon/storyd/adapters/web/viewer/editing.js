@@ -129,7 +129,7 @@ export function makeEditing(opened, picker, page) {
     const spot = selection && !selection.spot.isGone ? selection.spot : root && opened.spotOn(root);
     const layer = spot?.layer;
     if (!spot || !layer) return;
-    const { takesNodes } = await panelOf(layer);
+    const { takesNodes } = selection?.panel ?? UNTYPED;
     const sides =
       layer.kind === "root" ? ["inside"] : ["after", ...(takesNodes && layer.kind === "node" ? ["inside"] : [])];
     let side = layer.inner.some(({ slot }) => !slot) ? sides.at(-1) : sides[0];

@@ -139,9 +139,9 @@ export function makeNotes(base, on) {
     label: "Write a note",
     action: "Add note",
     send: (text, id) => on.add({ id, text, author: author() }),
-    onText: on.change,
     more: [name],
   });
+  draft.field.addEventListener("input", on.change);
   const target = h("span", { role: "status" });
   const clear = h("button", { class: "quiet", onclick: on.clearTarget });
   const readAll = h("button", { class: "quiet", onclick: () => markRead(...all) }, "Mark all as read");

@@ -103,10 +103,9 @@ export function chooser(role, label, choose) {
  * @param {string} options.label
  * @param {string} options.action
  * @param {(text: string, id: string) => Promise<unknown>} options.send `id` is the same for each try with one text.
- * @param {() => void} [options.onText]
  * @param {Content[]} [options.more] Other controls, beside the button.
  */
-export function composer({ draft, label, action, send, onText, more = [] }) {
+export function composer({ draft, label, action, send, more = [] }) {
   const key = `draft ${draft}`;
   const idKey = `id of ${key}`;
   const field = h("textarea", { "aria-label": label, placeholder: label, rows: 1 });
@@ -122,7 +121,6 @@ export function composer({ draft, label, action, send, onText, more = [] }) {
     sessionStorage.setItem(key, text);
     sessionStorage.removeItem(idKey);
     show(problem);
-    onText?.();
   }
 
   /** @param {Event} event */
