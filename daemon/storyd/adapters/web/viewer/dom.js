@@ -45,6 +45,22 @@ export function kept(known, key, make) {
   return found;
 }
 
+/** An element whose children are made anew only when the data that they show differs. @param {HTMLElement} element */
+export function region(element) {
+  /** @type {string | undefined} */
+  let shown;
+  return {
+    element,
+    /** @param {unknown} data @param {() => Content[]} make */
+    update(data, make) {
+      const key = JSON.stringify(data);
+      if (key !== shown) show(element, ...make());
+      shown = key;
+      return element;
+    },
+  };
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

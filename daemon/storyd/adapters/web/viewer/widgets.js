@@ -96,6 +96,20 @@ export function chooser(role, label, choose) {
   };
 }
 
+/** The text that this tab's fields hold and have not sent, by the name of its draft. */
+export function drafts() {
+  const entries = Object.entries(sessionStorage).filter(([key, text]) => key.startsWith("draft ") && text);
+  return new Map(entries.map(([key, text]) => [key.slice("draft ".length), String(text)]));
+}
+
+/** @param {string} draft @param {string} text */
+export function setDraft(draft, text) {
+  const key = `draft ${draft}`;
+  for (const field of fieldsByDraft.get(key) ?? []) if (field.value !== text) field.value = text;
+  sessionStorage.setItem(key, text);
+  sessionStorage.removeItem(`id of ${key}`);
+}
+
 /**
  * A field whose text outlives updates, a failure to send it, and a reload of the tab.
  * @param {object} options
@@ -111,15 +125,12 @@ export function composer({ draft, label, action, send, more = [] }) {
   const field = h("textarea", { "aria-label": label, placeholder: label, rows: 1 });
   const problem = h("p", { class: "problem", role: "alert" });
   const button = h("button", { type: "submit", class: "primary" }, action);
-  const fields = kept(fieldsByDraft, key, () => []);
-  fields.push(field);
+  kept(fieldsByDraft, key, () => []).push(field);
   let isSending = false;
 
   /** @param {string} text */
   function setText(text) {
-    for (const other of fields) if (other.value !== text) other.value = text;
-    sessionStorage.setItem(key, text);
-    sessionStorage.removeItem(idKey);
+    setDraft(draft, text);
     show(problem);
   }
 
