@@ -167,6 +167,51 @@ def test_only_what_really_breaks_is_listed(changed, subject, breaks, may_break):
     assert (owners(change["breaks"]), owners(change["mayBreak"])) == (breaks, may_break)
 
 
+BOX = """
+import type { Size } from './types';
+import { helper } from './types';
+export function Box(props: { size?: Size }) { const { size = 's' } = props; return <b>{helper(size)}</b>; }
+"""
+# An edit to one of these files, and the change that it is. None if the code shows that it is none.
+EDITS = {
+    "a body": ("src/Box.tsx", "<b>{helper(size)}</b>", "<i>{size}</i>", None),
+    "another name of an imported file": ("src/types.ts", "=> 1", "=> 2", None),
+    "an alias that leads elsewhere": ("tsconfig.json", "one", "two", "narrowed"),
+    "a default in a body": ("src/Box.tsx", "= 's'", "= 'm'", "default-changed"),
+    "a constant behind a type": ("src/one.ts", ", 'm'", "", "narrowed"),
+    "a second declaration": ("src/types.ts", "export type", "interface More { l: 1 }\nexport type", "widened"),
+}
+
+
+@pytest.fixture(scope="module")
+def boxed(make_shared_project):
+    files = {
+        ".gitignore": "node_modules\n",
+        "tsconfig.json": {"compilerOptions": {"paths": {"sizes": ["./src/one.ts"]}}},
+        "src/Box.tsx": BOX,
+        "src/one.ts": "const all = ['s', 'm'] as const;\nexport { all as sizes };",
+        "src/two.ts": "export const sizes = ['s'] as const;",
+        "src/types.ts": """
+            import { sizes } from 'sizes';
+            interface More {}
+            export type Size = (typeof sizes)[number] | keyof More;
+            export const helper = (size: string) => 1;
+        """,
+    }
+    project = make_shared_project(files, packages=react_types())
+    project.commit()
+    return project
+
+
+@pytest.mark.parametrize(("path", "old", "new", "change"), EDITS.values(), ids=EDITS)
+def test_only_an_edit_that_may_change_props_is_compiled(boxed, path, old, new, change):
+    boxed.replace(path, old, new)
+    data = compared(boxed)["data"]
+    boxed.git("checkout", ".")
+    assert [item["change"] for item in data["changes"]] == ([change] if change else [])
+    assert data["compiledCount"] == (1 if change else 0)
+
+
 def test_the_old_config_is_never_run_and_is_named(make_project, tmp_path):
     marker = tmp_path / "ran"
     computed = f"import fs from 'node:fs';\nexport default {{ stories: [fs.writeFileSync({str(marker)!r}, '')] }};"

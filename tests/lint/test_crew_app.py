@@ -72,6 +72,12 @@ MARKUP = {
     "a spread that is handed on": ("<Boxed {...{ title: 'a', tone: 'x' }} />", [("prop-unknown", None)]),
     "a type error that is known": ("{/* @ts-expect-error */}\n<Button knd='danger' />", []),
     "a number as an attribute": ('<Button aria-level="4" />', []),
+    "a row, a toggle and a bare field": (
+        '<button className="flex text-left" /><button className="p-1" aria-pressed />'
+        '<input className="bg-transparent outline-none" />',
+        [],
+    ),
+    "a button that is styled by hand": ('<button className="w-full p-2" />', [("element-raw", "components-button")]),
     "a customised element": ('<button is="x-button" />', []),
     "a card that can be clicked": ('<div role="button"><h2>Plan</h2></div>', []),
     "a value that a spread may replace": ('<Button kind="x" {...props} />', []),
@@ -154,6 +160,19 @@ def test_since_reports_only_what_is_new(crew):
     crew.replace(DASHBOARD, "      <Callout", "      <button>New</button>\n      <Callout")
     crew.replace(DASHBOARD, 'title="Dashboard"', 'title="Home"')
     assert [(item["line"], item["code"]) for item in found(crew, since="HEAD")] == [(8, "element-raw")]
+
+
+def test_since_reports_what_a_change_of_the_system_does_to_other_files(crew):
+    crew.replace("src/components/PageHeader.tsx", "  actions?:", "  /** @deprecated */\n  actions?:")
+    crew.replace("src/theme/app.css", "--color-danger:", "--color-peril:")
+    new = [(item["file"].removeprefix("src/"), item["code"]) for item in found(crew, since="HEAD")]
+    assert new == [
+        ("components/Button.tsx", "class-unknown"),
+        ("pages/DashboardPage.tsx", "prop-deprecated"),
+        ("pages/SettingsPage.tsx", "prop-deprecated"),
+        ("pages/TeamPage.tsx", "prop-deprecated"),
+    ]
+    assert len(found(crew, since="HEAD", files=["src/pages/TeamPage.tsx"])) == 1
 
 
 def test_a_file_that_is_not_there_is_an_error(crew):

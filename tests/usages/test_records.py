@@ -48,6 +48,27 @@ def test_styles_and_sheets():
     assert [text[slice(*extent)] for extent in uses.sheets] == ["top: 0"]
 
 
+def test_an_mdx_page_uses_the_tags_that_it_imports():
+    text = """import { Button } from './ui';
+
+# Café <Button kind="a" size={2} />
+
+Write `<Button kind="b" />`. {/* <Button /> */} <Callout />
+
+```jsx
+<Button kind="c" />
+```
+
+<Source code={`
+  <Button kind="d" />`} />
+
+export const Demo = () => <Button kind="é" />;
+"""
+    elements = read_uses("a.mdx", text).elements
+    assert [[item.constant.value for item in element.attributes] for element in elements] == [["a", 2], ["é"]]
+    assert {(text[slice(*item.extent)], item.reference.specifier) for item in elements} == {("Button", "./ui")}
+
+
 def test_extents_are_exact_enough_to_edit_by():
     text = "// é\nconst p = { 'small': true };\nconst F = () => <b.Button kind='a' {...p} {...rest}>x</b.Button>;"
     [element] = read_uses("a.tsx", text).elements
@@ -59,7 +80,10 @@ def test_extents_are_exact_enough_to_edit_by():
     assert (element.owner, element.has_children) == ("F", True)
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from(["stories.tsx", "vue", "svelte", "html", "ts"]))
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=25),
+    st.sampled_from(["stories.tsx", "vue", "svelte", "html", "ts", "mdx"]),
+)
 def test_any_text_gives_records_that_lie_where_they_say(pieces, extension):
     text = "".join(pieces)
     uses = read_uses(f"a.{extension}", text)

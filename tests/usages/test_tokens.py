@@ -26,6 +26,15 @@ FILES = {
         const Text = styled.p`color: ${(props) => props.theme.colors.ink}; top: ${theme.space[2]}; fill: var(--color-brand)`;
         const soft = theme.colors.inkSoft; // theme.colors.ink
     """,
+    "src/Taken.tsx": """
+        import { Stack } from '@mantine/core';
+        const { colors, space: steps } = useTheme(), other = { colors: { ink: 1 } };
+        const { ink, inkSoft } = theme.colors;
+        const own = useTheme();
+        const Text = styled.p`color: ${({ theme: { colors: hues } }) => hues.ink}`;
+        f(colors.ink, colors.inkSoft, other.colors.ink, steps[2], own.colors.ink);
+        export const Taken = () => <Stack gap="md" p={'md'} size="md" radius="md" m="xl" />;
+    """,
     "src/Card.stories.tsx": "export default { title: 'Card' }; export const A = () => <p className='ring-brand' />;",
     "src/Page.vue": "<template><p class='text-brand' /></template><style>p { gap: var(--gap) }</style>",
 }
@@ -37,8 +46,12 @@ CASES = {
     ],
     "$radius": ["card.scss $radius"],
     "$sizes.small": ["card.scss map.get(scale.$sizes, 'small')"],
-    "theme.colors.ink": ["Card.tsx theme.colors.ink"],
-    "theme.space[2]": ["Card.tsx theme.space[2]"],
+    "theme.colors.ink": [
+        *("Card.tsx theme.colors.ink", "Taken.tsx ink", "Taken.tsx hues.ink"),
+        *("Taken.tsx colors.ink", "Taken.tsx own.colors.ink"),
+    ],
+    "--mantine-spacing-md": ["Taken.tsx md", "Taken.tsx md"],
+    "theme.space[2]": ["Card.tsx theme.space[2]", "Taken.tsx steps[2]"],
 }
 
 

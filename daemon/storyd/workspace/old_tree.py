@@ -9,8 +9,11 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
+
+from attrs import evolve
 
 from storyd.analysis.graph.files import READABLE_EXTENSIONS
 from storyd.workspace import disk, git, system
@@ -21,6 +24,8 @@ from storyd.workspace.workspace import Workspace
 from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 from storyd_shared.real_paths import real_path
+
+T = TypeVar("T")
 
 COPIED_ENDINGS = (*READABLE_EXTENSIONS, ".html", ".jsonc", ".tokens", ".gitignore", "pnpm-workspace.yaml")
 
@@ -59,6 +64,17 @@ def old_workspace(snapshot: Snapshot, old_top: str) -> Workspace | None:
     workspace = Workspace(root, old_top + config[len(top) :] if config and is_in_repository else config, watch=False)
     workspace.compiler = snapshot.workspace.compiler
     return workspace
+
+
+def read_commit(snapshot: Snapshot, commit: str, question: Callable[[Snapshot], T]) -> T | None:
+    """Reads a commit's sources as a second project, whose own code is never run. None if the project is not in it."""
+    workspace = old_workspace(snapshot, old_tree(snapshot, commit))
+    if workspace is None:
+        return None
+    try:
+        return workspace.read(question, evolve(snapshot.caller, trusted=False))
+    finally:
+        workspace.saved.write()
 
 
 def _sizes(tree: Path) -> str:

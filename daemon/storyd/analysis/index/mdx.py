@@ -39,6 +39,9 @@ class MdxScan:
         self._malformed_tags = 0
         self._meta: Tag | None = None
         self.imports: dict[str, Import] = {}
+        # The start and the end of each block of these kinds.
+        self.fences: list[tuple[int, int]] = []
+        self.scripts: list[tuple[int, int]] = []
         offset, in_paragraph = 0, False
         while offset < len(text):
             end = self._fence(offset) or (None if in_paragraph else self._esm(offset)) or self._flow(offset)
@@ -83,7 +86,8 @@ class MdxScan:
             return None
         closer = re.compile(rf"^[ \t>]*{opening[1]}{opening[1][0]}*[ \t]*$", re.M)
         closing = closer.search(self._text, self._line_end(offset))
-        return closing.end() if closing else len(self._text)
+        self.fences.append((offset, closing.end() if closing else len(self._text)))
+        return self.fences[-1][1]
 
     def _esm(self, offset: int) -> int | None:
         """A block of imports and exports runs to the first blank line at which it is complete."""
@@ -95,6 +99,7 @@ class MdxScan:
                 if any(node.type == "expression_statement" for node in module.root.named_children):
                     break
                 self.imports |= module.imports
+                self.scripts.append((offset, blank.start()))
                 return blank.start()
         raise self._error("This import or export cannot be read. It must be valid, and end with a blank line.", offset)
 

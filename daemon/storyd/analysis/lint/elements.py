@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from storyd.analysis.search.words import words
-from storyd.analysis.usage.model import Element, Form
+from storyd.analysis.usage.model import ClassName, Element, FileUses, Form
 from storyd.analysis.usage.styling import CLASS_ATTRIBUTES
 
 _BUTTON = ("Button",)
@@ -26,7 +26,12 @@ _BY_INPUT_TYPE = {
     "radio": ("Radio",),
     "range": ("Slider",),
 }
-_UNSEEN_CLASSES = ("sr-only", "hidden", "visually-hidden")
+_UNSEEN_CLASSES = frozenset({"sr-only", "hidden", "visually-hidden"})
+# These make a row, a cell, a cover or a bare field of an element, which a component would give a look of its own.
+_OTHER_SHAPE_CLASSES = frozenset({"text-left", "text-start", "size-full", "h-full", "inset-0", "absolute"})
+_BARE_CLASSES = frozenset({"bg-transparent", "outline-none"})
+# With one of these a button is a toggle, a disclosure or an item of a list.
+_STATES = ("aria-pressed", "aria-expanded", "aria-current", "aria-selected", "aria-checked")
 _PLAIN_ENDING = re.compile(r"(?:Element|Component|Root|Base|Inner|Impl)$")
 _LENDS_BEHAVIOUR = ("asChild", "render")
 
@@ -57,14 +62,25 @@ def has_own_look(element: Element) -> bool:
 def _is_building_block(element: Element, names: tuple[str, ...], maker: str) -> bool:
     """Tells whether a component is made of the element: it hands props on to it, or is named for what it is."""
     kinds = {element.name, *(words(name)[-1] for name in names)}
-    is_unseen = element.attribute("hidden") or any(
-        word in _UNSEEN_CLASSES for name in CLASS_ATTRIBUTES for word in (_word(element, name, "") or "").split()
-    )
-    return bool(element.spreads or is_unseen) or not kinds.isdisjoint(words(_PLAIN_ENDING.sub("", maker))[-1:])
+    return bool(element.spreads) or not kinds.isdisjoint(words(_PLAIN_ENDING.sub("", maker))[-1:])
 
 
-def replaceable_elements(elements: Sequence[Element], file_name: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
+def _is_another_control(element: Element, classes: Sequence[ClassName]) -> bool:
+    """Tells whether the element only lends its behaviour to something that looks quite different."""
+    given = [attribute.extent for name in CLASS_ATTRIBUTES if (attribute := element.attribute(name))]
+    names = {item.name for item in classes if any(extent.holds(item.extent.start) for extent in given)}
+    if element.attribute("hidden") or not names.isdisjoint(_UNSEEN_CLASSES):
+        return True
+    if element.name in ("table", "hr", "dialog", "progress"):
+        return False
+    is_item = bool(given) and any(map(element.attribute, (*_STATES, "key")))
+    is_empty = _word(element, "type", "") == "button" and element.name == "input" and not element.attribute("value")
+    return is_item or is_empty or names >= _BARE_CLASSES or not names.isdisjoint(_OTHER_SHAPE_CLASSES)
+
+
+def replaceable_elements(uses: FileUses, file_name: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
     """Gives each raw element that a component could stand in for, with the names that such a component goes by."""
+    elements = uses.elements
     for before, element, after in zip((None, *elements), elements, (*elements[1:], None), strict=False):
         names = component_names_for(element) if element.form is Form.HTML else ()
         # A card or a row that can be clicked holds more than a button may.
@@ -73,5 +89,7 @@ def replaceable_elements(elements: Sequence[Element], file_name: str) -> Iterato
         is_lent = before is not None and before.whole.holds(element.extent.start)
         if not names or (before and is_lent and any(map(before.attribute, _LENDS_BEHAVIOUR))):
             continue
-        if not _is_building_block(element, names, element.owner or file_name):
+        if not _is_building_block(element, names, element.owner or file_name) and not _is_another_control(
+            element, uses.classes
+        ):
             yield element, names

@@ -62,8 +62,9 @@ class Violation:
     suggestion: str | None = None
     replacement: Replacement | None = None
     is_reported_elsewhere: bool = False
-    # The prop that it is about, if any.
+    # The prop, and the id of the component, that it is about.
     prop: str | None = None
+    component: str | None = None
 
     def with_doubt(self) -> "Violation":
         """Gives the same violation, with a fix that is only offered."""
@@ -91,6 +92,7 @@ class LintFinding:
     suggestion: str | None = None
     fix: Fix | None = None
     is_reported_elsewhere: bool = False
+    component: str | None = None
 
     @property
     def certain_fix(self) -> Fix | None:

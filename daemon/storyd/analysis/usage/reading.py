@@ -1,18 +1,21 @@
 """Reads all that one file uses, from its text alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from attrs import evolve
 from tree_sitter import Node
 
+from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.index.csf import CSF_FILE
+from storyd.analysis.index.mdx import MdxScan
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import Module, parse_module
 from storyd.analysis.js.nodes import field
 from storyd.analysis.markup import Tag, read_tag, tags_of
 from storyd.analysis.single_file import EXTENSIONS as SINGLE_FILES
 from storyd.analysis.single_file import SingleFile, single_file
-from storyd.analysis.usage.model import Element, Extent, FileUses
+from storyd.analysis.usage.model import Element, Extent, FileUses, Form
 from storyd.analysis.usage.names import Names
 from storyd.analysis.usage.scripts import ScriptReader
 from storyd.analysis.usage.source import Source
@@ -25,18 +28,46 @@ _TEMPLATE_OPTION = re.compile(rb"""\btemplate\s*:\s*(?:/\*[^*]*\*/\s*)?([`"'])""
 _COMPONENTS_OPTION = re.compile(rb"\bcomponents\s*:\s*(\{)")
 _TAGGED_TEMPLATE = re.compile(rb"[\w)>](`)")
 _SHEET_TAG = re.compile(r"(?:css|styled|createGlobalStyle|keyframes)\b")
+# Code in a paragraph, a template such as `<Source>` is given, and a comment.
+_NO_MARKUP_IN_MDX = re.compile(r"(?<=\{)`[^`]*`|(`+)[^\n]*?\1|\{/\*[\s\S]*?\*/\}")
 _SYNTAX_ERROR = "It seems to have a syntax error at line {}, so some of its uses may be missing."
 
 
 def read_uses(path: str, text: str) -> FileUses:
     """Reads a script, a single-file component or an HTML template. `text` has no BOM, and only plain newlines."""
+    if path.endswith(".mdx"):
+        return _read_mdx(path, text)
     single = single_file(path, text) if path.endswith(SINGLE_FILES) else None
     module = single.module if single else parse_module(path, "" if path.endswith(".html") else text)
     return _FileReader(Source(path, text, module), single).read()
 
 
+def _read_mdx(path: str, text: str) -> FileUses:
+    """Its tags are written as Svelte's are. One that is not imported is given by the site, and is left out."""
+    try:
+        scan = MdxScan(text)
+    except SourceError as error:
+        return FileUses(problem=error.message)
+    edges = [0, *(edge for script in scan.scripts for edge in script), len(text)]
+    script = _blanked(text, zip(edges[::2], edges[1::2], strict=True))
+    markup = _NO_MARKUP_IN_MDX.sub(
+        lambda match: " " * len(match[0]), _blanked(text, sorted(scan.fences + scan.scripts))
+    )
+    uses = _FileReader(Source(path, text, parse_module(path, script)), None, markup).read()
+    return evolve(uses, elements=tuple(item for item in uses.elements if item.reference or item.form is Form.HTML))
+
+
+def _blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:
+    pieces, offset = [], 0
+    for start, end in stretches:
+        pieces += [text[offset:start], "\n".join(" " * len(line) for line in text[start:end].split("\n"))]
+        offset = end
+    return "".join([*pieces, text[offset:]])
+
+
 class _FileReader:
-    def __init__(self, source: Source, single: SingleFile | None) -> None:
+    def __init__(self, source: Source, single: SingleFile | None, mdx_markup: str = "") -> None:
+        self._mdx_markup = mdx_markup
         self._source = source
         self._single = single
         self._names = Names(source.module)
@@ -72,6 +103,8 @@ class _FileReader:
 
     def _in_markup(self) -> Iterator[Element]:
         single, text = self._single, self._source.text
+        if self._mdx_markup:
+            return self._read(Template(Dialect.SVELTE, self._mdx_markup))
         if single and single.markup:
             closers = ((tag, single.markup.closer(tag.start)) for tag in single.markup.tags)
             pairs: list[tuple[Tag, Tag | None]] = [

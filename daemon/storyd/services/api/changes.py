@@ -21,10 +21,12 @@ from storyd.services.index.service import story_index
 from storyd.services.lint.components import block_of
 from storyd.services.stories.edits import changed_paths, changes_not_checked_out
 from storyd.services.tokens.service import token_catalog
-from storyd.workspace import git
-from storyd.workspace.old_tree import COPIED_ENDINGS, old_tree, old_workspace
+from storyd.workspace import disk, git
+from storyd.workspace.compiler.paths import package_path
+from storyd.workspace.old_tree import COPIED_ENDINGS, read_commit
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
+from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
 
@@ -75,16 +77,14 @@ def api_changes(snapshot: Snapshot, since: str | None) -> Comparison:
 
 
 def _with_old_side(snapshot: Snapshot, commit: str, changed: frozenset[str]) -> Comparison:
-    """Reads the commit's sources as a second project, whose own code is never run."""
-    top, old_top = git.repository(snapshot).top, old_tree(snapshot, commit)
-    workspace = old_workspace(snapshot, old_top)
-    if workspace is None:
-        return Comparison(commit, uncompared=[Uncompared("The project", "Its folder is not in that commit.")])
-    try:
-        untrusted = evolve(snapshot.caller, trusted=False)
-        return workspace.read(lambda old: _compare(Sides(old, snapshot, old_top, top), commit, changed), untrusted)
-    finally:
-        workspace.saved.write()
+    top = git.repository(snapshot).top
+
+    def question(old: Snapshot) -> Comparison:
+        old_top = disk.resolved(old.root, filepath.relpath(top, snapshot.root))
+        return _compare(Sides(old, snapshot, old_top, top), commit, changed)
+
+    missing = Uncompared("The project", "Its folder is not in that commit.")
+    return read_commit(snapshot, commit, question) or Comparison(commit, uncompared=[missing])
 
 
 def _compare(sides: Sides, commit: str, changed: Collection[str]) -> Comparison:
@@ -179,7 +179,7 @@ def _tokens(sides: Sides) -> Iterator[Change]:
     def key(snapshot: Snapshot, token: Token) -> tuple[str, str]:
         """Sass modules may each have a token of one name."""
         is_shared = any(count[token.name] > 1 for count in counts)
-        return token.name, shown_path(snapshot, token.path) if is_shared else ""
+        return token.name, package_path(snapshot, token.path) if is_shared else ""
 
     before, after = ({key(snapshot, token): token for token in tokens} for snapshot, tokens in catalogs)
     for found in before | after:

@@ -6,25 +6,50 @@ from collections.abc import Collection, Iterable
 
 from storyd.analysis.graph.styles import STYLE_EXTENSIONS
 from storyd.services.api.sides import Pair, Sides
+from storyd.services.code.signatures import signature
+from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import declared_target
+from storyd.services.docs.framework import project_reader
+from storyd.services.docs.react.props import JAVASCRIPT
+from storyd.services.docs.react.source import written_props
 from storyd.services.stories.imports import imported_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.setup import setup_for
 from storyd.workspace.snapshot import Snapshot
 
-# These decide what imports mean, or declare types that no import need name.
-_BEARS_ON_ALL = re.compile(
-    r"/(?:[jt]sconfig[^/]*\.json|custom-elements\.json|vite\.config\.\w+|\.storybook/main\.\w+)$"
-)
-_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+_MOVES_IMPORTS = re.compile(r"/(?:[jt]sconfig[^/]*\.json|vite\.config\.\w+|\.storybook/main\.\w+)$")
+# These declare types that no import need name.
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts", "/custom-elements.json")
 _ENTRY_FIELDS = ("name", "exports", "imports", "main", "module", "source", "types", "typings", "typesVersions")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies")
 
 
 def reached_pairs(sides: Sides, pairs: list[Pair], changed: Collection[str]) -> list[Pair]:
-    if any(_bears_on_all(sides, path) for path in changed):
+    if any(path.endswith(_DECLARATIONS) for path in changed):
         return pairs
+    if not any(_moves_imports(sides, path) for path in changed):
+        pairs = _importing(sides, pairs, changed)
+    return [pair for pair in pairs if not _is_written_alike(sides, pair)]
+
+
+def _is_written_alike(sides: Sides, pair: Pair) -> bool:
+    """Tells whether the code shows that the compiler would find the same on both sides."""
+    if not project_reader(sides.old).has_mockups or not project_reader(sides.new).has_mockups:
+        return False
+    if signature(sides.old, pair.old.target).digest != signature(sides.new, pair.new.target).digest:
+        return False
+    return _in_body(sides.old, pair.old.target) == _in_body(sides.new, pair.new.target)
+
+
+def _in_body(snapshot: Snapshot, target: Target) -> object:
+    written = written_props(snapshot, target)
+    defaults = {name: (default.code, default.is_own) for name, default in written.defaults.items()}
+    is_typed = not (declaration(snapshot, target).path or "").endswith(JAVASCRIPT)
+    return defaults, written.provided, None if is_typed else (set(written.read), written.hands_on)
+
+
+def _importing(sides: Sides, pairs: list[Pair], changed: Collection[str]) -> list[Pair]:
     old = _reached(sides.old, [pair.old.target for pair in pairs], map(sides.old_path, changed))
     new = _reached(sides.new, [pair.new.target for pair in pairs], changed)
     return [pair for pair in pairs if pair.old.target in old or pair.new.target in new or _is_other(sides, pair)]
@@ -41,8 +66,8 @@ def _manifest_fields(sides: Sides, path: str, fields: tuple[str, ...]) -> list[t
     return [(old.get(field), new.get(field)) for field in fields] if old and new else []
 
 
-def _bears_on_all(sides: Sides, path: str) -> bool:
-    if _BEARS_ON_ALL.search(path) or path.endswith(_DECLARATIONS):
+def _moves_imports(sides: Sides, path: str) -> bool:
+    if _MOVES_IMPORTS.search(path):
         return True
     return any(old != new for old, new in _manifest_fields(sides, path, _ENTRY_FIELDS))
 

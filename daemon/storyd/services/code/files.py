@@ -15,7 +15,7 @@ from storyd.workspace.settings import below_root, config_dir
 from storyd.workspace.snapshot import Snapshot, query
 from storyd.workspace.walk import walk_with_ignores
 
-READ_EXTENSIONS = (*SCRIPT_EXTENSIONS, *SINGLE_FILES, ".html")
+READ_EXTENSIONS = (*SCRIPT_EXTENSIONS, *SINGLE_FILES, ".html", ".mdx")
 # Formats that may use components, but that no reader knows.
 UNREAD_EXTENSIONS = (".astro", ".marko")
 
@@ -26,6 +26,8 @@ _NEVER_SOURCE = ("node_modules", "storybook-static", "bower_components")
 _BUILT_FOLDER = re.compile(r"(?:dist|build)(?:-\w+)?|out|coverage")
 _SKIPPED_FILE = re.compile(r"\.(?:d\.[cm]?ts|min\.\w+)$")
 _STORY = re.compile(r"(?:[./](?:stories|story|figma)\.\w+$)|/(?:\.storybook|__stories__|_?stories)/")
+# An MDX page in one of these is part of a site, and any other documents the components.
+_SITE = re.compile(r"/(?:app|pages|routes|content|blog|posts)/")
 _TEST = re.compile(
     r"[./_-](?:test|spec|cy|e2e|test-d)\.\w+$|/(?:__tests?__|__mocks__|__fixtures__|tests?|e2e|cypress)/"
 )
@@ -119,6 +121,7 @@ def _contents(snapshot: Snapshot, batch: frozenset[str]) -> list[tuple[str, byte
 def file_kind(snapshot: Snapshot, path: str) -> FileKind:
     """Goes by the part of the path that is the file's own, and not by the folders that the project lies in."""
     own = below_root(snapshot, path)
-    if _STORY.search(own) or path.startswith(f"{config_dir(snapshot)}/"):
+    is_docs_page = own.endswith(".mdx") and not _SITE.search(own)
+    if is_docs_page or _STORY.search(own) or path.startswith(f"{config_dir(snapshot)}/"):
         return FileKind.STORY
     return FileKind.TEST if _TEST.search(own) else FileKind.APP

@@ -73,7 +73,7 @@ def defined_classes(snapshot: Snapshot) -> DeclaredNames:
 @query
 def _variables(snapshot: Snapshot) -> tuple[DeclaredNames, Counter[str]]:
     """Gives what the repository may set, and the number of files that need each variable."""
-    found = [_variables_of(snapshot, path) for path in repository_files(snapshot)]
+    found = [_variables_of(snapshot, path) for path in repository_files(snapshot) if not path.endswith(".mdx")]
     declared = _joined([DeclaredNames(token_catalog(snapshot).variables), *(names for names, _ in found)])
     return declared, Counter(name for _, needed in found for name in needed)
 

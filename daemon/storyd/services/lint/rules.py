@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from storyd.analysis.diagnostics import Lines
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
@@ -116,6 +116,7 @@ class _FileLinter:
             violation.suggestion,
             Fix(lines.span(*change.extent), change.text, change.is_certain) if change else None,
             violation.is_reported_elsewhere,
+            violation.component,
         )
 
     def _is_themed(self, offset: int) -> bool:
@@ -123,20 +124,22 @@ class _FileLinter:
 
     def _of_components(self) -> Iterator[Violation]:
         for element in self._uses.elements:
-            used = used_component(self._snapshot, self._path, element)
-            if used is None:
-                continue
-            is_at_home = self._is_home_of(used) or self._is_on_its_way_out(element)
-            if used.deprecated is not None and not is_at_home and element.form in (Form.TAG, Form.VALUE):
-                message = with_reason(f"{element.name} is deprecated.", used.deprecated)
-                is_script = not self._path.endswith((".vue", ".svelte", ".html"))
-                is_known = is_script and element.reference is not None and element.base is None
-                successor = named_successor(used.deprecated)
-                yield Violation(Rule.COMPONENT_DEPRECATED, element.extent, message, successor, None, is_known)
-            if element.form is Form.TAG:
-                yield from self._of_wrapped(element)
-                found = self._of_props(element, used)
-                yield from (item for item in found if not (is_at_home and item.code is Rule.PROP_DEPRECATED))
+            if (used := used_component(self._snapshot, self._path, element)) is not None:
+                found = self._of_component(element, used)
+                yield from (evolve(item, component=element.component or element.base) for item in found)
+
+    def _of_component(self, element: Element, used: UsedComponent) -> Iterator[Violation]:
+        is_at_home = self._is_home_of(used) or self._is_on_its_way_out(element)
+        if used.deprecated is not None and not is_at_home and element.form in (Form.TAG, Form.VALUE):
+            message = with_reason(f"{element.name} is deprecated.", used.deprecated)
+            is_script = not self._path.endswith((".vue", ".svelte", ".html"))
+            is_known = is_script and element.reference is not None and element.base is None
+            successor = named_successor(used.deprecated)
+            yield Violation(Rule.COMPONENT_DEPRECATED, element.extent, message, successor, None, is_known)
+        if element.form is Form.TAG:
+            yield from self._of_wrapped(element)
+            found = self._of_props(element, used)
+            yield from (item for item in found if not (is_at_home and item.code is Rule.PROP_DEPRECATED))
 
     def _is_home_of(self, used: UsedComponent) -> bool:
         """A component's own file and its own stories have to go on showing what is deprecated."""
@@ -196,7 +199,7 @@ class _FileLinter:
             return
         if not can_render_components(self._snapshot, self._path):
             return
-        for element, names in replaceable_elements(self._uses.elements, os.path.basename(self._path).partition(".")[0]):
+        for element, names in replaceable_elements(self._uses, os.path.basename(self._path).partition(".")[0]):
             better = component_for(self._snapshot, self._folder, element.name, names)
             if better is None or better.path == self._path or not self._is_themed(element.extent.start):
                 continue

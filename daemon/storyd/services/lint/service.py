@@ -10,8 +10,7 @@ from storyd.analysis.diagnostics import Lines, SourceError
 from storyd.analysis.ignore import IgnoreRules
 from storyd.analysis.json_text import places
 from storyd.analysis.lint import exemptions
-from storyd.analysis.lint.model import LintFinding, Rule
-from storyd.analysis.lint.novelty import new_findings
+from storyd.analysis.lint.model import Rule
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
@@ -22,13 +21,13 @@ from storyd.services.code.uses import file_uses, resolved_uses
 from storyd.services.lint.mockups import linted_spec_uses
 from storyd.services.lint.rules import LintReport, lint_uses
 from storyd.services.mockup.files import file_path, mockup_names
-from storyd.services.stories.edits import Edit, edits_since
 from storyd.workspace import disk
 from storyd.workspace.settings import settings, shown_path
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd_shared.errors import StorydError
 
-LINTED_EXTENSIONS = (*READ_EXTENSIONS, *SHEET_EXTENSIONS)
+# A page of docs shows what is old or wrong on purpose.
+LINTED_EXTENSIONS = tuple(ending for ending in (*READ_EXTENSIONS, *SHEET_EXTENSIONS) if ending != ".mdx")
 
 _CHECKED_IN_SPECS = (Rule.COMPONENT_DEPRECATED, Rule.PROP_DEPRECATED)
 _PREPROCESSED = (".scss", ".sass", ".less")
@@ -150,38 +149,8 @@ def chosen_files(snapshot: Snapshot, names: Iterable[str], cwd: str) -> list[str
     return sorted(chosen)
 
 
-def findings_in(snapshot: Snapshot, paths: list[str] | None, since: str | None) -> LintReport:
-    """Checks some files, or all. With `since`, it leaves out what their text at that git ref already had."""
-    if since is None:
-        return project_findings(snapshot) if paths is None else _joined(snapshot, _reports(snapshot, paths))
-    edits = edits_since(snapshot, since)
-    changed = sorted(edits.keys() & (linted_files(snapshot) if paths is None else paths))
-    added = [path for path in changed if edits[path].before is None]
-    moved = _of_deleted_files(snapshot, edits.values()) if added else []
-    reports = [_without(_joined(snapshot, _reports(snapshot, added)), moved)]
-    for path in (path for path in changed if path not in added):
-        report = file_findings(snapshot, path)
-        reports.append(_without(report, _old_findings(snapshot, path, edits[path].old_text) if report.findings else ()))
-    whole = _joined(snapshot, reports)
-    return evolve(whole, findings=tuple(sorted(whole.findings, key=lambda item: (item.path, item.span))))
-
-
-def _of_deleted_files(snapshot: Snapshot, edits: Iterable[Edit]) -> list[LintFinding]:
-    """A file that was moved or renamed shows as one that was deleted and one that was added."""
-    deleted = (edit for edit in edits if edit.after is None and edit.path.endswith(LINTED_EXTENSIONS))
-    return [finding for edit in deleted for finding in _old_findings(snapshot, edit.path, edit.old_text)]
-
-
-def _reports(snapshot: Snapshot, paths: list[str]) -> list[LintReport]:
-    return [file_findings(snapshot, path) for path in paths]
-
-
-@query
-def _old_findings(snapshot: Snapshot, path: str, text: str) -> tuple[LintFinding, ...]:
-    if path.endswith(LINTED_EXTENSIONS):
-        return text_findings(snapshot, path, text).findings
-    return spec_findings(snapshot, path, text).findings
-
-
-def _without(report: LintReport, old: Iterable[LintFinding]) -> LintReport:
-    return evolve(report, findings=tuple(new_findings(report.findings, old)))
+def findings_in(snapshot: Snapshot, paths: list[str] | None) -> LintReport:
+    """Checks some files, or all."""
+    if paths is None:
+        return project_findings(snapshot)
+    return _joined(snapshot, (file_findings(snapshot, path) for path in paths))

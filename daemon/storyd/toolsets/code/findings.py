@@ -26,7 +26,11 @@ _MOST_ROUNDS = 4
 
 def _report(snapshot: Snapshot, ctx: Context, files: list[str], since: str | None) -> LintReport:
     paths = chosen_files(snapshot, files, ctx.client.cwd or snapshot.root) if files else None
-    return findings_in(snapshot, paths, since)
+    if since is None:
+        return findings_in(snapshot, paths)
+    from storyd.services.lint.since import findings_since
+
+    return findings_since(snapshot, paths, since)
 
 
 def _rows(snapshot: Snapshot, findings: Sequence[LintFinding]) -> list[dict[str, object]]:
