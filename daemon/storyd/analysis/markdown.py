@@ -14,8 +14,8 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 def fenced(code: str, language: str = "") -> str:
     """Gives a code block whose fence is longer than any that a line of `code` could close it with."""
-    lines = (line.lstrip() for line in _LINE_BREAK.split(code))
-    longest = max(len(line) - len(line.lstrip("`")) for line in lines)
+    lines = [line.lstrip() for line in _LINE_BREAK.split(code)] if "```" in code else []
+    longest = max((len(line) - len(line.lstrip("`")) for line in lines), default=0)
     fence = "`" * max(_SHORTEST_FENCE, longest + 1)
     return f"{fence}{language}\n{code}\n{fence}"
 

@@ -87,13 +87,7 @@ class Fact:
         """Every warm answer needs these, so they are kept unless there are very many."""
         if self._polled_leaves is not None:
             return self._polled_leaves
-        seen: set[Fact] = {self}
-        pending = [self]
-        while pending:
-            unseen = [item for item in pending.pop().polled if item not in seen]
-            seen.update(unseen)
-            pending += unseen
-        leaves = tuple(item for item in seen if isinstance(item, Leaf) and item.is_polled)
+        leaves = polled_leaves_behind([self])
         if len(leaves) <= _MOST_LEAVES_KEPT and self.polled:
             self._polled_leaves = leaves
         return leaves
@@ -278,6 +272,16 @@ def facts_behind(facts: Iterable[Fact]) -> Iterator[Fact]:
             unseen = [item for item in fact.inputs if item not in seen]
             seen.update(unseen)
             pending += unseen
+
+
+def polled_leaves_behind(facts: Iterable[Fact]) -> tuple[Leaf, ...]:
+    seen = set(facts)
+    pending = list(seen)
+    while pending:
+        unseen = [item for item in pending.pop().polled if item not in seen]
+        seen.update(unseen)
+        pending += unseen
+    return tuple(item for item in seen if isinstance(item, Leaf) and item.is_polled)
 
 
 def is_same(old: Any, new: Any) -> bool:

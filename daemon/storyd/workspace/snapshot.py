@@ -11,7 +11,18 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 from attrs import Factory, define
 
 from storyd.workspace.caller import Caller
-from storyd.workspace.facts import FOREVER, Fact, FactStore, Key, Leaf, PathReader, Revision, facts_behind, is_same
+from storyd.workspace.facts import (
+    FOREVER,
+    Fact,
+    FactStore,
+    Key,
+    Leaf,
+    PathReader,
+    Revision,
+    facts_behind,
+    is_same,
+    polled_leaves_behind,
+)
 from storyd.workspace.saved import SavedResults
 from storyd_shared.errors import StorydError
 
@@ -20,6 +31,9 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+# Many facts mostly rest on the same ones, which one walk for them all passes only once.
+_MOST_WALKED_APART = 64
 
 _SAVED_QUERIES: set[Callable[..., Any]] = set()
 
@@ -95,7 +109,10 @@ class Snapshot:
 
     def polled_leaves(self) -> Iterator[Leaf]:
         """The unwatched leaves behind everything that this snapshot was asked. One may come more than once."""
-        return chain.from_iterable(fact.polled_leaves() for fact in self._frames[0].inputs)
+        asked = [fact for fact in self._frames[0].inputs if fact.is_polled or fact.polled]
+        if len(asked) > _MOST_WALKED_APART:
+            return iter(polled_leaves_behind(asked))
+        return chain.from_iterable(fact.polled_leaves() for fact in asked)
 
     def _holds(self, fact: Fact) -> bool:
         return fact.since <= self.revision < fact.until

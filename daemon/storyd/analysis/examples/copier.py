@@ -13,7 +13,6 @@ from storyd.analysis.examples.snippet import KEPT_NEWLINE, indent
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Binding, Import
 from storyd.analysis.js.nodes import field, text
-from storyd.analysis.js.scopes import free_references
 
 _SPY_MODULE = re.compile(r"@?storybook/(test|actions|addon-actions|jest)$")
 _REACT = Import("react", NAMESPACE)
@@ -32,7 +31,7 @@ class Copier:
     def copy(self, node: Node, edits: dict[Node, str] | None = None, *, own: frozenset[str] = frozenset()) -> str:
         """The node's code with `edits` applied and spies replaced, indented as if it began a line."""
         edits = dict(edits or {})
-        for reference in free_references(node):
+        for reference in self._module.references_in(node):
             if text(reference) in own or lies_in(reference, edits):
                 continue
             replaced, code = self._replacement(reference) or (None, "")

@@ -13,7 +13,7 @@ from storyd.analysis.diagnostics import Diagnostic, Position, Span
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.parser import parse
-from storyd.analysis.js.scopes import declaring_scope
+from storyd.analysis.js.scopes import declaring_scope, free_references
 from storyd.analysis.js.writes import written_keys
 
 SCRIPT_EXTENSIONS = (".js", ".ts", ".jsx", ".tsx", ".mjs", ".mts", ".cjs", ".cts")
@@ -21,6 +21,9 @@ NAMESPACE = "*"
 
 _MOST_TREES = 448
 _MOST_CHARACTERS = 1_800_000
+# A huge file counts as no more than this, or it and the small ones that it imports would keep pushing each other out.
+_MOST_COUNTED = 1_000_000
+_LEAST_BYTES_REMEMBERED = 10_000
 
 
 @frozen
@@ -73,6 +76,7 @@ class Module:
         self.root, self._error = parse(self.source, jsx=jsx)
         self._import_statements: list[Node] = []
         self._writes: dict[str, list[Node]] = {}
+        self._references: dict[Node, list[Node]] = {}
         self.bindings: dict[str, Binding] = {}
         self.types: dict[str, Binding] = {}
         self.exports: dict[str, Export] = {}
@@ -177,6 +181,13 @@ class Module:
             written = (mention for mention in self.mentions(name) if written_keys(mention) is not None)
             self._writes[name] = [mention for mention in written if declaring_scope(mention) is None]
         return self._writes[name]
+
+    def references_in(self, node: Node) -> list[Node]:
+        """As `free_references`. Each story of a file may copy the same large table, which is then walked once."""
+        found = self._references[node] if node in self._references else list(free_references(node))
+        if node.end_byte - node.start_byte > _LEAST_BYTES_REMEMBERED:
+            self._references[node] = found
+        return found
 
     def _position(self, offset: int, point: tuple[int, int]) -> Position:
         return Position(point[0], len(self.source[offset - point[1] : offset].decode(errors="replace")))
@@ -299,7 +310,7 @@ class _RecentModules:
             for replaced in {self._versions.get(path, key), key} & self._modules.keys():
                 self._drop(replaced)
             self._modules[key], self._versions[path] = (path, module), key
-            self._size += len(source)
+            self._size += min(len(source), _MOST_COUNTED)
             while len(self._modules) > 1 and (len(self._modules) > _MOST_TREES or self._size > _MOST_CHARACTERS):
                 self._drop(next(iter(self._modules)))
         return module
@@ -307,7 +318,7 @@ class _RecentModules:
     def _drop(self, key: tuple[str, bool]) -> None:
         path, _ = self._modules.pop(key)
         del self._versions[path]
-        self._size -= len(key[0])
+        self._size -= min(len(key[0]), _MOST_COUNTED)
 
 
 parse_module = _RecentModules().parse

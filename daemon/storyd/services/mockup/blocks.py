@@ -33,6 +33,7 @@ from storyd_shared.errors import StorydError
 
 _UNKNOWN_PROPS = (Record(is_open=True),)
 _NOT_REACT = "Mockups are built from React components only."
+_MOST_SUGGESTIONS = 100
 _DEEPEST_MEMBER = 8
 _LITERAL = re.compile(r'".*"|-?\d+(\.\d+)?')
 _PROP_TYPE_KINDS = {
@@ -45,13 +46,26 @@ _PROP_TYPE_KINDS = {
 
 def catalog(snapshot: Snapshot) -> Catalog:
     return Catalog(
-        partial(component_block, snapshot),
-        partial(story_block, snapshot),
+        _suggesting_at_first(partial(component_block, snapshot)),
+        _suggesting_at_first(partial(story_block, snapshot)),
         partial(tag_block, snapshot),
         partial(style_record, snapshot),
         tuple(settings(snapshot).remote_origins),
         partial(_expect, snapshot),
     )
+
+
+def _suggesting_at_first(find: Callable[..., Block | Miss]) -> Callable[[str], Block | Miss]:
+    """Each suggestion takes a search of all names, so only the first misses of one check get one."""
+    missed: set[str] = set()
+
+    def found(name: str) -> Block | Miss:
+        block = find(name) if len(missed) < _MOST_SUGGESTIONS else find(name, False)
+        if isinstance(block, Miss):
+            missed.add(name)
+        return block
+
+    return found
 
 
 def _expect(snapshot: Snapshot, names: set[str]) -> None:
@@ -120,14 +134,14 @@ def _with_members(
 
 
 @query
-def component_block(snapshot: Snapshot, name: str) -> Block | Miss:
+def component_block(snapshot: Snapshot, name: str, suggests: bool = True) -> Block | Miss:
     found = compiled_meanings(snapshot, name)
     if len(found) == 1:
         return _labelled(snapshot, found[0])
     if found:
         listed = ", ".join(quote(item.exact) for item in found)
         return Miss("type-ambiguous", f"{quote(name)} may mean several components. Use one of: {listed}.")
-    return _unknown_type(snapshot, name)
+    return _unknown_type(snapshot, name, suggests=suggests)
 
 
 def _labelled(snapshot: Snapshot, meaning: Meaning) -> Block:
@@ -145,12 +159,11 @@ def _labelled(snapshot: Snapshot, meaning: Meaning) -> Block:
     return evolve(block, name=meaning.name, description=doc.description, deprecated=doc.first("deprecated"))
 
 
-def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
+def _unknown_type(snapshot: Snapshot, name: str, *, suggests: bool) -> Miss:
     from storyd.services.mockup.installed import unusable
 
-    known = [*component_names(snapshot), "sketch"]
     if name in REFUSED_TAGS:
-        near = next((item for item in known if item.lower() == name), None)
+        near = next((item for item in component_names(snapshot) if item.lower() == name), None)
         code, message = refused_tag(name)
         return Miss(code, message + did_you_mean(near), near)
     if name in story_index(snapshot).entries:
@@ -162,7 +175,7 @@ def _unknown_type(snapshot: Snapshot, name: str) -> Miss:
             return Miss("type-unknown", f"The stories of {quote(name)} name no component. {remedy}")
     if miss := unusable(snapshot, name):
         return miss
-    near = _nearest_type(snapshot, name, known)
+    near = _nearest_type(snapshot, name, [*component_names(snapshot), "sketch"]) if suggests else None
     return Miss("type-unknown", f"There is no component or allowed tag {quote(name)}.{did_you_mean(near)}", near)
 
 
@@ -238,11 +251,13 @@ def story_ids(snapshot: Snapshot) -> list[str]:
     return [entry.id for entry in story_index(snapshot).entries.values() if entry.is_story]
 
 
-def story_block(snapshot: Snapshot, id: str) -> Block | Miss:
+def story_block(snapshot: Snapshot, id: str, suggests: bool = True) -> Block | Miss:
     entry = story_entry(snapshot, id)
     if entry is None:
         stories = group(snapshot, id)
-        near = stories.stories[0].id if stories and stories.stories else closest(id, story_ids(snapshot))
+        near = stories.stories[0].id if stories and stories.stories else None
+        if near is None and suggests:
+            near = closest(id, story_ids(snapshot))
         return Miss("story-unknown", f"There is no story {quote(id)}.{did_you_mean(near)}", near)
     return _story(snapshot, entry)
 
