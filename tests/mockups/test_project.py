@@ -264,6 +264,7 @@ def test_blocks_says_enough_to_write_a_spec(shared_acme, kind):
         overview = door("blocks")
         rows = {row["type"]: row for row in overview["blocks"]}
         assert door.write(overview["format"]["example"])["ok"]
+        assert door("write-spec", mockup="draft", tsx=overview["format"]["tsx"])["errors"] == []
         assert rows["Avatar"]["options"]["name"] == "string // Person's full name."
         assert rows["Alert"]["options"]["actions?"].startswith("Array<{label: string, onSelect?: function}>")
         assert (rows["Avatar"]["children"], rows["Badge"]["children"]) == ("none", "node | string (required)")

@@ -41,7 +41,7 @@ _INSTRUCTIONS = (
     "After an edit, {stories changed} lists the stories that it reaches.",
     "Check them with {test run}.",
     "Show a visual change to the user with {review create}.",
-    "To draft a screen without writing code, start with {mockup blocks}.",
+    "To draft a screen that people can try, start with {mockup blocks}.",
     "Every tool takes `json`, for its complete answer as JSON.",
 )
 

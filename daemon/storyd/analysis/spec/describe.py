@@ -1,4 +1,4 @@
-"""A block's props as what to write in JSON. Which are shown, and with what words, is as in the docs."""
+"""A block's props as what to write in a draft. Which are shown, and with what words, is as in the docs."""
 
 from typing import NotRequired, TypedDict
 
@@ -99,9 +99,10 @@ def short_block_props(block: Block) -> ShortProps:
     return short_props(block.api or Component(), room=_ROOM)
 
 
-def describe_block(block: Block) -> BlockDescription:
+def describe_block(block: Block, *, is_brief: bool = False) -> BlockDescription:
+    """With `is_brief`, the props that come from a library are only counted."""
     short = short_block_props(block)
-    shown = short.component.props
+    shown = {name: prop for name, prop in short.component.props.items() if not (is_brief and prop.group)}
     own = list(
         dict.fromkeys([*(name for name in shown if block.shapes(name)), *filter(block.requires, block.prop_names)])
     )
@@ -115,10 +116,12 @@ def describe_block(block: Block) -> BlockDescription:
         description["deprecated"] = first_sentence(block.deprecated) or "yes"
     if combinations := _combinations(block, own):
         description["oneOf"] = combinations
-    if short.groups:
-        description["folded"] = [group.line() for group in short.groups]
-    if inherited := _inherited(block, own):
+    if is_brief and (borrowed := _borrowed(block, own)):
+        description["alsoTakes"] = borrowed
+    elif inherited := _inherited(block, own):
         description["alsoTakes"] = inherited
+    if short.groups and not is_brief:
+        description["folded"] = [group.line() for group in short.groups]
     if beyond_json := _required_beyond_json(block):
         description["needsStory"] = f"JSON cannot express {', '.join(beyond_json)}. Use one of its stories."
     if block.gap:
@@ -141,6 +144,11 @@ def _required_beyond_json(block: Block) -> list[str]:
     ]
 
 
+def _borrowed(block: Block, own: list[str]) -> str:
+    count = len(block.docs.keys() - {*own, "children"})
+    return "; ".join(filter(None, [f"{count} props of a library's component", _inherited(block, own)])) if count else ""
+
+
 def _inherited(block: Block, own: list[str]) -> str:
     names = [name for name in block.prop_names if name not in (*own, "children") and name not in block.docs]
     if len(names) <= _MOST_INHERITED:
@@ -153,6 +161,9 @@ def _option(block: Block, name: str, prop: Prop | None) -> str:
     text = json_type(shapes)
     if any(shape.takes_component(name) for shape in shapes):
         text = " | ".join("a component or icon" if member == "function" else member for member in text.split(" | "))
+    elif text == "function" and len(shapes) == 1 and "=>" in shapes[0].text and len(shapes[0].text) <= _LONGEST_DOC:
+        signature = shapes[0].text.removesuffix(" | undefined")
+        text = signature[1:-1] if signature.startswith("((") and signature.endswith(")") else signature
     if prop is None:
         return text
     # A library's object types, such as the props of an inner component, would make up most of the answer.

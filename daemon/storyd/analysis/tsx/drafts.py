@@ -26,6 +26,8 @@ class _Imports:
     def tag(self, type_: str) -> str:
         source, _, name = type_.rpartition("#")
         head, dot, members = name.partition(".")
+        if not all(map(layout.is_identifier, members.split("."))):
+            head, dot, members = name, "", ""
         whole = type_.removesuffix(dot + members)
         if whole not in self.by_type:
             wanted = layout.pascal_case(head, "Component")

@@ -104,6 +104,13 @@ def is_data(node: Node) -> bool:
     return not items or any(item.type in ("array", "object") or _scalar(item) is not _NOT_LITERAL for item in items)
 
 
+def _is_in_type(name: Node) -> bool:
+    holder = name.parent
+    while holder is not None and holder.type in ("member_expression", "nested_identifier"):
+        holder = holder.parent
+    return is_a(holder, "nested_type_identifier", "type_query")
+
+
 def _has_gap(array: Node) -> bool:
     tokens = "".join(child.type if child.type in ("[", ",") else "x" for child in array.children if not child.is_extra)
     return "[," in tokens or ",," in tokens
@@ -169,7 +176,7 @@ class ElementReader:
 
     def _note_name(self, name: Node) -> bool:
         local, origin = text(name), self._origin(name)
-        if origin is None or is_a(name.parent, "nested_type_identifier", "type_query") or local == syntax.NAVIGATE:
+        if origin is None or local == syntax.NAVIGATE or _is_in_type(name):
             return True
         if not local[0].isupper() or origin.specifier == "react":
             advice = "Write it in the draft itself. For class names, use a template or ? :."

@@ -151,7 +151,7 @@ class DraftReader:
         """Adds the types that are imported, and leaves out what stayed empty."""
         module = self._source.module
         used = {text(name): name for name in _type_mentions(module.root)} if module.imports else {}
-        for local, origin in module.imports.items():
+        for local, origin in sorted(module.imports.items()):
             if (
                 local in used
                 and local not in module.types

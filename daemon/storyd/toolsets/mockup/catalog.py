@@ -45,39 +45,35 @@ _GOOD_FIT = 0.9
 _MOST_STORIES = 4
 _LONGEST_SUMMARY = 70
 
+_DRAFT = """\
+const people = [{ name: 'Ada', admin: true }, { name: 'Ben', admin: false }];
+function Row({ name }: { name: string }) { return <li>{name}</li>; }
+export function People() {
+  const [all, setAll] = useState(false);
+  return <main>
+    <ul>{people.filter((p) => all || p.admin).map((p) => <Row key={p.name} name={p.name} />)}</ul>
+    {!all && <a href="#people" onClick={() => setAll(true)}>Show all</a>}
+  </main>;
+}"""
 _EXAMPLE = {
     "version": 1,
-    "title": "Account",
-    "pages": [
-        {
-            "id": "profile",
-            "title": "Profile",
-            "tree": [
-                {
-                    "id": "column",
-                    "type": "div",
-                    "options": {"style": {"display": "grid", "gap": 16}},
-                    "children": [{"type": "h1", "children": ["Profile"]}],
-                }
-            ],
-        }
-    ],
+    "pages": [{"id": "a", "title": "A", "tree": [{"type": "p", "options": {"lang": "en"}, "children": ["Text"]}]}],
 }
 _RULES = [
-    'A node is a string (text), or {"type" or "story", "options"?, "children"?, "id"?, "slot"?}.',
-    '"type" is a block from this catalog, one of the tags, or "sketch". "options" are its props as JSON; a name '
-    'without "?" is required, and "oneOf" lists the sets that go together. Lay things out with tags and "style".',
-    "A bare name means the project's component, or else a library's, or else an icon. An id, package#Name, picks one.",
-    '"story" is a story id: its args, render function and providers apply, and "options" override the args. '
-    "Use one where a block needs something that JSON cannot express.",
-    'To pass a node to a prop of type node, make it a child with "slot": "<prop>"; for a part of a prop, '
-    'with a path such as "slot": "tabs.0.content". A node never goes inside "options".',
-    'Leave callbacks out: a required one gets a no-op. "page:<id>" on a callback or an href goes to that page.',
-    'A page may have "fixtures": {"<key>": data}; the string "fixture:<key>" in its options stands for that data. '
-    'It may also have "options": {"theme", "locale", "globals", "width", "padding"}.',
-    'Give an "id", unique in the spec, to each node that people may leave a note on, and keep it when you edit.',
-    'For what the design system lacks: {"type": "sketch", "options": {"html", "css"?, "height"?, "caption"?}}.',
-    "Refused: key, ref, dangerouslySetInnerHTML, scripts, javascript: URLs, and images from other servers.",
+    "Write the screen as one file of React in TypeScript, and send it as `tsx`. Each exported component is a page. "
+    "Other components, constants, helper functions and types may stand beside it.",
+    "Imports are optional. A bare name means the project's component, or else a library's, or else an icon. Import a "
+    "name to pick another. Only components and types can be imported.",
+    "The only hooks are useState, useMemo and useCallback. There are no assignments, push, loops, `new` (Date, Set), "
+    "regular expressions, timers, async, refs, console, window or DOM. Write dates as text.",
+    "navigate('order-list') or href=\"#order-list\" goes to the page OrderList. "
+    "OrderList.page = { title, width, theme } sets a page up.",
+    "Draft first: a write checks every name and prop, and lists all problems by line. Mend them with `edits`.",
+    '<Story data-story="<id>" /> draws a story, and props override its args. '
+    '<sketch html="..." css="..." /> stands in for what the design system lacks.',
+    "Refused: dangerouslySetInnerHTML, scripts, javascript: URLs, and images from other servers.",
+    "It is saved as JSON like `example`, which you can also send as `spec`. "
+    'A child with "slot": "<prop>" fills that prop, and {"$": "code"} is an expression in version 2.',
 ]
 
 
@@ -93,14 +89,14 @@ def _stories(snapshot: Snapshot, component_id: str) -> list[str]:
     return [entry.id for entry in found.stories[:_MOST_STORIES]] if found else []
 
 
-def _row(key: str, name: str, block: Block | Miss) -> dict[str, Any]:
+def _row(key: str, name: str, block: Block | Miss, *, is_brief: bool = False) -> dict[str, Any]:
     if isinstance(block, Miss):
         return {key: name, "error": block.message}
     summary = {"summary": first_sentence(block.description)} if block.description else {}
-    return {key: name, **summary, **describe_block(block)}
+    return {key: name, **summary, **describe_block(block, is_brief=is_brief)}
 
 
-def _describe(snapshot: Snapshot, name: str) -> dict[str, Any]:
+def _describe(snapshot: Snapshot, name: str, *, is_brief: bool = False) -> dict[str, Any]:
     if name == "sketch":
         options = {"html": "string", "css?": "string", "height?": "80 to 1200 = 320", "caption?": "string"}
         return {"type": name, "options": options, "children": "none"}
@@ -108,13 +104,13 @@ def _describe(snapshot: Snapshot, name: str) -> dict[str, Any]:
         return _row("type", name, tag_block(snapshot, name))
     if story_entry(snapshot, name):
         return _row("story", name, story_block(snapshot, name))
-    row = _row("type", name, component_block(snapshot, name))
+    row = _row("type", name, component_block(snapshot, name), is_brief=is_brief)
     if "error" not in row:
         meaning = compiled_meanings(snapshot, name)[0]
         is_main = "." not in name and meaning.exact.partition("#")[2] in ("", meaning.name)
         related = {
             "subcomponents": [f"{name}.{key}" for key in member_names(snapshot, meaning)],
-            "stories": _stories(snapshot, meaning.component_id) if is_main else [],
+            "stories": _stories(snapshot, meaning.component_id) if is_main and not is_brief else [],
         }
         row |= {key: value for key, value in related.items() if value}
     return row
@@ -186,7 +182,7 @@ def _installed(snapshot: Snapshot) -> dict[str, str]:
 
 def _overview(snapshot: Snapshot, ctx: Context) -> dict[str, Any]:
     names, installed = component_names(snapshot), _installed(snapshot)
-    data: dict[str, Any] = {"format": {"rules": _RULES, "example": _EXAMPLE}, "tags": " ".join(sorted(ALLOWED_TAGS))}
+    data: dict[str, Any] = {"format": {"rules": _RULES, "tsx": _DRAFT, "example": _EXAMPLE}, "tags": " ".join(sorted(ALLOWED_TAGS))}
     data |= installed
     tool = tool_name(ctx, "blocks")
     hints = (
@@ -194,9 +190,10 @@ def _overview(snapshot: Snapshot, ctx: Context) -> dict[str, Any]:
         if installed
         else []
     )
-    # With a library, the project's own components are only a small part of what a page is made from.
-    if len(names) <= _MOST_DESCRIBED_UNASKED and "libraries" not in installed:
-        described = _rows_within((_describe(snapshot, name) for name in names), _ROOM_UNASKED)
+    if len(names) <= _MOST_DESCRIBED_UNASKED:
+        # With a library, the project's own components are only a small part of what a page is made from.
+        is_brief = "libraries" in installed
+        described = _rows_within((_describe(snapshot, name, is_brief=is_brief) for name in names), _ROOM_UNASKED)
         if len(described) == len(names):
             data["blocks"] = [*described, *story_only_entries(snapshot).values()]
             return data | ({"next": hints[0]} if hints else {})
@@ -219,6 +216,15 @@ def _catalog(snapshot: Snapshot) -> dict[str, object]:
     return {"blocks": rows, "withoutStories": " ".join(without_stories)}
 
 
+def _name_repeated_groups(rows: list[dict[str, Any]]) -> None:
+    """Lists the props of a folded group at its first block only."""
+    seen: set[str] = set()
+    for row in (row for row in rows if "folded" in row):
+        lines = row["folded"]
+        row["folded"] = [line.partition(":")[0] if line in seen else line for line in lines]
+        seen.update(lines)
+
+
 def _joined(key: str, value: object) -> str:
     separator = "; " if key == "folded" else ", "
     return separator.join(value) if isinstance(value, list) else str(value)
@@ -227,8 +233,8 @@ def _joined(key: str, value: object) -> str:
 def _markdown(data: dict[str, Any]) -> str:
     lines = []
     if "format" in data:
-        lines += ["# The format", "", *(f"- {rule}" for rule in _RULES), "", "```json", json.dumps(_EXAMPLE), "```"]
-        lines += ["", f"Tags: {data['tags']}", "", "# Blocks", ""]
+        lines += ["# The format", "", *(f"- {rule}" for rule in _RULES), "", "```tsx", _DRAFT, "```"]
+        lines += ["", f"`example`: {json.dumps(_EXAMPLE)}", "", f"Tags: {data['tags']}", "", "# Blocks", ""]
     for row in data["blocks"]:
         name = row.get("type") or row.get("story") or f"{row['name']} (only as a story)"
         lines.append(f"- {name}" + (f": {row['summary']}" if "summary" in row else ""))
@@ -258,6 +264,7 @@ def blocks(given: BlocksInput, ctx: Context) -> Outcome:
             data |= {"moreMatches": " ".join(more)} if more else {}
             if not rows:
                 data["next"] = f"Nothing matches. With no input, {tool_name(ctx, 'blocks')} lists every block."
+        _name_repeated_groups(data["blocks"])
         if any("folded" in row for row in data["blocks"]):
             data["next"] = f"Folded props are options too. {ctx.spell('docs', 'show')} spells them out, with `props`."
         return data

@@ -29,7 +29,7 @@ _MOCKUP = Toolset(
         Tool(
             "blocks",
             "List blocks",
-            "Start here to draft a screen. With no input, gives the spec format and every block. "
+            "Start here to draft a screen. With no input, gives how to write one in TSX, and every block. "
             "With `types` or `query`, gives those blocks' options.",
             "read",
             catalog.BlocksInput,

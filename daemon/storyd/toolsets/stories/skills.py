@@ -126,10 +126,10 @@ def _ui_review(audience: _Audience) -> Iterator[str]:
 def _mockups(audience: _Audience) -> Iterator[str]:
     yield from audience.steps(
         "A mockup is a `spec.json` that arranges the project's real components. {mockup list} lists those that exist.",
-        "{mockup blocks} says what a spec may hold. Prefer a component to markup that imitates one. "
+        "{mockup blocks} says what a draft may hold. Prefer a component to markup that imitates one. "
         "Installed components and icons need no story.",
-        "Make a mockup with {mockup write-spec}. A spec that does not fit the components' props is refused.",
-        "To edit one, get it with {mockup read-spec}, and send only the change with {mockup patch-spec}.",
+        "Write it as React code, with {mockup write-spec}. A draft that does not fit the props is refused.",
+        "To mend or change one, send only `edits`. {mockup read-spec} gives it back with `form` set to tsx.",
         "Look at the result with {mockup screenshot}, and give the user the `url` that the write answered with.",
         "Read feedback with {mockup annotations}, which waits for a new note if you give it `waitSeconds`.",
         "Close each point with {mockup resolve-annotation}.",
