@@ -27,3 +27,12 @@ def make_app(make_project, name, *, packages="link"):
     if packages == "copy":
         copy_packages(app_packages(name), project / "node_modules")
     return project
+
+
+def team_draft():
+    """crew-app's TeamPage as it is written, with its stories' data and a page that renders it."""
+    pages = SOURCES / "crew-app/src/pages"
+    stories = (pages / "TeamPage.stories.tsx").read_text().splitlines()
+    data = [line for line in stories if line.startswith(("const names", "const members"))]
+    page = "export function Team() { return <TeamPage members={members} />; }"
+    return "\n".join([(pages / "TeamPage.tsx").read_text(), *data, page, ""])

@@ -10,8 +10,10 @@ from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.check import Checked
 from storyd.analysis.spec.fit import Fitter
 from storyd.analysis.spec.nodes import Page
+from storyd.analysis.spec.steps import Step
 from storyd.analysis.tsx import names
 from storyd.analysis.tsx.layout import string
+from storyd.analysis.tsx.play import play_function
 from storyd.analysis.tsx.printing import Element, Printer, Raw
 from storyd.analysis.tsx.typed import TypedDialect
 from storyd.services.mockup.blocks import story_entry, style_record
@@ -39,6 +41,7 @@ class Request:
     form: Form
     mockup_title: str
     destination: str | None
+    steps: list[Step]
 
 
 @frozen
@@ -152,7 +155,13 @@ class _Export:
         title = string(f"Mockups/{self._request.mockup_title}/{page.title}")
         members = [f"globals: {self._printer.value(page.globals, ())},"] if page.globals else []
         members.append(f"render: () => <{self._name} />,")
+        helper = ""
+        if steps := self._request.steps:
+            tests = "@storybook/test" if file.is_storybook_8() else "storybook/test"
+            helper, play = play_function(steps, file.reserve("find"), lambda name: file.bind(name, Import(tests, name)))
+            members.append(f"play: {play},")
         return [
+            helper,
             f"export default {{ title: {title} }} satisfies {meta};",
             indent("\n".join([f"export const {file.reserve('Default')}: {story} = {{", *members])) + "\n};",
         ]

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.schema import param
@@ -11,6 +11,7 @@ from storyd.analysis.spec.check import Checked
 from storyd.analysis.spec.issues import Issue, quote
 from storyd.analysis.spec.nodes import Page
 from storyd.analysis.spec.outline import pages_of
+from storyd.analysis.spec.steps import Step, steps_problem
 from storyd.services.mockup import files
 from storyd.services.mockup.checking import judged
 from storyd.services.mockup.export import Exported, Form, Request, export_page
@@ -34,6 +35,7 @@ class ExportInput:
     page: str | None = param("A page id. By default, the first.", default=None)
     form: Form = param("What to generate.", default="component")
     destination: str | None = param("The file that the code is for, so that its imports resolve.", default=None)
+    steps: list[Step] = param("A screenshot's steps, as the story's play function.", default=Factory(list))
 
 
 @frozen
@@ -52,6 +54,10 @@ class _CheckedPage:
 
 def export(given: ExportInput, ctx: Context) -> Outcome:
     name = files.parse_name(given.mockup)
+    if given.steps and given.form != "story":
+        raise StorydError("usage", "`steps` become a story's play function. Set `form` to story.")
+    if problem := steps_problem(given.steps):
+        raise StorydError("usage", problem)
 
     def read(snapshot: Snapshot) -> tuple[_CheckedPage, Exported | None]:
         checked = _checked_page(snapshot, name, given.page)
@@ -59,7 +65,7 @@ def export(given: ExportInput, ctx: Context) -> Outcome:
             return checked, None
         destination = _destination(snapshot.root, given.destination or ctx.client.output)
         title = checked.spec.get("title") or name
-        request = Request(checked.spec, checked.whole, checked.page, given.form, title, destination)
+        request = Request(checked.spec, checked.whole, checked.page, given.form, title, destination, given.steps)
         try:
             return checked, export_page(snapshot, request)
         except SourceError as error:
