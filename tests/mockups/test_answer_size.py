@@ -117,7 +117,7 @@ def test_an_export_to_a_file_is_whole_and_imports_from_there(project):
     tree = [node("Button", "Go"), node("components-badge--success"), *ROWS]
     project.write({"mockups/out/spec.json": spec(*tree), "tools/tsconfig.json": {}, "src/pages/.keep": ""})
     expected = {
-        "src/pages/Out.tsx": ("'@/components/Badge/Badge'", "'@/components/Button"),
+        "src/pages/Out.tsx": ("'@/components", "'@/components/Button"),
         "tools/Out.tsx": ("'../src/components/Badge/Badge'", "'../src/components/Button/"),
     }
     for path, imports in expected.items():

@@ -100,7 +100,12 @@ def test_imports_settle_names(door):
     """
     content = json.loads(saved(door, text))
 
-    assert [item["type"] for item in content["pages"][0]["tree"]] == ["Button", "StatusBadge", "EmptyState", "lucide-react#Table"]
+    assert [item["type"] for item in content["pages"][0]["tree"]] == [
+        "Button",
+        "StatusBadge",
+        "EmptyState",
+        "lucide-react#Table",
+    ]
     (theirs,) = content["parts"]["Button"]["tree"]
     assert (theirs["type"], theirs["children"][0]["type"]) == ("@mantine/core#Button", "Table.Tr")
     assert json.loads(saved(door, as_tsx(door))) == content
@@ -111,14 +116,17 @@ def test_imports_settle_names(door):
 
 def test_a_refused_draft_is_mended_by_edits_even_after_a_restart(door):
     text = "const tones = ['info', 'loud'] as const;\nexport const Home = () => <Stak>\n"
-    text += "  {tones.map((tone) => <StatusBadge key={tone} tone={tone}>é</StatusBadge>)}<Button kind='big' />\n</Stack>;"
-    assert places(write(door, text))[0][2] == "tsx-syntax"
+    text += (
+        "  {tones.map((tone) => <StatusBadge key={tone} tone={tone}>é</StatusBadge>)}<Button kind='big' />\n</Stack>;"
+    )
+    assert places(write(door, text.replace("=>", "=> {", 1)))[0][2] == "tsx-syntax"
+    assert (4, 1, "tsx-syntax") in places(write(door, text))
 
     answer = write(door, edits=[{"old": "<Stak>", "new": "<Stack>"}])
     assert [(line, code) for line, _, code in places(answer)] == [(3, "option-invalid")] * 2
     assert not (door.project / SPEC).exists()
     door.project.run("stop")
-    with pytest.raises(ToolError, match="edit-failed.*Edit 1"):
+    with pytest.raises(ToolError, match=r"edit-failed.*Edit 1"):
         write(door, edits=[{"old": "'loud'", "new": "'warning'"}, {"old": "nowhere", "new": ""}])
     assert "warning" in saved(door, edits=[{"old": "'loud'", "new": "'warning'"}, {"old": " kind='big'", "new": ""}])
 
@@ -184,4 +192,6 @@ def test_generated_drafts_are_accepted_and_their_exports_compile(door):
     for seed in range(200 if FULL else 6):
         saved(door, random_draft(random.Random(seed)).text)
         exports[seed] = door("export", mockup="draft")["code"]
-    assert {seed: errors for seed, errors in compiler_errors(door.project.root, exports, {"strict": True}).items() if errors} == {}
+    assert {
+        seed: errors for seed, errors in compiler_errors(door.project.root, exports, {"strict": True}).items() if errors
+    } == {}

@@ -192,6 +192,19 @@ def _join_below(items: list[Item]) -> None:
             _join_children(item, item.partner)
 
 
+def _label(item: Item) -> Hashable:
+    children = item.node.get("children")
+    texts = [child for child in children if isinstance(child, str)] if isinstance(children, list) else []
+    return (item.name, *texts) if "".join(texts).strip() else None
+
+
+def _join_by_text(old: list[Item], new: list[Item]) -> None:
+    """Joins the nodes that were both moved and changed, if no other node of their name has their text."""
+    for one, other in _unique_pairs(filter(_label, old), new, _label) if _free(old) else ():
+        if one.root.partner is other.root and _may_be_renamed(one, other):
+            _join(one, other)
+
+
 def _paired(before: object, after: object) -> tuple[list[Item], list[Item]]:
     (old_roots, old), (new_roots, new) = _read(before), _read(after)
     for one, other in _unique_pairs(old_roots, new_roots, lambda item: item.name):
@@ -204,6 +217,7 @@ def _paired(before: object, after: object) -> tuple[list[Item], list[Item]]:
     for one, other in _unique_pairs(_free(old_roots), _free(new_roots), _holding):
         _join(one, other)
     _join_below([*old_roots, *old])
+    _join_by_text(old, new)
     return [*old_roots, *old], [*new_roots, *new]
 
 

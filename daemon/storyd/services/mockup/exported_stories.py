@@ -10,10 +10,12 @@ from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.tsx.layout import Child, is_identifier, pascal_case, string
 from storyd.analysis.tsx.printing import Children, Element
 from storyd.analysis.tsx.stories import StoryCode, story_code
+from storyd.services.docs.declaration import identity_of
 from storyd.services.docs.examples import story_with_args, users_import
 from storyd.services.docs.exports import find_import
 from storyd.services.docs.scripts import story_args
 from storyd.services.mockup.code_file import CodeFile, path_from_root
+from storyd.services.mockup.names import meanings
 from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot
 
@@ -76,10 +78,15 @@ class StoryWriter:
         return code
 
     def _imported(self, local: str, origin: Import, entry: Entry) -> str:
-        portable = users_import(self._snapshot, entry.path, local, origin)
-        if origin.name not in (SIDE_EFFECT, NAMESPACE):
-            portable = self._file.resolvable(portable, find_import(self._snapshot, entry.path, origin))
-        return self._file.bind(local, portable)
+        snapshot, portable = self._snapshot, users_import(self._snapshot, entry.path, local, origin)
+        if origin.name in (SIDE_EFFECT, NAMESPACE):
+            return self._file.bind(local, portable)
+        target = find_import(snapshot, entry.path, origin)
+        for meaning in meanings(snapshot, local):
+            # The page may use it too, and the story's file may reach it by another path.
+            if identity_of(snapshot, meaning.target) == identity_of(snapshot, target):
+                return self._file.tag_of(meaning.exact)
+        return self._file.bind(local, self._file.resolvable(portable, target))
 
     def _as_portable(self, entry: Entry, name: str) -> str:
         """Declares a story as a component. Portable stories apply its args, render function and decorators."""

@@ -182,7 +182,10 @@ def _installed(snapshot: Snapshot) -> dict[str, str]:
 
 def _overview(snapshot: Snapshot, ctx: Context) -> dict[str, Any]:
     names, installed = component_names(snapshot), _installed(snapshot)
-    data: dict[str, Any] = {"format": {"rules": _RULES, "tsx": _DRAFT, "example": _EXAMPLE}, "tags": " ".join(sorted(ALLOWED_TAGS))}
+    data: dict[str, Any] = {
+        "format": {"rules": _RULES, "tsx": _DRAFT, "example": _EXAMPLE},
+        "tags": " ".join(sorted(ALLOWED_TAGS)),
+    }
     data |= installed
     tool = tool_name(ctx, "blocks")
     hints = (
