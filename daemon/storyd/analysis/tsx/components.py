@@ -9,9 +9,9 @@ from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.js.scopes import declared_names, free_references
 from storyd.analysis.spec.declarations import setter_of
 from storyd.analysis.tsx.elements import ElementReader, is_data
-from storyd.analysis.tsx.javascript import STAND_IN, bare, hook_name, result_of
+from storyd.analysis.tsx.javascript import bare, hook_name, result_of
 from storyd.analysis.tsx.names import unused
-from storyd.analysis.tsx.printing import Raw
+from storyd.analysis.tsx.printing import STAND_IN, Raw
 from storyd.analysis.tsx.source import Source
 
 TYPES = ("interface_declaration", "type_alias_declaration")

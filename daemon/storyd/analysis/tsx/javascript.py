@@ -14,11 +14,8 @@ from tree_sitter import Node
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.tsx.names import unused
-from storyd.analysis.tsx.printing import STATEMENTS_END, STATEMENTS_START
+from storyd.analysis.tsx.printing import STAND_IN, STATEMENTS_END, STATEMENTS_START
 from storyd.analysis.tsx.source import Copied, Source
-
-# In place of what was refused, so that nothing that uses it is refused as well.
-STAND_IN = "(null as any)"
 
 _STEP = 2
 _HOOK = re.compile(r"use[A-Z]\w*")

@@ -28,6 +28,8 @@ from storyd.analysis.tsx.marks import Marks
 from storyd.analysis.tsx.names import Scope, declared_by, pattern_names
 
 FRAGMENT = "fragment"
+# In place of what was refused, so that nothing that uses it is refused as well.
+STAND_IN = "(null as any)"
 # Around the statements from a component's first early return on, which are kept as one expression.
 STATEMENTS_START, STATEMENTS_END = "(() => {", "})()"
 
@@ -202,7 +204,7 @@ class Printer:
 
     def _expression(self, raw: Raw, path: JsonPath, scope: Scope, start: int = 0, end: int | None = None) -> str:
         text = raw["$"]
-        return self._text(text, parse_expression(text), (*path, "$"), scope, "null!", raw, slice(start, end))
+        return self._text(text, parse_expression(text), (*path, "$"), scope, STAND_IN, raw, slice(start, end))
 
     def _text(
         self,

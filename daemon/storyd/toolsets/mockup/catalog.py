@@ -62,9 +62,9 @@ _EXAMPLE = {
 _RULES = [
     "Write the screen as one file of React in TypeScript, and send it as `tsx`. Each exported component is a page. "
     "Other components, constants, helper functions and types may stand beside it.",
-    "Imports are optional. A bare name means the project's component, or else a library's, or else an icon. Import a "
-    "name to pick another. Only components and types can be imported.",
-    "The only hooks are useState, useMemo and useCallback. There are no assignments, push, loops, `new` (Date, Set), "
+    "Components need no import: a bare name means the project's, or else a library's, or else an icon. Import one "
+    "to pick another. Import types, except React's. Nothing else can be imported.",
+    "The only hooks are useState, useMemo and useCallback, and no library's. There are no assignments, push, loops, `new` (Date, Set), "
     "regular expressions, timers, async, refs, console, window or DOM. Write dates as text.",
     "navigate('order-list') or href=\"#order-list\" goes to the page OrderList. "
     "OrderList.page = { title, width, theme } sets a page up.",
