@@ -208,7 +208,7 @@ class TextWriter:
             return self._function(node)
         elif kind == "switch_statement":
             self._switch(node)
-        elif hook := hook_name(node, self._source):
+        elif kind == "call_expression" and (hook := hook_name(node, self._source)):
             self._hook(node, hook)
         else:
             return False

@@ -1,6 +1,6 @@
 """Compiles a draft in TSX to a spec, without running any of it."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
 from typing import Any
 
 from attrs import frozen
@@ -9,7 +9,6 @@ from tree_sitter import Node
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.js.nodes import field, is_a, parts, text
-from storyd.analysis.js.scopes import free_references
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.outline import needed_version
 from storyd.analysis.tsx import names
@@ -150,7 +149,8 @@ class DraftReader:
     def finished(self, spec: Raw) -> Raw:
         """Adds the types that are imported, and leaves out what stayed empty."""
         module = self._source.module
-        used = {text(name): name for name in _type_mentions(module.root)} if module.imports else {}
+        imported = (name for name in self._source.outer_names.values() if text(name) in module.imports)
+        used = {text(name): name for name in imported if _is_type(name)}
         for local, origin in sorted(module.imports.items()):
             if (
                 local in used
@@ -161,10 +161,17 @@ class DraftReader:
         return {key: value for key, value in spec.items() if value or key == "pages" or key == "title"}
 
     def _used_names(self) -> set[str]:
-        """Gives the names that the constants and components take from outside themselves."""
+        """Gives the components that a constant or a component uses."""
         holders = [*self._constants, *(item.function for item in self._components.values())]
         own_names = {field(holder, "name") for holder in holders}
-        return {text(name) for holder in holders for name in free_references(holder) if name not in own_names}
+        mentions = (name for name in self._source.outer_names.values() if text(name) in self._components)
+        spans = sorted((holder.start_byte, holder.end_byte) for holder in holders)
+        used = set()
+        for name in (name for name in mentions if name not in own_names):
+            index = bisect_right(spans, name.start_byte, key=lambda span: span[0])
+            if index and name.start_byte < spans[index - 1][1]:
+                used.add(text(name))
+        return used
 
     def _shown(self, used: set[str]) -> list[_Component]:
         """Gives the components that get a page: those exported, less any that only other components can give props."""
@@ -228,12 +235,8 @@ def _needs_props(component: _Component, used: set[str]) -> bool:
     return component.name in used or not has_defaults
 
 
-def _type_mentions(root: Node) -> Iterator[Node]:
-    for node in nodes.descendants(root):
-        if node.type == "type_identifier" or (
-            node.type == "identifier" and is_a(node.parent, "nested_type_identifier")
-        ):
-            yield node
+def _is_type(name: Node) -> bool:
+    return name.type == "type_identifier" or is_a(name.parent, "nested_type_identifier")
 
 
 def _type_import(local: str, origin: Import) -> str:

@@ -1,6 +1,7 @@
 """A draft's text: its problems, and where in it each value of the spec was written."""
 
 from bisect import bisect_right
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve
@@ -9,7 +10,7 @@ from tree_sitter import Node
 from storyd.analysis.diagnostics import Lines, Position
 from storyd.analysis.js.module import Module
 from storyd.analysis.js.nodes import text
-from storyd.analysis.js.scopes import declaring_scope
+from storyd.analysis.js.scopes import free_references
 from storyd.analysis.spec.issues import Issue
 
 _Holder = TypeVar("_Holder", dict[str, Any], list[Any])
@@ -43,6 +44,11 @@ class Source:
             self._line_starts.append(self._line_starts[-1] + len(line) + 1)
         self._written: dict[tuple[int, str | int], _Written] = {}
 
+    @cached_property
+    def outer_names(self) -> dict[int, Node]:
+        """Each name that no function or block declares, by its first byte."""
+        return {name.start_byte: name for name in free_references(self.module.root)}
+
     def between(self, start: int, end: int) -> str:
         return self.module.source[start:end].decode(errors="replace")
 
@@ -63,7 +69,7 @@ class Source:
 
     def is_free(self, name: Node) -> bool:
         """Tells whether the draft itself does not declare a name where it stands. It may import it."""
-        return text(name) not in self.module.bindings and declaring_scope(name) is None
+        return text(name) not in self.module.bindings and name.start_byte in self.outer_names
 
     def put(
         self, holder: _Holder, key: Any, value: object, at: Node, key_at: Node | None = None, copies: Any = ()

@@ -64,8 +64,8 @@ _RULES = [
     "Other components, constants, helper functions and types may stand beside it.",
     "Components need no import: a bare name means the project's, or else a library's, or else an icon. Import one "
     "to pick another. Import types, except React's. Nothing else can be imported.",
-    "The only hooks are useState, useMemo and useCallback, and no library's. There are no assignments, push, loops, `new` (Date, Set), "
-    "regular expressions, timers, async, refs, console, window or DOM. Write dates as text.",
+    "The only hooks are React's useState, useMemo and useCallback. There are no assignments, push, loops, `new` "
+    "(Date, Set), regular expressions, timers, async, refs, console, window or DOM. Write dates as text.",
     "navigate('order-list') or href=\"#order-list\" goes to the page OrderList. "
     "OrderList.page = { title, width, theme } sets a page up.",
     "Draft first: a write checks every name and prop, and lists all problems by line. Mend them with `edits`.",
