@@ -1,12 +1,17 @@
 """What the compiler says of a spec's expressions, through the real daemon on an application."""
 
 import json
+import random
 
 import jsonschema_rs
 import pytest
 
+from support.accuracy import compiler_errors
 from support.apps import make_app
 from support.mockups import NODE, codes, door_to, node, spec
+from support.packages import FULL
+from support.random_drafts import damaged, random_draft
+from support.typed_drafts import typed_draft
 
 BADGE = "src/components/StatusBadge.tsx"
 MORE = {
@@ -216,3 +221,39 @@ def test_code_tools_see_into_parts_and_expressions(door, crew):
     assert usages("lucide-react#UserPlus") == ["UserPlus"]
     assert len(usages("components-button")) == 1
     assert marked(crew.call("code.lint", files=["mockups"])["data"]["findings"]) == ["bg-[#dc2"]
+
+
+def verdicts(door, drafts):
+    """For each draft: its text, our errors, our warnings, and the compiler's errors in that very text."""
+    options = {"strict": True, "paths": {"@/*": [str(door.project / "src/*")]}}
+    theirs = compiler_errors(door.project.root, dict(enumerate(drafts)), options)
+    answers = [door("write-spec", mockup="draft", tsx=text) for text in drafts]
+    return [(drafts[n], answer["errors"], answer["warnings"], theirs[n]) for n, answer in enumerate(answers)]
+
+
+def test_the_verdict_on_generated_drafts_is_the_compilers(door, tmp_path):
+    count = 400 if FULL else 12
+    drafts = [typed_draft(random.Random(seed), is_mutated=seed % 4 > 0) for seed in range(count)]
+
+    found = verdicts(door, drafts)
+
+    differing = [item for item in found if bool(item[1]) != bool(item[3])]
+    (tmp_path / "differing.json").write_text(json.dumps(differing, indent=2))
+    refused = sum(bool(errors) for _, errors, _, _ in found)
+    print(f"{count} drafts, {refused} refused, {len(differing)} differ")
+    assert [item[1:] for item in differing] == []
+    assert count / 4 < refused < count * 3 / 4
+
+
+def test_no_damaged_draft_passes_unnoticed_or_gets_a_type_error_that_the_compiler_lacks(door, tmp_path):
+    chances = map(random.Random, range(600 if FULL else 10))
+    drafts = [damaged(chance, random_draft(chance).text) for chance in chances]
+
+    found = verdicts(door, [text for text in drafts if "\0" not in text])
+
+    (tmp_path / "found.json").write_text(json.dumps(found, indent=2))
+    missed = [item[1:] for item in found if item[3] and not item[1] and not item[2]]
+    of_types = ("type-mismatch", "option-invalid", "option-missing", "name-unknown")
+    invented = [item[1:] for item in found if not item[3] and item[1] and all(e["code"] in of_types for e in item[1])]
+    print(f"{len(found)} drafts, {len(missed)} missed, {len(invented)} invented")
+    assert (missed, invented) == ([], [])
