@@ -1,13 +1,17 @@
-"""A warm patch over MCP, beside the warm compiler checking the same page as TSX; and how the cost grows."""
+"""A warm patch and a warm TSX write over MCP, beside the warm compiler on the same page; and how the cost grows."""
 
+import contextlib
 import itertools
 import json
 import random
+import shutil
+import statistics
 
 from benchmarks.harness import median_ms
 from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.supervisor import Compiler
 from storyd_client.demo import copy_sample
+from support.apps import SOURCES, app_packages
 from support.mockups import Door, node, spec
 from support.packages import sample_packages
 from support.project import Project
@@ -45,37 +49,72 @@ def patch_ms(project, pipe, count, runs):
     return median_ms(patch, runs)
 
 
-def recheck_ms(project, code, runs):
-    """The compiler at its best: one running program, told which file changed, and asked about that file alone."""
+@contextlib.contextmanager
+def warm_compiler(project, code):
+    """The compiler at its best: one running program, told which file changed, and asked about that file alone.
+
+    It gives a function that checks the code once more, with a new heading.
+    """
     file, edits = project / "src/Page.tsx", itertools.count(1)
     options = {"jsx": 4, "module": 99, "moduleResolution": 100, "target": 99, "strict": True, "skipLibCheck": True}
     options["paths"] = {"@/*": [str(project / "src/*")]}
-
-    def measure(session):
-        file.write_text(code)
-        state = session.call("createSnapshot", createPrograms=[{"rootFiles": [str(file)], "compilerOptions": options}])
-        handle, snapshot = state["projects"][0]["handle"], state["snapshot"]
-
-        def errors_in(text):
-            nonlocal snapshot
-            file.write_text(text)
-            changes = {"fileNotifications": {"changed": [str(file)]}, "ensurePrograms": True}
-            earlier, snapshot = snapshot, session.call("updateSnapshot", snapshot=snapshot, changes=changes)["snapshot"]
-            session.call("release", snapshot=earlier)
-            return session.call("getSemanticDiagnostics", snapshot=snapshot, project=handle, files=[str(file)])
-
-        def recheck():
-            assert not errors_in(code.replace(HEADING, f"{HEADING} {next(edits)}"))
-
-        assert errors_in(code.replace("<h1>", "<h1 nonsense>")), "the compiler did not see the edit"
-        recheck()
-        return median_ms(recheck, runs)
-
     compiler = Compiler(str(project.root))
+
+    def call(method, **params):
+        return compiler.run(lambda session: session.call(method, **params), Caller())
+
+    def errors_in(session, text):
+        nonlocal snapshot
+        file.write_text(text)
+        changes = {"fileNotifications": {"changed": [str(file)]}, "ensurePrograms": True}
+        earlier, snapshot = snapshot, session.call("updateSnapshot", snapshot=snapshot, changes=changes)["snapshot"]
+        session.call("release", snapshot=earlier)
+        return session.call("getSemanticDiagnostics", snapshot=snapshot, project=handle, files=[str(file)])
+
+    def measure(session, runs):
+        return median_ms(lambda: check(session), runs)
+
+    def check(session):
+        assert not errors_in(session, code.replace(HEADING, f"{HEADING} {next(edits)}"))
+
     try:
-        return compiler.run(measure, Caller())
+        file.write_text(code)
+        state = call("createSnapshot", createPrograms=[{"rootFiles": [str(file)], "compilerOptions": options}])
+        handle, snapshot = state["projects"][0]["handle"], state["snapshot"]
+        broken = f"{code}\nexport const wrong: number = '';"
+        assert compiler.run(lambda session: errors_in(session, broken), Caller()), "the compiler did not see the edit"
+        yield lambda runs: compiler.run(lambda session: measure(session, runs), Caller())
     finally:
         compiler.stop()
+        file.unlink()
+
+
+def team_page(project):
+    """The app's own page, with its stories' data and a page that renders it."""
+    page = (project / "src/pages/TeamPage.tsx").read_text().replace("Team members", HEADING)
+    stories = (project / "src/pages/TeamPage.stories.tsx").read_text().split("\n")
+    data = [line for line in stories if line.startswith(("const names", "const members"))]
+    return "\n".join([page, *data, "export function Team() { return <TeamPage members={members} />; }"])
+
+
+def tsx_write(table, scratch):
+    """The two take turns, so that a busy machine slows both alike."""
+    project, edits = Project(scratch / "crew-app"), itertools.count(1)
+    shutil.copytree(SOURCES / "crew-app", project.root)
+    (project / "node_modules").symlink_to(app_packages("crew-app"))
+    code = team_page(project)
+
+    def write():
+        draft = code.replace(HEADING, f"{HEADING} {next(edits)}")
+        assert json.loads(pipe.call_tool("mockup_write_spec", {"mockup": "team", "tsx": draft}))["ok"]
+
+    try:
+        with warm_compiler(project, code) as recheck_ms, McpPipe(project) as pipe:
+            rounds = [(median_ms(write, 3), recheck_ms(3)) for _ in range(15)][1:]
+    finally:
+        project.stop()
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    table.add_margin("Write TeamPage.tsx as a mockup over MCP; the compiler on the same file", ours, theirs, 20)
 
 
 def run(table, scratch):
@@ -86,11 +125,11 @@ def run(table, scratch):
         with McpPipe(project) as pipe:
             ours = patch_ms(project, pipe, 200, 100)
             code = Door(project, pipe)("export", mockup="draft")["code"]
-            table.add(
-                "Patch a 200-node mockup over MCP; the compiler on its TSX", ours, recheck_ms(project, code, 40), 2
-            )
+            with warm_compiler(project, code) as recheck_ms:
+                table.add("Patch a 200-node mockup over MCP; the compiler on its TSX", ours, recheck_ms(40), 2)
             for count, runs in ((2_000, 20), (20_000, 7)):
                 measure = f"Patch a {count:,}-node mockup; {count // 200} times the 200-node patch"
                 table.add(measure, patch_ms(project, pipe, count, runs), ours * count / 200, 1)
     finally:
         project.stop()
+    tsx_write(table, scratch)

@@ -88,6 +88,10 @@ class Table:
         judged = verdict(f"{goal}x", theirs / ours >= goal) if goal and theirs else ""
         self.row(_RATIO_COLUMNS, measure, shown(ours, unit), shown(theirs, unit), ratio, judged)
 
+    def add_margin(self, measure, ours, theirs, most_ms):
+        judged = verdict(f"at most {most_ms} ms more", ours <= theirs + most_ms)
+        self.row(_RATIO_COLUMNS, measure, shown(ours, "ms"), shown(theirs, "ms"), f"{ours - theirs:+.0f} ms", judged)
+
     def add_share(self, measure, ours, theirs=None):
         self.row(_RATIO_COLUMNS, measure, f"{ours:.1f}%", "" if theirs is None else f"{theirs:.1f}%")
 

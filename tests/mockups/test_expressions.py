@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import jsonschema_rs
 import pytest
@@ -221,6 +222,19 @@ def test_code_tools_see_into_parts_and_expressions(door, crew):
     assert usages("lucide-react#UserPlus") == ["UserPlus"]
     assert len(usages("components-button")) == 1
     assert marked(crew.call("code.lint", files=["mockups"])["data"]["findings"]) == ["bg-[#dc2"]
+
+
+def test_a_spec_that_the_first_release_saved_keeps_its_meaning_and_its_text(door, crew):
+    stored, file = Path(__file__).with_name("spec_of_first_release.json").read_bytes(), crew / "mockups/old/spec.json"
+    crew.write({"mockups/old/spec.json": stored})
+
+    read, exported = door("read-spec", mockup="old"), door("export", mockup="old")
+
+    assert (read["errors"], read["warnings"], read["value"]) == ([], [], json.loads(stored))
+    assert "data-prices={{ $: '5 + 1' }}" in exported["code"]
+    assert file.read_bytes() == stored
+    assert door.patch({"op": "replace", "path": "#head/options/title", "value": "All"}, mockup="old")["ok"]
+    assert file.read_bytes() == stored.replace(b'"Team"', b'"All"')
 
 
 def verdicts(door, drafts):
