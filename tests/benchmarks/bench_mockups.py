@@ -6,6 +6,7 @@ import json
 import random
 import shutil
 import statistics
+from functools import partial
 
 from benchmarks.harness import median_ms
 from storyd.workspace.caller import Caller
@@ -104,17 +105,20 @@ def tsx_write(table, scratch):
     (project / "node_modules").symlink_to(app_packages("crew-app"))
     code = team_page(project)
 
-    def write():
-        draft = code.replace(HEADING, f"{HEADING} {next(edits)}")
+    def write(edited):
+        draft = code.replace(edited, f"{edited}{next(edits)}")
         assert json.loads(pipe.call_tool("mockup_write_spec", {"mockup": "team", "tsx": draft}))["ok"]
 
     try:
         with warm_compiler(project, code) as recheck_ms, McpPipe(project) as pipe:
-            rounds = [(median_ms(write, 3), recheck_ms(3)) for _ in range(15)][1:]
+            for what, edited in (("a text", HEADING), ("an expression", "found.length / 12")):
+                rounds = [(median_ms(partial(write, edited), 3), recheck_ms(3)) for _ in range(8)][1:]
+                ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+                table.add_margin(
+                    f"Write TeamPage.tsx over MCP with {what} changed; the compiler on it", ours, theirs, 20
+                )
     finally:
         project.stop()
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-    table.add_margin("Write TeamPage.tsx as a mockup over MCP; the compiler on the same file", ours, theirs, 20)
 
 
 def run(table, scratch):

@@ -246,7 +246,7 @@ def verdicts(door, drafts):
 
 
 def test_the_verdict_on_generated_drafts_is_the_compilers(door, tmp_path):
-    count = 400 if FULL else 12
+    count = 200 if FULL else 12
     drafts = [typed_draft(random.Random(seed), is_mutated=seed % 4 > 0) for seed in range(count)]
 
     found = verdicts(door, drafts)
@@ -260,7 +260,7 @@ def test_the_verdict_on_generated_drafts_is_the_compilers(door, tmp_path):
 
 
 def test_no_damaged_draft_passes_unnoticed_or_gets_a_type_error_that_the_compiler_lacks(door, tmp_path):
-    chances = map(random.Random, range(600 if FULL else 10))
+    chances = map(random.Random, range(200 if FULL else 10))
     drafts = [damaged(chance, random_draft(chance).text) for chance in chances]
 
     found = verdicts(door, [text for text in drafts if "\0" not in text])

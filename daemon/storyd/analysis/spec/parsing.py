@@ -28,7 +28,7 @@ _PROTOTYPE_KEYS = frozenset({"__proto__", "constructor", "prototype"})
 _OLD_OCTAL = re.compile(r"0[0-9_]")
 _MAY_HIDE = re.compile(rb"/|--|import")
 _LINE_END = re.compile(r"\r\n?")
-_CHANGE = "Keep what changes in state, and call its setter with the new value."
+_CHANGE = "Build the value in one expression, with spreads and ? :, or keep it in state and call its setter."
 _LOOP = "A loop", "Use map, filter or reduce, or Array.from({ length: n }, (_, i) => ...)."
 _FUNCTION = "This form of function", "Write an arrow function, such as (x) => x + 1."
 _JSX = "JSX in an expression's text", 'Put a name such as $row here, and the nodes under the key "$row".'

@@ -107,12 +107,16 @@ class Array:
 
 @frozen(eq=False)
 class Record:
-    """An object type. `signatures` are its index signatures; an open one may have keys that cannot be known."""
+    """An object type. `signatures` are its index signatures; an open one may have keys that cannot be known.
+
+    In the props of a component that `is_generic`, one value may narrow what another can be.
+    """
 
     fields: dict[str, Shape] = Factory(dict)
     required: tuple[str, ...] = ()
     signatures: tuple[tuple[re.Pattern[str], Shape], ...] = ()
     is_open: bool = False
+    is_generic: bool = False
 
     def shape_of(self, key: str) -> Shape | None:
         if key in self.fields:
@@ -142,6 +146,7 @@ def load_records(tables: dict[str, Any]) -> list[Record]:
             tuple(name for name, (_, is_required) in row["fields"].items() if is_required),
             tuple((re.compile(pattern), shapes[number]) for pattern, number in row["signatures"]),
             row["isOpen"],
+            tables.get("isGeneric", False),
         )
         for row in tables["records"]
     ]

@@ -72,6 +72,8 @@ def _reason(complaint: TypeComplaint) -> str:
 
 
 def _advice(complaint: TypeComplaint) -> str:
+    if complaint.code in _NO_NAME:
+        return " Declare the type, or bring it in with `import type`."
     return _NARROW if _WIDENED.search(complaint.lines[-1]) else ""
 
 

@@ -6,10 +6,12 @@ from storyd.analysis.js.module import Module
 from storyd.analysis.json_text import JsonPath
 from storyd.analysis.spec.check import Checked
 from storyd.analysis.spec.fit import Fitter
+from storyd.analysis.spec.nodes import Node, Slot
+from storyd.analysis.spec.shapes import ANYTHING
 from storyd.analysis.tsx import names
 from storyd.analysis.tsx.layout import is_identifier, string
 from storyd.analysis.tsx.marks import Marks, Printed
-from storyd.analysis.tsx.printing import Printer, Raw, listed
+from storyd.analysis.tsx.printing import Children, Element, Printer, Raw, listed
 from storyd.analysis.tsx.typed import TypedDialect
 from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.imports import import_lines
@@ -18,6 +20,22 @@ from storyd.services.mockup.blocks import story_entry, style_record
 from storyd.services.mockup.code_file import CodeFile
 from storyd.services.mockup.names import Meaning
 from storyd.workspace.snapshot import Snapshot
+
+
+def _is_settled(node: Node) -> bool:
+    """Tells whether the shapes give the compiler's own verdict: each prop is a plain literal, or takes any children."""
+    block, variant = node.block, node.variant
+    if block is None or variant is None or block.kind == "story" or node.spread is not None or len(block.variants) > 1:
+        return False
+    if variant.is_open or (variant.is_generic and node.props.keys() - {"children"}):
+        return False
+    for key, value in node.props.items():
+        shape = variant.shape_of(key) or ANYTHING
+        is_literal = value is None or isinstance(value, str | int | float)
+        takes_children = shape.is_react_node or (block.kind == "tag" and key == "children")
+        if shape.unresolved or not (is_literal or (isinstance(value, Slot) and takes_children)):
+            return False
+    return True
 
 
 class _CompilersDialect(TypedDialect):
@@ -30,6 +48,18 @@ class _CompilersDialect(TypedDialect):
 
     def react(self, name: str) -> str:
         return self._file.react(name)
+
+    def element(self, node: Raw, path: JsonPath, props: dict[str, object], own_tag: str | None) -> Element:
+        """Leaves only the nodes and expressions within a node that needs no more checking.
+
+        That spares the compiler its props, and an edit of those or of its texts needs no compiler at all.
+        """
+        compiled = self._nodes.get(path)
+        if compiled is None or not _is_settled(compiled):
+            return super().element(node, path, props, own_tag)
+        slots = [slot for slot in props.values() if isinstance(slot, Children)]
+        items = [(at, child) for slot in slots for at, child in slot.items if not isinstance(child, str)]
+        return Element(self.react("Fragment"), {"children": Children(path, items=items)} if items else {})
 
     def _tag_for(self, kind: str, name: str) -> str:
         if kind != "story":

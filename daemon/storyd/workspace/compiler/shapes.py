@@ -61,7 +61,7 @@ def _read(probe: Probe) -> Row:
     reader, accepted = ShapeReader(probe.program), accepted_props(probe, probe.type)
     variants = reader.variants(probe, accepted)
     own = {"variants": variants, "problem": accepted.problem, "hasDefaults": reader.has_defaults(accepted)}
-    return reader.tables() | own
+    return reader.tables() | own | {"isGeneric": accepted.generic is not None}
 
 
 def tag_target(snapshot: Snapshot, tag: str) -> Target:
