@@ -14,7 +14,7 @@ from storyd.analysis.lint.model import Rule
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
-from storyd.analysis.usage.model import Extent, FileKind, FileUses
+from storyd.analysis.usage.model import Extent, FileKind, FileUses, Form
 from storyd.analysis.usage.reading import read_uses
 from storyd.services.code.files import READ_EXTENSIONS, file_kind, repository_files
 from storyd.services.code.uses import file_uses, resolved_uses
@@ -89,9 +89,16 @@ def spec_findings(snapshot: Snapshot, path: str, text: str) -> LintReport:
 def saved_spec_issues(snapshot: Snapshot, mockup: str) -> list[Issue]:
     """Gives the findings that the checker of specs does not, as its warnings."""
     path = file_path(snapshot, mockup)
-    found = file_findings(snapshot, path).findings if _is_wanted(snapshot, path) else ()
-    findings = [finding for finding in found if not finding.is_reported_elsewhere]
-    text = disk.text_or_empty(snapshot, path) if findings else "{}"
+    if not _is_wanted(snapshot, path):
+        return []
+    text = disk.text_or_empty(snapshot, path)
+    uses = linted_spec_uses(snapshot, text)
+    # The checker has seen to the props of components, and the rules on those would read all the project's uses.
+    elements = (item if item.form is Form.HTML else evolve(item, attributes=()) for item in uses.elements)
+    found = lint_uses(snapshot, path, text, evolve(uses, elements=tuple(elements)), FileKind.MOCKUP).findings
+    findings = [finding for finding in found if finding.code not in _CHECKED_IN_SPECS]
+    if not findings:
+        return []
     lines, located = Lines(text), sorted(places(text), key=lambda place: place.start)
     issues = []
     for finding in findings:
