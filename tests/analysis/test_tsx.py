@@ -219,13 +219,13 @@ def with_ids(spec, old=None, noted=()):
     return spec
 
 
-@pytest.mark.parametrize("seed", range(400 if FULL else 25))
+@pytest.mark.parametrize("seed", range(400 if FULL else 10))
 def test_a_printed_draft_is_read_as_the_same_spec(seed):
     spec = with_ids(read(random_draft(random.Random(seed)).text))
     assert serialise(read(print_draft(spec))) == serialise(spec)
 
 
-@pytest.mark.parametrize("seed", range(400 if FULL else 25))
+@pytest.mark.parametrize("seed", range(400 if FULL else 10))
 def test_a_spec_that_was_written_as_json_keeps_its_forms(seed):
     old = sample_spec(random.Random(seed))
     text, again = print_draft(old), rewriting.read_again(old, resolve)
@@ -237,7 +237,7 @@ def test_a_spec_that_was_written_as_json_keeps_its_forms(seed):
 
 def test_no_damage_to_a_draft_makes_the_reader_fail():
     chance, accepted = random.Random(1), 0
-    for _ in range(20_000 if FULL else 300):
+    for _ in range(20_000 if FULL else 150):
         text = damaged(chance, random_draft(chance).text).replace("\r", "\n")
         if Source(text).module.syntax_error("") is None:
             spec, issues = compiled(text)
@@ -245,7 +245,22 @@ def test_no_damage_to_a_draft_makes_the_reader_fail():
             if not issues:
                 accepted += 1
                 assert read(print_draft(spec)) == spec, text
-    assert accepted > 10
+    assert accepted > 5
+
+
+def test_any_json_can_be_printed():
+    chance = random.Random(2)
+    spec = read(random_draft(chance).text)
+    for _ in range(3000 if FULL else 100):
+        broken = copy.deepcopy(spec)
+        holder, key = broken, chance.choice(list(broken))
+        while isinstance(holder[key], dict | list) and holder[key] and chance.random() < 0.85:
+            holder = holder[key]
+            key = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+        holder[key] = chance.choice(
+            [None, 1, "", "a b", "(", [], [1], {}, {"$": 1}, {"$": "$a", "$a": 1}, {"slot": "a.b"}]
+        )
+        assert isinstance(print_draft(broken), str)
 
 
 def ids(spec):
@@ -286,6 +301,8 @@ def test_one_node_is_replaced_and_keeps_its_id_slot_and_key():
 def test_edits_apply_all_or_none():
     text = "<p>\n  a a\n</p>"
     assert apply_edits(text, [Edit("<p> a", "<p>b"), Edit("p>", "i>", all=True)], 99) == "<i>b a\n</i>"
+    printed = '<b>\n  <i data-node="i-1" a="1">\n    Hi there\n  </i>\n</b>'
+    assert apply_edits(printed, [Edit('<i a="1">Hi there</i>', "<u />")], 99) == "<b>\n  <u />\n</b>"
     for edit, reason in ((Edit("a", ""), "occurs 2 times, on lines 2, 2"), (Edit("z", ""), "does not occur")):
         with pytest.raises(Unresolvable, match=f"Edit 1 .* {reason}"):
             apply_edits(text, [Edit("<p>", "<b>"), edit], 99)

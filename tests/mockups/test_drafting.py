@@ -134,6 +134,14 @@ def test_a_refused_draft_is_mended_by_edits_even_after_a_restart(door):
     assert "Read" in saved(door, edits=[{"old": '"button-1">Sent', "new": '"button-1">Read'}])
 
 
+def test_a_mended_draft_does_not_overwrite_what_came_after_its_digest(door):
+    digest = write(door, "export const Home = () => <p>One</p>")["digest"]
+    assert not write(door, "export const Home = () => <p>{two}</p>", digest=digest)["ok"]
+    door.project.write({SPEC: spec("By hand")})
+
+    assert [issue["code"] for issue in write(door, edits=[{"old": "two", "new": "2"}])["errors"]] == ["digest-stale"]
+
+
 def test_a_refused_spec_is_mended_by_a_patch(door):
     assert not door.write(spec(node("Buton", "Save", id="save")))["ok"]
     assert door.patch({"op": "replace", "path": "#save/type", "value": "Button"}, refused=True)["ok"]

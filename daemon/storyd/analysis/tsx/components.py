@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from storyd.analysis.js import nodes
 from storyd.analysis.js.nodes import field, is_a, parts, text
-from storyd.analysis.js.scopes import declared_names, free_references
+from storyd.analysis.js.scopes import free_references
 from storyd.analysis.spec.declarations import setter_of
 from storyd.analysis.tsx.elements import ElementReader, is_data
 from storyd.analysis.tsx.javascript import bare, hook_name, result_of
@@ -156,9 +156,11 @@ class ComponentReader:
             self._source.refuse(pattern, _STATE_FORM)
             return self._put({"const": text(pattern)}, "value", {"$": STAND_IN}, declaration)
         names = parts(pattern)
-        taken = declared_names((declaration.parent and declaration.parent.parent) or declaration)
-        raw: Raw = self._put({}, "state", unused("state", taken) if form[1] == "," else text(names[0]), names[0])
-        setter = text(names[-1]) if ",n" in form else unused(setter_of(raw) or "", taken)
+        # A name that the draft leaves out is made up.
+        state = unused("state", self._source.words) if form[1] == "," else text(names[0])
+        raw: Raw = self._put({}, "state", state, names[0])
+        self._source.words.add(state)
+        setter = text(names[-1]) if ",n" in form else unused(setter_of(raw) or "", self._source.words)
         if setter != setter_of(raw):
             self._put(raw, "setter", setter, names[-1])
         if (type_ := nodes.first_part(field(call, "type_arguments"))) is not None:

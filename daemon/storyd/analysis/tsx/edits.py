@@ -9,6 +9,8 @@ from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.patch import Unresolvable
 
 _MOST_LINES_NAMED = 8
+_TOKEN = re.compile(r"\s+|<[\w.]+|\w+|.")
+_AN_ID = r'(?:\s+data-node="[\w-]*")?'
 
 
 @frozen
@@ -18,10 +20,22 @@ class Edit:
     all: bool = param("Replace it wherever it occurs.", default=False)
 
 
+def _loose(token: re.Match[str]) -> str:
+    if token[0].isspace():
+        is_between_words = token.string[token.start() - 1].isalnum() and token.string[token.end()].isalnum()
+        return r"\s+" if is_between_words else r"\s*"
+    if token[0].startswith("<") and len(token[0]) > 1:
+        return r"\s*" + re.escape(token[0]) + _AN_ID
+    return rf"\s*{token[0]}\s*" if token[0] in "<>" else re.escape(token[0])
+
+
 def _occurrences(text: str, old: str) -> list[re.Match[str]]:
-    """Finds a text as it is, or else with any white space where it has some."""
+    """Finds a text as it is, or else as the printer may have laid it out, with the ids of its nodes."""
     exact = list(re.finditer(re.escape(old), text))
-    return exact or (list(re.finditer(r"\s+".join(map(re.escape, old.split())), text)) if old.strip() else [])
+    if exact or not old.strip():
+        return exact
+    pattern = re.sub(r"(?:\\s\*)+", r"\\s*+", _TOKEN.sub(_loose, old.strip()))
+    return list(re.finditer(pattern.removeprefix(r"\s*+").removesuffix(r"\s*+"), text))
 
 
 def apply_edits(text: str, edits: list[Edit], longest: int) -> str:

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.js.scopes import declared_names
 from storyd.analysis.spec import syntax
 from storyd.analysis.spec.options import FIXTURE, PAGE
 from storyd.analysis.spec.parsing import parse_expression
@@ -102,6 +103,12 @@ def is_data(node: Node) -> bool:
     if any(item.type == "spread_element" for item in items):
         return False
     return not items or any(item.type in ("array", "object") or _scalar(item) is not _NOT_LITERAL for item in items)
+
+
+def _is_declared_around(node: Node | None, name: str) -> bool:
+    while node is not None and name not in declared_names(node):
+        node = node.parent
+    return node is not None
 
 
 def _is_in_type(name: Node) -> bool:
@@ -293,7 +300,8 @@ class ElementReader:
         origin = self._origin(root) if is_name(written) else None
         if origin is not None:
             meant = self._resolve(origin, text(root), tuple(written.split(".")[1:]))
-            is_hidden = meant.short.partition(".")[0] in self._declared
+            head = meant.short.partition(".")[0]
+            is_hidden = head in self._declared or (head != text(root) and _is_declared_around(opening, head))
             self._put(raw, "type", meant.exact if is_hidden else meant.short, name)
         elif written == STORY_TAG and STORY_ID in attributes and self._source.is_free(root):
             attribute = attributes.pop(STORY_ID)

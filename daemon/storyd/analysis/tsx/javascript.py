@@ -176,7 +176,8 @@ class TextWriter:
         if kind == "comment":
             return
         if bare(node).type in nodes.JSX_ELEMENTS and not is_a(node.parent, "if_statement", "switch_statement"):
-            name = unused("$" + _hole_name(node, self._hole), self._holes)
+            name = "$" + _hole_name(node, self._hole)
+            name = unused(f"{name}{len(self._holes) + 1}", self._holes) if name in self._holes else name
             self._holes[name] = bare(node)
             # In `return(<A />)` the parentheses were all that parted the words.
             self._add(" " + name if self._pieces and self._pieces[-1].text[-1:].isalpha() else name, node)

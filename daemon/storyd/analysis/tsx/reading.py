@@ -6,9 +6,11 @@ from typing import Any
 from attrs import frozen
 from tree_sitter import Node
 
+from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.js import nodes
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.js.nodes import field, is_a, parts, text
+from storyd.analysis.spec.envelope import MAX_PAGES, MAX_PARTS
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.spec.outline import needed_version
 from storyd.analysis.tsx import names
@@ -42,7 +44,7 @@ class _Component:
 
 
 class DraftReader:
-    """Reads one draft, whose syntax must be sound. Its problems gather in the source."""
+    """Reads one draft, whose syntax must be sound. Its problems gather in the source, but a limit raises."""
 
     def __init__(self, source: Source, resolve: Resolve, declared: frozenset[str] = frozenset()) -> None:
         self.elements = ElementReader(source, resolve, declared | source.module.bindings.keys())
@@ -59,6 +61,9 @@ class DraftReader:
         self._exported = {item.local or nodes.identifier(_inside_wrappers(item.value)) for item in exports}
         for statement in source.module.root.named_children:
             self._sort(statement)
+        if len(self._components) > MAX_PAGES + MAX_PARTS:
+            message = f"There are more components than the limits of {MAX_PAGES} pages and {MAX_PARTS} parts allow."
+            raise SourceError("limit-exceeded", message)
 
     def _sort(self, statement: Node) -> None:
         kind = statement.type

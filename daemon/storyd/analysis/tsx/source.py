@@ -1,5 +1,6 @@
 """A draft's text: its problems, and where in it each value of the spec was written."""
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -16,6 +17,9 @@ from storyd.analysis.spec.issues import Issue
 _Holder = TypeVar("_Holder", dict[str, Any], list[Any])
 
 SYNTAX, UNSUPPORTED = "tsx-syntax", "tsx-unsupported"
+
+# No answer has room for more.
+_MOST_PROBLEMS = 500
 
 
 class Copied(NamedTuple):
@@ -49,6 +53,10 @@ class Source:
         """Each name that no function or block declares, by its first byte."""
         return {name.start_byte: name for name in free_references(self.module.root)}
 
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"[\w$]+", self.module.source.decode()))
+
     def between(self, start: int, end: int) -> str:
         return self.module.source[start:end].decode(errors="replace")
 
@@ -65,7 +73,8 @@ class Source:
         return line[: len(line) - len(line.lstrip())]
 
     def refuse(self, node: Node, message: str, code: str = UNSUPPORTED) -> None:
-        self.problems.append(Issue((), code, message, position=self.position(node.start_byte)))
+        if len(self.problems) < _MOST_PROBLEMS:
+            self.problems.append(Issue((), code, message, position=self.position(node.start_byte)))
 
     def is_free(self, name: Node) -> bool:
         """Tells whether the draft itself does not declare a name where it stands. It may import it."""

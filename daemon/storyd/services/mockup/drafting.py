@@ -10,6 +10,7 @@ from attrs import frozen
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.spec.annotations import anchored_ids
+from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.document import MAX_BYTES, Document, too_large
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.spec.outline import nodes_of
@@ -23,8 +24,7 @@ from storyd.services.docs.declaration import identity_of
 from storyd.services.docs.exports import find_import, resolve_source, source_of_import
 from storyd.services.docs.libraries.catalog import importer_file
 from storyd.services.mockup import files
-from storyd.services.mockup.blocks import compiled_meanings, meanings_in_packages
-from storyd.services.mockup.checking import saved_report
+from storyd.services.mockup.blocks import catalog, compiled_meanings, meanings_in_packages
 from storyd.services.mockup.names import Meaning, component_names, meanings
 from storyd.workspace.compiler.syntax import syntax_errors_in
 from storyd.workspace.resolve import is_relative
@@ -106,8 +106,8 @@ def _noted_ids(snapshot: Snapshot, name: str) -> set[str]:
     return set() if isinstance(notes, SourceError) else set(anchored_ids(notes))
 
 
-def _has_errors(snapshot: Snapshot, name: str) -> bool:
-    return any(issue.severity == "error" for issue in saved_report(snapshot, name).issues)
+def _has_errors(snapshot: Snapshot, spec: object) -> bool:
+    return any(issue.severity == "error" for issue in check_spec(spec, catalog(snapshot)).issues)
 
 
 def _whole(source: Source, resolve: Resolve, old: Any, *, keeps_forms: bool) -> tuple[Raw, Raw]:
@@ -130,7 +130,7 @@ def compile_draft(
         source = _parsed(snapshot, text)
         if node is None:
             # What is wrong in the old spec may not show in its draft, and could then never be mended.
-            keeps_forms = old is not None and not is_old_from_tsx and not _has_errors(snapshot, name)
+            keeps_forms = old is not None and not is_old_from_tsx and not _has_errors(snapshot, old)
             as_read, spec = _whole(source, resolve, old, keeps_forms=keeps_forms)
         else:
             as_read = spec = rewriting.with_node(old, node, source, resolve)

@@ -9,17 +9,20 @@ from attrs import asdict, frozen
 
 from storyd.workspace.state import state_folder
 
+Form = Literal["tsx", "json"]
+
 
 @frozen
 class Sent:
     """`draft` is a text of TSX, or a spec. `node` is the id of the one node that it replaces.
 
-    `is_all_there_is` says that nothing of the spec before it was kept but ids.
+    `digest` is the one that came with it. `is_all_there_is` says that nothing of the spec before it was kept but ids.
     """
 
     draft: Any
-    form: Literal["tsx", "json"]
+    form: Form
     node: str | None = None
+    digest: str | None = None
     is_all_there_is: bool = False
 
 
@@ -34,11 +37,12 @@ class SentDrafts:
     def _file(self, name: str) -> Path:
         return state_folder(self._root, "refused-drafts-v1") / f"{name}.json"
 
-    def refused(self, name: str) -> Sent | None:
+    def refused(self, name: str, form: Form) -> Sent | None:
         try:
-            return Sent(**orjson.loads(self._file(name).read_bytes()))
+            sent = Sent(**orjson.loads(self._file(name).read_bytes()))
         except (OSError, orjson.JSONDecodeError):
             return None
+        return sent if sent.form == form else None
 
     def accepted(self, name: str, digest: str | None) -> Sent | None:
         """Gives the draft that became the spec of that digest."""
@@ -56,5 +60,5 @@ class SentDrafts:
     def note_saved(self, name: str, digest: str | None, sent: Sent | None) -> None:
         with contextlib.suppress(OSError):
             self._file(name).unlink()
-        if sent is not None and sent.form == "tsx":
+        if sent is not None and sent.form == "tsx" and sent.node is None:
             self._accepted[name] = digest, sent

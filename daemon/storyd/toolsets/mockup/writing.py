@@ -122,7 +122,7 @@ def _write(name: str, draft: Draft, cause: Cause, digest: str | None, ctx: Conte
         lines = [f"Saved {name} (digest {written.digest})."]
     else:
         lines = [f"{name} was not changed: {counted(len(data['errors']), 'error')}."]
-        if attempt.sent is not None and service.sent.note_refused(name, attempt.sent):
+        if attempt.sent is not None and service.sent.note_refused(name, evolve(attempt.sent, digest=digest)):
             data["next"] = _mending(attempt.sent, ctx)
             lines.append(data["next"])
     if written.ok and cause is Cause.WRITE and (url := link_to(ctx, f"/mockup/{name}")):
@@ -141,6 +141,8 @@ def write_spec(given: WriteInput, ctx: Context) -> Outcome:
     if given.node is not None and given.spec is not None:
         raise StorydError("usage", f"`node` goes with `tsx`. For JSON, use {tool_name(ctx, 'patch-spec')}.")
 
+    refused = ctx.service(MockupService).sent.refused(name, "tsx") if given.edits else None
+
     def from_json(snapshot: Snapshot, old: bytes | None) -> Document:
         return _remembered(_given(given.spec, ctx), attempt)
 
@@ -149,17 +151,19 @@ def write_spec(given: WriteInput, ctx: Context) -> Outcome:
 
         accepted = ctx.service(MockupService).sent.accepted(name, None if old is None else digest_of(old))
         if given.tsx is None:
-            sent = _edited(name, given, accepted, lambda: files.present_document(snapshot, name, old).value, ctx)
+            sent = _edited(given.edits, refused, accepted, lambda: files.present_document(snapshot, name, old).value)
+            content = sent.draft.encode(errors="surrogatepass")
         else:
-            sent = Sent(disk.decode(_content(given.tsx, ctx), strict=True), "tsx", given.node)
-        attempt.sent = sent
+            sent, content = Sent("", "tsx", given.node), _content(given.tsx, ctx)
+        attempt.sent = sent = evolve(sent, draft=disk.decode(content, strict=True))
         present = files.present_document(snapshot, name, old).value if sent.node else files.usable_spec(old or b"")
         is_from_tsx = accepted is not None and accepted.is_all_there_is
         compiled = compile_draft(snapshot, name, sent.draft, present, node=sent.node, is_old_from_tsx=is_from_tsx)
         attempt.sent, attempt.placed = evolve(sent, is_all_there_is=compiled.is_all_read), compiled.placed
         return evolve(compiled.document, content=old if compiled.document.value is present else None)
 
-    return _write(name, from_tsx if given.spec is None else from_json, Cause.WRITE, given.digest, ctx, attempt)
+    digest = given.digest or (refused.digest if refused else None)
+    return _write(name, from_tsx if given.spec is None else from_json, Cause.WRITE, digest, ctx, attempt)
 
 
 def _remembered(document: Document, attempt: _Attempt) -> Document:
@@ -169,13 +173,12 @@ def _remembered(document: Document, attempt: _Attempt) -> Document:
     return document
 
 
-def _edited(name: str, given: WriteInput, accepted: Sent | None, present: Callable[[], Any], ctx: Context) -> Sent:
+def _edited(edits: list[Edit], refused: Sent | None, accepted: Sent | None, present: Callable[[], Any]) -> Sent:
     """Applies edits to the refused draft. With none, it tries the one that was saved, and then the spec's own."""
     from storyd.analysis.tsx.drafts import print_draft
 
     def drafts() -> Iterator[Sent]:
-        refused = ctx.service(MockupService).sent.refused(name)
-        if refused is not None and refused.form == "tsx":
+        if refused is not None:
             yield refused
             return
         if accepted is not None:
@@ -185,10 +188,10 @@ def _edited(name: str, given: WriteInput, accepted: Sent | None, present: Callab
     failures = []
     for sent in drafts():
         try:
-            return Sent(apply_edits(sent.draft, given.edits, MAX_BYTES), "tsx", sent.node)
+            return Sent(apply_edits(sent.draft, edits, MAX_BYTES), "tsx", sent.node)
         except Unresolvable as error:
             failures.append(str(error))
-    raise StorydError("edit-failed", failures[0])
+    raise StorydError("edit-failed", failures[0] + (" It was tried on the draft that was refused." if refused else ""))
 
 
 def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
@@ -202,8 +205,13 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
         raise StorydError("patch-failed", f"Operation {duplicate.path[0]} cannot be read. {duplicate.message}")
     operations = patch.value if isinstance(patch.value, list) else [patch.value]
 
+    refused = ctx.service(MockupService).sent.refused(name, "json") if given.refused else None
+    if given.refused and refused is None:
+        remedy = f"A draft in TSX is mended with `edits` in {tool_name(ctx, 'write-spec')}."
+        raise StorydError("patch-failed", f"{name} has no refused `spec`. {remedy}")
+
     def draft(snapshot: Snapshot, old: bytes | None) -> Document:
-        present = _refused_spec(name, ctx) if given.refused else files.present_document(snapshot, name, old)
+        present = Document(plain(refused.draft)) if refused else files.present_document(snapshot, name, old)
         try:
             # Rewriting a file with a repeated key would drop one of its values unseen, so those stay errors.
             patched = Document(apply_patch(present.value, operations), present.duplicates)
@@ -211,15 +219,8 @@ def patch_spec(given: PatchInput, ctx: Context) -> Outcome:
             raise StorydError("patch-failed", str(error)) from None
         return _remembered(patched, attempt) if given.refused else patched
 
-    return _write(name, draft, Cause.WRITE if given.refused else Cause.PATCH, given.digest, ctx, attempt)
-
-
-def _refused_spec(name: str, ctx: Context) -> Document:
-    sent = ctx.service(MockupService).sent.refused(name)
-    if sent is None or sent.form != "json":
-        remedy = f"Mend its TSX with `edits` in {tool_name(ctx, 'write-spec')}." if sent else "Leave out `refused`."
-        raise StorydError("patch-failed", f"{name} has no refused `spec`. {remedy}")
-    return Document(sent.draft)
+    digest = given.digest or (refused.digest if refused else None)
+    return _write(name, draft, Cause.WRITE if refused else Cause.PATCH, digest, ctx, attempt)
 
 
 def restore(given: RestoreInput, ctx: Context) -> Outcome:
