@@ -46,6 +46,7 @@ class TypeFlag:
     LITERAL = STRING_LITERAL | NUMBER_LITERAL
 
 
+_COMPOSED = TypeFlag.UNION | TypeFlag.INTERSECTION
 _REFERENCE = 4
 _PROPERTY = 4
 _TYPE_ALIAS = 1 << 19
@@ -103,8 +104,9 @@ class Program:
         self.library = session.library
         self.overlay = overlay
         self._scope = {"snapshot": created["snapshot"], "project": created["projects"][0]["handle"]}
-        self._union_members: dict[int, list[Type]] = {}
-        self._printed: dict[tuple[int, bool], str] = {}
+        self._parts: dict[int, list[Type]] = {}
+        self._bounds: dict[int, Type] = {}
+        self._printed: dict[tuple[int, int], str] = {}
         self._syntax_trees: dict[str, bytes] = {}
         listed: list[str] = self.ask("getSourceFileNames")
         # Many programs list the same files, and their lists are kept.
@@ -205,27 +207,28 @@ class Program:
 
     def members(self, type_: Type) -> list[Type]:
         """A union's members; any other type is its own only member."""
-        if not has(type_, TypeFlag.UNION):
-            return [type_]
-        if type_["id"] not in self._union_members:
-            self._union_members[type_["id"]] = self.parts(type_)
-        return self._union_members[type_["id"]]
+        return self.parts(type_) if has(type_, TypeFlag.UNION) else [type_]
 
     def expect_members(self, types: Iterable[Type]) -> None:
-        """Has the members of many unions sent in one round trip."""
-        unions = {item["id"] for item in types if has(item, TypeFlag.UNION)}
-        unknown = [number for number in unions if number not in self._union_members]
+        """Has the members of many unions, and the parts of many intersections, sent in one round trip."""
+        composed = dict.fromkeys(item["id"] for item in types if item["flags"] & _COMPOSED)
+        unknown = [number for number in composed if number not in self._parts]
         found = self.ask_each("getTypesOfType", ({"objectId": number} for number in unknown))
-        self._union_members |= {number: members or [] for number, members in zip(unknown, found, strict=True)}
+        self._parts |= {number: parts or [] for number, parts in zip(unknown, found, strict=True)}
 
     def parts(self, type_: Type) -> list[Type]:
-        return self.ask("getTypesOfType", objectId=type_["id"]) or []
+        """The types that make up a union, an intersection or a template. Nobody modifies the list."""
+        if type_["id"] not in self._parts:
+            self._parts[type_["id"]] = self.ask("getTypesOfType", objectId=type_["id"]) or []
+        return self._parts[type_["id"]]
 
     def bound(self, type_: Type) -> Type:
         """What a generic type is known to be at most."""
-        if not has(type_, TypeFlag.INSTANTIABLE):
+        if not type_["flags"] & TypeFlag.INSTANTIABLE:
             return type_
-        return self.ask("getBaseConstraintOfType", type=type_["id"]) or type_
+        if type_["id"] not in self._bounds:
+            self._bounds[type_["id"]] = self.ask("getBaseConstraintOfType", type=type_["id"]) or type_
+        return self._bounds[type_["id"]]
 
     def alternatives(self, type_: Type) -> list[Type]:
         """Every kind of value that a type admits, with generics at their bounds and `undefined` left out."""
@@ -245,12 +248,13 @@ class Program:
         )
         return None if symbol is None or symbol["name"].startswith(("__", "\ufffd")) else symbol
 
-    def printed(self, types: Sequence[Type], *, expand: bool = False) -> list[str]:
-        missing = list(dict.fromkeys(item["id"] for item in types if (item["id"], expand) not in self._printed))
-        flags = _FULL_TEXT | (_EXPAND_ALIAS if expand else 0)
-        texts = self.ask_each("typeToString", ({"type": number, "flags": flags} for number in missing))
-        self._printed |= {(number, expand): text for number, text in zip(missing, texts, strict=True)}
-        return [self._printed[item["id"], expand] for item in types]
+    def printed(self, types: Sequence[Type], *, expand: bool = False, may_cut: bool = False) -> list[str]:
+        """With `may_cut`, the compiler cuts a long text. One can run to a megabyte."""
+        flags = (_ALIASES_OUT_OF_SCOPE if may_cut else _FULL_TEXT) | (_EXPAND_ALIAS if expand else 0)
+        if missing := list(dict.fromkeys(item["id"] for item in types if (item["id"], flags) not in self._printed)):
+            texts = self.ask_each("typeToString", ({"type": number, "flags": flags} for number in missing))
+            self._printed |= {(number, flags): text for number, text in zip(missing, texts, strict=True)}
+        return [self._printed[item["id"], flags] for item in types]
 
     def docs(self, symbols: Sequence[Symbol]) -> list[Doc]:
         """Each symbol's description and JSDoc tags."""

@@ -143,6 +143,7 @@ class PropsReader:
         self._inheritance = Inheritance(probe.program)
         # The parts of a compound often have hundreds of props in common.
         self._described: dict[tuple[tuple[int, ...], bool], PropType | None] = {}
+        self._places: dict[tuple[str, bool, tuple[str, ...]], Prop] = {}
         self.reads = 0
 
     @cached_property
@@ -238,7 +239,11 @@ class PropsReader:
     def _prop(self, name: str, declared: _Declared, types: dict[int, Type], docs: dict[int, Doc]) -> Prop | None:
         """Describes one prop. None if it can have no value, as with `x?: never`."""
         ids = [symbol_id(symbol) for symbol in declared.symbols]
-        placed = self._placed(Prop(name, required=declared.is_required), declared)
+        handles = tuple(handle for symbol in declared.symbols for handle in symbol.get("declarations", ()))
+        place = (name, declared.is_required, handles)
+        if place not in self._places:
+            self._places[place] = self._placed(Prop(name, required=declared.is_required), declared)
+        placed = self._places[place]
         is_common = _is_same_everywhere(placed)
         key = (tuple(types[id]["id"] for id in ids), is_common)
         if key not in self._described:

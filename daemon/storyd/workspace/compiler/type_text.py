@@ -7,8 +7,6 @@ from storyd.analysis.components.model import Choice, PropType
 from storyd.workspace.compiler.program import Program, Signature, Type, TypeFlag, has, is_unresolved
 
 _IMPORT_PREFIX = re.compile(r'import\("[^"]*"(?:, \{[^)]*\})?\)\.')
-# The compiler's UseAliasDefinedOutsideCurrentScope, without its NoTruncation.
-_WITH_ALIASES = 1 << 14
 _SINGLE_VALUE = TypeFlag.LITERAL | TypeFlag.BOOLEAN_LITERAL | TypeFlag.UNDEFINED
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|`[^`]*`|=>|[()<>\[\]{}|]""")
 
@@ -50,7 +48,9 @@ def describe_type(program: Program, types: list[Type], *, cuts_forms: bool = Fal
 
     With `cuts_forms`, the compiler may cut a choice that is an object type. One can run to a megabyte.
     """
-    unbranded = (_unbranded(program, option) for type_ in types for option in program.alternatives(type_))
+    alternatives = [option for type_ in types for option in program.alternatives(type_)]
+    program.expect_members(alternatives)
+    unbranded = (_unbranded(program, option) for option in alternatives)
     options = list({option["id"]: option for option in unbranded if not has(option, TypeFlag.ABSENT)}.values())
     if not options:
         return None
@@ -67,12 +67,16 @@ def _unbranded(program: Program, option: Type) -> Type:
 
 def _choices(program: Program, options: list[Type], *, cuts_forms: bool) -> tuple[Choice, ...]:
     """Lists each value once, with `null` last. A plain literal wins over an enum's member of the same value."""
+    forms = [option for option in options if has(option, TypeFlag.OBJECT)] if cuts_forms else []
+    cut = dict(zip((form["id"] for form in forms), program.printed(forms, may_cut=True), strict=True))
+    # Printing the others together takes one round trip.
+    program.printed([option for option in options if option["id"] not in cut and not has(option, TypeFlag.LITERAL)])
     found: dict[str, Choice] = {}
     for option in sorted(options, key=lambda option: has(option, TypeFlag.NULL)):
         if has(option, TypeFlag.LITERAL):
             value = json.dumps(option["value"], ensure_ascii=False)
-        elif cuts_forms and has(option, TypeFlag.OBJECT):
-            value = _IMPORT_PREFIX.sub("", program.ask("typeToString", type=option["id"], flags=_WITH_ALIASES))
+        elif option["id"] in cut:
+            value = _IMPORT_PREFIX.sub("", cut[option["id"]])
         else:
             value = split_union(written(program, [option]))[0]
         if has(option, TypeFlag.LITERAL) and has(option, TypeFlag.ENUM_LITERAL):

@@ -116,11 +116,13 @@ class Inheritance:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._by_declaration: dict[str, Symbol | None] = {}
+        self._verdicts: dict[tuple[str, ...], bool] = {}
         self._by_id: dict[int, Symbol | None] = {}
 
     def parent(self, symbol: Symbol) -> Symbol | None:
         """The interface or type literal that declares a prop."""
-        return self.parents([symbol])[0]
+        place = symbol.get("declarations", [""])[0]
+        return self._by_declaration[place] if place in self._by_declaration else self.parents([symbol])[0]
 
     def parents(self, symbols: list[Symbol]) -> list[Symbol | None]:
         places = [symbol.get("declarations", [""])[0] for symbol in symbols]
@@ -142,6 +144,12 @@ class Inheritance:
         return [self._by_declaration[place] for place in places]
 
     def is_inherited(self, symbol: Symbol) -> bool:
+        declarations = tuple(symbol.get("declarations", ()))
+        if declarations not in self._verdicts:
+            self._verdicts[declarations] = self._is_inherited(symbol)
+        return self._verdicts[declarations]
+
+    def _is_inherited(self, symbol: Symbol) -> bool:
         files = declaration_files(symbol)
         if files and all(is_react_typing(self._program, file) for file in files):
             return True

@@ -62,14 +62,14 @@ def _dependencies(snapshot: Snapshot) -> dict[str, Dependency]:
     return {dependency.name: dependency for dependency in direct_dependencies(snapshot)}
 
 
-@query
+@saved_query
 def is_icon_set(snapshot: Snapshot, name: str) -> bool:
-    """Whether a dependency has icons and nothing else."""
+    """Whether a dependency has icons and nothing else. It is saved, so that the answer needs no set to be loaded."""
     found = package_icons(snapshot, name)
     return found is not None and found.is_only_icons
 
 
-@query
+@saved_query
 def _exported_icons(snapshot: Snapshot, name: str) -> frozenset[tuple[str, str]]:
     found = package_icons(snapshot, name)
     return frozenset((icon.source, icon.reference) for icon in (found.icons() if found else ()))
