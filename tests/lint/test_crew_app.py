@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import subprocess
+from collections import Counter
 
 import pytest
 from lsprotocol import types
@@ -78,6 +79,7 @@ MARKUP = {
         [],
     ),
     "a button that is styled by hand": ('<button className="w-full p-2" />', [("element-raw", "components-button")]),
+    "an icon that can be clicked": ('<button className="ml-1 rounded-full outline-none" />', []),
     "a customised element": ('<button is="x-button" />', []),
     "a card that can be clicked": ('<div role="button"><h2>Plan</h2></div>', []),
     "a value that a spread may replace": ('<Button kind="x" {...props} />', []),
@@ -134,6 +136,13 @@ def test_files_that_raise_nothing(crew, path):
     assert found(crew, since="HEAD") == []
 
 
+def test_a_styled_namesake_is_the_projects_own(crew):
+    wrapper = "import { Rating as Stars } from '@mantine/core';\nexport const Rating = styled(Stars)`top: 0`;"
+    use = page("<Rating />", "import { Rating } from '@mantine/core';")
+    crew.write({"src/components/Rating.tsx": f"import styled from 'styled-components';\n{wrapper}", SCRATCH: use})
+    assert choices(crew, files=[SCRATCH]) == [("component-wrapped", "src/components/Rating.tsx#Rating")]
+
+
 def test_a_page_of_plain_html_cannot_use_a_react_component(crew):
     crew.write({"src/page.html": "<button>Pay</button>"})
     assert found(crew, since="HEAD") == []
@@ -187,8 +196,37 @@ def test_fix_changes_only_what_is_certain_and_only_once(crew):
     expected = saved.replace(b"subtitle=", b"description=").replace(b" small>", b' size="sm">')
     assert (crew / DASHBOARD).read_bytes() == expected.replace(b"#4f46e5", b"var(--color-brand-600)")
     assert crew.call("code.fix")["data"]["fixed"] == []
-    checked = subprocess.run([crew / "node_modules/.bin/tsc", "-p", crew.root], capture_output=True, text=True)
-    assert (checked.returncode, checked.stdout) == (0, "")
+
+
+FIXABLE = """
+    import { Button, PageHeader } from '@/components';
+    const shared = { padding: 24, color: '#4f46e5' };
+    const Sized = (props: { style: { padding: number; color: '#4f46e5' } }) => <p {...props} />;
+    export const Scratch = ({ text, on }: { text?: string; on: boolean }) => <>
+      <PageHeader title="a" subtitle={text} /><PageHeader title="a" subtitle="b" description="c" />
+      <Button small /><Button small={true} /><Button small={on} /><Button small={false} /><Button small size="md" />
+      <p style={{ padding: 24, margin: on ? 24 : '0 24px', color: `#4f46e5` }} className="md:rounded-t-[12px]" />
+      <p style={shared}>{shared.padding * 2}</p>
+      <Sized style={{ padding: 24, color: '#4f46e5' }} />
+    </>;
+"""
+
+
+def type_errors(project):
+    checked = subprocess.run([project / "node_modules/.bin/tsc", "-p", project.root], capture_output=True, text=True)
+    return checked.returncode, checked.stdout
+
+
+def test_after_a_fix_the_project_type_checks_and_a_second_fix_changes_nothing(crew):
+    crew.write({SCRATCH: FIXABLE}).commit()
+    try:
+        fixed = [item["code"] for item in crew.call("code.fix")["data"]["fixed"] if item["file"] == SCRATCH]
+        assert Counter(fixed) == {"prop-deprecated": 3, "length-literal": 4, "color-literal": 1}
+        assert type_errors(crew) == (0, "")
+        once = crew.git("diff")
+        assert (crew.call("code.fix")["data"]["fixed"], crew.git("diff")) == ([], once)
+    finally:
+        crew.git("reset", "-q", "--hard", "HEAD^")
 
 
 def test_safe_mode_cannot_fix(crew):

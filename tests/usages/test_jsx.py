@@ -195,6 +195,20 @@ def test_sibling_apps_are_read_before_any_install_or_build(open_project, marker)
     assert project.props("Button", "../../apps/web/Page.tsx") == [{"kind": "far"}]
 
 
+def test_a_workspace_package_with_no_exports_is_read_file_by_file(open_project):
+    files = {
+        "package.json": {"workspaces": ["packages/*", "apps/*"]},
+        "packages/ui/package.json": {"name": "@acme/ui", "peerDependencies": {"react": "19"}},
+        "packages/ui/parts/chip.tsx": "export const Chip = (props: { tone: string }) => <b />;",
+        "apps/web/package.json": {"name": "web", "dependencies": {"@acme/ui": "workspace:*"}},
+        "apps/web/Page.tsx": "import { Chip } from '@acme/ui/parts/chip'; <Chip tone='far' />",
+    }
+    project = open_project(files, inside="apps/web")
+    (project / "node_modules/@acme").mkdir(parents=True)
+    (project / "node_modules/@acme/ui").symlink_to(project / "../../packages/ui")
+    assert project.props("@acme/ui#Chip") == [{"tone": "far"}]
+
+
 def test_a_name_that_is_misspelt_or_ambiguous_is_not_answered(open_project):
     twin = "export const Card = () => <div />;"
     project = open_project(SYSTEM | {"src/a/Card.tsx": twin, "src/b/Card.tsx": twin})

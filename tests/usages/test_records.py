@@ -69,6 +69,10 @@ export const Demo = () => <Button kind="é" />;
     assert {(text[slice(*item.extent)], item.reference.specifier) for item in elements} == {("Button", "./ui")}
 
 
+def test_an_operator_in_prose_is_no_syntax_error():
+    assert read_uses("a.tsx", "const a = <p>Use <code>&&</code> or <code>a && b</code></p>;").problem is None
+
+
 def test_extents_are_exact_enough_to_edit_by():
     text = "// é\nconst p = { 'small': true };\nconst F = () => <b.Button kind='a' {...p} {...rest}>x</b.Button>;"
     [element] = read_uses("a.tsx", text).elements

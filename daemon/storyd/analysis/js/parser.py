@@ -23,6 +23,7 @@ _GRAMMAR_GAPS = [
         (rb"\b(abstract)\s*\??:", b"_"),
         # A bare `&` in JSX text. Wherever else one stands, `|` parses as well.
         (rb"(?<!&)(&)(?!&|#?\w+;)", b"|"),
+        (rb">[^<>{}()=;&\n]{0,200}(&&)[^<>{}()\n]{0,200}</", b"|"),
     )
 ]
 # The type arguments of a tagged template, as in styled.div<Props>`...`. A JSX tag before a backtick looks the same.

@@ -30,6 +30,11 @@ _UNSEEN_CLASSES = frozenset({"sr-only", "hidden", "visually-hidden"})
 # These make a row, a cell, a cover or a bare field of an element, which a component would give a look of its own.
 _OTHER_SHAPE_CLASSES = frozenset({"text-left", "text-start", "size-full", "h-full", "inset-0", "absolute"})
 _BARE_CLASSES = frozenset({"bg-transparent", "outline-none"})
+_UTILITY = re.compile(
+    r"(?:[\w-]+:)*(?:(?:text|[pm][xytrbl]?|[wh]|gap|items|cursor|ring|outline|transition)-|flex|rounded)"
+)
+_BOX_UTILITY = re.compile(r"(?:[\w-]+:)*(?:bg-|border|underline|p[xy]?-(?!0$)|btn|button)")
+_FEWEST_UTILITIES = 2
 # With one of these a button is a toggle, a disclosure or an item of a list.
 _STATES = ("aria-pressed", "aria-expanded", "aria-current", "aria-selected", "aria-checked")
 _PLAIN_ENDING = re.compile(r"(?:Element|Component|Root|Base|Inner|Impl)$")
@@ -62,7 +67,17 @@ def has_own_look(element: Element) -> bool:
 def _is_building_block(element: Element, names: tuple[str, ...], maker: str) -> bool:
     """Tells whether a component is made of the element: it hands props on to it, or is named for what it is."""
     kinds = {element.name, *(words(name)[-1] for name in names)}
-    return bool(element.spreads) or not kinds.isdisjoint(words(_PLAIN_ENDING.sub("", maker))[-1:])
+    name = _PLAIN_ENDING.sub("", maker).replace("Btn", "Button")
+    return bool(element.spreads) or not kinds.isdisjoint(words(name)[-1:])
+
+
+def _has_no_box(element: Element, classes: set[str]) -> bool:
+    """Tells a word or an icon that can be clicked, and one whose look is given from outside, from a button."""
+    given = element.attribute("className")
+    if given is not None and given.code.removeprefix("props.") == "className":
+        return True
+    is_styled_here = sum(map(bool, map(_UTILITY.match, classes))) >= _FEWEST_UTILITIES
+    return is_styled_here and not element.attribute("style") and not any(map(_BOX_UTILITY.match, classes))
 
 
 def _is_another_control(element: Element, classes: Sequence[ClassName]) -> bool:
@@ -73,6 +88,8 @@ def _is_another_control(element: Element, classes: Sequence[ClassName]) -> bool:
         return True
     if element.name in ("table", "hr", "dialog", "progress"):
         return False
+    if element.name != "input" and _has_no_box(element, names):
+        return True
     is_item = bool(given) and any(map(element.attribute, (*_STATES, "key")))
     is_empty = _word(element, "type", "") == "button" and element.name == "input" and not element.attribute("value")
     return is_item or is_empty or names >= _BARE_CLASSES or not names.isdisjoint(_OTHER_SHAPE_CLASSES)

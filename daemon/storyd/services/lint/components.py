@@ -230,6 +230,10 @@ def wrapper_for(snapshot: Snapshot, folder: str, id: str) -> Alternative | None:
 def _wraps(snapshot: Snapshot, entry: CatalogEntry, id: str) -> bool:
     """A `BaseCard` that hands no props on is one kind of card, and cannot stand for every `Card`."""
     is_namesake = entry.name.replace(".", "") == id.partition("#")[2].removesuffix(".Root").replace(".", "")
+    path = _alternative(snapshot, entry).path
+    # This also sees through `styled(X)`.
+    if is_namesake and path and any(id in (item.component, item.base) for item in file_uses(snapshot, path).elements):
+        return True
     wrappings = (item for item in wrappings_of(snapshot, entry) if is_namesake or item.passes_props)
     return any(id in (item.wrapped.id, item.wrapped.owner_id) for item in wrappings)
 

@@ -265,7 +265,17 @@ class _FileLinter:
         for violation in violations:
             scopes = (package_scopes(self._snapshot, folder)[:1] for folder in (self._folder, self._snapshot.root))
             is_near = len(set(scopes)) == 1 and not self._path.endswith(".html")
-            yield violation if is_near else violation.with_doubt()
+            yield violation if is_near and not self._is_in_own_style(violation) else violation.with_doubt()
+
+    def _is_in_own_style(self, violation: Violation) -> bool:
+        """A component that declares a `style` of its own may not take a variable there."""
+        for element in self._uses.elements if violation.replacement else ():
+            style = element.attribute("style") if element.form is not Form.HTML else None
+            if style is not None and style.extent.holds(violation.extent.start):
+                used = used_component(self._snapshot, self._path, element)
+                brief = brief_of(self._snapshot, used.target) if used else None
+                return used is None or (brief is not None and "style" in brief.declared)
+        return False
 
     def _variable_absence(self, is_set_here: Callable[[str], bool], name: str) -> Absence | None:
         is_wanted = Rule.VARIABLE_UNKNOWN not in self._off and not is_set_here(name)

@@ -20,14 +20,16 @@ function propLine(name, prop) {
 }
 
 /** @param {any} usage */
-function placeLine({ file, line, kind }) {
-  return h("li", {}, h("code", {}, `${file}:${line}`), kind !== "app" && h("span", { class: "muted" }, ` ${kind}`));
+function placeLine({ file, line, column, kind }) {
+  const place = h("code", {}, `${file}:${line}:${column}`);
+  return h("li", {}, place, kind !== "app" && h("span", { class: "muted" }, ` ${kind}`));
 }
 
 /** Fills an opened row with the values and the places. @param {Component} component @param {HTMLElement} body */
 async function fill({ id, propsNeverSet = [] }, body) {
   try {
     const { usages, props = {} } = await call("GET", `/audit/usages?of=${encodeURIComponent(id)}`);
+    usages.sort((/** @type {any} */ a, /** @type {any} */ b) => Number(b.kind === "app") - Number(a.kind === "app"));
     const more = usages.length - MOST_PLACES;
     show(
       body,

@@ -21,6 +21,7 @@ from storyd.workspace.dependencies import direct_dependencies
 from storyd.workspace.packages import glob_matches, is_installed, package_at
 from storyd.workspace.snapshot import Snapshot, query, saved_query
 from storyd.workspace.type_files import types_of_entry, types_of_import
+from storyd.workspace.walk import source_files
 
 _FRAMEWORK_PACKAGES = {
     Framework.REACT: ("react", "@types/react", "react-dom", "preact"),
@@ -126,6 +127,10 @@ def unnamed_entries(snapshot: Snapshot, package: UiPackage) -> Iterator[PackageE
         found = disk.listing(snapshot, package.home)
         stems = (name.removesuffix(".d.ts") for name in found.files if name.endswith(".d.ts"))
         subpaths = [f"./{name}" for name in (*found.folders, *stems) if name not in ("index", "dist", "lib", "build")]
+    if not exports and not is_installed(package.home):
+        # A workspace package with no `exports` is often imported file by file.
+        sources = source_files(snapshot, package.home, False, (".tsx", ".jsx"))
+        subpaths += ["." + os.path.splitext(path[len(package.home) :])[0] for path in sources]
     for key, targets in exports.items():
         written = sorted((target.path for target in targets), key=lambda path: not path.endswith("ts"))
         if "*" in key and written and not _NO_ENTRY.search(key[1:]):
