@@ -154,7 +154,10 @@ class _Export:
         meta, story = (file.bind(type_, Import(file.framework, type_, True)) for type_ in ("Meta", "StoryObj"))
         title = string(f"Mockups/{self._request.mockup_title}/{page.title}")
         members = [f"globals: {self._printer.value(page.globals, ())},"] if page.globals else []
-        members.append(f"render: () => <{self._name} />,")
+        drawn = f"<{self._name} />"
+        # As the viewer frames a page.
+        framed = f"<div style={{{{ padding: 24 }}}}>{drawn}</div>" if page.padding else drawn
+        members += ["parameters: { layout: 'fullscreen' },", f"render: () => {framed},"]
         helper = ""
         if steps := self._request.steps:
             tests = "@storybook/test" if file.is_storybook_8() else "storybook/test"
