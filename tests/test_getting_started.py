@@ -34,7 +34,7 @@ def test_the_walk_through_gives_the_output_that_it_shows(acme):
         language, _, file = block.info.partition(" ")
         if language == "console":
             commands_run += run_session(acme, block.content)
-        elif language == "json":
+        elif language == "tsx":
             acme.write({file: block.content})
         elif language == "diff":
             removed, added = block.content.splitlines()

@@ -99,13 +99,16 @@ def short_block_props(block: Block) -> ShortProps:
     return short_props(block.api or Component(), room=_ROOM)
 
 
+def _listed_props(block: Block, shown: dict[str, Prop], *, is_brief: bool) -> list[str]:
+    names = (name for name, prop in shown.items() if block.shapes(name) and not (is_brief and prop.group))
+    return list(dict.fromkeys([*names, *filter(block.requires, block.prop_names)]))
+
+
 def describe_block(block: Block, *, is_brief: bool = False) -> BlockDescription:
     """With `is_brief`, the props that come from a library are only counted."""
     short = short_block_props(block)
-    shown = {name: prop for name, prop in short.component.props.items() if not (is_brief and prop.group)}
-    own = list(
-        dict.fromkeys([*(name for name in shown if block.shapes(name)), *filter(block.requires, block.prop_names)])
-    )
+    shown = short.component.props
+    own = _listed_props(block, shown, is_brief=is_brief)
     options = {
         name + ("" if block.requires(name) else "?"): _option(block, name, shown.get(name))
         for name in own
@@ -116,10 +119,8 @@ def describe_block(block: Block, *, is_brief: bool = False) -> BlockDescription:
         description["deprecated"] = first_sentence(block.deprecated) or "yes"
     if combinations := _combinations(block, own):
         description["oneOf"] = combinations
-    if is_brief and (borrowed := _borrowed(block, own)):
-        description["alsoTakes"] = borrowed
-    elif inherited := _inherited(block, own):
-        description["alsoTakes"] = inherited
+    if others := (_borrowed if is_brief else _inherited)(block, own):
+        description["alsoTakes"] = others
     if short.groups and not is_brief:
         description["folded"] = [group.line() for group in short.groups]
     if beyond_json := _required_beyond_json(block):
@@ -146,7 +147,7 @@ def _required_beyond_json(block: Block) -> list[str]:
 
 def _borrowed(block: Block, own: list[str]) -> str:
     count = len(block.docs.keys() - {*own, "children"})
-    return "; ".join(filter(None, [f"{count} props of a library's component", _inherited(block, own)])) if count else ""
+    return "; ".join(filter(None, [f"{count} props of a library's component" if count else "", _inherited(block, own)]))
 
 
 def _inherited(block: Block, own: list[str]) -> str:
@@ -156,14 +157,19 @@ def _inherited(block: Block, own: list[str]) -> str:
     return ", ".join(name for name in _TELLING_DOM_PROPS.split() if name in names) + " and other DOM props"
 
 
-def _option(block: Block, name: str, prop: Prop | None) -> str:
-    shapes = block.shapes(name)
+def _prop_type(shapes: list[Shape], name: str) -> str:
     text = json_type(shapes)
     if any(shape.takes_component(name) for shape in shapes):
-        text = " | ".join("a component or icon" if member == "function" else member for member in text.split(" | "))
-    elif text == "function" and len(shapes) == 1 and "=>" in shapes[0].text and len(shapes[0].text) <= _LONGEST_DOC:
-        signature = shapes[0].text.removesuffix(" | undefined")
-        text = signature[1:-1] if signature.startswith("((") and signature.endswith(")") else signature
+        return " | ".join("a component or icon" if member == "function" else member for member in text.split(" | "))
+    signature = shapes[0].text.removesuffix(" | undefined") if text == "function" and len(shapes) == 1 else ""
+    if "=>" not in signature or len(signature) > _LONGEST_DOC:
+        return text
+    return signature[1:-1] if signature.startswith("((") and signature.endswith(")") else signature
+
+
+def _option(block: Block, name: str, prop: Prop | None) -> str:
+    shapes = block.shapes(name)
+    text = _prop_type(shapes, name)
     if prop is None:
         return text
     # A library's object types, such as the props of an inner component, would make up most of the answer.

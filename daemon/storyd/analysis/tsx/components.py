@@ -50,6 +50,13 @@ def _in_working_order(declarations: list[Node]) -> list[Node]:
     return list(ordered)
 
 
+def _hoistable(statements: list[Node]) -> list[Node]:
+    """Gives the functions among statements, unless one of them needs a constant that is declared there."""
+    late = {name for item in statements if item.type in VARIABLES for part in parts(item) for name in _names_of(part)}
+    functions = [item for item in statements if item.type == _FUNCTION]
+    return [] if any(text(name) in late for item in functions for name in free_references(item)) else functions
+
+
 class ComponentReader:
     """Adds the types that it meets to `types`."""
 
@@ -110,11 +117,8 @@ class ComponentReader:
                 declarations += [statement] if statement.type == _FUNCTION else parts(statement)
             elif statement.type != "empty_statement":
                 ending.append(statement)
-        late = {name for item in ending if item.type in VARIABLES for part in parts(item) for name in _names_of(part)}
-        functions = [item for item in ending if item.type == _FUNCTION]
-        if any(text(name) in late for item in functions for name in free_references(item)):
-            return declarations, ending
-        return declarations + functions, [item for item in ending if item not in functions]
+        functions = _hoistable(ending)
+        return declarations + functions, [item for item in ending if item.type != _FUNCTION or not functions]
 
     def declarations(self, declarations: list[Node], *, has_state: bool) -> list[Any]:
         found: list[Any] = []

@@ -136,6 +136,9 @@ class TypedDialect(Dialect):
             records = self._fitter.records(shape)
             record = self._fitter.best_record(compiled, records)[0] if records else Record()
             return self._members(value, compiled, record, at) | self._no_ops(value, record, at)
+        return self._scalar(value, shape, at)
+
+    def _scalar(self, value: object, shape: Shape, at: JsonPath) -> object:
         member = shape.literals.get(value) if type(value) in (str, int, float) else None  # type: ignore[call-overload]
         if member is None:
             return value

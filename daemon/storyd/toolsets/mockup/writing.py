@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from attrs import Factory, define, evolve, frozen
@@ -150,13 +151,14 @@ def write_spec(given: WriteInput, ctx: Context) -> Outcome:
         from storyd.services.mockup.drafting import compile_draft
 
         accepted = ctx.service(MockupService).sent.accepted(name, None if old is None else digest_of(old))
+        saved = partial(_sound_spec, snapshot, name, old)
         if given.tsx is None:
-            sent = _edited(given.edits, refused, accepted, lambda: files.present_document(snapshot, name, old).value)
+            sent = _edited(given.edits, refused, accepted, saved)
             content = sent.draft.encode(errors="surrogatepass")
         else:
             sent, content = Sent("", "tsx", given.node), _content(given.tsx, ctx)
         attempt.sent = sent = evolve(sent, draft=disk.decode(content, strict=True))
-        present = files.present_document(snapshot, name, old).value if sent.node else files.usable_spec(old or b"")
+        present = files.usable_spec(old or b"") if sent.node is None else saved()
         is_from_tsx = accepted is not None and accepted.is_all_there_is
         compiled = compile_draft(snapshot, name, sent.draft, present, node=sent.node, is_old_from_tsx=is_from_tsx)
         attempt.sent, attempt.placed = evolve(sent, is_all_there_is=compiled.is_all_read), compiled.placed
@@ -164,6 +166,15 @@ def write_spec(given: WriteInput, ctx: Context) -> Outcome:
 
     digest = given.digest or (refused.digest if refused else None)
     return _write(name, from_tsx if given.spec is None else from_json, Cause.WRITE, digest, ctx, attempt)
+
+
+def _sound_spec(snapshot: Snapshot, name: str, old: bytes | None) -> Any:
+    """Gives the saved spec, for a change to a part of it. A repeated key would lose one of its values unseen."""
+    document = files.present_document(snapshot, name, old)
+    if document.duplicates or not isinstance(document.value, dict):
+        reason = document.duplicates[0].message if document.duplicates else "It is no object."
+        raise files.refusal(snapshot, name, files.SPEC_FILE, SourceError("spec-invalid", reason), files.REWRITE)
+    return document.value
 
 
 def _remembered(document: Document, attempt: _Attempt) -> Document:
