@@ -58,7 +58,7 @@ def shared_folder(one: str, other: str) -> str:
 def to_url(path: str) -> str:
     from urllib.parse import quote
 
-    return f"file:///{quote(path.removeprefix('/'), safe='/:')}"
+    return f"file:///{quote(path.removeprefix('/'), safe='/:', errors='surrogateescape')}"
 
 
 def from_url(url: str) -> str:

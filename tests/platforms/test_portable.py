@@ -103,6 +103,18 @@ def test_a_mockup_is_checked_written_beside_a_reader_and_exported(due):
     assert due.diagnostics() == []
 
 
+def test_each_draft_and_each_edit_is_judged_by_what_it_says(due):
+    def accepts(value):
+        draft = f"export function Main() {{ const [n] = useState(1); return <Due heat='hot' size={{{value}}} />; }}"
+        return "does not fit" not in due.call("mockup.writeSpec", mockup="counted", tsx=draft)["markdown"]
+
+    for type_name, right, wrong in (("number", "n + 1", "`${n}`"), ("string", "`${n}`", "n + 1")):
+        source = FILES[f"{FOLDER}/Due.tsx"].replace(b"heat: Heat;", f"heat: Heat; size?: {type_name};".encode())
+        due.write({f"{FOLDER}/Due.tsx": source})
+        assert f"size?: {type_name};" in due.call("docs.show", id="due")["markdown"]
+        assert [accepts(right), accepts(wrong), accepts(right)] == [True, False, True]
+
+
 async def test_an_agent_and_an_editor_are_served(due):
     async with due.mcp() as agent, editor_on(due) as editor:
         assert "Срок" in (await agent.call_tool("docs-show", {"id": "due"})).content[0].text

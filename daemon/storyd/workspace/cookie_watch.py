@@ -38,11 +38,9 @@ _OF_ENTRIES = (
 
 def _new_observer() -> BaseObserver:
     if sys.platform == "win32":
-        from watchdog.observers import read_directory_changes, winapi
+        from storyd.workspace.system.windows_events import prompt_observer
 
-        # Otherwise reading a file would count as changing it.
-        writes = winapi.WATCHDOG_FILE_NOTIFY_FLAGS & ~winapi.FILE_NOTIFY_CHANGE_LAST_ACCESS
-        return read_directory_changes.WindowsApiObserver(notify_filter=writes)
+        return prompt_observer()
     return Observer()
 
 

@@ -11,7 +11,7 @@ from storyd.analysis.diagnostics import TypeComplaint
 from storyd.analysis.specifiers import is_relative, quoted_specifiers
 from storyd.workspace.compiler.evidence import Layout, fingerprint
 from storyd.workspace.compiler.process import CompilerProcess
-from storyd.workspace.compiler.program import layer
+from storyd.workspace.compiler.program import layer, notice_of
 from storyd.workspace.compiler.setup import Setup
 from storyd.workspace.compiler.supervisor import Session
 from storyd.workspace.snapshot import Snapshot, query
@@ -101,7 +101,7 @@ def _created(session: Session, path: str, setup: Setup, text: str) -> _Kept:
 def _updated(session: Session, kept: _Kept, text: str) -> _Kept:
     changes = {
         "fileSystem": layer(kept.setup, {kept.path: text}),
-        "fileNotifications": {"changed": [kept.path]},
+        "fileNotifications": notice_of([kept.path]),
         "ensurePrograms": True,
     }
     made = session.call("updateSnapshot", snapshot=kept.scope["snapshot"], changes=changes)

@@ -13,6 +13,7 @@ from storyd.analysis.js.jsdoc import Doc
 from storyd.workspace.compiler.process import refusal
 from storyd.workspace.compiler.setup import Setup
 from storyd.workspace.compiler.supervisor import Session
+from storyd_shared import filepath
 
 Type = NewType("Type", dict[str, Any])
 Symbol = NewType("Symbol", dict[str, Any])
@@ -97,6 +98,11 @@ def layer(setup: Setup, overlay: dict[str, str]) -> dict[str, object]:
     return {"kind": "layer", "files": overlay, "symlinks": links}
 
 
+def notice_of(edited: Iterable[str]) -> dict[str, object]:
+    """Given a plain path, the compiler would put its drive letter in lower case, and find no such file."""
+    return {"changed": [{"uri": filepath.to_url(path)} for path in edited]}
+
+
 class Program:
     def __init__(self, session: Session, created: dict[str, Any], overlay: dict[str, str]) -> None:
         """`created` is the compiler's reply. `overlay` holds files that exist only for this program."""
@@ -125,7 +131,7 @@ class Program:
         created = session.next_snapshot(
             self._scope["snapshot"],
             fileSystem=layer(setup, overlay),
-            fileNotifications={"changed": edited},
+            fileNotifications=notice_of(edited),
             ensurePrograms=True,
         )
         program = Program(session, created, overlay)
