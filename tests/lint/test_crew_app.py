@@ -143,6 +143,25 @@ def test_a_styled_namesake_is_the_projects_own(crew):
     assert choices(crew, files=[SCRATCH]) == [("component-wrapped", "src/components/Rating.tsx#Rating")]
 
 
+def test_javascript_is_checked_by_prop_types_and_may_give_what_is_handed_on(crew):
+    old = "export const Old = (props) => <p />;\nOld.propTypes = { tone: PropTypes.oneOf(['calm']) };"
+    use = """
+        import { Old } from './Old';
+        import { Boxed } from './others';
+        export const A = () => <Boxed title="a" knd="b"><Old tone="calm" any /><Old tone="clam" /></Boxed>;
+    """
+    files = {"Old.jsx": f"import PropTypes from 'prop-types';\n{old}", "others.tsx": OTHERS, "A.jsx": use}
+    crew.write({f"src/pages/{name}": text for name, text in files.items()})
+    assert choices(crew, files=["src/pages/A.jsx"]) == [("prop-unknown", None), ("prop-invalid", "calm")]
+
+
+def test_a_namesake_that_hands_no_props_on_is_no_wrapper(crew):
+    library = "import { Rating as Stars } from '@mantine/core';"
+    crew.write({"src/components/Rating.tsx": library + "export const Rating = () => <Stars value={3} />;"})
+    crew.write({SCRATCH: page("<Stars />", library)})
+    assert choices(crew, files=[SCRATCH]) == []
+
+
 def test_a_page_of_plain_html_cannot_use_a_react_component(crew):
     crew.write({"src/page.html": "<button>Pay</button>"})
     assert found(crew, since="HEAD") == []

@@ -20,6 +20,7 @@ from storyd.analysis.usage.model import Attribute, AttributeRole, Constant, Elem
 _ALWAYS_TAKEN = frozenset({"key", "ref", "children", "css", "tw", "sx"})
 _PROP_AND_VALUE = re.compile(r"""([\w-]+)=["']([\w-]+)["']""")
 _STRING_CHOICE = re.compile(r"""(["'])([^"'\\]*)\1""")
+_NUMERIC_ATTRIBUTES = frozenset({"rows", "cols", "tabIndex", "colSpan", "rowSpan", "minLength", "maxLength"})
 _MOST_LISTED = 12
 _LONGEST_SHORT_NAME = 5
 _FITTER = Fitter(Record)
@@ -148,7 +149,8 @@ def _invalid(
     if value is None or block.gap or attribute.name in (*_ALWAYS_TAKEN, *block.element_props) or _fits(value, shapes):
         return
     # An attribute's value ends up as text, whichever way it is written.
-    if "-" in attribute.name and isinstance(value, str) and value.isdecimal() and _fits(int(value), shapes):
+    is_attribute = "-" in attribute.name or (not is_typescript and attribute.name in _NUMERIC_ATTRIBUTES)
+    if is_attribute and isinstance(value, str) and value.isdecimal() and _fits(int(value), shapes):
         return
     choices = [choice for shape in shapes for choice in shape.literals if isinstance(choice, str)]
     nearest = closest(value, choices) if isinstance(value, str) else None

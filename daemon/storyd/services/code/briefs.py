@@ -14,7 +14,8 @@ from storyd.services.docs.declaration import declaration
 from storyd.services.docs.framework import project_reader
 from storyd.services.docs.libraries.catalog import library_entry
 from storyd.services.docs.react.props import JAVASCRIPT
-from storyd.services.docs.react.source import has_prop_types
+from storyd.services.docs.react.source import WrittenProps, written_props
+from storyd.services.mockup.blocks import prop_type_shape
 from storyd.workspace.compiler.brief_props import brief_props
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.setup import setup_for
@@ -41,10 +42,21 @@ def brief_of(snapshot: Snapshot, target: Target) -> Brief | None:
     """None where only the component's full description will do."""
     if not project_reader(snapshot).has_mockups:
         return None
-    if _is_javascript(snapshot, target) and has_prop_types(snapshot, target):
-        return None
+    if _is_javascript(snapshot, target) and (written := written_props(snapshot, target)).prop_types.validators:
+        return _of_prop_types(written)
     group = _storied_groups(snapshot).get(target) or _used_groups(snapshot).get(target) or (target,)
     return _briefs(snapshot, group).get(target)
+
+
+def _of_prop_types(written: WrittenProps) -> Brief:
+    """They say all that can be checked in JavaScript, so no compiler is needed."""
+    validators = written.prop_types.validators
+    variant = Record({name: prop_type_shape(validator) for name, validator in validators.items()}, is_open=True)
+    docs = {name: PropDoc(deprecated=validator.doc.first("deprecated")) for name, validator in validators.items()}
+    declared = tuple(
+        name for name in dict.fromkeys((*written.read, *validators)) if name not in (written.provided or ())
+    )
+    return Brief(Block("", "component", (variant,), docs), declared, is_typed=True)
 
 
 def _is_javascript(snapshot: Snapshot, target: Target) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from enum import IntEnum
 
 from attrs import frozen
 
@@ -16,11 +17,13 @@ from storyd.services.code.briefs import brief_of
 from storyd.services.code.files import file_kind
 from storyd.services.code.index import usage_index
 from storyd.services.code.lineage import target_of
+from storyd.services.code.meanings import meaning
 from storyd.services.code.subjects import own_subjects
 from storyd.services.code.uses import file_uses
 from storyd.services.code.written import written_uses
 from storyd.services.docs.catalog import CatalogEntry
 from storyd.services.docs.declaration import component_of, declaration
+from storyd.services.docs.exports import declared_target
 from storyd.services.docs.framework import project_framework, project_reader
 from storyd.services.docs.libraries.catalog import installed_component, library_entry
 from storyd.services.docs.libraries.wrappers import wrappings_of
@@ -190,22 +193,35 @@ def can_render_components(snapshot: Snapshot, path: str) -> bool:
     return _FRAMEWORK_OF_FILE.get(os.path.splitext(path)[1], framework) is framework or framework is None
 
 
-def is_handed_on(snapshot: Snapshot, target: Target, prop: str, depth: int = 0) -> bool:
-    """Tells whether a component spreads its other props on something that takes this one, so that it does work."""
+class Handover(IntEnum):
+    """What becomes of a prop that a component does not declare."""
+
+    LOST = 0
+    # It is spread on something that takes it.
+    TAKEN = 1
+    # It is spread on something whose props are not known.
+    UNKNOWN = 2
+
+
+def handover(snapshot: Snapshot, target: Target, prop: str, depth: int = 0) -> Handover:
     declared = declaration(snapshot, target)
     path = declared.path
     if path is None or is_installed(path) or depth > _MOST_HANDOVERS or not written_props(snapshot, target).hands_on:
-        return False
+        return Handover.LOST
     uses = file_uses(snapshot, path)
     below = [item for item in uses.elements if uses.position(item.extent.start) >= declared.span.start]
-    for element in (item for item in below if item.spreads and item.owner == below[0].owner):
-        if element.form is Form.HTML and tag_block(snapshot, element.name).shapes(prop):
-            return True
-        used = used_component(snapshot, path, element) if element.form is Form.TAG else None
-        brief = brief_of(snapshot, used.target) if used and used.target != target else None
-        if used and brief and (brief.block.shapes(prop) or is_handed_on(snapshot, used.target, prop, depth + 1)):
-            return True
-    return False
+    receivers = (item for item in below if item.spreads and item.owner == below[0].owner)
+    return max((_received(snapshot, path, item, prop, depth) for item in receivers), default=Handover.LOST)
+
+
+def _received(snapshot: Snapshot, path: str, element: Element, prop: str, depth: int) -> Handover:
+    if element.form is Form.HTML:
+        return Handover.TAKEN if tag_block(snapshot, element.name).shapes(prop) else Handover.LOST
+    used = used_component(snapshot, path, element) if element.form is Form.TAG else None
+    brief = brief_of(snapshot, used.target) if used else None
+    if used is None or brief is None or not brief.is_typed:
+        return Handover.UNKNOWN
+    return Handover.TAKEN if brief.block.shapes(prop) else handover(snapshot, used.target, prop, depth + 1)
 
 
 def _package_of(id: str) -> str:
@@ -221,21 +237,38 @@ def wrapper_for(snapshot: Snapshot, folder: str, id: str) -> Alternative | None:
     for entry in _shared_components(snapshot).get(_plain_name(installed.name), ()):
         own = _alternative(snapshot, entry)
         # A namesake may be something else altogether, unless it wraps this one or the team has documented it.
-        if own.path and can_reach(snapshot, folder, own.path) and (entry.has_stories or _wraps(snapshot, entry, id)):
+        if own.path and can_reach(snapshot, folder, own.path) and _stands_for(snapshot, folder, entry, id):
             return own
     special = _usual_wrapper(snapshot, installed.id, _plain_name(installed.name))
     return special if special and special.path and can_reach(snapshot, folder, special.path) else None
 
 
-def _wraps(snapshot: Snapshot, entry: CatalogEntry, id: str) -> bool:
-    """A `BaseCard` that hands no props on is one kind of card, and cannot stand for every `Card`."""
-    is_namesake = entry.name.replace(".", "") == id.partition("#")[2].removesuffix(".Root").replace(".", "")
+def _stands_for(snapshot: Snapshot, folder: str, entry: CatalogEntry, id: str) -> bool:
+    """A `BaseCard` that hands no props on is one kind of card, and another package's wrapper serves that package."""
     path = _alternative(snapshot, entry).path
+    if entry.has_stories or path is None:
+        return entry.has_stories
+    wrappings = [item for item in wrappings_of(snapshot, entry) if id in (item.wrapped.id, item.wrapped.owner_id)]
+    rendered = [
+        item for item in file_uses(snapshot, path).elements if item.spreads and id in (item.component, item.base)
+    ]
     # This also sees through `styled(X)`.
-    if is_namesake and path and any(id in (item.component, item.base) for item in file_uses(snapshot, path).elements):
+    is_made_of = entry.target is not None and meaning(snapshot, declared_target(snapshot, entry.target)).base == id
+    if not wrappings and not rendered and not is_made_of:
+        return False
+    package = package_scopes(snapshot, folder)[:1]
+    passes_props = is_made_of or bool(rendered) or any(item.passes_props for item in wrappings)
+    if passes_props and package_scopes(snapshot, os.path.dirname(path))[:1] == package:
         return True
-    wrappings = (item for item in wrappings_of(snapshot, entry) if is_namesake or item.passes_props)
-    return any(id in (item.wrapped.id, item.wrapped.owner_id) for item in wrappings)
+    own, direct = (_uses_in_package(snapshot, item, package) for item in (entry.id, id))
+    return own >= direct
+
+
+@query
+def _uses_in_package(snapshot: Snapshot, id: str, package: tuple[str, ...]) -> int:
+    usages = (item for item in usage_index(snapshot).by_component.get(id, ()) if item.element.component == id)
+    in_app = (item for item in usages if item.kind is FileKind.APP)
+    return sum(package_scopes(snapshot, os.path.dirname(item.path))[:1] == package for item in in_app)
 
 
 @query

@@ -33,13 +33,14 @@ from storyd.analysis.usage.model import Element, FileKind, FileUses, Form
 from storyd.services.code.briefs import brief_of
 from storyd.services.lint.components import (
     Alternative,
+    Handover,
     UsedComponent,
     block_of,
     can_reach,
     can_render_components,
     component_for,
+    handover,
     is_deprecated_name,
-    is_handed_on,
     used_component,
     wrapper_for,
 )
@@ -53,6 +54,8 @@ from storyd.workspace.snapshot import Snapshot, query
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 _ON_COMPONENTS = (Rule.PROP_DEPRECATED, Rule.PROP_UNKNOWN, Rule.PROP_INVALID)
 _USUAL_PROP = re.compile(r"key|ref|class|className|style|(?:data|aria)-.+")
+# Libraries mostly pass these on, even where their types do not say so.
+_OF_ANY_ELEMENT = frozenset({"id", "className", "style", "title", "role", "tabIndex"})
 _DEPRECATED_FOLDER = re.compile(r"(?:^|/)_*deprecated_*/")
 _LONGEST_LINE_KEPT = 400
 
@@ -182,8 +185,13 @@ class _FileLinter:
             return attribute is not None and exemptions.passes_own_deprecated(self._text, attribute)
         if self._kind is FileKind.MOCKUP or exemptions.is_known_type_error(self._text, element):
             return True
-        is_spread = violation.code is Rule.PROP_UNKNOWN and attribute is not None and attribute.spread is not None
-        return attribute is not None and is_spread and is_handed_on(self._snapshot, used.target, attribute.name)
+        if violation.code is not Rule.PROP_UNKNOWN or attribute is None:
+            return False
+        fate = handover(self._snapshot, used.target, attribute.name)
+        # Where the compiler checks a prop, the component's type is the agreement, whatever would work.
+        if self._path.endswith(_TYPESCRIPT):
+            return fate is Handover.UNKNOWN or (fate is Handover.TAKEN and attribute.spread is not None)
+        return fate is not Handover.LOST or (used.path is None and attribute.name in _OF_ANY_ELEMENT)
 
     def _of_wrapped(self, element: Element) -> Iterator[Violation]:
         is_wanted = Rule.COMPONENT_WRAPPED not in self._off and self._is_themed(element.extent.start)

@@ -223,12 +223,12 @@ def _untyped_variant(props: dict[str, Prop], prop_types: dict[str, Validator], i
         for name, shape in inferred.fields.items()
     }
     validated = {name: validator for name, validator in prop_types.items() if name in props}
-    fields |= {name: _prop_type_shape(validator) for name, validator in validated.items()}
+    fields |= {name: prop_type_shape(validator) for name, validator in validated.items()}
     required = [name for name, validator in validated.items() if validator.required and not props[name].default]
     return Record(fields, tuple(required), inferred.signatures, is_open=True)
 
 
-def _prop_type_shape(declared: Validator) -> Shape:
+def prop_type_shape(declared: Validator) -> Shape:
     shape = Shape(" | ".join(declared.members) or "unknown", frozenset() if declared.required else frozenset({"null"}))
     for member in declared.members or ("unknown",):
         if _LITERAL.fullmatch(member):

@@ -19,7 +19,7 @@ from storyd.services.docs.reader import Declaration
 from storyd.services.docs.scripts import project_files
 from storyd.workspace import disk
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.snapshot import Snapshot, query, saved_query
+from storyd.workspace.snapshot import Snapshot, query
 
 _MOST_TYPES = 16
 _COMPONENT_SYNTAX = (*nodes.FUNCTIONS, *nodes.CLASSES, "call_expression", "member_expression", "identifier")
@@ -71,11 +71,6 @@ def _prop_types(snapshot: Snapshot, links: list[Link]) -> PropTypes:
         if given := link.members.get("propTypes"):
             return read_prop_types(project_files(snapshot).open(link.path).at(given.value))
     return PropTypes()
-
-
-@saved_query
-def has_prop_types(snapshot: Snapshot, target: Target) -> bool:
-    return any("propTypes" in link.members for link in chain(snapshot, target))
 
 
 def _provided_props(snapshot: Snapshot, links: list[Link]) -> frozenset[str] | None:
