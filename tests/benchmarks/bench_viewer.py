@@ -32,15 +32,39 @@ def big_spec(count):
     return spec(node("h1", "Edit 0") | {"options": {"id": "mark"}}, *map(card, range(count // 5)))
 
 
-def edit_to_paint(project, path, root):
+def saving(project, path):
+    def save(old, new):
+        start = time.time() * 1000
+        project.replace(path, old, new)
+        return start
+
+    return save
+
+
+def typing(page):
+    """Selects the heading, and gives a function that changes its text in the panel."""
+    page.get_by_role("tab", name="Layers").click()
+    page.get_by_role("treeitem", name="h1").click()
+    field = page.locator(".props").get_by_label("Text", exact=True)
+    page.evaluate("addEventListener('keydown', (event) => (pressed = performance.timeOrigin + event.timeStamp), true)")
+
+    def enter(old, new):
+        field.fill(new)
+        field.press("Enter")
+        return page.evaluate("pressed")
+
+    return enter
+
+
+def edit_to_paint(edit, root, first=0):
+    """`edit` gives the time at which it began."""
     times = []
-    root.get_by_text("Edit 0").wait_for()
-    for number in range(EDITS + 2):
+    root.get_by_text(f"Edit {first}").wait_for()
+    for number in range(first, first + EDITS + 2):
         # Lets the last edit's after-effects end, as they would between a person's edits.
         time.sleep(1)
         root.evaluate(WATCH, f"Edit {number + 1}")
-        start = time.time() * 1000
-        project.replace(path, f"Edit {number}", f"Edit {number + 1}")
+        start = edit(f"Edit {number}", f"Edit {number + 1}")
         times.append(root.evaluate("() => window.painted") - start)
     return statistics.median(times[2:])
 
@@ -61,10 +85,13 @@ def run(table, scratch):
                 project.text("stories", "screenshot", "big--page")
                 with browser.new_page() as page:
                     page.goto(link(project, "big"))
-                    ours = edit_to_paint(project, SPEC, page.frame_locator("iframe").locator("body"))
+                    frame = page.frame_locator("iframe").locator("body")
+                    ours = edit_to_paint(saving(project, SPEC), frame)
+                    in_panel = edit_to_paint(typing(page), frame, first=EDITS + 2)
                     page.goto(f"{project.status()['storybook']['url']}/iframe.html?id=big--page")
-                    theirs = edit_to_paint(project, STORY, page.locator("body"))
+                    theirs = edit_to_paint(saving(project, STORY), page.locator("body"))
                 table.add(f"Edit to paint, {count:,} nodes", ours, theirs, 2)
+                table.add(f"A change in the panel beside a saved edit, {count:,} nodes", in_panel, ours, 1)
         for words in (("stories", "screenshot", "actions-button--primary"), ("mockup", "screenshot", "sign-in")):
             table.add(f"`{' '.join(words[:2])}`, warm", median_ms(lambda words=words: project.text(*words), 5))
         review = {"title": "A", "description": "", "changedFiles": []}

@@ -55,3 +55,46 @@ PARTS = {
     "tsconfig.json": {"compilerOptions": {"jsx": "react-jsx", "strict": True, "moduleResolution": "bundler"}},
     "vite.config.js": "import react from '@vitejs/plugin-react';\nexport default { plugins: [react()] };",
 }
+
+# A component with each kind of prop, and some tokens and icons.
+EDITABLE = {
+    "src/Action.tsx": """
+        import type { ComponentType, ReactNode } from 'react';
+        export interface ActionProps {
+          /** How loud it is. One loud action is enough. */
+          tone?: 'calm' | 'loud';
+          busy?: boolean;
+          count?: number;
+          color?: string;
+          icon?: ComponentType;
+          startIcon?: ReactNode;
+          onPress?: () => void;
+          children?: ReactNode;
+        }
+        export const Action = ({ tone, busy, count, color, icon: Icon, startIcon, onPress, children }: ActionProps) =>
+          <button style={{ color }} onClick={onPress}>{startIcon}{Icon && <Icon />}{children} {tone} {busy && 'busy'} {count}</button>;
+    """,
+    "src/Action.stories.tsx": """
+        import { Action } from './Action';
+        export default { title: 'Action', component: Action, args: { onPress: () => {} } };
+        export const Loud = { args: { tone: 'loud', children: 'Shout' } };
+        export const Framed = { args: { children: <b>Framed</b> } };
+    """,
+    "src/Sheet.tsx": """
+        import * as Dialog from '@radix-ui/react-dialog';
+        import type { ReactNode } from 'react';
+        export const Sheet = ({ children }: { children?: ReactNode }) => <Dialog.Root open><Dialog.Portal>
+          <Dialog.Content aria-describedby={undefined}><Dialog.Title>Sure?</Dialog.Title>{children}</Dialog.Content>
+        </Dialog.Portal></Dialog.Root>;
+    """,
+    "src/Sheet.stories.tsx": """
+        import { Sheet } from './Sheet';
+        export default { title: 'Sheet', component: Sheet };
+        export const Empty = {};
+    """,
+    "src/icons/index.tsx": """
+        export const StarIcon = () => <svg viewBox="0 0 16 16" width="16"><path d="M8 0l8 16H0z" /></svg>;
+        export const MoonIcon = () => <svg viewBox="0 0 16 16" width="16"><circle cx="8" cy="8" r="8" /></svg>;
+    """,
+    "src/global.css": ":root { --leaf: #008000; --sky: #0000ff; --space-1: 4px }",
+}

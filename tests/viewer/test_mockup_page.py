@@ -241,13 +241,147 @@ def test_layers_history_and_tsx_by_keyboard(project, name, view, save):
     assert tab.page.evaluate("navigator.clipboard.readText()") == project.json("mockup", "export", name)["code"]
 
 
-def test_an_edit_to_a_component_is_drawn(project, view):
-    tab = view(spec(node("Steps", node("Step", "Mix")), node("Alone")))
-    tab.shows("MixIn no story")
+def test_a_pin_stays_through_a_rewrite_and_a_restore_and_an_orphan_is_pinned_again(project, name, view):
+    draft = spec(node("h2", "Title"), node("p", "Body"))
+    tab = view(draft)
+    tab.aim_at(tab.frame.get_by_text("Title"))
+    tab.send("Larger")
+    expect(tab.pins).to_have_count(1)
+    project.call("mockup.writeSpec", mockup=name, spec=spec("Intro", *draft["pages"][0]["tree"]))
+    tab.shows("Intro")
+    expect(tab.pins).to_have_count(1)
+    project.call("mockup.restore", mockup=name, version=1)
+    expect(tab.drawn).to_have_text("TitleBody")
+    expect(tab.threads.locator(".about")).to_have_text("1h2 “Title”")
+
+    project.call("mockup.writeSpec", mockup=name, spec=spec(node("p", "Body")))
+    expect(tab.threads).to_contain_text("Removed: h2")
+    tab.press("Pin again")
+    tab.frame.get_by_text("Body").click()
+    expect(tab.threads.locator(".about")).to_have_text("1p “Body”")
+    told = project.text("mockup", "annotations", name)
+    assert told.endswith('at /pages/0/tree/0; on "Body", 1024 px wide, mood calm) reviewer: Larger\n')
+
+
+def test_a_double_click_or_a_second_try_acts_once(project, name, view, save):
+    project.write({f"mockups/{name}/annotations.json": notes(note("a"), note("b"))})
+    tab = view(spec("First"))
+    tab.page.get_by_role("button", name="Resolve", exact=True).first.hover()
+    for count in (1, 2):
+        tab.page.mouse.down(click_count=count)
+        tab.page.mouse.up(click_count=count)
+        expect(tab.page.locator(".thread:only-child:focus-within")).to_contain_text("Note b")
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    for field, path in ((tab.threads.get_by_label("Reply"), "**/replies"), (tab.draft, "**/annotations")):
+        tab.page.route(path, lose_the_answer, times=1)
+        field.fill("Once")
+        field.press("Enter")
+        expect(tab.page.get_by_text("cannot be reached")).to_be_visible()
+        field.press("Enter")
+        expect(field).to_have_value("")
+        expect(tab.page.get_by_text("cannot be reached")).to_be_hidden()
+    saved = project.json("mockup", "annotations", name)["annotations"]
+    assert [(item["status"], len(item.get("replies", ()))) for item in saved] == [
+        ("resolved", 0),
+        ("open", 1),
+        ("open", 0),
+    ]
+    expect(tab.threads.locator(".byline strong")).to_have_text(["reviewer"] * 3)
+
+    project.call("mockup.writeSpec", mockup=name, spec=spec("Second"))
+    tab.tab("History")
+    tab.page.get_by_role("button", name="Restore version 1").dblclick()
+    expect(tab.page.locator(".versions > li")).to_have_count(3)
+    expect(tab.page.locator("#toast")).to_have_text("Version 1 is back, as the newest.")
+
+
+def test_a_problem_is_named_and_leads_to_its_node_and_history_says_what_changed(project, name, view, save):
+    def with_step(options):
+        return {"version": 1, "pages": [page("Fine"), page(node("Steps", node("Step", "Mix", **options)), id="two")]}
+
+    tab = view(with_step({"when": 1}))
+    tab.shows("Fine")
+    expect(tab.problems.locator("summary")).to_have_text("1 error on other pages")
+    expect(tab.problems.locator("ul")).to_be_hidden()
+    expect(tab.page.get_by_role("tab", name="Two")).to_have_text("Two 1 error")
+    tab.problems.locator("summary").click()
+    tab.press("Two › Step “Mix”")
+    tab.shows("Mix")
+    expect(tab.page.get_by_role("treeitem", selected=True)).to_have_text("StepMix")
+    expect(tab.problems).not_to_contain_text("/pages/")
+    tab.assert_accessible()
+
+    tab.press("Unset when")
+    expect(tab.problems).to_be_hidden()
+    tab.tab("History")
+    newest, oldest = (tab.page.locator(".versions > li").nth(index) for index in (0, 1))
+    expect(newest).to_contain_text('Changed Step "Mix": when 1 → unset')
+    expect(oldest).to_contain_text("Cannot be restored")
+    expect(oldest.get_by_role("button")).to_have_count(0)
+
+
+def test_a_note_stays_with_the_page_and_the_node_that_it_was_begun_on(project, name, view):
+    tab = view({"version": 1, "pages": [page(node("p", "Here")), page("There", id="two")]})
+    tab.shows("Here")
+    tab.draft.fill("About the first page")
+    tab.tab("Two")
+    expect(tab.page.locator(".new-note")).to_contain_text("On the page Main")
+    tab.draft.press("Enter")
+    expect(tab.threads).to_contain_text("Main: The page")
+
+    tab.tab("Main")
+    tab.aim_at(tab.drawn.get_by_text("Here"))
+    top = tab.page.locator(".pin.draft").bounding_box()["y"]
+    gap = node("div", style={"height": 200})
+    project.call("mockup.patchSpec", mockup=name, patch=[{"op": "add", "path": "/pages/0/tree/0", "value": gap}])
+    tab.page.wait_for_function("top => document.querySelector('.pin')?.getBoundingClientRect().y > top + 150", arg=top)
+    tab.send("About the text")
+    expect(tab.pins).to_have_count(1)
+    saved = project.json("mockup", "annotations", name)["annotations"]
+    assert [item["path"] for item in saved] == ["/pages/0", "/pages/0/tree/1"]
+
+
+def test_the_view_outlives_a_reload_and_a_warning_does_not_outlive_its_cause(project, view, save):
+    art = node("sketch", html='<a href="#end">Onward</a>')
+    pages = [page(art, id=f"a-page-with-a-long-name-{number}") for number in range(14)]
+    with Api(project) as api:
+        # The viewer's own port is another origin to the frame.
+        pages[-1]["tree"].append(node("Remote", where=f"{api.origin}/assets/icon.svg"))
+    tab = view({"version": 1, "title": "Long " * 60, "pages": pages})
+    tab.page.get_by_label("Mood").select_option("cross")
+    tab.tab("Name-13")
+    tab.page.reload()
+    expect(tab.page.get_by_label("Mood")).to_have_value("cross")
+    expect(tab.page.get_by_role("tab", name="Name-13")).to_be_in_viewport(ratio=0.9)
+    assert tab.page.locator(".toolbar").bounding_box()["height"] < 60
+
+    expect(tab.problems).to_contain_text("Nothing was loaded")
+    pages[-1]["tree"].pop()
+    save({"version": 1, "pages": pages})
+    expect(tab.problems).to_be_hidden()
+    tab.frame.frame_locator("iframe").get_by_text("Onward").click()
+    tab.page.evaluate("history.back()")
+    expect(tab.page.get_by_role("tab", name="Name-0")).to_have_attribute("aria-selected", "true")
+
+
+def test_a_note_is_scrolled_to_and_an_edit_to_a_component_is_drawn_right_there(project, name, view):
+    project.write({f"mockups/{name}/annotations.json": notes(note("a", "far"))})
+    far = page(
+        node("div", style={"height": 3000}), node("Steps", node("Step", "Mix")), node("Alone", id="far"), id="far"
+    )
+    tab = view({"version": 1, "pages": [page("Near"), far]})
+    tab.shows("Near")
+    tab.threads.locator(".about").click()
+    expect(tab.frame.get_by_text("In no story")).to_be_in_viewport()
     project.replace("src/Alone.tsx", "In no story", "In no story still")
     tab.shows("In no story still")
     project.replace("src/Parts.tsx", "<li>{children}", "<li>Step: {children}")
     tab.shows("Step: Mix")
+    expect(tab.frame.get_by_text("Step: Mix")).to_be_in_viewport()
     expect(tab.problems).to_be_hidden()
 
 
@@ -305,5 +439,9 @@ def test_the_list_is_live_and_a_link_without_the_secret_shows_nothing(make_proje
     project.write({"mockups/cart/spec.json": spec("Hi"), "mockups/cart/annotations.json": notes(note("a"))})
     expect(tab.page.locator(".card")).to_contain_text("1 open note")
     tab.assert_accessible()
-    tab.page.locator(".card").click()
+    project.write({"mockups/cart/annotations.json": "{", "mockups/My Cart/spec.json": spec() | {"title": "Long " * 99}})
+    expect(tab.page.get_by_role("link", name="cart")).to_contain_text("annotations.json cannot be read")
+    expect(tab.page.locator(".card:not(a)")).to_contain_text("Rename its folder")
+    assert tab.page.locator(".card h2").first.bounding_box()["height"] < 30
+    tab.page.locator("a.card").click()
     expect(tab.page.locator(".stage pre")).to_contain_text("Storybook is not installed")

@@ -26,6 +26,7 @@ from storyd_shared.errors import StorydError
 from storyd_shared.framing import MAX_REQUEST_BYTES, too_large
 
 T = TypeVar("T")
+Question = Callable[[Snapshot], dict[str, Any]]
 
 _STATUSES = {
     **dict.fromkeys(("mockup-unknown", "mockup-name-invalid", "annotation-unknown", "version-unknown"), 404),
@@ -70,28 +71,40 @@ class Exchange:
         except (orjson.JSONDecodeError, InvalidData) as invalid:
             raise StorydError("input-invalid", f"Invalid request body. {invalid}") from None
 
-    def events(self, question: Callable[[Snapshot], dict[str, Any]], on_end: Callable[[], object]) -> Response:
-        """`question` gives each event's data by its name. One is sent at first, and again whenever it differs."""
+    def events(self, question: Question, on_end: Callable[[], object], slow: Question | None = None) -> Response:
+        """A question gives each event's data by its name. One is sent at first, and again whenever it differs.
+
+        The events of `question` never wait for those of `slow`.
+        """
 
         def with_config(snapshot: Snapshot) -> dict[str, Any]:
             return question(snapshot) | {"storybook": {"config": str(hash(config_stamp(snapshot)))}}
 
         async def stream() -> AsyncGenerator[dict[str, str]]:
-            sent: dict[str, Any] = {}
-            answers = Follower(self.host.workspace, with_config, trusted=True).answers()
+            changed: asyncio.Queue[dict[str, str]] = asyncio.Queue(1)
+            followers = [asyncio.create_task(self._follow(asked, changed)) for asked in (with_config, slow) if asked]
+            waiting = asyncio.create_task(changed.get())
             try:
-                async for answer in answers:
-                    events = {"failure": {"error": answer.as_json()}} if isinstance(answer, StorydError) else answer
-                    for name, data in events.items():
-                        if name not in sent or _apart_from_revision(sent[name]) != _apart_from_revision(data):
-                            yield {"event": name, "data": _encoded(data).decode()}
-                    sent = events
+                # A follower that fails ends the stream, so that the page connects again.
+                while waiting in (await asyncio.wait([waiting, *followers], return_when=asyncio.FIRST_COMPLETED))[0]:
+                    yield waiting.result()
+                    waiting = asyncio.create_task(changed.get())
             finally:
                 on_end()
-                with contextlib.suppress(asyncio.CancelledError):
-                    await answers.aclose()
+                for task in (waiting, *followers):
+                    task.cancel()
 
         return EventSourceResponse(stream(), sep="\n")
+
+    async def _follow(self, question: Question, changed: asyncio.Queue[dict[str, str]]) -> None:
+        sent: dict[str, Any] = {}
+        async with contextlib.aclosing(Follower(self.host.workspace, question, trusted=True).answers()) as answers:
+            async for answer in answers:
+                events = {"failure": {"error": answer.as_json()}} if isinstance(answer, StorydError) else answer
+                for name, data in events.items():
+                    if name not in sent or _apart_from_revision(sent[name]) != _apart_from_revision(data):
+                        await changed.put({"event": name, "data": _encoded(data).decode()})
+                sent = events
 
 
 def _apart_from_revision(data: dict[str, Any]) -> dict[str, Any]:

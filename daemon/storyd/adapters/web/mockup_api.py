@@ -1,5 +1,6 @@
 """/api/mockup. docs/viewer.md describes it."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, Literal
 
@@ -11,8 +12,11 @@ from storyd.adapters.web.exchange import Exchange, route
 from storyd.adapters.web.servers import WebServers
 from storyd.analysis.schema import param
 from storyd.analysis.spec.annotations import NAMELESS, NoteAnswer
+from storyd.analysis.spec.issues import Issue
+from storyd.analysis.spec.outline import is_version_2
 from storyd.services.mockup import files
 from storyd.services.mockup.anchored import with_each_node_once
+from storyd.services.mockup.checking import saved_report
 from storyd.services.mockup.drawing import Failure, failure_issues, saved_drawing
 from storyd.services.mockup.notes import MESSAGE_ID, NewNote, Pin
 from storyd.services.mockup.schema import spec_schema
@@ -61,6 +65,10 @@ def _listing(service: MockupService, snapshot: Snapshot) -> dict[str, Any]:
     return {"mockups": [summary(snapshot, service, name) for name in files.mockup_names(snapshot)]}
 
 
+def _with_severity(issues: Iterable[Issue]) -> list[dict[str, str | int]]:
+    return [issue.as_json() | {"severity": issue.severity} for issue in issues]
+
+
 def mockup_state(service: MockupService, name: str, snapshot: Snapshot) -> dict[str, Any]:
     require_react(snapshot)
     saved, drawn = saved_drawing(snapshot, name), service.drawing(snapshot, name)
@@ -75,7 +83,7 @@ def mockup_state(service: MockupService, name: str, snapshot: Snapshot) -> dict[
         "undrawnSpec": None if is_drawn else spec,
         "pages": drawn.pages or [],
         "components": drawn.components,
-        "issues": [issue.as_json() | {"severity": issue.severity} for issue in saved.issues],
+        "issues": _with_severity(saved.issues),
     }
 
 
@@ -100,12 +108,20 @@ async def _events(exchange: Exchange) -> object:
         except StorydError as error:
             return {"state": state, "annotations": {"annotations": [], "error": error.as_json()}}
 
+    def type_issues(snapshot: Snapshot) -> dict[str, Any]:
+        """The compiler's verdict on expressions, which the page is drawn without."""
+        if not is_version_2(files.saved_spec(snapshot, name)):
+            return {}
+        drawing = saved_drawing(snapshot, name)
+        more = [issue for issue in saved_report(snapshot, name).issues if issue not in drawing.issues]
+        return {"types": {"digest": drawing.digest, "issues": _with_severity(more)}}
+
     await exchange.read(lambda snapshot: files.existing_spec(snapshot, name))
     await exchange.work(partial(service.before_drawing, name))
     stream = exchange.request.query_params.get("stream")
     if stream is not None:
         service.drawing_failures[stream] = name, "", []
-    return exchange.events(events, lambda: service.drawing_failures.pop(stream, None))
+    return exchange.events(events, lambda: service.drawing_failures.pop(stream, None), slow=type_issues)
 
 
 async def _report_failures(exchange: Exchange) -> object:

@@ -3,10 +3,9 @@
 from typing import NotRequired, TypedDict
 
 from storyd.analysis.diagnostics import SourceError
-from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.differences import changes_between, sentences
 from storyd.services.mockup import files
-from storyd.services.mockup.blocks import catalog
+from storyd.services.mockup.checking import judged
 from storyd.services.mockup.history import recorded_content
 from storyd.workspace.snapshot import Snapshot, query
 
@@ -37,7 +36,7 @@ def _problem(snapshot: Snapshot, name: str, digest: str) -> str | None:
         document = files.parse_bytes(_content(snapshot, name, digest))
     except SourceError as error:
         return error.message
-    issues = (*document.duplicates, *check_spec(document.value, catalog(snapshot)).issues)
+    issues = (*document.duplicates, *judged(snapshot, document.value).issues)
     return next((issue.message for issue in issues if issue.severity == "error"), None)
 
 

@@ -7,7 +7,7 @@
 /** @import { Row } from "./values.js" */
 
 import { call } from "./api.js";
-import { h, isTyping, kept, show } from "./dom.js";
+import { h, kept, show } from "./dom.js";
 import { textEditor } from "./in_place.js";
 import { makeLayers } from "./layers.js";
 import { MOVES, moveTo } from "./moves.js";
@@ -280,7 +280,8 @@ export function makeEditing(opened, picker, page) {
       const name = COMMANDS.find((item) => item[2] === keys)?.[0] ?? OTHER_KEYS[keys];
       const target = /** @type {Element} */ (event.target);
       const isInText = target.matches("textarea, input:not([type=checkbox])");
-      const isForLayer = element.isConnected && !inspector.contains(target) && !(keys.length === 1 && isTyping(event));
+      const isBesideProps = element.isConnected && !inspector.contains(target) && !target.matches("select");
+      const isForLayer = isBesideProps && (selection || name === "add");
       if (!name || isInText || !(isForLayer || name === "undo" || name === "redo")) return;
       event.preventDefault();
       if (!event.repeat || name !== "remove") command(name);

@@ -79,8 +79,7 @@ function parsed(text, { takes, choices, isRequired }) {
   if (choice !== undefined) return choice;
   if (takes.includes("number") && NUMBER.test(bare)) return Number(bare);
   if (takes.includes("boolean") && (bare === "true" || bare === "false")) return bare === "true";
-  const isJson = takes.includes("json") && (/^[[{]/.test(bare) || !takes.includes("string"));
-  return isJson ? JSON.parse(bare) : text;
+  return takes.includes("json") && /^[[{]/.test(bare) ? JSON.parse(bare) : text;
 }
 
 /** @param {string} id @param {Control} control @param {FieldHooks} on @returns {Field & { isSettled: () => boolean }} */

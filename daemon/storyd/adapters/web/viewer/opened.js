@@ -1,7 +1,8 @@
 // The mockup that a tab has open: its latest state, the layers that are followed through it, and the edits to it.
-/** @import { Edit, EditAnswer, Issue, MockupState } from "../protocol.d.ts" */
+/** @import { Edit, EditAnswer, Issue, MockupState, Page } from "../protocol.d.ts" */
 /** @import { Layer } from "./nodes.js" */
 
+import { foreseen } from "./foresight.js";
 import { Layers } from "./nodes.js";
 
 /**
@@ -27,6 +28,8 @@ export class OpenedMockup {
   /** @type {MockupState | undefined} */
   state;
   layers = new Layers(undefined);
+  /** The pages to draw while an edit is being checked. @type {Page[] | undefined} */
+  #foreseen;
   #revision = -1;
   /** Edits go one at a time, and no spot is followed during one. @type {Promise<unknown>} */
   #queue = Promise.resolve();
@@ -43,6 +46,10 @@ export class OpenedMockup {
     this.on = on;
   }
 
+  get pages() {
+    return this.#foreseen ?? this.state?.pages ?? [];
+  }
+
   get digest() {
     return this.state?.drawnDigest ?? "";
   }
@@ -55,6 +62,7 @@ export class OpenedMockup {
   /** A state comes both with the answer to an edit and as an event. @param {MockupState} state */
   take(state) {
     if (state.revision <= this.#revision) return;
+    this.#foreseen = undefined;
     [this.state, this.#revision, this.layers] = [state, state.revision, new Layers(state.spec)];
     for (const spot of this.on.spots()) if (spot) this.#findHere(spot);
     this.on.state();
@@ -103,6 +111,19 @@ export class OpenedMockup {
 
   /** Call it in turn. It throws if nothing was saved. @param {{ digest: string, edits: Edit[], force?: boolean }} request */
   async save(request) {
+    this.#foresee(request.digest === this.digest ? foreseen(this.pages, this.layers, request.edits) : undefined);
+    return this.#send(request).finally(() => this.#foresee(undefined));
+  }
+
+  /** @param {Page[] | undefined} pages */
+  #foresee(pages) {
+    if (pages === this.#foreseen) return;
+    this.#foreseen = pages;
+    this.on.state();
+  }
+
+  /** @param {Parameters<OpenedMockup["save"]>[0]} request */
+  async #send(request) {
     /** @type {EditAnswer} */
     const answer = await this.call("POST", "/edits", request);
     if (!answer.ok) throw new Refused(answer.errors[0]);

@@ -16,6 +16,7 @@ export function makeSaving(opened, onChange) {
   const element = h("div", { class: "refusal", role: "alert" });
   /** @type {Element | null} */
   let focused = null;
+  let isOvertaken = false;
 
   function dismiss() {
     const [wasShown, hadFocus] = [element.hasChildNodes(), element.contains(document.activeElement)];
@@ -37,6 +38,7 @@ export function makeSaving(opened, onChange) {
     const mine = error.code === "edit-crossed" && h("button", { class: "small", onclick: force }, "Use mine");
     const text = h("p", {}, h("strong", {}, "Not saved. "), ...emphasised(reason));
     focused = document.activeElement;
+    isOvertaken = error.code === "edit-crossed" || error.code === "edit-outdated";
     show(element, text, mine, h("button", { class: "small", onclick: dismiss }, "Dismiss"));
     if (mine) mine.focus();
   }
@@ -82,7 +84,7 @@ export function makeSaving(opened, onChange) {
     async travel(way, then) {
       /** @type {Step | undefined} */
       let taken;
-      await run(
+      const isDone = await run(
         () => (taken = steps[way].pop()),
         (answer, step) => {
           // The spec is now as the step before left it, even if its keys are in another order.
@@ -92,6 +94,8 @@ export function makeSaving(opened, onChange) {
           then(answer);
         },
       );
+      // A step that someone else has overtaken is dropped, so that the earlier ones can be reached.
+      if (!isDone && taken && !isOvertaken) steps[way].push(taken);
     },
   };
 }

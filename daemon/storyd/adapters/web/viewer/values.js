@@ -138,6 +138,17 @@ function textRows({ kind, raw }, panel) {
 /** @param {Layer} layer @param {Panel} panel @param {Layers} layers @returns {Row[]} */
 export function rowsOf(layer, panel, layers) {
   if (layer.kind === "text") return textRows(layer, panel);
+  if (layer.kind === "root" && "title" in layer.raw) {
+    const control = { ...controlLike(["title"], ""), isRequired: true };
+    return [
+      {
+        name: "title",
+        control,
+        value: layer.raw.title,
+        edits: (now, title) => setting(below(now.path, "title"), title),
+      },
+    ];
+  }
   if (layer.kind !== "node") return [];
   const { style, ...others } = layer.raw.options ?? {};
   const isStyleWrittenOut = style === undefined || (isObject(style) && !isExpression(style));

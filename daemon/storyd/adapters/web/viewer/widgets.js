@@ -73,6 +73,13 @@ export function chooser(role, label, choose) {
   const buttons = new Map();
   /** @type {string | undefined} */
   let lastChosen;
+
+  function centre() {
+    const button = role === "tab" && buttons.get(lastChosen ?? "");
+    if (button) element.scrollLeft = button.offsetLeft - (element.clientWidth - button.offsetWidth) / 2;
+  }
+
+  if (role === "tab") new ResizeObserver(centre).observe(element);
   return {
     element,
     /** @param {Iterable<string[]>} choices Each a value, its label, and a badge if it has one. @param {string | undefined} chosen */
@@ -87,11 +94,9 @@ export function chooser(role, label, choose) {
         return button;
       });
       show(element, ...shown);
-      if (chosen === lastChosen || !element.isConnected) return;
+      if (chosen === lastChosen) return;
       lastChosen = chosen;
-      const button = buttons.get(chosen ?? "");
-      if (button && role === "tab")
-        element.scrollLeft = button.offsetLeft - (element.clientWidth - button.offsetWidth) / 2;
+      centre();
     },
   };
 }
