@@ -13,7 +13,8 @@ from watchdog.events import FileSystemEventHandler
 from watchdog.observers import Observer
 
 from storyd.workspace.state import state_folder
-from support.mockups import DOORS, NODE, codes, door_to, node, note, notes, spec
+from support.accuracy import compiler_errors
+from support.mockups import DOORS, NODE, Door, codes, door_to, node, note, notes, spec
 from support.packages import FULL
 from support.project import wait_for_exit
 from support.wire import Wire
@@ -272,6 +273,27 @@ def test_blocks_says_enough_to_write_a_spec(shared_acme, kind):
         assert not [name for name in rows if "#" in name]
         assert door("blocks", query="confirm modal", limit=1)["blocks"] == [rows["Dialog"]]
         assert "Button" in door("blocks", types=["Buton"])["blocks"][0]["error"]
+
+
+def test_a_draft_names_components_by_id_or_by_path(kit):
+    hidden = "enum Tone { Calm = 'calm' }\nexport const Note = (_: { tones: Tone[]; to: `/${string}` }) => <i />;"
+    project = kit.write({"src/kit/Note.tsx": hidden})
+    door = Door(project)
+    tabs = node("Tabs", node("b", slot="tabs.0.content"), tabs=[{"title": "One"}])
+    tree = [node("shop-tag", price=2), node("blog-tag", topic="a"), tabs, node("Note", tones=["calm"], to="page:main")]
+    assert door.write(spec(*tree))["errors"] == []
+
+    edited = door("write-spec", mockup="draft", edits=[{"old": "price={2}", "new": "price={1 + 2}"}])
+    code = door("export", mockup="draft")["code"]
+    by_path = "import { Tag } from '@/blog/Tag';\nexport const Main = () => <Tag topic='b' />;"
+
+    assert edited["errors"] == []
+    assert "as never" not in code and "<Tag2 topic=" in code
+    assert compiler_errors(project.root, {0: code}, {"strict": True, "paths": {"@/*": [str(project / "src/*")]}}) == {
+        0: []
+    }
+    assert door("write-spec", mockup="draft", tsx=by_path)["errors"] == []
+    assert door("read-spec", mockup="draft", pointer="/pages/0/tree/0/type")["value"] == "blog-tag"
 
 
 def test_an_export_reads_as_if_written_by_hand_and_imports_from_where_it_goes(kit):
