@@ -1,5 +1,7 @@
 """`navikt-live`: a real design system whose 405 stories draw in Storybook."""
 
+import re
+
 from support.packages import ORACLE, built_once, run_tool
 from support.project import Project
 
@@ -11,3 +13,10 @@ def navikt_live(destination):
     script = ORACLE / "make-drawable.sh"
     built = built_once("drawable", script.read_text(), lambda folder: run_tool("bash", script, folder, cwd=folder))
     return Project(built / "navikt-live").copy_to(destination)
+
+
+def with_every_snapshot(project):
+    """Most of its stories turn Chromatic's snapshots off, which would leave them out of a comparison."""
+    for path in (project / "src").rglob("*.stories.tsx"):
+        path.write_text(re.sub(r"(chromatic: \{\s*disable\w*): true", r"\1: false", path.read_text()))
+    return project

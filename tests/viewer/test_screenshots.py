@@ -1,12 +1,13 @@
 """Screenshots, from a real browser and a real Storybook."""
 
 import base64
+import io
 import signal
 import socket
-import struct
 
 import psutil
 import pytest
+from PIL import Image
 
 from support.mockups import node, spec
 from support.project import wait_for_exit
@@ -15,28 +16,21 @@ from viewer.pages import result_of
 
 
 def size_of(png):
-    assert png.startswith(b"\x89PNG")
-    return struct.unpack(">II", png[16:24])
+    return Image.open(io.BytesIO(png), formats=["PNG"]).size
 
 
-def red_pixel(browser, png, top=40):
-    with browser.new_page() as blank:
-        read = """async ([data, top]) => {
-            const context = new OffscreenCanvas(400, 4000).getContext("2d");
-            context.drawImage(await createImageBitmap(await (await fetch(`data:image/png;base64,${data}`)).blob()), 0, 0);
-            return [...context.getImageData(250, top, 1, 1).data].join() === "255,0,0,255";
-        }"""
-        return blank.evaluate(read, [base64.b64encode(png).decode(), top])
+def red_pixel(png, top=40):
+    return Image.open(io.BytesIO(png)).convert("RGB").getpixel((250, top)) == (255, 0, 0)
 
 
-def test_screenshots_of_stories_and_pages(project, name, save, browser, tmp_path):
+def test_screenshots_of_stories_and_pages(project, name, save, tmp_path):
     words = ("stories", "screenshot", "parts--moody", "--width", 300)
     shot = project.json(*words, "--globals", '{"mood": "cross", "nope": 1}', "-o", tmp_path / "a b/shot.png")
     png = (tmp_path / "a b/shot.png").read_bytes()
-    assert (size_of(png), shot["consoleErrors"], red_pixel(browser, png)) == ((300, 768), ["Grumble"], True)
+    assert (size_of(png), shot["consoleErrors"], red_pixel(png)) == ((300, 768), ["Grumble"], True)
     assert '"nope"' in shot["notes"][0]
     with open(project.json(*words)["path"], "rb") as file:
-        assert not red_pixel(browser, file.read())
+        assert not red_pixel(file.read())
     assert "boom" in project.json("stories", "screenshot", "parts--broken", exit_code=1)["error"]["message"]
     assert project.json("stories", "screenshot", "parts--mody", exit_code=1)["error"]["code"] == "story-unknown"
 
@@ -44,17 +38,35 @@ def test_screenshots_of_stories_and_pages(project, name, save, browser, tmp_path
     with McpPipe(project) as agent:
         result = result_of(agent, "mockup_screenshot", mockup=name, globals={"mood": "cross"})
     png = base64.b64decode(result["content"][1]["data"])
-    assert size_of(png)[0] == 500 and size_of(png)[1] > 2000 and red_pixel(browser, png)
+    assert size_of(png)[0] == 500 and size_of(png)[1] > 2000 and red_pixel(png)
     assert [(item["code"], item["path"]) for item in result["structuredContent"]["warnings"]] == [
         ("draw-failed", "/pages/0/tree/1")
     ]
     art = node("sketch", html="<p>Low</p>", css="html { background: red }")
     save(spec(node("div", style={"height": 2000, "width": 3000}), art))
     shot = project.json("mockup", "screenshot", name, "--globals", '{"mood": "glad"}', "-o", tmp_path / "low.png")
-    assert red_pixel(browser, (tmp_path / "low.png").read_bytes(), 2200)
+    assert red_pixel((tmp_path / "low.png").read_bytes(), 2200)
     assert '"calm", "cross"' in shot["notes"][0] and "3024 pixels wide" in shot["notes"][1]
     save("{")
     assert project.json("mockup", "screenshot", name, exit_code=1)["errors"][0]["code"] == "json-syntax"
+
+
+def test_several_at_once_with_a_height_and_a_whole_backdrop(project, tmp_path):
+    story = """
+        export default { title: 'Tall' };
+        const Cover = () => <div style={{ position: 'fixed', inset: 0, background: 'red' }} />;
+        export const Long = () => <><div style={{ height: 1500 }} /><Cover /></>;
+        export const Growing = () => <><div style={{ height: '100vh', marginBottom: 900 }} /><hr /><Cover /></>;
+        export const Short = Cover;
+    """
+    project.write({"src/Tall.stories.tsx": story})
+    words = ("tall--long", "tall--growing", "tall--short", "--width", "[300, 400]", "--height", 500, "-o", tmp_path)
+    shots = project.json("stories", "screenshot", *words)["screenshots"]
+    assert [(shot["width"], shot["height"] // 100) for shot in shots] == [
+        (width, hundreds) for hundreds in (15, 14, 5) for width in (300, 400)
+    ]
+    for shot in shots:
+        assert red_pixel((tmp_path / f"{shot['storyId']}-{shot['width']}.png").read_bytes(), shot["height"] - 1)
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])

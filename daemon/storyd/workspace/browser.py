@@ -30,6 +30,14 @@ _WINDOWS_PROGRAMS = (
     r"Microsoft\Edge\Application\msedge.exe",
     r"Chromium\Application\chrome.exe",
 )
+# Chrome would draw its own toolbar in a page for each tab. The flag replaces Playwright's, whose features come first.
+_UNWANTED_FEATURES = (
+    *("DestroyProfileOnBrowserClose", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "Translate"),
+    *("LensOverlay", "MediaRouter", "OptimizationHints", "NetworkTimeServiceQuerying", "AimEnabled"),
+    *("PreconnectToSearch", "ThirdPartyStoragePartitioning", "AvoidUnnecessaryBeforeUnloadCheckSync"),
+    *("AvoidCorsURLLoaderRestartOnRedirect", "msForceBrowserSignIn"),
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI"),
+)
 # With these, equal pages give equal pixels, whatever was painted before them and however long it took.
 _FLAGS = (
     "--disable-lcd-text",
@@ -121,7 +129,8 @@ class Browser:
         # The caller's context came along with the coroutine.
         environment = server_environment()
         program = _program(self._playwright, environment)
-        browser = await self._playwright.chromium.launch(executable_path=program, env={**environment}, args=_FLAGS)
+        flags = [*_FLAGS, f"--disable-features={','.join(_UNWANTED_FEATURES)}"]
+        browser = await self._playwright.chromium.launch(executable_path=program, env={**environment}, args=flags)
         session = await browser.new_browser_cdp_session()
         processes = await session.send("SystemInfo.getProcessInfo")
         self.pid = next(process["id"] for process in processes["processInfo"] if process["type"] == "browser")

@@ -110,7 +110,7 @@ class Comparing:
             if not after.is_skipped:
                 pairs[key] = (None if before and before.is_skipped else before, after)
         drawn = {id for id, _ in afters}
-        told = {take.subject.id.removesuffix("/") for take in afters.values() if take.fatal or take.is_skipped}
+        told = {take.subject.id for take in afters.values() if take.fatal or take.is_skipped}
         for key, before in befores.items():
             is_told = not told.isdisjoint((key[0], key[0].partition("/")[0])) or (before.fatal and key[0] in drawn)
             if key not in afters and not before.is_skipped and not is_told:

@@ -36,6 +36,7 @@ class Plan:
     commit: str = ""
     old_ids: tuple[str, ...] = ()
     edited: frozenset[str] = frozenset()
+    new_files: frozenset[str] = frozenset()
     ignored: tuple[str, ...] = ()
     surroundings: str = ""
     not_compared: tuple[str, ...] = ()
@@ -115,11 +116,13 @@ def plan_for(snapshot: Snapshot, request: Request) -> Plan:
     ids = list(dict.fromkeys(ids if request.ids is None else _named_ids(snapshot, request.ids, ids)))
     commit = git.base_commit(snapshot, request.since) or ""
     new = {reached.entry.id for reached in impact.stories if reached.status == "new"}
+    shown = {*impact.traced, *(files.file_path(snapshot, name) for name in files.mockup_names(snapshot))}
     return Plan(
         orders=[*orders_for(snapshot, ids), *_unreadable(snapshot, impact, ids)],
         commit=commit,
         old_ids=tuple(id for id in ids if commit and id not in new),
         edited=_edited_names(impact),
+        new_files=frozenset(path for path, edit in impact.edits.items() if edit.before is None and path in shown),
         ignored=tuple(impact.ignored),
         surroundings=_surroundings(snapshot, impact),
         not_compared=tuple(_blind_spots(snapshot, impact)),

@@ -5,6 +5,7 @@ import base64
 import contextlib
 import mimetypes
 import re
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -15,6 +16,7 @@ from playwright.async_api import CDPSession, Error
 import storyd
 from storyd.analysis.schema import InvalidData, structure
 from storyd.services.diff.takes import Stage
+from storyd.services.index.service import story_index
 from storyd.services.mockup.vite_imports import PackageImport, importing_module
 from storyd.workspace.caller import Caller
 from storyd.workspace.packages import package_folder
@@ -28,6 +30,7 @@ _SCRIPT_PATH = re.compile(r"/__storyd/((?:\w+/)?[\w-]+\.js)")
 _MOCKER = "/vite-inject-mocker-entry.js"
 _PATTERNS = [
     {"urlPattern": f"*{_MOCKER}"},
+    {"urlPattern": "*/index.json", "requestStage": "Response"},
     {"urlPattern": "*/__storyd/*"},
     *({"urlPattern": "*/@fs/*", "resourceType": kind} for kind in ("Font", "Image", "Media")),
 ]
@@ -45,8 +48,16 @@ def _import_address(stage: Stage, body: str) -> bytes:
         return orjson.dumps({"error": {"message": str(error)}})
 
 
-def _answer(stage: Stage, path: str, body: str) -> tuple[bytes, str] | None:
+def _own_index(stage: Stage) -> bytes:
+    return orjson.dumps(stage.workspace.read(story_index, Caller()).as_json())
+
+
+def _answer(stage: Stage, path: str, body: str, status: int | None) -> tuple[bytes, str] | None:
     """Gives a body and its type, or None for what Storybook should answer."""
+    if status is not None:
+        # One story file with a syntax error makes Storybook refuse its whole index.
+        is_refused = path == "/index.json" and status == HTTPStatus.INTERNAL_SERVER_ERROR
+        return (_own_index(stage), "application/json") if is_refused else None
     if path == "/__storyd/imports":
         return _import_address(stage, body), "application/json"
     with contextlib.suppress(OSError, ValueError):
@@ -81,7 +92,11 @@ class Relay:
     async def _on_request(self, paused: dict[str, Any]) -> None:
         request, named = paused["request"], {"requestId": paused["requestId"]}
         stage, path = self._stages.get(_origin(request["url"])), unquote(urlsplit(request["url"]).path)
-        answer = await asyncio.to_thread(_answer, stage, path, request.get("postData", "")) if stage else None
+        answer = None
+        if stage is not None:
+            body, status = request.get("postData", ""), paused.get("responseStatusCode")
+            with contextlib.suppress(StorydError):
+                answer = await asyncio.to_thread(_answer, stage, path, body, status)
         # The page may have gone meanwhile.
         with contextlib.suppress(Error):
             if answer is None:

@@ -77,13 +77,14 @@ class Series:
         await self.confirm(key for key, take in self.takes.items() if not take.sightings)
 
     async def _draw_both_ways(self, stage: Stage, orders: list[Order]) -> list[Order]:
-        """Gives the orders that it left, since they have a play function."""
+        """Gives the orders that it left: those that play, and those that loaded on only one of the pages."""
         passes = ((orders, Extras.ELEMENTS), (orders[::-1], Extras.ACCESSIBILITY))
         forwards, backwards = await together(self._draw_in_turn(stage, *way) for way in passes)
-        for key, take in (backwards | forwards).items():
-            is_agreed = key in forwards and key in backwards and take.looks_like(backwards[key])
-            self.takes[key] = _joined(take, backwards[key]) if is_agreed else evolve(take, sightings=0, is_fresh=False)
-        drawn = {id for id, _ in (*forwards, *backwards)}
+        drawn = {id for id, _ in forwards} - {id for id, _ in forwards.keys() ^ backwards.keys()}
+        for key, take in forwards.items():
+            if take.subject.id in drawn:
+                doubted = evolve(take, sightings=0, is_fresh=False)
+                self.takes[key] = _joined(take, backwards[key]) if take.looks_like(backwards[key]) else doubted
         self._on_progress(len(drawn) - len(orders))
         return [order for order in orders if order.subject.id not in drawn]
 

@@ -46,6 +46,7 @@ class DiffService(Service):
         self._old: OldStorybook | None = None
         self._idle = IdleTimer(_OLD_STORYBOOK_IDLE_SECONDS, self._comparing, self._stop_old)
         self._screenshot_count = 0
+        self._scanned: frozenset[str] = frozenset()
 
     def screenshots(
         self, stories: StoriesService, orders: list[tuple["Order", Variant]], caller: Caller
@@ -73,8 +74,12 @@ class DiffService(Service):
 
     def compare(self, stories: StoriesService, request: Request, caller: Caller) -> Comparison:
         from storyd.services.diff.plan import plan_for
+        from storyd.services.mockup.tailwind import prompt_rescan
 
         plan = self.workspace.read(lambda snapshot: plan_for(snapshot, request), caller)
+        if not plan.new_files <= self._scanned:
+            prompt_rescan(self.workspace, caller)
+            self._scanned = plan.new_files
         return self._carry_out(plan, stories, request, caller)
 
     def pictures(self, stories: StoriesService, ids: list[str], caller: Caller) -> list[Result]:

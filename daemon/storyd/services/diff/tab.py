@@ -30,6 +30,7 @@ _MOST_HEIGHT = 8000
 _LONGEST_FAILURE = 2000
 _LOAD_SECONDS = 120
 _DRAW_SECONDS = 60
+_PROMPT_SECONDS = 2
 _FILE_SECONDS = 15
 # A story of a loading state may wait for an answer that never comes.
 _DATA_SECONDS = 3
@@ -252,11 +253,13 @@ class Tab:
 
     async def _settle(self, requests: Requests) -> _Settled:
         for _ in range(_MOST_REQUEST_ROUNDS):
-            awaits_data = requests.await_data
-            if awaits_data:
-                # A mock may answer after a timeout.
-                await self._call("releaseTimers")
-            has_ended = await requests.end_within(_DATA_SECONDS if awaits_data else _FILE_SECONDS)
+            has_ended = await requests.end_within(_PROMPT_SECONDS)
+            if not has_ended and requests.await_data:
+                # A mock may be waiting for a timeout that is held back.
+                await self._call("fireLateTimers")
+                has_ended = await requests.end_within(_DATA_SECONDS)
+            elif not has_ended:
+                has_ended = await requests.end_within(_FILE_SECONDS)
             count = requests.count
             settled: _Settled = await self._call("settle")
             if requests.count == count or not has_ended:

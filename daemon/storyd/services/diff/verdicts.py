@@ -27,7 +27,7 @@ def judge(before: Take | None, after: Take | None, edited: Collection[str] = ())
         new_errors=tuple(error for error in after.errors if error not in old_errors) if after else (),
     )
     if result.failure or result.before_failure:
-        return evolve(result, verdict=Verdict.FAILED, new_errors=() if after and after.fatal else result.new_errors)
+        return evolve(result, verdict=Verdict.FAILED, new_errors=())
     if before is None or after is None or before.picture is None or after.picture is None:
         return evolve(result, verdict=Verdict.ADDED if after else Verdict.REMOVED)
     if before.is_unstable or after.is_unstable:

@@ -114,7 +114,7 @@ def _blocks(comparison: Comparison) -> Iterator[str]:
     yield from _message_block("Failed:", [(result.failure, result) for result in failed if result.failure])
     mended = [(result.before_failure or "", result) for result in failed if not result.failure]
     yield from _message_block("Failed at the commit, so not compared:", mended)
-    errors = [(error, result) for result in comparison.results if not result.failure for error in result.new_errors]
+    errors = [(error, result) for result in comparison.results for error in result.new_errors]
     yield from _message_block("New errors:", errors)
     for verdict, title in _LISTS.items():
         if results := _having(comparison, verdict):

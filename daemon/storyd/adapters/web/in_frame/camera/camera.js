@@ -9,8 +9,8 @@ import { lacksAny, lastingState, watchTraces } from "./traces.js";
 
 // A picture shows a story this long after it has been drawn and played.
 const MOMENT_MS = 500;
-// A story that is not finished by then may be waiting for a timer that is held back.
-const PATIENCE_MS = 3000;
+// A story that is idle and not finished by then may be waiting for a timeout that is held back.
+const PATIENCE_MS = 2000;
 const MOST_AUDITING_MS = 20_000;
 const MASKED = ['[data-chromatic="ignore"]', ".chromatic-ignore"];
 const STYLE = `* { caret-color: transparent !important }
@@ -167,13 +167,21 @@ world.storydCamera = {
     storybook.globals = { ...globals, a11y: { ...storybook.store.userGlobals.get().a11y, manual: true } };
     clock.reset();
     const finished = new Promise((resolve) => (finish = () => resolve(undefined)));
-    const patience = clock.real.setInterval(clock.release, PATIENCE_MS);
-    storybook.preview.onSetCurrentStory({ storyId: story.id, viewMode: "story" });
+    let idle = 0;
+    const patience = clock.real.setInterval(() => {
+      cancelIdleCallback(idle);
+      idle = requestIdleCallback(clock.fireLate);
+    }, PATIENCE_MS);
+    // The usual way also changes the address and the title, which costs the browser as much as the picture does.
+    storybook.preview.selectionStore.selection = { storyId: story.id, viewMode: "story" };
+    storybook.preview.renderSelection();
     await finished;
     clock.real.clearTimeout(patience);
+    cancelIdleCallback(idle);
   },
 
   releaseTimers: () => clock.release(),
+  fireLateTimers: () => clock.fireLate(),
 
   async settle() {
     holdTimers();

@@ -61,6 +61,11 @@
       return id;
     };
 
+  /** Fires the timeouts that were held back although their time has come. */
+  function fireLate() {
+    for (const [id, timer] of timers) if (timer.isLate) fire(id, timer);
+  }
+
   /** Mulberry32. */
   function random() {
     seed = (seed + 0x6d2b79f5) | 0;
@@ -102,6 +107,7 @@
 
   world.storydClock = {
     real,
+    fireLate,
     awaitsFrame: () => frames.size > 0,
 
     /** Until `release`, fires no timer that is due later than this from now. @param {number} milliseconds */
@@ -111,7 +117,7 @@
 
     release() {
       limit = Infinity;
-      for (const [id, timer] of timers) if (timer.isLate && timers.has(id)) fire(id, timer);
+      fireLate();
     },
 
     /** Fires the next timer that is not held back, without waiting for it. Tells whether there was one. */
