@@ -116,6 +116,7 @@ def _ui_review(audience: _Audience) -> Iterator[str]:
     yield from audience.steps(
         "When you are done, {stories changed} lists the stories that your work reaches, and why.",
         "Read its notes: a changed file that no story imports needs a story, and an unresolved import may hide one.",
+        "{stories diff} says how they look different, or shows that a refactor changed nothing.",
         "Look at the result yourself with {stories screenshot}.",
         "For a change to many stories, group them by what the reader should check, and pass them to {review create}.",
         "Later, {review show} gives what the reader approved or commented on.",
