@@ -5,10 +5,11 @@ import base64
 import contextlib
 import mimetypes
 import re
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import orjson
 from playwright.async_api import CDPSession, Error
@@ -17,9 +18,12 @@ import storyd
 from storyd.analysis.schema import InvalidData, structure
 from storyd.services.diff.takes import Stage
 from storyd.services.index.service import story_index
-from storyd.services.mockup.vite_imports import PackageImport, importing_module
+from storyd.services.mockup.vite_imports import PackageImport, importing_module, vite_url
+from storyd.workspace import disk
 from storyd.workspace.caller import Caller
 from storyd.workspace.packages import package_folder
+from storyd.workspace.settings import config_dir
+from storyd.workspace.snapshot import Snapshot
 from storyd_shared import filepath
 from storyd_shared.errors import StorydError
 
@@ -28,9 +32,11 @@ SCRIPTS = Path(storyd.__file__).with_name("adapters") / "web" / "in_frame"
 _SCRIPT_PATH = re.compile(r"/__storyd/((?:\w+/)?[\w-]+\.js)")
 # Vite serves no package that lies outside its project, as those of a commit's copy do, unless a module imports it.
 _MOCKER = "/vite-inject-mocker-entry.js"
+# One story file with a syntax error makes Storybook refuse both of these, which would cost every story.
+_INDEX, _IMPORTERS = "/index.json", "/builder-vite/storybook-stories.js"
 _PATTERNS = [
     {"urlPattern": f"*{_MOCKER}"},
-    {"urlPattern": "*/index.json", "requestStage": "Response"},
+    *({"urlPattern": f"*{path}*", "requestStage": "Response"} for path in (_INDEX, _IMPORTERS)),
     {"urlPattern": "*/__storyd/*"},
     *({"urlPattern": "*/@fs/*", "resourceType": kind} for kind in ("Font", "Image", "Media")),
 ]
@@ -48,16 +54,20 @@ def _import_address(stage: Stage, body: str) -> bytes:
         return orjson.dumps({"error": {"message": str(error)}})
 
 
-def _own_index(stage: Stage) -> bytes:
-    return orjson.dumps(stage.workspace.read(story_index, Caller()).as_json())
+def _from_own_index(snapshot: Snapshot, path: str) -> tuple[bytes, str] | None:
+    index = story_index(snapshot)
+    if not path.endswith(_IMPORTERS):
+        return (orjson.dumps(index.as_json()), "application/json") if path == _INDEX else None
+    files = {entry.import_path: disk.resolved(snapshot.root, entry.import_path) for entry in index.entries.values()}
+    urls = orjson.dumps({name: quote(vite_url(config_dir(snapshot), file), "/@:") for name, file in files.items()})
+    return b"const urls = %s;\nexport const importFn = (path) => import(urls[path]);" % urls, "text/javascript"
 
 
 def _answer(stage: Stage, path: str, body: str, status: int | None) -> tuple[bytes, str] | None:
     """Gives a body and its type, or None for what Storybook should answer."""
     if status is not None:
-        # One story file with a syntax error makes Storybook refuse its whole index.
-        is_refused = path == "/index.json" and status == HTTPStatus.INTERNAL_SERVER_ERROR
-        return (_own_index(stage), "application/json") if is_refused else None
+        is_refused = status >= HTTPStatus.BAD_REQUEST
+        return stage.workspace.read(partial(_from_own_index, path=path), Caller()) if is_refused else None
     if path == "/__storyd/imports":
         return _import_address(stage, body), "application/json"
     with contextlib.suppress(OSError, ValueError):
