@@ -145,9 +145,8 @@ class Tab:
                 if not self._chromium.is_connected():
                     raise
                 reason = f"Its page went away while it was drawn: {error.message}"
-                self.forget_page()
-                if "crash" in reason or "closed" in reason:
-                    await self.close()
+                # In the same page, each new try would be cut short by the navigation of the one before.
+                await self.close()
         raise Undrawable(reason, is_certain=True)
 
     async def _call(self, name: str, given: object = None) -> Any:

@@ -7,8 +7,8 @@ import { boxOf, contentBox, readElements } from "./elements.js";
 import { clock, pause, roots, settle, stopAnimations } from "./settle.js";
 import { lacksAny, lastingState, watchTraces } from "./traces.js";
 
-// A picture shows a story this long after it has been drawn and played.
-const MOMENT_MS = 500;
+// A picture shows a story this long after it has been drawn and played. No timer is likely to be due just then.
+const MOMENT_MS = 547;
 // A story that is idle and not finished by then may be waiting for a timeout that is held back.
 const PATIENCE_MS = 2000;
 const MOST_AUDITING_MS = 20_000;
@@ -27,6 +27,7 @@ let finish = () => {};
 let story;
 let isMockup = false;
 let isSoiled = false;
+let hasRendered = false;
 /** @type {string | undefined} The story file whose imports have changed the page for good. */
 let ownedBy;
 /** @type {ReturnType<typeof watchTraces> | undefined} */
@@ -53,10 +54,29 @@ function fail(message) {
   finish();
 }
 
+/** @type {WeakSet<object>} */
+const timedStories = new WeakSet();
+
+/** Starts the clock where a story's own code does, since what Storybook does before that differs from page to page. */
+function startClockWithStory() {
+  if (timedStories.has(story)) return;
+  timedStories.add(story);
+  const render = story.unboundStoryFn;
+  story.unboundStoryFn = function storyFn(/** @type {unknown} */ context) {
+    if (!hasRendered) {
+      hasRendered = true;
+      // With another seed, so that it repeats nothing that a loader drew.
+      clock.reset(1);
+      holdTimers();
+    }
+    return render(context);
+  };
+}
+
 /** @param {{ newPhase: string }} change */
 function followPhase({ newPhase }) {
   if (newPhase === "playing") clock.release();
-  if (newPhase === "rendering" || newPhase === "completing") holdTimers();
+  if (newPhase === "completing") holdTimers();
   if (newPhase === "completing") stopAnimations(endsAnimations());
 }
 
@@ -163,6 +183,8 @@ world.storydCamera = {
   async draw(globals) {
     outcome = { fatal: null, failures: [], isBehind: false };
     traces = watchTraces();
+    hasRendered = false;
+    startClockWithStory();
     // The accessibility addon would check each picture, where `audit` asks it for one.
     storybook.globals = { ...globals, a11y: { ...storybook.store.userGlobals.get().a11y, manual: true } };
     clock.reset();

@@ -21,6 +21,7 @@
   let elapsed = 0;
   let limit = Infinity;
   let lastFrame = 0;
+  let isInFrame = false;
   let seed = 0;
 
   /** A short timeout is a way to yield, and is never held back. @param {Timer} timer */
@@ -84,10 +85,16 @@
   world.setInterval = scheduler(true);
   world.clearTimeout = world.clearInterval = clear;
   world.requestAnimationFrame = (/** @type {FrameRequestCallback} */ callback) => {
+    // Only a loop of frames moves the date. When a single one comes depends on the machine's speed.
+    const isLoop = isInFrame;
     const id = real.requestAnimationFrame((time) => {
-      if (frames.delete(id) && time !== lastFrame) elapsed += FRAME_MS;
-      lastFrame = time;
-      callback(time);
+      if (frames.delete(id) && isLoop && time !== lastFrame) [elapsed, lastFrame] = [elapsed + FRAME_MS, time];
+      isInFrame = true;
+      try {
+        callback(time);
+      } finally {
+        isInFrame = false;
+      }
     });
     frames.add(id);
     return id;
@@ -131,10 +138,12 @@
       return next !== undefined;
     },
 
-    reset() {
+    /** Starts time and chance again. The timers so far go on, but no longer move the date. @param {number} newSeed */
+    reset(newSeed = 0) {
+      fireLate();
       timers.clear();
       frames.clear();
-      [elapsed, limit, seed] = [0, Infinity, 0];
+      [elapsed, limit, seed] = [0, Infinity, newSeed];
     },
   };
 
