@@ -23,6 +23,7 @@ ICONS = {
     "node_modules/icons/icons.css": ".icon { height: 20px; background: url(./dot.svg) }",
     "node_modules/icons/dot.svg": f"<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'><circle r='9'/><!--{'.' * 9000}--></svg>",
 }
+REACT_PLUGIN = "import react from '@vitejs/plugin-react';\nexport default { plugins: [react()] };"
 
 
 def check(project, changed, identical, cause="Button: border-radius 4px to 8px"):
@@ -36,7 +37,7 @@ def check(project, changed, identical, cause="Button: border-radius 4px to 8px")
 @pytest.mark.parametrize("name", SETUPS)
 def test_storybook_9_and_10_and_webpack(make_project, name):
     project = project_on(make_project, name, *SETUPS[name], BUTTON, SWC if "webpack" in name else "")
-    project.write(ICONS | {"vite.config.js": "export default { esbuild: { jsx: 'automatic' } };"}).commit()
+    project.write(ICONS | {"vite.config.js": REACT_PLUGIN}).commit()
     project.replace("src/button.css", "4px", "8px")
     check(project, ["button--one", "button--plays"], ["button--rule"])
 

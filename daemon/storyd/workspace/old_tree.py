@@ -7,13 +7,13 @@ import contextlib
 import hashlib
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 from attrs import evolve
+from filelock import FileLock
 
 from storyd.analysis.graph.files import READABLE_EXTENSIONS
 from storyd.workspace import disk, git, system
@@ -93,23 +93,17 @@ def _is_whole(home: Path) -> bool:
 
 def _make(snapshot: Snapshot, home: Path, commit: str, links: Links) -> None:
     home.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _prune(home.parent)
-    staged = Path(tempfile.mkdtemp(dir=home.parent))
-    try:
-        _fill(snapshot, staged / "tree", commit, links, home / "tree")
-        (staged / "sizes").write_text(_sizes(staged / "tree"))
+    # It is made in place, since a junction can only lead to what exists. Its sizes, written last, mark it as whole.
+    with FileLock(f"{home.parent}.lock"):
+        _prune(home.parent)
         # Another request may have made it meanwhile, and be reading it.
         if not _is_whole(home):
             shutil.rmtree(home, ignore_errors=True)
-            staged.rename(home)
-    except OSError:
-        if not _is_whole(home):
-            raise
-    finally:
-        shutil.rmtree(staged, ignore_errors=True)
+            _fill(snapshot, home / "tree", commit, links)
+            (home / "sizes").write_text(_sizes(home / "tree"))
 
 
-def _fill(snapshot: Snapshot, tree: Path, commit: str, links: Links, final_tree: Path) -> None:
+def _fill(snapshot: Snapshot, tree: Path, commit: str, links: Links) -> None:
     top = git.repository(snapshot).top
     # It marks the top, where readers stop looking upwards.
     (tree / ".git").mkdir(parents=True)
@@ -121,7 +115,7 @@ def _fill(snapshot: Snapshot, tree: Path, commit: str, links: Links, final_tree:
         copy = tree / filepath.relpath(path, top)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(file.content or b"")
-    add_links(top, tree, links, final_tree)
+    add_links(top, tree, links)
 
 
 def place_in(tree: Path, top: str, path: str) -> Path | None:
@@ -133,13 +127,13 @@ def place_in(tree: Path, top: str, path: str) -> Path | None:
     return place
 
 
-def add_links(top: str, tree: Path, links: Links, final_tree: Path) -> None:
+def add_links(top: str, tree: Path, links: Links) -> None:
     for path, target in sorted(links.items()):
         link = place_in(tree, top, path)
-        if link is not None and os.path.isdir(final_tree / target):
-            system.link_folder(str(final_tree / target), str(link))
+        if link is not None and os.path.isdir(tree / target):
+            system.link_folder(str(tree / target), str(link))
         elif link is not None:
-            link.symlink_to(final_tree / target)
+            link.symlink_to(tree / target)
     if above := next(filter(os.path.isdir, (f"{folder}/node_modules" for folder in Path(top).parents)), None):
         system.link_folder(above, str(tree.parent / "node_modules"))
 
@@ -147,7 +141,9 @@ def add_links(top: str, tree: Path, links: Links, final_tree: Path) -> None:
 def link_target(top: str, path: str) -> str:
     """A link into the repository, as a workspace package is, leads to the same place in the copy."""
     real, real_top = real_path(path), real_path(top)
-    is_own = os.path.islink(path) and f"{real}/".startswith(f"{real_top}/") and not is_installed(real[len(real_top) :])
+    # `islink` does not know a junction.
+    is_link = real != filepath.join(real_path(os.path.dirname(path)), os.path.basename(path))
+    is_own = is_link and f"{real}/".startswith(f"{real_top}/") and not is_installed(real[len(real_top) :])
     return filepath.relpath(real, real_top) if is_own else real
 
 

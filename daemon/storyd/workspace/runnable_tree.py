@@ -77,7 +77,7 @@ class RunnableTree:
             _check_out(snapshot, commit, tree)
             links = package_links(snapshot) | _outside_links(snapshot, commit, tree)
             links |= _bring_ignored(snapshot, tree, ignored_inputs)
-            add_links(top, tree, links, tree)
+            add_links(top, tree, links)
         except OSError as error:
             message = f"The commit cannot be copied to {_copies().as_posix()}: {error.strerror or error}."
             raise StorydError("write-failed", message) from None

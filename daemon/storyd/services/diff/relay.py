@@ -4,6 +4,7 @@ import asyncio
 import base64
 import contextlib
 import mimetypes
+import os
 import re
 from functools import partial
 from http import HTTPStatus
@@ -30,15 +31,16 @@ from storyd_shared.errors import StorydError
 SCRIPTS = Path(storyd.__file__).with_name("adapters") / "web" / "in_frame"
 
 _SCRIPT_PATH = re.compile(r"/__storyd/((?:\w+/)?[\w-]+\.js)")
-# Vite serves no package that lies outside its project, as those of a commit's copy do, unless a module imports it.
+# The packages of a commit's copy lie outside its folder, so its bundler refuses their assets and this script.
 _MOCKER = "/vite-inject-mocker-entry.js"
 # One story file with a syntax error makes Storybook refuse both of these, which would cost every story.
 _INDEX, _IMPORTERS = "/index.json", "/builder-vite/storybook-stories.js"
+_ASSETS = ("Font", "Image", "Media")
 _PATTERNS = [
     {"urlPattern": f"*{_MOCKER}"},
     *({"urlPattern": f"*{path}*", "requestStage": "Response"} for path in (_INDEX, _IMPORTERS)),
     {"urlPattern": "*/__storyd/*"},
-    *({"urlPattern": "*/@fs/*", "resourceType": kind} for kind in ("Font", "Image", "Media")),
+    *({"urlPattern": f"*{part}*", "resourceType": kind} for part in ("/@fs/", "/node_modules/") for kind in _ASSETS),
 ]
 
 
@@ -63,6 +65,17 @@ def _from_own_index(snapshot: Snapshot, path: str) -> tuple[bytes, str] | None:
     return b"const urls = %s;\nexport const importFn = (path) => import(urls[path]);" % urls, "text/javascript"
 
 
+def _borrowed_file(stage: Stage, path: str) -> str | None:
+    """Vite's address holds a file's whole path. webpack's has lost the start of it."""
+    named = filepath.normpath(re.sub(r"^/@fs(/(?=\w:))?|^/static/media", "", path))
+    for folder in stage.borrowed:
+        if named.startswith(f"{folder}/"):
+            return named
+    start, modules, rest = named.partition("/node_modules/")
+    files = (f"{folder}/{rest}" for folder in stage.borrowed if modules and folder.endswith(f"{start}/node_modules"))
+    return next(filter(os.path.isfile, files), None)
+
+
 def _answer(stage: Stage, path: str, body: str, status: int | None) -> tuple[bytes, str] | None:
     """Gives a body and its type, or None for what Storybook should answer."""
     if status is not None:
@@ -76,8 +89,7 @@ def _answer(stage: Stage, path: str, body: str, status: int | None) -> tuple[byt
         if path == _MOCKER and stage.borrowed:
             home = stage.workspace.read(lambda snapshot: package_folder(snapshot, snapshot.root, "storybook"), Caller())
             return Path(f"{home}/dist/mocking-utils/mocker-runtime.js").read_bytes(), "text/javascript"
-        file = filepath.normpath(re.sub(r"^/@fs(/(?=\w:))?", "", path))
-        if file.startswith(tuple(f"{folder}/" for folder in stage.borrowed)):
+        if file := _borrowed_file(stage, path):
             return Path(file).read_bytes(), mimetypes.guess_type(file)[0] or "application/octet-stream"
     return None
 
