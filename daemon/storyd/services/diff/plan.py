@@ -62,7 +62,9 @@ def _named_ids(snapshot: Snapshot, names: tuple[str, ...], reached: list[str]) -
     known = dict.fromkeys([*stories, *reached, *(MOCKUP + name for name in files.mockup_names(snapshot))])
     ids = []
     for name in names:
-        if name.partition("/")[0] in known:
+        # A page that a changed mockup lacks may be one that it had.
+        is_page = name.startswith(MOCKUP) and (name.partition("/")[0] in reached or orders_for(snapshot, [name]))
+        if name in known or is_page:
             ids.append(name)
         elif own := [id for id in known if id.startswith(f"{name}--")]:
             ids += own
