@@ -67,6 +67,11 @@ CASES = {
         [tag("a", margin_left="auto", margin_right="auto")],
         ["a: margin 0px to 0px auto"],
     ),
+    "an infinite radius has a name": (
+        [tag("a")],
+        [tag("a", border_radius="3.35544e+07px")],
+        ["a: border-radius 0px to full"],
+    ),
     "a new border is its width": ([tag("a")], [tag("a", **EDGE)], ["a: border-width 0px to 1px"]),
     "what a script placed comes last": (
         [tag("a", position="absolute", top="1px"), tag("b")],

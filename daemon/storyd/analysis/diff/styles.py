@@ -29,6 +29,8 @@ _RGB = re.compile(r"rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)")
 _TOP_LEVEL_WORD = re.compile(r"[^\s(]+(?:\([^)]*\))?")
 # Tailwind fills its unused layers with these.
 _EMPTY_SHADOW = re.compile(r"rgba\(0, 0, 0, 0\) 0px 0px 0px 0px(, )?")
+# What a browser makes of `calc(infinity * 1px)`, as in a round corner.
+_INFINITE = re.compile(r"[\d.]+e\+07px")
 
 
 def _hex(colour: re.Match[str]) -> str:
@@ -40,7 +42,8 @@ def _hex(colour: re.Match[str]) -> str:
 
 
 def _as_written(value: str) -> str:
-    return _RGB.sub(_hex, _EMPTY_SHADOW.sub("", value).removesuffix(", ") or "none")
+    value = _EMPTY_SHADOW.sub("", value).removesuffix(", ") or "none"
+    return _INFINITE.sub("full", _RGB.sub(_hex, value))
 
 
 def _four_sides(value: str) -> list[str]:

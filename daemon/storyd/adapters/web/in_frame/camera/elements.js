@@ -67,8 +67,8 @@ export function readElements() {
     const resolved = getComputedStyle(element, pseudo);
     const typed = pseudo ? undefined : element.computedStyleMap();
     const values = [
-      ...TYPED.map((name) => String(typed?.get(name) ?? resolved.getPropertyValue(name))),
       ...RESOLVED.map((name) => resolved.getPropertyValue(name)),
+      ...TYPED.map((name) => String(typed?.get(name) ?? resolved.getPropertyValue(name))),
     ];
     const row = values.join("\n");
     if (!styles.has(row)) styles.set(row, styles.size);
@@ -97,7 +97,8 @@ export function readElements() {
 
   visit(document.documentElement, null);
   const rows = [...styles.keys()].map((row) => row.split("\n").map(withoutAddresses));
-  return { properties: [...TYPED, ...RESOLVED], styles: rows, elements };
+  // Of one element's changes, the earlier is named first.
+  return { properties: [...RESOLVED, ...TYPED], styles: rows, elements };
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
