@@ -1,10 +1,16 @@
 """Specs of version 2 in the viewer: state, lists and parts, on an app that is built from Mantine and lucide."""
 
+import random
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from support.apps import make_app
 from support.mockups import node, page
+from support.packages import FULL
+from support.random_drafts import PAGE, random_draft
+from viewer.pages import link
 
 PROBES = """
     import { useEffect, useRef, type ReactNode } from 'react';
@@ -19,12 +25,37 @@ PROBES = """
       return null;
     }
 """
+DRAFTS = [random_draft(random.Random(seed)) for seed in range(150 if FULL else 4)]
+# Does each step in both drawings, and gives their HTML after it. The counters show which parts kept their state.
+BOTH_WAYS = """async (root, steps) => {
+    const drawings = [...root.querySelectorAll('main')];
+    const type = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value').set;
+    const seen = [];
+    for (const step of [{}, ...steps]) {
+        for (const main of drawings) {
+            const buttons = [...main.querySelectorAll('button')];
+            const counters = buttons.filter((button, n) => n % 2 && button.textContent.startsWith('Own'));
+            for (const button of [...counters, buttons.find((button) => button.textContent === step.click)]) {
+                await button?.click();
+            }
+            if (step.type) {
+                type.call(main.querySelector('input'), step.type);
+                await main.querySelector('input').dispatchEvent(new Event('input', { bubbles: true }));
+            }
+        }
+        const sorted = (node) => [node.nodeName, node.data, [...(node.attributes ?? [])].map((a) => `${a.name}=${a.value}`).sort(), [...node.childNodes].map(sorted)];
+        seen.push(drawings.map((main) => (main = main.cloneNode(true), main.normalize(), JSON.stringify(sorted(main)))));
+    }
+    return seen;
+}"""
 
 
 @pytest.fixture(scope="module")
 def project(make_shared_project):
     project = make_app(make_shared_project, "crew-app", packages="copy")
     project.write({"src/Probes.tsx": PROBES, "mockups/warm/spec.json": computed(node("Renders", label="x"))})
+    for number, draft in enumerate(DRAFTS):
+        project.write({f"src/drafts/Real{number}.tsx": re.sub(rf"\b{PAGE}\b", f"Real{number}", draft.text).encode()})
     # Vite reloads a page while it is still finding dependencies, which a screenshot sits out.
     project.text("mockup", "screenshot", "warm")
     return project
@@ -149,3 +180,43 @@ def test_what_would_never_end_stops_at_a_limit(view, save):
 
     save(computed(node("Restless", at=x("n"), onTick=x("() => setN(n + 1)")), locals=state(n=0)))
     expect(tab.problems).to_contain_text("passes the limit of 1,000 changes.")
+
+
+@pytest.fixture(scope="module")
+def team(project):
+    """The app's own page as it is written, with its stories' data."""
+    data = [line for line in (project / "src/pages/TeamPage.stories.tsx").read_text().splitlines() if "names" in line]
+    page = "export const Team = () => <TeamPage members={members} />;"
+    draft = "\n".join([(project / "src/pages/TeamPage.tsx").read_text(), *data, page])
+    answer = project.call("mockup.writeSpec", mockup="team", tsx=draft)["data"]
+    assert (answer["errors"], answer["warnings"]) == ([], [])
+    return "team"
+
+
+def test_a_real_page_searches_filters_and_opens_its_dialog(project, team, open_tab):
+    tab = open_tab(link(project, team))
+    rows = tab.drawn.locator("tbody tr")
+    expect(rows).to_have_count(12)
+
+    tab.frame.get_by_label("Role").first.click()
+    tab.frame.get_by_role("option", name="Admin").click()
+    expect(rows).to_contain_text(["Dana Levi", "Grace Kim", "Jonas Berg"])
+    tab.frame.get_by_placeholder("Search by name or email").press_sequentially("kim")
+    expect(rows).to_have_count(1)
+    click(tab, "Invite member")
+    expect(tab.frame.get_by_role("dialog")).to_contain_text("Invite a member")
+    click(tab, "Send invite")
+    expect(tab.frame.get_by_role("dialog")).to_be_hidden()
+
+
+def test_a_draft_is_drawn_as_react_draws_it_after_the_same_clicks(project, name, open_tab):
+    tab = None
+    for number, draft in enumerate(DRAFTS):
+        both = f"export const Both{number} = () => <><h1>Draft {number}.</h1><{PAGE} /><Real{number} /></>;"
+        text = re.sub(rf"export (?=\w+ {PAGE}\b)", "", draft.text) + both
+        assert project.call("mockup.writeSpec", mockup=name, tsx=text)["data"]["errors"] == []
+        tab = tab or open_tab(link(project, name))
+        tab.shows(f"Draft {number}.")
+
+        for ours, reacts in tab.drawn.evaluate(BOTH_WAYS, draft.steps):
+            assert ours == reacts, text
