@@ -68,7 +68,8 @@ Tools (`storyd tools` lists them all):
 
 Project:
   open [MOCKUP|--review]   Open the viewer
-  check                    List every problem in stories, config and mockups
+  share MOCKUP -o DIR      Write a mockup as static files; `share --notes FILE` merges visitors' notes
+  check [--draw]           List every problem in stories, config and mockups
   lint [--since REF]       List where code strays from the design system, also as SARIF
   index [-o FILE]          Print Storybook's index.json
   manifests -o DIR         Write Storybook's component manifests

@@ -2,6 +2,9 @@
 
 import contextlib
 
+from attrs import frozen
+
+from storyd.analysis.schema import param
 from storyd.analysis.wording import counted
 from storyd.services.index.service import described_problems, story_index
 from storyd.toolsets.declare import Command, Context, NoInput, Printed
@@ -15,12 +18,24 @@ def _index(_: NoInput, ctx: Context) -> Printed:
     return ctx.read(lambda snapshot: Printed(story_index(snapshot).as_json(), warnings=described_problems(snapshot)))
 
 
-def _check(_: NoInput, ctx: Context) -> Printed:
+@frozen
+class CheckInput:
+    draw: bool = param("Also opens each page of each mockup in a browser, and fails on one that throws.", default=False)
+
+
+def _check(given: CheckInput, ctx: Context) -> Printed:
     # No service reports these, since an editor asks the services at its start, and these need the compiler.
     from storyd.services.api.story_args import refused_args
 
+    undrawn = []
+    if given.draw:
+        from storyd.toolsets.mockup.drawn_check import drawing_diagnostics
+
+        with contextlib.suppress(DiagnosedError):
+            undrawn = drawing_diagnostics(ctx)
+
     def read(snapshot: Snapshot) -> Printed:
-        diagnostics = ctx.host.diagnostics(snapshot)
+        diagnostics = ctx.host.diagnostics(snapshot) + undrawn
         # Without valid settings there are no stories to check, and their problem is listed already.
         with contextlib.suppress(DiagnosedError):
             diagnostics += refused_args(snapshot)
@@ -43,7 +58,7 @@ def _check(_: NoInput, ctx: Context) -> Printed:
 
 COMMANDS = {
     "index": Command("index", "Prints Storybook's index.json. With -o FILE, writes it there.", NoInput, _index),
-    "check": Command("check", "Lists every problem as file:line:column. Exits with 1 on an error.", NoInput, _check),
+    "check": Command("check", "Lists every problem as file:line:column. Exits with 1 on an error.", CheckInput, _check),
     "stats": STATS,
     "init": INIT,
 }

@@ -7,7 +7,7 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from storyd.adapters.cli import run_cli
-from storyd.adapters.commands import COMMANDS
+from storyd.adapters.commands import COMMANDS, CheckInput
 from storyd.adapters.invocation import Invocation, Mode, typed_in_sdk
 from storyd.analysis.schema import InvalidData, param, structure
 from storyd.toolsets.declare import Client, Context, Format, NoInput
@@ -81,7 +81,10 @@ METHODS: dict[str, tuple[type, Callable[[Host, Any, Client], Any]]] = {
     "storyd/cli": (CliParams, _cli),
     "storyd/describe": (NoInput, _describe),
     "storyd/index": (NoInput, lambda host, params, client: COMMANDS["index"].run(params, Context(host, client)).data),
-    "storyd/check": (NoInput, lambda host, params, client: COMMANDS["check"].run(params, Context(host, client)).data),
+    "storyd/check": (
+        CheckInput,
+        lambda host, params, client: COMMANDS["check"].run(params, Context(host, client)).data,
+    ),
     "storyd/rescan": (NoInput, _rescan),
 }
 

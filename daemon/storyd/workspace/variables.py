@@ -1,5 +1,6 @@
 """Which of the client's environment variables are meant for the project's Storybook and Vitest."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 
@@ -39,6 +40,17 @@ def project_variables(snapshot: Snapshot, folders: Iterable[str] = ()) -> dict[s
     prefixes = (*_USUAL_PREFIXES, *filter(None, bundler_settings(snapshot).env_prefixes))
     passed = {name: value for name, value in given.items() if name in named or name.startswith(prefixes)}
     return passed | node_options(snapshot, given.get("NODE_OPTIONS", ""))
+
+
+def assigned_variables(snapshot: Snapshot) -> list[tuple[str, str]]:
+    """Gives each name and value that the project's .env files set."""
+    found = []
+    for folder in {snapshot.root, config_dir(snapshot), os.path.dirname(config_dir(snapshot))}:
+        for name in filter(_ENV_FILE.fullmatch, disk.listing(snapshot, folder).files):
+            for key, rest in _ASSIGNMENT.findall(disk.text_or_empty(snapshot, f"{folder}/{name}")):
+                if value := _VALUE_BEFORE_COMMENT.match(rest):
+                    found.append((key, value[0].strip().strip("\"'")))
+    return found
 
 
 @query

@@ -84,6 +84,8 @@ export interface Way {
 export interface Job {
   globals: Record<string, unknown>;
   page?: Page;
+  /** With these, the frame goes to another page by itself. */
+  pages?: Page[];
   components?: Record<string, Way>;
 }
 
@@ -115,6 +117,19 @@ export interface GlobalChoice {
   items: { value: unknown; title: string }[];
 }
 
+/** Which use of a repeated node, from 1, and the keys of the rows around it. */
+export interface Row {
+  number: number;
+  key?: string;
+}
+
+/** One use of a node. As JSON, it may stand for the path in `watch` and `reveal`, which also restores the state. */
+export interface Use {
+  path: string;
+  row?: Row;
+  state?: Record<string, unknown>;
+}
+
 export type ToFrame =
   | { type: "draw"; job: Job }
   | { type: "picking"; mode: string }
@@ -134,7 +149,15 @@ export type FromFrame =
   | { type: "navigate"; page: string }
   | { type: "boxes"; boxes: Record<string, Box> }
   | { type: "hover"; path: string | null }
-  | { type: "pick"; path: string | null; offset: { x: number; y: number }; quote: string; text?: SeenText }
+  | {
+      type: "pick";
+      path: string | null;
+      offset: { x: number; y: number };
+      quote: string;
+      text?: SeenText;
+      row?: Row;
+      state?: Use["state"];
+    }
   | { type: "key"; key: string };
 
 export interface Issue {
@@ -228,9 +251,12 @@ export interface NoteContext {
   quote?: string;
   width?: number;
   globals?: Record<string, string>;
+  row?: Row;
+  state?: Record<string, unknown>;
 }
 
 export interface Message {
+  id?: string;
   text: string;
   author?: string;
   createdAt?: string;

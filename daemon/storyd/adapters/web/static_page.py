@@ -8,8 +8,11 @@ from pathlib import Path
 
 _ASSETS = Path(__file__).with_name("viewer")
 _IMPORT = re.compile(r'(?<=from ")\./([\w.-]+)(?=";)')
-_STYLES = {"report": ("base.css", "comparison.css")}
-_POLICY = "default-src 'none'; img-src 'self' file: data:; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'"
+_STYLES = {"report": ("base.css", "comparison.css"), "shared": ("base.css", "mockup.css", "shared.css")}
+_POLICY = (
+    "default-src 'none'; img-src 'self' file: data:; script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; "
+    "frame-src 'self'"
+)
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>

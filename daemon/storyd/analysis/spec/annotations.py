@@ -137,10 +137,10 @@ def _stored(note: Note) -> Note:
     return copy
 
 
-def added(text: str | None, note: Note) -> str:
-    """Gives the file's text with one more note. `text` is None if there is no file yet."""
+def added(text: str | None, *notes: Note) -> str:
+    """Gives the file's text with more notes. `text` is None if there is no file yet."""
     data: Any = {"version": 1, "annotations": []} if text is None else parse_json(text)
-    return _text(data | {"annotations": [*data["annotations"], note]})
+    return _text(data | {"annotations": [*data["annotations"], *notes]})
 
 
 def repinned(text: str, id: str, place: Note) -> str:

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from attrs import Factory, frozen
 
-from storyd.analysis.diagnostics import SourceError
+from storyd.analysis.diagnostics import Severity, SourceError
 from storyd.analysis.schema import param
 from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.document import digest_of
@@ -38,14 +38,14 @@ class Failure:
     message: str = param("What the browser said.")
 
 
-def failure_issues(failures: list[Failure]) -> list[Issue]:
-    """Turns failures into warnings, since a browser may fail for reasons that lie outside the spec."""
+def failure_issues(failures: list[Failure], severity: Severity = "warning") -> list[Issue]:
+    """As a rule they are warnings, since a browser may fail for reasons that lie outside the spec."""
     return [
         Issue(
             tuple(int(step) if step.isdecimal() else step for step in failure.path[:2000].split("/")[1:]),
             "draw-failed",
             shortened(" ".join(failure.message.split()), _LONGEST_FAILURE),
-            "warning",
+            severity,
         )
         for failure in failures[:_MOST_FAILURES]
     ]

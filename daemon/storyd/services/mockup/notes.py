@@ -49,11 +49,19 @@ class Offset:
 
 
 @frozen
+class Row:
+    number: int = param("Which use of the node it is on the page.", minimum=1, maximum=1_000_000)
+    key: str | None = param("The keys of the rows around it.", default=None)
+
+
+@frozen
 class NoteContext:
     page: str | None = param("The page that showed the node, if that is in a part.", default=None)
     quote: str | None = param("The text that the node showed.", default=None)
     width: int | None = param("The width that the page was seen at.", default=None, minimum=1, maximum=100_000)
     globals: dict[str, str] | None = param("The globals that it was seen with.", default=None)
+    row: Row | None = param("For a node in a list or a part.", default=None)
+    state: dict[str, Any] | None = param("That of the page, and of the parts around the node.", default=None)
 
 
 @frozen(kw_only=True)
@@ -80,7 +88,7 @@ class _NotesEdit:
 
 
 @frozen
-class _NamedNode:
+class NamedNode:
     """A node's id, and the spec's file without it and with it. The two are equal if the node had its id already."""
 
     id: str
@@ -88,7 +96,7 @@ class _NamedNode:
     new: bytes
 
 
-_PinEdit = tuple[_NamedNode | None, _NotesEdit]
+PinEdit = tuple[NamedNode | None, _NotesEdit]
 
 
 def answer_note(workspace: Workspace, name: str, given: NoteAnswer, spec_of: SpecReader, caller: Caller) -> Note:
@@ -98,7 +106,7 @@ def answer_note(workspace: Workspace, name: str, given: NoteAnswer, spec_of: Spe
         files.existing_spec(snapshot, name)
         _require_note(snapshot, name, given.id)
         text = answered(files.notes_text(snapshot, name) or "", given, timestamp(time.time()))
-        return _notes_edit(snapshot, name, text, given.id, spec_of(snapshot))
+        return notes_edit(snapshot, name, text, given.id, spec_of(snapshot))
 
     check_message(given.reply, "reply")
     _check_author(given.author)
@@ -127,33 +135,33 @@ def add_note(workspace: Workspace, name: str, given: NewNote, spec_of: SpecReade
     """Saves a new note and gives it. A node that has no id is given one, unless the note cannot be saved."""
     id = given.id or secrets.token_hex(4)
 
-    def prepare(snapshot: Snapshot) -> _PinEdit:
+    def prepare(snapshot: Snapshot) -> PinEdit:
         files.existing_spec(snapshot, name)
         if _has_note(snapshot, name, id):
-            return None, _notes_edit(snapshot, name, files.notes_text(snapshot, name) or "", id, spec_of(snapshot))
-        node, spec, place = _placed(snapshot, name, given, spec_of)
+            return None, notes_edit(snapshot, name, files.notes_text(snapshot, name) or "", id, spec_of(snapshot))
+        node, spec, place = placed(snapshot, name, given, spec_of)
         said = {"text": given.text, "status": "open", "author": given.author, "createdAt": timestamp(time.time())}
         note = cast(Note, _without_empty({"id": id, **place, **said}))
-        return node, _notes_edit(snapshot, name, added(files.notes_text(snapshot, name), note), id, spec)
+        return node, notes_edit(snapshot, name, added(files.notes_text(snapshot, name), note), id, spec)
 
     check_message(given.text, "note")
     _check_author(given.author)
-    return _save_pin(workspace, name, prepare, caller)
+    return save_pin(workspace, name, prepare, caller)
 
 
 def move_note(workspace: Workspace, name: str, id: str, pin: Pin, spec_of: SpecReader, caller: Caller) -> Note:
     """Pins a note to another place, and gives it as it is then."""
 
-    def prepare(snapshot: Snapshot) -> _PinEdit:
+    def prepare(snapshot: Snapshot) -> PinEdit:
         files.existing_spec(snapshot, name)
         _require_note(snapshot, name, id)
-        node, spec, place = _placed(snapshot, name, pin, spec_of)
-        return node, _notes_edit(snapshot, name, repinned(files.notes_text(snapshot, name) or "", id, place), id, spec)
+        node, spec, place = placed(snapshot, name, pin, spec_of)
+        return node, notes_edit(snapshot, name, repinned(files.notes_text(snapshot, name) or "", id, place), id, spec)
 
-    return _save_pin(workspace, name, prepare, caller)
+    return save_pin(workspace, name, prepare, caller)
 
 
-def _save_pin(workspace: Workspace, name: str, prepare: Callable[[Snapshot], _PinEdit], caller: Caller) -> Note:
+def save_pin(workspace: Workspace, name: str, prepare: Callable[[Snapshot], PinEdit], caller: Caller) -> Note:
     with holding(workspace, name, caller) as folder:
         spec_path, notes_path = f"{folder}/{files.SPEC_FILE}", f"{folder}/{files.ANNOTATIONS_FILE}"
         while True:
@@ -169,7 +177,7 @@ def _save_pin(workspace: Workspace, name: str, prepare: Callable[[Snapshot], _Pi
         return edit.note
 
 
-def _write_both(root: str, folder: str, node: _NamedNode, notes: bytes) -> None:
+def _write_both(root: str, folder: str, node: NamedNode, notes: bytes) -> None:
     """Saves the spec with a node's new id and then the notes, or neither."""
     spec_path = f"{folder}/{files.SPEC_FILE}"
     history = History(root, spec_path)
@@ -189,7 +197,7 @@ def _check_author(author: str | None) -> None:
         raise StorydError("input-invalid", f"A name may have at most {_MOST_NAME_CHARACTERS} characters.")
 
 
-def _notes_edit(snapshot: Snapshot, name: str, text: str, id: str, spec: Any) -> _NotesEdit:
+def notes_edit(snapshot: Snapshot, name: str, text: str, id: str | None, spec: Any) -> _NotesEdit:
     """Prepares the answer along with the write, so that nothing is left to fail once the file is saved."""
     old = files.read_file(snapshot, name, files.ANNOTATIONS_FILE)
     plain = text.encode(errors="replace")
@@ -197,15 +205,17 @@ def _notes_edit(snapshot: Snapshot, name: str, text: str, id: str, spec: Any) ->
     is_changed = text != files.notes_text(snapshot, name)
     if is_changed and len(new) > MAX_BYTES:
         raise StorydError("limit-exceeded", "annotations.json would pass the limit of 8 MiB. Delete old notes.")
-    (note,) = followed(snapshot, name, [note for note in read_notes(plain.decode()) if note["id"] == id], spec)
-    return _NotesEdit(old, new if is_changed else None, note)
+    changed = followed(snapshot, name, [note for note in read_notes(plain.decode()) if note["id"] == id], spec)
+    return _NotesEdit(old, new if is_changed else None, next(iter(changed), Note()))
 
 
-def _placed(snapshot: Snapshot, name: str, pin: Pin, spec_of: SpecReader) -> tuple[_NamedNode | None, Any, Note]:
+def placed(snapshot: Snapshot, name: str, pin: Pin, spec_of: SpecReader) -> tuple[NamedNode | None, Any, Note]:
     """Gives the node that a path leads to, the spec with that node's id, and the keys that a note stores of its pin."""
     if [pin.anchor.block, pin.anchor.page, pin.anchor.path].count(None) != 2:
         raise StorydError("input-invalid", "An anchor has exactly one of block, page and path.")
-    named = None if pin.anchor.path is None else _named_node(snapshot, name, pin.anchor)
+    named = (
+        None if pin.anchor.path is None else named_node(snapshot, name, pin.anchor, files.existing_spec(snapshot, name))
+    )
     block, spec = (named.id, files.usable_spec(named.new)) if named else (pin.anchor.block, spec_of(snapshot))
     anchor = {"page": pin.anchor.page} if block is None else {"block": block}
     (place,) = located([{"anchor": anchor}], spec)
@@ -214,7 +224,8 @@ def _placed(snapshot: Snapshot, name: str, pin: Pin, spec_of: SpecReader) -> tup
         raise StorydError("anchor-unknown", f"The {what} is no longer in the spec. Choose another place.")
     node, seen = place.get("node", {}), pin.context
     context = {"page": place["page"] or seen.page, "type": node.get("type"), "story": node.get("story")}
-    context |= {"quote": seen.quote, "width": seen.width, "globals": seen.globals}
+    context |= {"quote": seen.quote, "width": seen.width, "globals": seen.globals, "state": seen.state}
+    context["row"] = seen.row and _without_empty({"number": seen.row.number, "key": seen.row.key})
     offset = pin.offset and {"x": round(pin.offset.x, 3), "y": round(pin.offset.y, 3)}
     return (
         named,
@@ -227,9 +238,8 @@ def _without_empty(fields: Mapping[str, object]) -> dict[str, object]:
     return {key: value for key, value in fields.items() if value}
 
 
-def _named_node(snapshot: Snapshot, name: str, anchor: Anchor) -> _NamedNode:
-    """Finds the node at an anchor's pointer, which may lead into an earlier version of the spec."""
-    content = files.existing_spec(snapshot, name)
+def named_node(snapshot: Snapshot, name: str, anchor: Anchor, content: bytes) -> NamedNode:
+    """Finds the node at an anchor's pointer, which may lead into an earlier version than `content`."""
     try:
         spec = seen = files.parse_bytes(content).value
     except SourceError as error:
@@ -242,9 +252,9 @@ def _named_node(snapshot: Snapshot, name: str, anchor: Anchor) -> _NamedNode:
         raise StorydError("anchor-unknown", "That node has changed or is no longer in the spec. Pin the note again.")
     path, node = found
     if "id" in node:
-        return _NamedNode(str(node["id"]), content, content)
+        return NamedNode(str(node["id"]), content, content)
     id = f"b-{secrets.token_hex(4)}"
     new = with_id(content.decode(), path, id).encode()
     if len(new) > MAX_BYTES:
         raise StorydError("limit-exceeded", "With an id for this node, the spec would pass the limit of 8 MiB.")
-    return _NamedNode(id, content, new)
+    return NamedNode(id, content, new)

@@ -1,4 +1,4 @@
-"""Registers the mockup service, its tools and `storyd schema`."""
+"""Registers the mockup service, its tools, `storyd schema` and `storyd share`."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from storyd.services.mockup.service import MockupService, require_react
 from storyd.toolsets.declare import Command, Context, NoInput, Outcome, Printed, Tool, Toolset
 from storyd.toolsets.mockup import catalog, exporting, notes, reading, writing
 from storyd.toolsets.mockup.screenshot import MOCKUP_SCREENSHOT
+from storyd.toolsets.mockup.sharing import SHARE
 from storyd.toolsets.registry import Registry
 
 _VERDICT = "If `ok` is false, nothing is saved and `errors` says what to fix."
@@ -152,3 +153,4 @@ def register_mockups(registry: Registry) -> None:
         registry.register_toolset(MOCKUP)
         description = "Prints the JSON Schema of spec.json for this project's components."
         registry.register_command(Command("schema", description, NoInput, _schema))
+        registry.register_command(SHARE)

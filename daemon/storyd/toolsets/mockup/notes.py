@@ -1,5 +1,6 @@
 """The tools for the notes that people leave on a mockup."""
 
+import json
 import threading
 import time
 from collections.abc import Callable
@@ -70,6 +71,10 @@ def _seen(note: Note) -> list[str]:
         return []
     chosen = context.get("globals")
     facts = [f"on {as_text(quote(context['quote']))}"] if context.get("quote") else []
+    if isinstance(row := context.get("row"), dict):
+        facts.append(f"row {as_text(row.get('number'))}" + (f" ({as_text(quote(row['key']))})" if "key" in row else ""))
+    if context.get("state"):
+        facts.append(f"state {as_text(json.dumps(context['state'], ensure_ascii=False))}")
     facts += [f"{as_text(context['width'])} px wide"] if context.get("width") else []
     facts += [as_text(f"{key} {value}") for key, value in chosen.items()] if isinstance(chosen, dict) else []
     return [", ".join(facts)] if facts else []

@@ -4,8 +4,6 @@
 import { prepareStory, storybook, storyContext } from "./storybook.js";
 import { components, isReference, messageOf } from "./values.js";
 
-export { messageOf };
-
 /** @typedef {{ type?: any, story?: any, loaded?: object, problem?: string, isBehind?: boolean }} Block */
 
 /** @type {Map<string, Promise<Block>>} */

@@ -3,12 +3,13 @@
 /** @import { FromFrame, Job, ToFrame } from "../protocol.d.ts" */
 
 import { watchBlocked } from "./blocked.js";
-import { forgetBlocks, isVite, messageOf } from "./blocks.js";
+import { forgetBlocks, isVite } from "./blocks.js";
 import { freeTheKeyboard } from "./keyboard.js";
 import { makePage } from "./page.js";
 import { makePicker } from "./picking.js";
 import { makeScrollKeeper } from "./scrolling.js";
 import { attach, STORY_ID, storybook, toolbarGlobals } from "./storybook.js";
+import { messageOf } from "./values.js";
 
 const STYLES = /\.(css|scss|sass|less|styl|pcss)($|\?)/;
 
@@ -38,8 +39,19 @@ function fail(message, isBehind = false) {
   send({ type: "fatal", message: compileError || message }, isBehind);
 }
 
+/** @param {string} id */
+function navigate(id) {
+  const next = job?.pages?.find((item) => item.id === id);
+  if (job && next) take({ ...job, page: next, globals: storybook.globals });
+  else send({ type: "navigate", page: id });
+}
+
+export function shownPage() {
+  return job?.page?.id;
+}
+
 const page = makePage({
-  navigate: (id) => send({ type: "navigate", page: id }),
+  navigate,
   onDrawn(failed, isBehind) {
     const failures = compileError ? [...failed, { path: job?.page?.path ?? "", message: compileError }] : failed;
     send({ type: "drawn", failures }, isBehind);
@@ -114,7 +126,7 @@ function keepThePage() {
     event.preventDefault();
     // A router puts its own path before it.
     const fragment = /#([a-z0-9-]+)$/.exec(address);
-    if (fragment) send({ type: "navigate", page: fragment[1] });
+    if (fragment) navigate(fragment[1]);
   });
   addEventListener("submit", (event) => event.preventDefault());
 }

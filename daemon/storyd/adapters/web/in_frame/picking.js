@@ -1,8 +1,9 @@
 // From a click to a node, and from a node to its place on the screen.
-/** @import { Box, FromFrame, SeenText } from "../protocol.d.ts" */
+/** @import { Box, FromFrame, SeenText, Use } from "../protocol.d.ts" */
 
 import { MARK } from "./builder.js";
 import { fiberOf, rootFiber } from "./react.js";
+import { fiberInRow, restoreState, rowOf, stateAround } from "./situation.js";
 
 const LONGEST_QUOTE = 80;
 const MODE_KEYS = ["a", "e"];
@@ -73,6 +74,11 @@ function textAt({ target, clientX, clientY }) {
   return { value, box, size: Number.parseFloat(fontSize), weight: fontWeight, family: fontFamily };
 }
 
+/** @param {string} address A path, or a Use as JSON. @returns {Use} */
+function useAt(address) {
+  return address.startsWith("{") ? JSON.parse(address) : { path: address };
+}
+
 /** @param {() => unknown} host @param {(message: FromFrame) => void} send */
 export function makePicker(host, send) {
   /** @type {string[]} */
@@ -83,20 +89,27 @@ export function makePicker(host, send) {
   /** @type {string | null} */
   let hovered = null;
 
-  /** @param {string[]} paths */
+  /** The fibers of each node, which has several if it is in a list or a part. @param {string[]} paths */
   function locate(paths) {
-    const wanted = new Set(paths);
-    /** @type {Map<string, Node[]>} */
-    const found = new Map();
-    const pending = [rootFiber(host())];
-    while (pending.length > 0 && wanted.size > 0) {
-      const fiber = pending.pop();
+    /** @type {Map<string, any[]>} */
+    const found = new Map(paths.map((path) => [path, []]));
+    // A component may pass its props on, and with them the mark.
+    const pending = paths.length > 0 ? [[rootFiber(host()), undefined]] : [];
+    while (pending.length > 0) {
+      const [fiber, outerMark] = pending.pop() ?? [];
       if (!fiber) continue;
-      const path = pathOf(fiber);
-      if (path && wanted.delete(path)) found.set(path, domOf(fiber));
-      pending.push(fiber.sibling, fiber.child);
+      const mark = fiber.memoizedProps?.[MARK] ?? outerMark;
+      if (mark !== outerMark) found.get(mark.node.path)?.push(fiber);
+      pending.push([fiber.sibling, outerMark], [fiber.child, mark]);
     }
     return found;
+  }
+
+  /** @param {string[]} addresses */
+  function domAt(addresses) {
+    const uses = addresses.map(useAt);
+    const fibers = locate(uses.map(({ path }) => path));
+    return uses.map(({ path, row }) => [fiberInRow(row, fibers.get(path) ?? []) ?? []].flat().flatMap(domOf));
   }
 
   function measure() {
@@ -104,7 +117,7 @@ export function makePicker(host, send) {
     isDue = true;
     requestAnimationFrame(() => {
       isDue = false;
-      const measured = [...locate(watched)].map(([path, nodes]) => [path, boxAround(nodes)]);
+      const measured = domAt(watched).map((nodes, index) => [watched[index], boxAround(nodes)]);
       const boxes = Object.fromEntries(measured.filter(([, box]) => box));
       if (JSON.stringify(boxes) !== lastBoxes) send({ type: "boxes", boxes });
       lastBoxes = JSON.stringify(boxes);
@@ -132,13 +145,15 @@ export function makePicker(host, send) {
     (event) => {
       if (event.button !== 0 || !swallow(event)) return;
       const path = pathAt(event.target);
-      const nodes = path === null ? [] : domOf(markedFiber(event.target));
+      const fiber = markedFiber(event.target);
+      const nodes = fiber ? domOf(fiber) : [];
+      const row = path === null ? undefined : rowOf(fiber, locate([path]).get(path) ?? []);
       const box = boxAround(nodes) ?? { x: 0, y: 0, width: 0, height: 0 };
       const share = (/** @type {number} */ part) => Math.min(1, Math.max(0, part || 0));
       const offset = { x: share((event.clientX - box.x) / box.width), y: share((event.clientY - box.y) / box.height) };
       const text = nodes.map((node) => (node instanceof HTMLElement ? node.innerText : node.textContent)).join(" ");
       const quote = [...text.replace(/\s+/g, " ").trim()].slice(0, LONGEST_QUOTE).join("");
-      send({ type: "pick", path, offset, quote, text: textAt(event) });
+      send({ type: "pick", path, offset, quote, text: textAt(event), row, state: stateAround(fiber) });
     },
     true,
   );
@@ -179,9 +194,13 @@ export function makePicker(host, send) {
       measure();
     },
 
-    /** @param {string} path */
-    reveal(path) {
-      const first = locate([path]).get(path)?.[0];
+    /** @param {string} address */
+    async reveal(address) {
+      const { row, state } = useAt(address);
+      const restored = new Set();
+      // Restored state can bring more parts onto the page, which have state of their own.
+      if (state) while (restoreState(state, row, restored)) await new Promise(requestAnimationFrame);
+      const [[first]] = domAt([address]);
       (first instanceof Element ? first : first?.parentElement)?.scrollIntoView({ block: "nearest" });
     },
   };

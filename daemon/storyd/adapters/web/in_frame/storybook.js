@@ -48,7 +48,12 @@ export function attach({ storyFile, onChannel, onStoriesChanged, onFatal }) {
     if (storyFile) {
       intercept(store, "importFn", (load) => {
         queueMicrotask(onStoriesChanged);
-        return async (/** @type {string} */ path) => (path === IMPORT_PATH ? storyFile : load(path));
+        return async (/** @type {string} */ path) => {
+          // In a shared copy, one built file holds what is needed of the others.
+          const [file, number] = path.split("#storyFiles/");
+          const loaded = file === IMPORT_PATH ? storyFile : await load(file);
+          return number ? loaded.default.parameters.storyFiles[number] : loaded;
+        };
       });
       intercept(store.storyIndex, "entries", (entries) => {
         queueMicrotask(onStoriesChanged);

@@ -1,5 +1,5 @@
 // Ties notes to the page: what the next one is about, and where each pin is.
-/** @import { Note, NoteContext } from "../protocol.d.ts" */
+/** @import { FromFrame, Note, NoteContext, Use } from "../protocol.d.ts" */
 /** @import { Layer } from "./nodes.js" */
 /** @import { OpenedMockup, Spot } from "./opened.js" */
 /** @import { Pin } from "./stage.js" */
@@ -15,13 +15,21 @@ const CORNER = { x: 1, y: 0 };
  * @typedef {{ context: NoteContext, spot?: Spot, name?: string, offset?: { x: number, y: number } }} Target
  */
 
+/** Where the frame finds a layer: in that row, and after restoring that state. @param {Layer | undefined} layer @param {Omit<Use, "path">} use */
+function placeOf(layer, { row, state }) {
+  return (
+    layer && { name: layer.name, path: row || state ? JSON.stringify({ path: layer.path, row, state }) : layer.path }
+  );
+}
+
 /**
  * @param {string} base What drafts are stored under.
  * @param {OpenedMockup} opened
  * @param {object} page
  * @param {() => NoteContext} page.context What is on show now.
- * @param {(page: string | undefined, layer?: Layer) => void} page.goTo
+ * @param {(page: string | undefined, place?: { path: string }) => void} page.goTo
  * @param {(changes?: { mode?: string, panel?: string }) => void} page.set
+ * @param {(id: string) => (() => void) | undefined} [page.removal] With it, notes are deleted and not resolved.
  */
 export function makeAnnotating(base, opened, page) {
   /** @type {{ annotations: Note[], error?: Error }} */
@@ -65,7 +73,7 @@ export function makeAnnotating(base, opened, page) {
   function targetOn(seen, layer, offset = CORNER) {
     // Only a node can bear a note.
     while (layer && layer.kind !== "node") layer = layer.parent;
-    if (!layer) return { context: page.context() };
+    if (!layer) return { context: { ...page.context(), state: seen?.state } };
     return {
       context: { ...page.context(), quote: gist(layer), ...seen },
       spot: opened.spotOn(layer),
@@ -80,7 +88,7 @@ export function makeAnnotating(base, opened, page) {
     if (!note) return notes.focus();
     selected = id;
     page.set({ panel: "notes" });
-    page.goTo(pageOf(note), layerOf(note));
+    page.goTo(pageOf(note), placeOf(layerOf(note), note.context ?? {}));
     return notes.scrollTo(id);
   }
 
@@ -100,6 +108,7 @@ export function makeAnnotating(base, opened, page) {
     },
     reply: (id, message) => opened.call("POST", `${pathOf(id)}/replies`, message),
     setStatus: (id, change) => opened.call("PATCH", pathOf(id), change),
+    removal: page.removal,
     pinAgain(id) {
       moving = selected = id;
       page.set({ mode: "annotate" });
@@ -125,24 +134,34 @@ export function makeAnnotating(base, opened, page) {
     return [target.spot.isGone ? "Removed: " : "On ", elsewhere ? `${elsewhere}: ${name}` : name, "Unpin"];
   }
 
+  /** @param {Layer | undefined} layer @param {Partial<NoteContext>} [seen] @param {Target["offset"]} [offset] */
+  function aim(layer, seen, offset) {
+    const [id, chosen] = [moving, targetOn(seen, layer, offset)];
+    [moving, selected, target] = [undefined, id, id ? target : chosen];
+    page.set({ panel: "notes" });
+    notes.focus();
+    if (id) attempt(() => opened.call("PUT", `${pathOf(id)}/pin`, pinOf(chosen)))();
+  }
+
+  const targetPlace = () => placeOf(opened.layerAt(target?.spot), { row: target?.context.row });
+  /** @param {Note | undefined} note */
+  const notePlace = (note) => placeOf(layerOf(note), { row: note?.context?.row });
+
   return {
     element: notes.element,
+    aim,
     select,
     spot: () => target?.spot,
-    outlined: () => opened.layerAt(target?.spot) ?? layerOf(noteWith(selected)),
+    outlined: () => targetPlace() ?? notePlace(noteWith(selected)),
 
     /** @param {typeof stored} given */
     take(given) {
       stored = given;
     },
 
-    /** @param {Layer | undefined} layer @param {Partial<NoteContext>} [seen] @param {Target["offset"]} [offset] */
-    aim(layer, seen, offset) {
-      const [id, chosen] = [moving, targetOn(seen, layer, offset)];
-      [moving, selected, target] = [undefined, id, id ? target : chosen];
-      page.set({ panel: "notes" });
-      notes.focus();
-      if (id) attempt(() => opened.call("PUT", `${pathOf(id)}/pin`, pinOf(chosen)))();
+    /** @param {Extract<FromFrame, { type: "pick" }>} message @param {number} width */
+    pick({ path, offset, quote, row, state }, width) {
+      aim(opened.layers.around(path ?? ""), { width, row, state, ...(quote && { quote }) }, offset);
     },
 
     /** For the Escape key. @returns {boolean} Whether there was a pin to let go of. */
@@ -162,13 +181,13 @@ export function makeAnnotating(base, opened, page) {
     /** @returns {Pin[]} */
     pins() {
       const placed = stored.annotations.flatMap((note, index) => {
-        const path = notes.passes(note) && layerOf(note)?.path;
+        const path = notes.passes(note) && notePlace(note)?.path;
         const kind = `${note.status} ${note.id === selected ? "selected" : ""}`;
         return path
           ? [{ ...CORNER, ...note.offset, key: note.id, path, label: String(index + 1), title: note.text, kind }]
           : [];
       });
-      const path = opened.layerAt(target?.spot)?.path;
+      const path = targetPlace()?.path;
       const draft = { ...CORNER, ...target?.offset, key: "", label: "+", title: "being written", kind: "draft" };
       return path ? [...placed, { ...draft, path }] : placed;
     },

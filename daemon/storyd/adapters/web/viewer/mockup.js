@@ -1,6 +1,5 @@
 // /mockup/NAME: what is on show, and the parts that make up the page.
-/** @import { Failure, FromFrame, GlobalChoice, Issue, Job, MockupState } from "../protocol.d.ts" */
-/** @import { Layer } from "./nodes.js" */
+/** @import { Failure, FromFrame, Issue, MockupState } from "../protocol.d.ts" */
 /** @import { Placed } from "./problems.js" */
 /** @import { Device } from "./stage.js" */
 
@@ -8,23 +7,20 @@ import { makeAnnotating } from "./annotating.js";
 import { call, follow } from "./api.js";
 import { counted, h, isTyping, show } from "./dom.js";
 import { makeEditing } from "./editing.js";
-import { makeGlobals } from "./globals.js";
 import { makeHistory } from "./history.js";
 import { Layers } from "./nodes.js";
 import { OpenedMockup } from "./opened.js";
 import { makePicker } from "./picker.js";
 import { makeProblems, placeIssues } from "./problems.js";
 import { showRefusal } from "./refusal.js";
+import { makeShowing } from "./showing.js";
 import { makeStage } from "./stage.js";
 import { makeStorybook } from "./storybook.js";
 import { attempt, chooser, notice, toast } from "./widgets.js";
 
-const WIDTHS = { desktop: "Desktop", phone: "Phone", both: "Both" };
 const MODES = { interact: "Interact", annotate: "Annotate", edit: "Edit" };
 /** @type {Record<string, string>} */
 const MODE_KEYS = { a: "annotate", e: "edit" };
-const DESKTOP_WIDTH = 1024;
-const PHONE = { name: "Phone", width: 375 };
 
 /** @param {HTMLElement} main @param {string} name */
 export function mockupPage(main, name) {
@@ -32,12 +28,8 @@ export function mockupPage(main, name) {
   const state = {
     /** @type {Failure[]} */ failures: [],
     /** @type {string[]} */ blocked: [],
-    /** @type {GlobalChoice[]} */ choices: [],
-    /** @type {Record<string, unknown>} */ globals: JSON.parse(sessionStorage.getItem(`globals ${base}`) ?? "{}"),
-    /** @type {Job | undefined} */ job: undefined,
     /** @type {string | undefined} */ pointed: undefined,
     /** The saved spec, which is not the one on show while it cannot be drawn. */ saved: new Layers(undefined),
-    widths: sessionStorage.getItem("widths") ?? "desktop",
     mode: "interact",
     panel: "notes",
     stream: "",
@@ -47,53 +39,18 @@ export function mockupPage(main, name) {
   /** @param {Partial<typeof state>} [changes] */
   function set(changes) {
     Object.assign(state, changes);
-    sessionStorage.setItem("widths", state.widths);
-    sessionStorage.setItem(`globals ${base}`, JSON.stringify(state.globals));
     render();
   }
 
-  function currentPage() {
-    return opened.state?.pages.find(({ id }) => `#${id}` === location.hash) ?? opened.state?.pages[0];
-  }
-
-  /** @param {Partial<typeof state>} changes */
-  function redraw(changes) {
-    Object.assign(state, changes);
-    const page = currentPage();
-    if (page && location.hash !== `#${page.id}`) history.replaceState(null, "", `#${page.id}`);
-    set({
-      job: page && { page, components: opened.state?.components, globals: { ...page.globals, ...state.globals } },
-    });
-  }
-
-  /** @param {string | undefined} id @param {Layer} [layer] It is scrolled to. */
-  function goTo(id, layer) {
-    if (opened.state?.pages.some((page) => page.id === id) && id !== currentPage()?.id) {
-      history.pushState(null, "", `#${id}`);
-      redraw({ failures: [], pointed: undefined });
-    }
-    if (layer) stage.reveal(layer.path);
+  /** @param {string | undefined} id @param {{ path: string }} [place] It is scrolled to. */
+  function goTo(id, place) {
+    showing.goTo(id);
+    if (place) stage.reveal(place.path);
   }
 
   /** @param {string} mode */
   function setMode(mode) {
     set({ mode, pointed: undefined, ...(mode === "edit" && { panel: "layers" }) });
-  }
-
-  /** @returns {Device[]} */
-  function devices() {
-    const desktop = { name: "Desktop", width: currentPage()?.width ?? DESKTOP_WIDTH };
-    return { phone: [PHONE], both: [desktop, PHONE] }[state.widths] ?? [desktop];
-  }
-
-  /** What a note records of the moment. */
-  function context() {
-    const chosen = [
-      ...state.choices.map((choice) => [choice.name, choice.value]),
-      ...Object.entries(state.job?.globals ?? {}),
-    ];
-    const globals = Object.fromEntries(chosen.filter(([, value]) => typeof value === "string"));
-    return { page: currentPage()?.id, width: devices()[0].width, globals };
   }
 
   /** @param {string} key */
@@ -103,10 +60,9 @@ export function mockupPage(main, name) {
   }
 
   /** @param {Extract<FromFrame, { type: "pick" }>} message @param {Device} device */
-  function pick({ path, offset, quote, text }, device) {
-    const layer = opened.layers.around(path ?? "");
-    if (state.mode === "edit") editing.pick(layer, text, device.name);
-    else annotating.aim(layer, { width: device.width, ...(quote && { quote }) }, offset);
+  function pick(message, device) {
+    if (state.mode === "edit") editing.pick(opened.layers.around(message.path ?? ""), message.text, device.name);
+    else annotating.pick(message, device.width);
   }
 
   /** @param {FromFrame} message @param {Device} device */
@@ -115,7 +71,7 @@ export function mockupPage(main, name) {
     else if (message.type === "ready") set({ blocked: [] });
     else if (message.type === "hover") set({ pointed: message.path ?? undefined });
     else if (message.type === "key") press(message.key);
-    else if (message.type === "globals") set({ choices: message.choices });
+    else if (message.type === "globals") showing.offer(message.choices);
     else if (message.type === "blocked") set({ blocked: message.origins });
     else if (message.type === "pick") pick(message, device);
     else if (message.type === "drawn") {
@@ -134,7 +90,7 @@ export function mockupPage(main, name) {
   }
 
   async function copyTsx() {
-    const { code, errors } = await opened.call("GET", `/export?page=${currentPage()?.id ?? ""}`);
+    const { code, errors } = await opened.call("GET", `/export?page=${showing.page()?.id ?? ""}`);
     if (errors.length > 0) throw new Error(`Mend the page's errors first. ${errors[0].message}`);
     await navigator.clipboard.writeText(code);
     toast("Copied the page as TSX.");
@@ -143,18 +99,24 @@ export function mockupPage(main, name) {
   /** @type {OpenedMockup} */
   const opened = new OpenedMockup((method, path, body) => call(method, base + path, body), {
     spots: () => [annotating.spot(), editing.spot()],
-    state: () => redraw({ saved: opened.state?.undrawnSpec ? new Layers(opened.state.undrawnSpec) : opened.layers }),
+    state() {
+      state.saved = opened.state?.undrawnSpec ? new Layers(opened.state.undrawnSpec) : opened.layers;
+      showing.redraw();
+    },
     spot: render,
   });
+  const showing = makeShowing(base, opened, (hasNewPage) =>
+    set(hasNewPage ? { failures: [], pointed: undefined } : {}),
+  );
   const storybook = makeStorybook(() => {
     stage.reload();
     picker.reload();
   });
-  const annotating = makeAnnotating(base, opened, { context, goTo, set });
+  const annotating = makeAnnotating(base, opened, { context: showing.context, goTo, set });
   const stage = makeStage(storybook, hear, annotating.select);
-  const picker = makePicker(storybook, () => state.job?.globals ?? {});
+  const picker = makePicker(storybook, () => showing.job()?.globals ?? {});
   const editing = makeEditing(opened, picker, {
-    id: () => currentPage()?.id,
+    id: () => showing.page()?.id,
     isAnnotating: () => state.mode === "annotate",
     annotate: annotating.aim,
     goTo,
@@ -165,20 +127,15 @@ export function mockupPage(main, name) {
     if (state.saved === opened.layers) editing.select(opened.layers.around(path));
   });
   const versions = makeHistory(opened.call);
-  const globals = makeGlobals((key, value) => redraw({ globals: { ...state.globals, [key]: value } }));
-  const pages = chooser("tab", "Pages", goTo);
   const modes = chooser("radio", "What a click does", setMode);
-  const widths = chooser("radio", "Width", (value) => set({ widths: value }));
   const panels = chooser("tab", "Panels", (panel) => set({ panel }));
-  const title = h("h1");
   const empty = h("div", { class: "cover" });
   const panel = h("div", { class: "panel", role: "tabpanel" });
   const copy = h("button", { onclick: attempt(copyTsx) }, "Copy as TSX");
-  const tools = h("div", { class: "tools" }, globals.element, widths.element, modes.element, copy);
   const view = h(
     "div",
     { class: "workbench" },
-    h("div", { class: "toolbar" }, title, pages.element, tools),
+    showing.toolbar(modes.element, copy),
     h("div", { class: "stage" }, stage.element, storybook.status, empty, editing.refusal, problems.element),
     h("aside", { "aria-label": "Notes, layers and history" }, panels.element, panel),
     picker.element,
@@ -197,7 +154,7 @@ export function mockupPage(main, name) {
       code: "draw-failed",
       severity: "warning",
     }));
-    const page = currentPage()?.id;
+    const page = showing.page()?.id;
     return [...placeIssues(mockup.issues, state.saved, page), ...placeIssues(drawn, opened.layers, page)];
   }
 
@@ -206,36 +163,32 @@ export function mockupPage(main, name) {
     const pointed = opened.layers.byPath.get(state.pointed ?? "");
     const outlines = [
       ...(chosen ? [{ path: chosen.path, label: state.panel === "layers" ? chosen.name : "", kind: "" }] : []),
-      ...(pointed && pointed !== chosen ? [{ path: pointed.path, label: pointed.name, kind: "pointed" }] : []),
+      ...(pointed && pointed.path !== chosen?.path
+        ? [{ path: pointed.path, label: pointed.name, kind: "pointed" }]
+        : []),
     ];
-    const { job, mode } = state;
-    stage.update({ devices: devices(), job, pins: annotating.pins(), outlines, mode, field: editing.typing() });
+    const [devices, job, { mode }] = [showing.devices(), showing.job(), state];
+    stage.update({ devices, job, pins: annotating.pins(), outlines, mode, field: editing.typing() });
   }
 
-  /** @param {MockupState} mockup @param {Placed[]} found */
-  function renderToolbar(mockup, found) {
-    const page = currentPage();
-    title.title = title.textContent = mockup.title || mockup.name;
-    document.title = `${title.textContent} · storyd`;
-    const tabs = mockup.pages.map(({ id, title: text }) => {
+  /** @param {Placed[]} found */
+  function renderToolbar(found) {
+    showing.update((id) => {
       const errors = found.filter((issue) => issue.page === id && issue.severity === "error").length;
-      return [id, text, errors > 0 ? counted(errors, "error") : ""];
+      return errors > 0 ? counted(errors, "error") : "";
     });
-    pages.update(tabs, page?.id);
-    pages.element.hidden = copy.disabled = !page;
+    copy.disabled = !showing.page();
     modes.update(Object.entries(MODES), state.mode);
-    widths.update(Object.entries(WIDTHS), state.widths);
-    globals.update(state.choices, state.job?.globals ?? {});
   }
 
   function render() {
     const mockup = opened.state;
     if (!mockup) return;
-    const [page, found] = [currentPage(), issues(mockup)];
+    const [page, found] = [showing.page(), issues(mockup)];
     show(main, view);
     annotating.update();
     renderStage();
-    renderToolbar(mockup, found);
+    renderToolbar(found);
     problems.update(found, page?.id, mockup.drawnDigest !== null && mockup.drawnDigest !== mockup.digest);
     const why = mockup.drawnDigest ? "This mockup has no pages yet." : "It appears as soon as the errors are mended.";
     const blank = page ? page.tree.length === 0 && "This page is empty. Add a layer under **Layers**." : why;
@@ -255,7 +208,6 @@ export function mockupPage(main, name) {
     versions.update(state.panel === "history" ? mockup : undefined);
   }
 
-  addEventListener("popstate", () => redraw({ failures: [] }));
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" || !isTyping(event)) press(event.key);
     editing.press(event);

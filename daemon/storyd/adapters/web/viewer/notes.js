@@ -13,6 +13,7 @@ const NAMELESS = "reviewer";
  * @property {(message: { id: string, text: string, author?: string }) => Promise<unknown>} add
  * @property {(id: string, message: { id: string, text: string, author?: string }) => Promise<Note>} reply
  * @property {(id: string, change: { status: string, author?: string }) => Promise<Note>} setStatus
+ * @property {(id: string) => (() => void) | undefined} [removal] With it, a note can be deleted or not, but never resolved.
  * @property {(id: string) => void} select
  * @property {(id: string) => void} pinAgain
  * @property {() => void} clearTarget
@@ -75,7 +76,9 @@ class ThreadView {
       action: "Send",
       send: (text, key) => on.reply(id, { id: key, text, author: author() }).then(markRead),
     });
-    const head = h("div", { class: "head" }, this.heading, this.toggle);
+    const remove = on.removal?.(id);
+    const ending = on.removal ? remove && h("button", { class: "quiet", onclick: remove }, "Delete") : this.toggle;
+    const head = h("div", { class: "head" }, this.heading, ending);
     this.element = h("li", { class: "thread" }, head, this.#messages, this.reply.element);
   }
 
@@ -181,6 +184,7 @@ export function makeNotes(base, on) {
       all = threads.map(({ note }) => note);
       unread = reading.unread(all);
       filter.update(Object.entries(FILTERS), status);
+      filter.element.hidden = Boolean(on.removal);
       const focused = document.activeElement;
       const focusedAt = [...list.children].findIndex((item) => item.contains(focused));
       readAll.hidden = unread.size < 2;

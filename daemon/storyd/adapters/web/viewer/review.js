@@ -5,7 +5,8 @@ import { call, follow } from "./api.js";
 import { counted, emphasised, h, isTyping, kept, show, when } from "./dom.js";
 import { makePastReviews } from "./past.js";
 import { showRefusal } from "./refusal.js";
-import { makeStorybook, projectFrame } from "./storybook.js";
+import { projectFrame } from "./frames.js";
+import { makeStorybook } from "./storybook.js";
 import { attempt, composer, messageView, notice } from "./widgets.js";
 
 const MOST_FILES = 8;

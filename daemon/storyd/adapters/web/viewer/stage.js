@@ -3,7 +3,7 @@
 /** @import { makeStorybook } from "./storybook.js" */
 
 import { h, kept, show } from "./dom.js";
-import { failure, progress, projectFrame } from "./storybook.js";
+import { failure, progress, projectFrame } from "./frames.js";
 
 const STORY_ID = "storyd-mockup--page";
 const GAP = 24;
@@ -102,7 +102,7 @@ class Screen {
 }
 
 /**
- * @param {ReturnType<typeof makeStorybook>} storybook
+ * @param {Pick<ReturnType<typeof makeStorybook>, "isUp" | "frameUrl" | "messageFrom"> & { restart: () => void }} storybook
  * @param {(message: FromFrame, device: Device) => void} onMessage
  * @param {(key: string) => void} onPin
  */

@@ -2,22 +2,9 @@
 
 import { call } from "./api.js";
 import { h, show } from "./dom.js";
-import { notice } from "./widgets.js";
+import { failure, keepFocus, progress } from "./frames.js";
 
 const LOST_PAUSE_MS = 1000;
-
-/** @param {string} title @param {string} text */
-export function progress(title, text) {
-  const view = notice("h2", title, text);
-  view.prepend(h("span", { class: "spinner" }));
-  return view;
-}
-
-/** @param {string} title @param {string} message @param {() => void} retry */
-export function failure(title, message, retry) {
-  const button = h("button", { class: "primary", onclick: retry }, "Try again");
-  return h("div", { class: "notice wide" }, h("h2", {}, title), h("pre", { tabindex: 0 }, message), button);
-}
 
 /** @param {() => void} onChange Called when frames must be loaded anew, or removed. */
 export function makeStorybook(onChange) {
@@ -62,17 +49,7 @@ export function makeStorybook(onChange) {
     return `http://${location.hostname}:${new URL(source?.frameOrigin ?? location.origin).port}`;
   }
 
-  // A play function or `autoFocus` would take the keyboard from someone who is writing. Tab may enter a frame.
-  /** @type {EventTarget | null} */
-  let focused = null;
-  addEventListener("focusin", ({ target }) => (focused = target));
-  addEventListener("keydown", ({ key, target }) => (focused = key === "Tab" ? null : target));
-  addEventListener("message", (event) => {
-    if (messageFrom(event)?.type === "entered") focused = null;
-    if (messageFrom(event)?.type !== "focusTaken" || !(focused instanceof HTMLElement)) return;
-    window.focus();
-    focused.focus({ preventScroll: true });
-  });
+  keepFocus(messageFrom);
 
   let isRecovering = false;
   addEventListener("message", (event) => {
@@ -98,9 +75,4 @@ export function makeStorybook(onChange) {
     frameUrl: (id) =>
       `${origin()}/iframe.html?${new URLSearchParams({ id, viewMode: "story", viewer: location.origin })}`,
   };
-}
-
-/** The project's code may not open windows, or lead the viewer elsewhere. @param {string} title @param {string} src */
-export function projectFrame(title, src) {
-  return h("iframe", { title, src, sandbox: "allow-scripts allow-same-origin allow-forms", loading: "lazy" });
 }

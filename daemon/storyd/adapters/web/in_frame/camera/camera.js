@@ -1,7 +1,7 @@
 // Draws one story after another in Storybook's preview page, for services/diff/tab.py to photograph.
 /** @import { Failure, FromFrame, Job } from "../../protocol.d.ts" */
 
-import { messageOf } from "../blocks.js";
+import { messageOf } from "../values.js";
 import { attach, doubtsAboutGlobals, STORY_ID, storybook } from "../storybook.js";
 import { boxOf, contentBox, readElements } from "./elements.js";
 import { clock, pause, roots, settle, stopAnimations } from "./settle.js";

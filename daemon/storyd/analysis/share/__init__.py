@@ -1,0 +1,1 @@
+"""What goes into a shared copy of a mockup, and what must not."""

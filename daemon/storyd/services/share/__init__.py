@@ -1,0 +1,1 @@
+"""Mockups as static files, and the notes that visitors leave on those."""
