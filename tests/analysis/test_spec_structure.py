@@ -2,17 +2,27 @@
 
 import copy
 import json
+import random
 import re
 from pathlib import Path
 
 import pytest
 
-from storyd.analysis.json_text import pointer
+from storyd.analysis.editing.draft import Draft
+from storyd.analysis.editing.outline import outline
+from storyd.analysis.json_text import Locator, places, pointer
 from storyd.analysis.spec import syntax
 from storyd.analysis.spec.check import Memory, check_spec
+from storyd.analysis.spec.fit import Fitter
+from storyd.analysis.spec.named import named_blocks
 from storyd.analysis.spec.outline import nodes_of
-from storyd.analysis.spec.patch import apply_patch
+from storyd.analysis.spec.patch import apply_patch, resolve
 from storyd.analysis.spec.shapes import ANYTHING, Block, Catalog, Miss, Record, Shape
+from storyd.analysis.tsx.printing import Printer
+from storyd.analysis.tsx.typed import TypedDialect
+from storyd.analysis.usage.model import Form
+from storyd.analysis.usage.specs import SpecReader
+from support.packages import FULL
 
 ANY_PROPS = (Record(signatures=((re.compile(".*"), ANYTHING),)),)
 TEXT = Shape("string", frozenset({"string"}))
@@ -42,9 +52,14 @@ def problems(content):
     return [(pointer(issue.path), issue.code) for issue in check_spec(content, CATALOG).issues]
 
 
-def test_the_example_in_the_docs_has_no_problem():
+def documented_example():
     page = (Path(__file__).parents[2] / "docs/mockups.md").read_text(encoding="utf-8")
     (example,) = (json.loads(text) for text in re.findall(r"```json\n(.*?)```", page, re.S) if '"version": 2' in text)
+    return example
+
+
+def test_the_example_in_the_docs_has_no_problem():
+    example = documented_example()
 
     checked = check_spec(example, CATALOG, Memory())
 
@@ -202,3 +217,37 @@ def test_a_patch_raises_the_version_only_if_it_needs_to(path, value, version):
 
 def test_version_1_with_the_keys_of_version_2_is_told_so():
     assert problems(version_1(x("1")))[0] == ("/version", "version-low")
+
+
+ODD_VALUES = [None, True, 2, "", "Row", "a.b", "$row", "{ a }", "(", [], [[]], {}, x(""), x("Table"), {"$": None}]
+ODD_VALUES += [x("$a", a=[None]), node("Row"), node("fragment"), node("b", {"className": x("1")}), {"const": 1}]
+ODD_KEYS = ["$", "$row", "key", "spread", "slot", "type", "state", "setter", "params", "locals", "options", "imports"]
+
+
+def test_a_spec_that_is_damaged_anywhere_gives_issues_that_lead_somewhere_and_stops_no_reader():
+    chance, example = random.Random(1), documented_example()
+    refused = 0
+    for _ in range(count := 5000 if FULL else 150):
+        content = copy.deepcopy(example)
+        for _ in range(chance.randint(1, 3)):
+            *outer, last = chance.choice([place.path for place in places(json.dumps(content)) if place.path])
+            holder = resolve(content, pointer(tuple(outer)))
+            step = chance.choice([last, chance.choice(ODD_KEYS)]) if isinstance(holder, dict) else last
+            holder[step] = copy.deepcopy(chance.choice(ODD_VALUES))
+        text, checked = json.dumps(content), check_spec(content, CATALOG)
+        refused += bool(checked.issues)
+
+        for issue in checked.issues:
+            resolve(content, pointer(issue.path))
+            issue.diagnostic("spec.json", Locator(text))
+        reader = SpecReader(text, content)
+        for named in named_blocks(content):
+            reader.element(named, Form.TAG)
+        for path in reader.nodes:
+            list(reader.classes(path)), list(reader.styles(path))
+        outline(Draft(text))
+        if all(issue.code != "spec-invalid" for issue in checked.issues):
+            printer = Printer(content, TypedDialect(checked, Fitter(Record), lambda kind, name: name, lambda _: None))
+            list(map(printer.part, checked.parts))
+            [printer.body(content["pages"][page.path[1]], page.path) for page in checked.pages]
+    assert refused > count / 2

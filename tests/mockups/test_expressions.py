@@ -68,6 +68,7 @@ REFUSED = {
     "a part's missing prop": ("function Row({ n }: { n: number }) { return <p>{n}</p>; }", "return <Row />;", "Row", "missing"),
     "what a spread lacks": ("const rest = { description: 'a' };", "return <PageHeader {...rest} />;", "PageHeader", "title"),
     "an element for a component": ("", "return <EmptyState title=\"a\" icon={true && <Users />} />;", "true &&", '"icon"'),
+    "empty state": ("", "const [who, setWho] = useState(null); return <p onClick={() => setWho('a')}>{who}</p>;", "'a'", "useState<"),
     "use before declaration": ("", "const a = b + 1; const b = 1; return <p>{a}</p>;", "b + 1", "before"),
     "an imported type": ("import type { Person } from './src/people'; const p: Person[] = [];", "return <StatusBadge tone={p[0].tone}>a</StatusBadge>;", "p[0]", "loud"),
 }  # fmt: skip
@@ -235,6 +236,17 @@ def test_a_spec_that_the_first_release_saved_keeps_its_meaning_and_its_text(door
     assert file.read_bytes() == stored
     assert door.patch({"op": "replace", "path": "#head/options/title", "value": "All"}, mockup="old")["ok"]
     assert file.read_bytes() == stored.replace(b'"Team"', b'"All"')
+
+
+def test_without_reacts_types_a_draft_is_saved_with_a_warning(make_project):
+    text = (
+        "export function Home() { const [n, setN] = useState<number>(0); return <p onClick={() => setN(1)}>{n}</p>; }"
+    )
+
+    answer = make_project({}, sample=True).call("mockup.writeSpec", mockup="draft", tsx=text)["data"]
+
+    assert answer["errors"] == []
+    assert "type-unresolved" in [issue["code"] for issue in answer["warnings"]]
 
 
 def verdicts(door, drafts):

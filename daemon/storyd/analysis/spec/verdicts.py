@@ -1,7 +1,7 @@
 """Turns the compiler's errors in a printed spec into issues of the spec."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from attrs import evolve, frozen
@@ -18,9 +18,9 @@ from storyd.analysis.wording import shortened
 
 # The compiler's codes.
 _UNTYPED = frozenset({7005, 7006, 7010, 7011, 7019, 7022, 7023, 7024, 7031, 7034})
-_NO_MODULE = frozenset({2305, 2306, 2307, 2614, 2724, 2875, 7016})
+_NO_MODULE = frozenset({2305, 2306, 2307, 2614, 2724, 7016})
 _NO_NAME = frozenset({2304, 2552})
-_NO_TAGS = 7026
+_NO_REACT = frozenset({2875, 7026})
 
 _JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 _LONGEST_LINE = 240
@@ -29,6 +29,8 @@ _WIDENED = re.compile(
 )
 _GIVEN = re.compile(r"Type '(.+?)' is not assignable to type '.*'\.(?: Did you mean .*)?")
 _NARROW = " Give the data or the state that it comes from a type, or write `as const` after a constant."
+_EMPTY_AT_FIRST = re.compile(r"type '(?:never|SetStateAction<(?:null|undefined|never\[\])>)'\.$")
+_OF_ANY_TAG = "IntrinsicAttributes & "
 _INDEXED_BY_ANY = "expression of type 'any' can't be used to index"
 _LACKS_PROPS = re.compile(r"\bis missing (?:in type|the following)")
 
@@ -42,8 +44,11 @@ class PlacedComplaint:
     offset: int | None
 
 
-def type_issues(spec: object, checked: Checked, complaints: Iterable[PlacedComplaint]) -> list[Issue]:
+def type_issues(spec: object, checked: Checked, complaints: list[PlacedComplaint]) -> list[Issue]:
     """Gives the issues that the checker has not yet reported in its own words."""
+    if any(placed.complaint.code in _NO_REACT for placed in complaints):
+        message = "The expressions are not checked, since React's types are not installed (@types/react)."
+        return [Issue((), "type-unresolved", message, "warning")]
     judge = _Judge(spec, checked)
     by_place: dict[tuple[JsonPath, int | None, str], Issue] = {}
     for issue in (issue for placed in complaints for issue in judge.issues(placed)):
@@ -68,12 +73,16 @@ def _existing(spec: Any, path: JsonPath) -> JsonPath:
 
 def _reason(complaint: TypeComplaint) -> str:
     """The first lines of a long explanation only repeat the whole of the props."""
-    return " ".join(shortened(line, _LONGEST_LINE) for line in complaint.lines[-2:]) + _advice(complaint)
+    *earlier, last = complaint.lines[-2:]
+    lines = [*(line for line in earlier if _OF_ANY_TAG not in line), last.replace(_OF_ANY_TAG, "")]
+    return " ".join(shortened(line, _LONGEST_LINE) for line in lines) + _advice(complaint)
 
 
 def _advice(complaint: TypeComplaint) -> str:
     if complaint.code in _NO_NAME:
         return " Declare the type, or bring it in with `import type`."
+    if _EMPTY_AT_FIRST.search(complaint.lines[-1]):
+        return " If that is state which starts empty, give it a type, as in useState<string[]>([])."
     return _NARROW if _WIDENED.search(complaint.lines[-1]) else ""
 
 
@@ -111,7 +120,7 @@ class _Judge:
     def issues(self, placed: PlacedComplaint) -> Iterator[Issue]:
         complaint, path = placed.complaint, _existing(self._spec, placed.path)
         issue = Issue(path, "type-mismatch", _reason(complaint), offset=placed.offset if path == placed.path else None)
-        if path in self._faulty or complaint.code == _NO_TAGS:
+        if path in self._faulty:
             return
         if complaint.is_syntax:
             # It hides every error of types, and so cannot be passed over unless the spec is refused anyway.

@@ -34,7 +34,7 @@ def expression_issues(snapshot: Snapshot, spec: Raw, checked: Checked) -> list[I
         snapshot.caller.check()
         snapshot.do_not_keep()
         return [Issue((), "compiler-unavailable", f"The expressions are not checked. {error.message}", "warning")]
-    return type_issues(spec, checked, (PlacedComplaint(item, *printed.place(item.start)) for item in complaints))
+    return type_issues(spec, checked, [PlacedComplaint(item, *printed.place(item.start)) for item in complaints])
 
 
 def _setup(snapshot: Snapshot, path: str, checked: Checked) -> Setup:
