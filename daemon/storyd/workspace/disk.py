@@ -98,7 +98,7 @@ def _read_listing(path: str) -> Listing:
 
 _KIND = PathReader(_read_kind, is_watched_in_packages=True)
 _BYTES = PathReader(_read_bytes, of_content=True, is_watched_in_packages=True)
-_DIGEST = PathReader(_read_digest, of_content=True)
+_DIGEST = PathReader(_read_digest, of_content=True, is_watched_in_packages=True)
 _LISTING = PathReader(_read_listing, of_entries=True)
 _REAL_PATH = PathReader(real_paths.real_path, is_watched_in_packages=True)
 

@@ -1,5 +1,7 @@
 """`docs show` and `docs show-story`."""
 
+from functools import partial
+
 from attrs import Factory, evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
@@ -10,7 +12,7 @@ from storyd.analysis.schema import param
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.summary import one_line
 from storyd.services.docs.service import DocsService
-from storyd.services.docs.sources import LOCAL
+from storyd.services.docs.sources import LOCAL, LocalSource, Source
 from storyd.toolsets.code.api import with_story_notes
 from storyd.toolsets.code.in_docs import usage_section
 from storyd.toolsets.declare import Context, Outcome, Tool
@@ -18,7 +20,7 @@ from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.listing import STORYBOOK_ID
 from storyd.toolsets.docs.lookup import Lookup, tool_name
 from storyd.toolsets.reports import estimate_tokens
-from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.errors import StorydError
 
 
@@ -35,6 +37,13 @@ class ShowStoryInput:
     component_id: str | None = param("With storyName, in place of storyId.", default=None)
     story_name: str | None = param("The story's display name.", default=None)
     storybook_id: str | None = param(STORYBOOK_ID, default=None)
+
+
+@frozen(eq=False)
+class _Shown:
+    entry: DocsEntry
+    markdown: str
+    usage: JsonObject
 
 
 def _sized(ok: bool, data: JsonObject, text: str, telemetry: JsonObject) -> Outcome:
@@ -79,11 +88,11 @@ def _unknown_props_notes(docs: ComponentDocs, wanted: list[str]) -> str:
     return "".join(f"> **Note:** {one_line(note)}\n\n" for note in notes)
 
 
-def _entry_markdown(entry: DocsEntry, opened: list[str], uses: str, ctx: Context) -> str:
+def _entry_markdown(entry: DocsEntry, opened: list[str], uses: str, story_tool: str) -> str:
     if isinstance(entry, DocsPage):
         return markdown.page_markdown(entry)
     notes = _unknown_props_notes(entry, opened) if opened else ""
-    return notes + markdown.component_markdown(entry, tool_name(ctx, "show-story"), opened, uses)
+    return notes + markdown.component_markdown(entry, story_tool, opened, uses)
 
 
 def _prop_names(given: ShowInput) -> list[str]:
@@ -91,29 +100,44 @@ def _prop_names(given: ShowInput) -> list[str]:
     return [name.strip() for names in given.props for name in names.split(",") if name.strip()]
 
 
+@query
+def _shown_locally(snapshot: Snapshot, id: str, opened: tuple[str, ...], story_tool: str) -> _Shown | None:
+    entry = LocalSource(snapshot).entry(id)
+    if entry is None:
+        return None
+    if isinstance(entry, ComponentDocs):
+        entry = with_story_notes(snapshot, entry)
+        if opened:
+            from storyd.services.docs.opening import with_opened_props
+
+            entry = with_opened_props(snapshot, entry, opened)
+    usage, section = usage_section(snapshot, entry.id)
+    return _Shown(entry, _entry_markdown(entry, list(opened), section, story_tool), usage)
+
+
 def _show(given: ShowInput, ctx: Context) -> Outcome:
+    opened, story_tool = _prop_names(given), tool_name(ctx, "show-story")
+
+    def show_from(snapshot: Snapshot, source: Source, id: str) -> _Shown | None:
+        if source.id == LOCAL:
+            return _shown_locally(snapshot, id, tuple(opened), story_tool)
+        entry = source.entry(id)
+        return entry and _Shown(entry, _entry_markdown(entry, opened, "", story_tool), {})
+
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)
-        found = lookup.find(given.id, lambda source, id: source.entry(id))
+        found = lookup.find(given.id, partial(show_from, snapshot))
         if found is None:
             return _icon_or_miss(lookup, given.id)
-        source, entry = found
-        opened = _prop_names(given)
-        if source.id == LOCAL and isinstance(entry, ComponentDocs):
-            ctx.service(DocsService).ahead.note_shown(entry.id, ctx.client.caller)
-            entry = with_story_notes(snapshot, entry)
-            if opened:
-                from storyd.services.docs.opening import with_opened_props
-
-                entry = with_opened_props(snapshot, entry, tuple(opened))
+        source, shown = found
+        if source.id == LOCAL and isinstance(shown.entry, ComponentDocs):
+            ctx.service(DocsService).ahead.note_shown(shown.entry.id, ctx.client.caller)
         fields, preface = lookup.provenance(source)
-        used, section = usage_section(snapshot, entry.id) if source.id == LOCAL else ({}, "")
-        data: JsonObject = {"id": given.id, **fields, **used}
+        data: JsonObject = {"id": given.id, **fields, **shown.usage}
         # Only the SDK gets both forms, and the JSON of a library's compound can run to many megabytes.
         if ctx.format == "json" or ctx.consumer == "sdk":
-            data["entry"] = _entry_json(entry)
-        text = preface + _entry_markdown(entry, opened, section, ctx)
-        return _sized(True, data, text, {"found": True, "componentId": entry.id})
+            data["entry"] = _entry_json(shown.entry)
+        return _sized(True, data, preface + shown.markdown, {"found": True, "componentId": shown.entry.id})
 
     return ctx.read(read)
 
