@@ -17,11 +17,18 @@ from support.wire import McpPipe
 
 SHOW = "MCP: docs-show"
 EDIT = "Edit a doc comment, then docs-show"
+FIRST_EDIT = "Edit a doc comment, then docs-show, when no other component was shown before"
+FIRST_PROP = "Add a prop, then docs-show, when no other component was shown before"
+INDEXED_MEMORY = "Memory with libraries and usages indexed too"
 MEMORY = "Memory after showing every component"
 CODE_EDIT = "Edit code, then stories-changed"
 STORY_EDIT = "Edit a story file, then docs-list"
-GOALS = {"CLI": 15, "MCP": 10, EDIT: 10, MEMORY: 3}
+GOALS = {"CLI": 15, "MCP": 10, EDIT: 10, FIRST_EDIT: 10, FIRST_PROP: 10, MEMORY: 3, INDEXED_MEMORY: 3}
 MOST_GROWTH = {SHOW: 1.5, "CLI: `docs show`": 1.5, EDIT: 1.5, MEMORY: 10}
+
+
+def unit_of(measure):
+    return "MB" if measure in (MEMORY, INDEXED_MEMORY) else "ms"
 
 
 def tool_calls(subject):
@@ -44,12 +51,17 @@ def edit_until_seen(edit, ask):
 
 def measure_docs(subject, project, ids, call_tool, pid, runs):
     """One side's figures. `runs` is for the measures that take long."""
+    show, figures = partial(call_tool, "docs-show", {"id": subject.component}), {}
+    show()
+    for name, edit in ((FIRST_EDIT, subject.comment), (FIRST_PROP, subject.prop)):
+        settle(pid)
+        figures[name] = median_ms(partial(edit_until_seen, edit.maker(project), show), runs)
+        project.git("checkout", "-q", ".")
     for id in ids:
         call_tool("docs-show", {"id": id})
-    figures = {MEMORY: megabytes(pid)}
+    figures[MEMORY] = megabytes(pid)
     every = itertools.cycle(ids[:: len(ids) // 100 or 1])
     figures[f"{SHOW}, median over components"] = median_ms(lambda: call_tool("docs-show", {"id": next(every)}), 100)
-    show = partial(call_tool, "docs-show", {"id": subject.component})
     figures[EDIT] = median_ms(partial(edit_until_seen, subject.comment.maker(project), show), runs)
     project.git("checkout", "-q", ".")
     return figures
@@ -102,10 +114,15 @@ def compare(table, subject, project):
         ours = measure_docs(subject, project, ids, agent.call_tool, pid, 9)
         ours |= other_edits(subject, project, agent) if subject in (WISE, WISE_X10) else {}
         ours |= measure_tools(subject, project, agent.call_tool, project.text, pid, 9)
+        agent.call_tool("docs-search", {"query": "date picker"})
+        agent.call_tool("code-usages", {"of": subject.component})
+        ours[INDEXED_MEMORY] = megabytes(pid)
+    if MEMORY in theirs:
+        theirs[INDEXED_MEMORY] = theirs[MEMORY]
     if subject in (WISE, WISE_X10):
         ours[f"{SHOW}, checking by stat as on macOS and Windows"] = show_by_stat(subject, project)
     for name in sorted(theirs):
-        goal, unit = GOALS.get(name.partition(":")[0]), "MB" if name == MEMORY else "ms"
+        goal, unit = GOALS.get(name.partition(":")[0]), unit_of(name)
         table.add(f"`{subject.name}`, {name}", ours[name], theirs[name], goal, unit)
     return ours
 
@@ -116,4 +133,4 @@ def run(table, scratch):
         with table.attempt(subject.name), opened(subject, scratch) as project:
             figures[subject] = compare(table, subject, project)
     for name, large in sorted(figures[WISE_X10].items()):
-        table.add_growth(name, figures[WISE][name], large, MOST_GROWTH.get(name), "MB" if name == MEMORY else "ms")
+        table.add_growth(name, figures[WISE][name], large, MOST_GROWTH.get(name), unit_of(name))

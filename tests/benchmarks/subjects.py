@@ -13,11 +13,14 @@ from support.project import Project
 
 @dataclass(frozen=True)
 class Edit:
-    """`new` has a place for a number, so that the edit can be made any number of times."""
+    """`new` has a place for a number, so that the edit can be made any number of times. So has `seen`,
+    which is what an answer then holds, if that is not all of `new`.
+    """
 
     path: str
     old: str
     new: str
+    seen: str | None = None
 
     def maker(self, project):
         """A function that makes the edit anew, and returns the text that it put in."""
@@ -25,9 +28,9 @@ class Edit:
         assert self.old in original
 
         def make():
-            text = self.new.format(next(numbers))
-            (project / self.path).write_text(original.replace(self.old, text))
-            return text
+            number = next(numbers)
+            (project / self.path).write_text(original.replace(self.old, self.new.format(number)))
+            return (self.seen or self.new).format(number)
 
         return make
 
@@ -44,6 +47,13 @@ class Subject:
     comment: Edit
     code: Edit
     their_runs: int = 3
+
+    @property
+    def prop(self):
+        """Puts a new prop in front of the one that has the comment."""
+        return Edit(
+            self.comment.path, self.comment.old, f"New. */ added{{}}?: string; /** {self.comment.old}", "added{}"
+        )
 
     @property
     def component(self):

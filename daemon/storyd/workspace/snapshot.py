@@ -3,14 +3,14 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
 from attrs import Factory, define
 
-from storyd.workspace.caller import Caller
+from storyd.workspace.caller import Caller, Cancelled
 from storyd.workspace.facts import (
     FOREVER,
     Fact,
@@ -106,6 +106,22 @@ class Snapshot:
         )
         if not reading.was_undisturbed:
             self.do_not_keep()
+
+    @contextmanager
+    def meanwhile(self, question: Callable[["Snapshot"], object]) -> Iterator[None]:
+        """Has another thread ask a question that mostly waits, so that its facts are ready after this block."""
+
+        def ask() -> None:
+            # Whoever needs the answer asks again, and gets the error then.
+            with suppress(StorydError, Cancelled):
+                question(Snapshot(self.workspace, self._revision, self.caller))
+
+        thread = threading.Thread(target=ask, name="meanwhile", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
 
     def polled_leaves(self) -> Iterator[Leaf]:
         """The unwatched leaves behind everything that this snapshot was asked. One may come more than once."""

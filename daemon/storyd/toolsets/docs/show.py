@@ -11,6 +11,8 @@ from storyd.analysis.index.ids import component_id
 from storyd.analysis.schema import param
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.summary import one_line
+from storyd.services.docs.declaration import component_of
+from storyd.services.docs.documents import find_component, stories_docs
 from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL, LocalSource, Source
 from storyd.toolsets.code.api import with_story_notes
@@ -100,8 +102,18 @@ def _prop_names(given: ShowInput) -> list[str]:
     return [name.strip() for names in given.props for name in names.split(",") if name.strip()]
 
 
+def _read_while_compiler_starts(snapshot: Snapshot, id: str) -> None:
+    """Reads a component's examples and uses, which need no compiler, while a new one loads its first program."""
+    entry = None if snapshot.workspace.compiler.is_running else find_component(snapshot, id)
+    if entry is not None and (target := entry.target) is not None:
+        with snapshot.meanwhile(lambda other: component_of(other, target)):
+            stories_docs(snapshot, entry.id)
+            usage_section(snapshot, entry.id)
+
+
 @query
 def _shown_locally(snapshot: Snapshot, id: str, opened: tuple[str, ...], story_tool: str) -> _Shown | None:
+    _read_while_compiler_starts(snapshot, id)
     entry = LocalSource(snapshot).entry(id)
     if entry is None:
         return None
@@ -122,7 +134,7 @@ def _show(given: ShowInput, ctx: Context) -> Outcome:
         if source.id == LOCAL:
             return _shown_locally(snapshot, id, tuple(opened), story_tool)
         entry = source.entry(id)
-        return entry and _Shown(entry, _entry_markdown(entry, opened, "", story_tool), {})
+        return None if entry is None else _Shown(entry, _entry_markdown(entry, opened, "", story_tool), {})
 
     def read(snapshot: Snapshot) -> Outcome:
         lookup = Lookup.begin(snapshot, ctx, given.storybook_id)

@@ -76,6 +76,11 @@ class Compiler:
             finally:
                 self._idle_timer.restart()
 
+    @property
+    def is_running(self) -> bool:
+        process = self._process
+        return process is not None and process.is_running
+
     def status(self) -> dict[str, object]:
         process = self._process
         pid = process.pid if process and process.is_running else None
