@@ -4,9 +4,10 @@ import random
 import re
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
-from support.apps import make_app
+from support.apps import make_app, team_draft
 from support.mockups import node, page
 from support.packages import FULL
 from support.random_drafts import PAGE, random_draft
@@ -143,6 +144,27 @@ def test_components_as_values_render_props_and_actions(view):
     tab.shows("The next page")
 
 
+def test_an_export_draws_the_same_pixels_and_plays_the_steps(project):
+    def picture(*command):
+        with Image.open(project.json(*command)["path"]) as image:
+            return image.size, image.tobytes()
+
+    def export(name, draft, **more):
+        assert project.call("mockup.writeSpec", mockup=name, tsx=draft)["ok"]
+        code = project.call("mockup.export", mockup=name, form="story", **more)["data"]["code"]
+        project.write({f"src/{name}.stories.tsx": code.encode()})
+
+    export("kept", team_draft())
+    steps = [{"type": "kim", "into": "Search by name"}, {"click": "1 of 1"}]
+    export("played", team_draft(), steps=steps)
+    export("searched", team_draft().replace("useState('')", "useState('kim')"))
+
+    assert picture("stories", "screenshot", "mockups-kept-team--default") == picture("mockup", "screenshot", "kept")
+    assert picture("stories", "screenshot", "mockups-played-team--default") == picture(
+        "mockup", "screenshot", "searched"
+    )
+
+
 def test_a_fault_costs_one_node_and_no_state(view):
     tab = view(
         computed(
@@ -185,10 +207,7 @@ def test_what_would_never_end_stops_at_a_limit(view, save):
 @pytest.fixture(scope="module")
 def team(project):
     """The app's own page as it is written, with its stories' data."""
-    data = [line for line in (project / "src/pages/TeamPage.stories.tsx").read_text().splitlines() if "names" in line]
-    page = "export const Team = () => <TeamPage members={members} />;"
-    draft = "\n".join([(project / "src/pages/TeamPage.tsx").read_text(), *data, page])
-    answer = project.call("mockup.writeSpec", mockup="team", tsx=draft)["data"]
+    answer = project.call("mockup.writeSpec", mockup="team", tsx=team_draft())["data"]
     assert (answer["errors"], answer["warnings"]) == ([], [])
     return "team"
 
@@ -207,6 +226,52 @@ def test_a_real_page_searches_filters_and_opens_its_dialog(project, team, open_t
     expect(tab.frame.get_by_role("dialog")).to_contain_text("Invite a member")
     click(tab, "Send invite")
     expect(tab.frame.get_by_role("dialog")).to_be_hidden()
+
+
+def test_an_agent_tries_a_page_with_steps(project, team):
+    steps = [
+        {"click": "Role"},
+        {"click": "Admin"},
+        {"type": "kim", "into": "Search by name"},
+        {"click": "Invite member"},
+    ]
+    text = project.call("mockup.screenshot", mockup=team, steps=steps)["data"]["text"]
+    assert "Grace Kim" in text and "Dana Levi" not in text and "Invite a member" in text
+
+    failed = project.call("mockup.screenshot", mockup=team, steps=[{"click": "Dismiss all"}])
+    ((code, message),) = [(error["code"], error["message"]) for error in failed["data"]["errors"]]
+    assert (failed["ok"], code) == (False, "step-failed")
+    assert '"Invite member"' in message
+
+
+def test_a_note_records_its_row_and_the_state_and_leads_back_to_them(project, team, open_tab):
+    tab = open_tab(link(project, team))
+    tab.frame.get_by_placeholder("Search by name or email").fill("Grace")
+    expect(tab.drawn.locator("tbody tr")).to_have_count(1)
+    tab.aim_at(tab.frame.get_by_text("Grace Kim"))
+    tab.send("Who is she?")
+    expect(tab.pins).to_have_count(1)
+    answer = project.call("mockup.annotations", mockup=team)
+    context = answer["data"]["annotations"][0]["context"]
+    assert (context["state"]["query"], context["row"]["number"]) == ("Grace", 1)
+    assert '"query": "Grace"' in answer["markdown"].replace('":"', '": "')
+
+    later = open_tab(link(project, team))
+    expect(later.drawn.locator("tbody tr")).to_have_count(12)
+    later.threads.locator(".about").click()
+    expect(later.drawn.locator("tbody tr")).to_have_text([re.compile("Grace Kim")])
+
+
+def test_check_draws_each_page_on_request(project):
+    project.write({"drawn/a/spec.json": computed(node("p", "Fine"), more=[page(node("Faulty"), id="second")])})
+    project.write({"storyd.json": {"mockupsDir": "drawn"}})
+    try:
+        assert project.json("check")["diagnostics"] == []
+        (found,) = project.json("check", "--draw", exit_code=1)["diagnostics"]
+    finally:
+        (project / "storyd.json").unlink()
+    assert (found["code"], found["file"]) == ("draw-failed", "drawn/a/spec.json")
+    assert "boom" in found["message"]
 
 
 def test_a_draft_is_drawn_as_react_draws_it_after_the_same_clicks(project, name, open_tab):
