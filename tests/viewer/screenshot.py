@@ -29,10 +29,11 @@ with isolated(), tempfile.TemporaryDirectory() as scratch, chromium() as browser
             expect(tab.threads.last).to_contain_text(remark)
         last = project.json("mockup", "annotations", "greenhouse")["annotations"][-1]
         project.call("mockup.reply", mockup="greenhouse", id=last["id"], text="As a date, or as a number of days?")
-        tab.choose("Both")
-        expect(tab.pins).to_have_count(4)
         expect(tab.threads.last).to_contain_text("As a date")
-        expect(tab.page.frame_locator(".device iframe").last.frame_locator("iframe").locator("i").first).to_be_visible()
+        tab.choose("Edit")
+        tab.drawn.get_by_text("Water all").first.click(position={"x": 4, "y": 8})
+        expect(tab.prop("variant")).to_be_visible()
+        tab.page.mouse.move(0, 0)
         tab.page.screenshot(path=Path(__file__).parents[2] / "docs/viewer.png")
     finally:
         project.stop()

@@ -99,7 +99,7 @@ def _described(control: Control, block: Block) -> Control:
     if doc := block.docs.get(name):
         if doc.description:
             control["description"] = shortened(first_paragraph(doc.description), _LONGEST_DESCRIPTION)
-        if doc.default:
+        if doc.default and doc.default != "undefined":
             control["default"] = doc.default
         if doc.deprecated is not None:
             control["deprecated"], control["isMain"] = first_sentence(doc.deprecated), False
@@ -116,7 +116,9 @@ def controls_of(block: Block, style: Record) -> list[Control]:
         if name not in ("children", "style", "dangerouslySetInnerHTML") and (control["takes"] or control["choices"]):
             controls.append(control)
     if block.shapes("style"):
-        for key, shape in style.fields.items():
-            if not key.startswith(("Moz", "Webkit", "Khtml", "ms", "O")):
-                controls.append(_control(["style", key], [shape], is_main=block.kind == "tag" and key in _STYLES))
+        for key in dict.fromkeys([*_STYLES, *style.fields]):
+            if key in style.fields and not key.startswith(("Moz", "Webkit", "Khtml", "ms", "O")):
+                controls.append(
+                    _control(["style", key], [style.fields[key]], is_main=block.kind == "tag" and key in _STYLES)
+                )
     return controls

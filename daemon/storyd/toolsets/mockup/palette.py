@@ -8,6 +8,7 @@ from storyd.analysis.evaluation.data import Computed, Data, find_computed
 from storyd.analysis.lint.choosing import variable_use
 from storyd.analysis.spec.check import check_spec
 from storyd.analysis.spec.controls import Control, controls_of
+from storyd.analysis.spec.outline import needed_version
 from storyd.analysis.spec.shapes import Block, Miss, Shape
 from storyd.analysis.spec.tags import ALLOWED_TAGS, VOID_TAGS
 from storyd.analysis.tokens.model import Token, TokenType
@@ -177,7 +178,8 @@ def token_offers(snapshot: Snapshot, type: str, words: str, present: str) -> lis
 
 
 def page_of(*nodes: SpecNode) -> dict[str, object]:
-    return {"version": 1, "pages": [{"id": "preview", "title": "Preview", "tree": list(nodes)}]}
+    pages = {"pages": [{"id": "preview", "title": "Preview", "tree": list(nodes)}]}
+    return {"version": needed_version(pages), **pages}
 
 
 def _sample(name: str, shapes: list[Shape]) -> object:
@@ -203,6 +205,12 @@ def _is_left_to_no_op(block: Block, name: str, value: Data) -> bool:
     return isinstance(value, Computed) and any("callback" in shape.kinds for shape in block.shapes(name))
 
 
+def _with_icons_by_name(args: dict[str, Data], controls: list[Control]) -> dict[str, Data]:
+    takers = {control["at"][0] for control in controls if "component" in control["takes"]}
+    named = {key: value.code for key, value in args.items() if key in takers and isinstance(value, Computed)}
+    return args | {key: {"$": code} for key, code in named.items() if code.isidentifier()}
+
+
 def starter(snapshot: Snapshot, type: str, story: str) -> SpecNode:
     """Gives a component with a story's args, or the story itself where JSON cannot say all that it shows."""
     block = _block(snapshot, type, story)
@@ -210,6 +218,7 @@ def starter(snapshot: Snapshot, type: str, story: str) -> SpecNode:
         return {"type": type} if type else {"story": story}
     if story:
         args, has_only_args = _story_args(snapshot, story)
+        args = _with_icons_by_name(args, panel_of(snapshot, type, "")["controls"])
         lost = [key for key, value in args.items() if find_computed(value) and not _is_left_to_no_op(block, key, value)]
         node = _node(type, _written(args))
         is_sound = all(issue.severity != "error" for issue in check_spec(page_of(node), catalog(snapshot)).issues)

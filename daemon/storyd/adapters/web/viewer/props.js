@@ -17,6 +17,11 @@ function isGiven({ value, control }) {
   return value !== undefined || Boolean(control.isRequired);
 }
 
+/** A long name may wrap between its words. @param {string} name */
+function breakable(name) {
+  return name.split(/(?<=\.)|(?<=[a-z])(?=[A-Z])/).flatMap((word) => [word, h("wbr")]);
+}
+
 class RowView {
   #id = `field-${++fieldCount}`;
   #holder = h("div", { class: "value" });
@@ -36,7 +41,7 @@ class RowView {
     this.unlock = symbolButton("pencil", `Replace ${row.name} with a fixed value`, () => this.#unlock());
     const text = deprecated === undefined ? description : `Deprecated. ${deprecated}`;
     this.about = text && h("p", { class: "about", id: `${this.#id}-about` }, ...emphasised(text));
-    const label = h("label", { for: this.#id, title: row.name }, row.name);
+    const label = h("label", { for: this.#id }, ...breakable(row.name));
     this.element = h("div", { class: "prop" }, label, this.#holder, this.reset, this.unlock, this.about);
   }
 
