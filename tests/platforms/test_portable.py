@@ -106,9 +106,9 @@ def test_a_mockup_is_checked_written_beside_a_reader_and_exported(due):
 def test_each_draft_and_each_edit_is_judged_by_what_it_says(due):
     def accepts(value):
         draft = f"export function Main() {{ const [n] = useState(1); return <Due heat='hot' size={{{value}}} />; }}"
-        return "does not fit" not in due.call("mockup.writeSpec", mockup="counted", tsx=draft)["markdown"]
+        return due.call("mockup.writeSpec", mockup="counted", tsx=draft)["ok"]
 
-    for type_name, right, wrong in (("number", "n + 1", "`${n}`"), ("string", "`${n}`", "n + 1")):
+    for type_name, right, wrong in (("number", "n * 2", "`${n}`"), ("string", "`${n}`", "n * 2")):
         source = FILES[f"{FOLDER}/Due.tsx"].replace(b"heat: Heat;", f"heat: Heat; size?: {type_name};".encode())
         due.write({f"{FOLDER}/Due.tsx": source})
         assert f"size?: {type_name};" in due.call("docs.show", id="due")["markdown"]
