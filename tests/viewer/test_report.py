@@ -64,7 +64,7 @@ def test_the_summary_counts_each_story_once_and_groups_by_cause():
         result("Small"),
         result("Small", variant=Variant(360, label="360 px")),
         result("Small", Verdict.IDENTICAL, variant=Variant(1366, label="1366 px")),
-        result("Large"),
+        result("Large", causes=(ROUNDER, Cause("p", None, "color", "red", "blue"))),
         result("Broken", Verdict.FAILED, failure="boom\n  at x"),
         result("Fresh", Verdict.ADDED),
         result("Same", Verdict.IDENTICAL),
@@ -77,7 +77,7 @@ def test_the_summary_counts_each_story_once_and_groups_by_cause():
         "**Failed**: 1 story",
         "- `Button: Broken` fails with `boom at x`",
         "`Button: border-radius 4px to 8px`, in 2 stories",
-        "- `Button: Small`\n- `Button: Small (360 px)`\n- `Button: Large`",
+        "- `Button: Small`\n- `Button: Small (360 px)`\n- `Button: Large` also `p: color red to blue`",
         "**New**: 1 story",
         "- `Button: Fresh`",
         "**The same pixels, but new errors**: 1 story",
@@ -143,7 +143,7 @@ def test_the_page_opens_from_disk_after_a_move_with_three_ways_to_compare(tmp_pa
     assert page.title() == "1 story failed, 2 changed, 1 removed, 1 identical · storyd"
 
     small = page.locator("li.story", has_text="Small")
-    for mode, shown in (("Highlight", ["after", "what changed"]), ("Side by side", ["before", "after"])):
+    for mode, shown in (("Highlight", ["what changed"]), ("Side by side", ["before", "after"])):
         tab.choose(mode)
         assert [image.get_attribute("alt").split(", ")[1] for image in small.locator("img:visible").all()] == shown
         expect(small.locator("img:visible").last).to_have_js_property("naturalWidth", 1024)

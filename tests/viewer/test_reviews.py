@@ -1,11 +1,9 @@
 import contextlib
 import json
 import os
-import time
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 from storyd.analysis.schema import structure
 from storyd.services.review.model import ReviewInput
@@ -131,51 +129,3 @@ def test_with_the_feature_off_there_is_neither_service_nor_toolset(acme):
         assert api.refusal("GET", "/review") == (404, "tool-unknown")
     assert acme.json("open", "--review", exit_code=1)["error"]["code"] == "tool-unknown"
     assert not list(Path(state_folder(str(acme.root))).glob("review*"))
-
-
-def test_two_tabs_follow_accept_dismiss_and_staleness_but_step_apart(make_project, open_tab):
-    project = make_project(sample=True, packages="copy")
-    first, second = (open_tab(link(project, "--review")) for _ in range(2))
-    pages = [first.page, second.page]
-    expect(first.page.get_by_role("heading", name="No review")).to_be_visible()
-    first.assert_accessible()
-    # Made a minute ago, and by another process.
-    with service_on(project, lambda: time.time() - 60) as service:
-        service.create(structure(review("Rounder", PRIMARY, CARD), ReviewInput), Caller())
-    for page in pages:
-        expect(page.get_by_text("It is rounder <b>now</b>.")).to_be_visible()
-    expect(first.page.frame_locator("iframe").nth(1).get_by_text("Hello")).to_be_visible()
-
-    second.page.get_by_label("Comment").last.fill("Half a thought")
-    first.page.get_by_role("button", name="Step through").click()
-    first.page.get_by_role("button", name="Approve").click()
-    expect(second.page.get_by_text("1 of 2 stories approved")).to_be_visible()
-    first.page.keyboard.press("ArrowRight")
-    expect(first.page.get_by_text("Story 2 of 2")).to_be_visible()
-    first.assert_accessible()
-    expect(second.page.locator("li.story")).to_have_count(2)
-    second.page.get_by_label("Comment").last.press("Enter")
-    expect(first.page.locator(".message")).to_contain_text("Half a thought")
-    first.page.keyboard.press("Escape")
-
-    edit(project, BUTTON)
-    shown = project.call("review.show")["data"]["current"]["id"]
-    project.call("review.create", **review("Roundest", CARD), updates=shown)
-    for page in pages:
-        expect(page.locator(".banner.warning")).to_contain_text(BUTTON)
-        expect(page.locator(".banner.accent")).to_contain_text("Roundest")
-    first.assert_accessible()
-    second.page.get_by_role("button", name="Accept update").click()
-    for page in pages:
-        expect(page.get_by_role("heading", name="Roundest")).to_be_visible()
-        expect(page.locator(".banner")).to_have_count(0)
-    expect(first.page.locator("li.story .message")).to_contain_text("Half a thought")
-    first.page.once("dialog", lambda question: question.accept())
-    first.page.get_by_role("button", name="Dismiss").click()
-    for page in pages:
-        expect(page.get_by_role("heading", name="No review")).to_be_visible()
-    earlier = first.page.locator(".past details")
-    expect(earlier.locator("summary")).to_contain_text(["Dismissed", "Updated"])
-    earlier.first.locator("summary").click()
-    expect(earlier.first.get_by_text("Half a thought")).to_be_visible()
-    first.assert_accessible()

@@ -6,9 +6,12 @@ import re
 from attrs import frozen
 
 from storyd.analysis.diff.model import Box, Picture, Result, Verdict
+from storyd.analysis.wording import shortened
 
 PICTURE_NAME = re.compile(r"storyd-[0-9a-f]{20}\.png")
 _MARGIN = 16
+_MOST_CAUSES = 30
+_LONGEST_FAILURE = 2000
 
 
 @frozen
@@ -20,7 +23,7 @@ class Side:
 
 @frozen
 class Look:
-    """One variant of one story. `crop` holds all that either side draws, and `causes` are in words."""
+    """One variant of one story. `crop` holds all that either side draws, if anything, and `causes` are in words."""
 
     label: str
     verdict: str
@@ -44,15 +47,16 @@ def look_of(result: Result) -> Look:
     return Look(
         label=result.variant.label,
         verdict=result.verdict.value,
-        causes=list(dict.fromkeys(cause.describe() for cause in result.causes)),
-        new_errors=list(result.new_errors),
+        causes=list(dict.fromkeys(cause.describe() for cause in result.causes))[:_MOST_CAUSES],
+        # The console repeats a failure.
+        new_errors=[] if result.failure else list(result.new_errors),
         is_blank=result.after is not None and _is_empty(result.after.content),
         before=_side(result.before),
         after=_side(result.after),
         diff=_diff_name(result),
         crop=_crop(result),
-        failure=result.failure,
-        before_failure=result.before_failure,
+        failure=result.failure and shortened(result.failure, _LONGEST_FAILURE),
+        before_failure=result.before_failure and shortened(result.before_failure, _LONGEST_FAILURE),
     )
 
 
@@ -89,12 +93,10 @@ def _is_empty(box: Box) -> bool:
 
 def _crop(result: Result) -> Box | None:
     pictures = [picture for picture in (result.before, result.after) if picture is not None]
-    if not pictures:
+    boxes = [box for box in (result.region, *(picture.content for picture in pictures)) if box and not _is_empty(box)]
+    if not pictures or not boxes:
         return None
     width, height = max(picture.width for picture in pictures), max(picture.height for picture in pictures)
-    boxes = [box for box in (result.region, *(picture.content for picture in pictures)) if box and not _is_empty(box)]
-    if not boxes:
-        return Box(0, 0, width, height)
     left = max(0, min(box.x for box in boxes) - _MARGIN)
     top = max(0, min(box.y for box in boxes) - _MARGIN)
     right = min(width, max(box.x + box.width for box in boxes) + _MARGIN)

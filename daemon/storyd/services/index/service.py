@@ -1,7 +1,7 @@
 """The story index: Storybook's index.json, kept file by file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from attrs import evolve, frozen
@@ -207,6 +207,23 @@ def described_problems(snapshot: Snapshot) -> tuple[str, ...]:
     return tuple(item.describe(shown_path(snapshot, item.path)) for item in story_index(snapshot).diagnostics)
 
 
+def _confirmed(snapshot: Snapshot, item: Diagnostic) -> Iterable[Diagnostic]:
+    verdict = syntax_errors(snapshot, item.path) if item.code == "syntax-suspect" else None
+    # A false alarm is dropped, unless it cost the file its stories.
+    return (item,) if verdict is None or (not verdict and item.severity == "error") else verdict
+
+
+@query
+def index_errors(snapshot: Snapshot) -> tuple[str, ...]:
+    """Says what keeps story files from being read, with the first error of each."""
+    first: dict[str, Diagnostic] = {}
+    for suspected in story_index(snapshot).diagnostics:
+        for item in _confirmed(snapshot, suspected):
+            if item.severity == "error":
+                first.setdefault(item.path, item)
+    return tuple(f"{item.place(shown_path(snapshot, path))}: {item.message}" for path, item in first.items())
+
+
 def story_globs(snapshot: Snapshot) -> list[str]:
     specifiers = storybook_config(snapshot).specifiers
     return [f"{shown_path(snapshot, item.directory)}/{item.files}" for item in specifiers]
@@ -222,11 +239,8 @@ class IndexService(Service):
         undecodable = list(encoding_diagnostics(snapshot, (path for path, _ in _indexed_files(snapshot))))
         yield from dict.fromkeys((*undecodable, *project_problems(snapshot, _shown_files(snapshot))))
         for item in story_index(snapshot).diagnostics:
-            if item in undecodable or item in _config_warnings(snapshot):
-                continue
-            verdict = syntax_errors(snapshot, item.path) if item.code == "syntax-suspect" else None
-            # A false alarm is dropped, unless it cost the file its stories.
-            yield from (item,) if verdict is None or (not verdict and item.severity == "error") else verdict
+            if item not in undecodable and item not in _config_warnings(snapshot):
+                yield from _confirmed(snapshot, item)
 
     def status(self, snapshot: Snapshot) -> dict[str, Any]:
         config, index = storybook_config(snapshot), story_index(snapshot)

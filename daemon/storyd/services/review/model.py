@@ -6,7 +6,7 @@ from attrs import Factory, frozen
 
 from storyd.analysis.schema import param
 
-Ending = Literal["updated", "replaced", "dismissed"]
+Ending = Literal["updated", "replaced", "dismissed", "declined"]
 
 
 @frozen
@@ -23,6 +23,7 @@ class ReviewInput:
     collections: list[Collection] = param("Groups of stories, the most relevant first.")
     changed_files: list[str] = param("The files that you changed, or [].")
     updates: str | None = param("The id of a review whose verdicts carry over.", default=None)
+    since: str | None = param('The git ref to show as "before".', default=None)
 
     @property
     def story_ids(self) -> list[str]:
@@ -33,12 +34,15 @@ class ReviewInput:
 class Comment:
     text: str = param("What the person wrote.")
     created_at: str = param("When.")
+    edited_at: str | None = param("When it was last reworded.", default=None)
+    key: str | None = param("Tells a comment that is sent twice from two that are alike.", default=None)
 
 
 @frozen
 class Feedback:
     approved_baseline: str | None = param("If the person approved the story, the code as it was then.", default=None)
     approved_code: str | None = param("The same as a digest, in a review that has `digests`.", default=None)
+    approved_pixels: str | None = param("A digest of the pictures that the person approved.", default=None)
     comments: list[Comment] = param("Oldest first.", default=Factory(list))
 
     @property
@@ -55,6 +59,7 @@ class Review:
     series: str | None = param("The id of the first review that this one is an update of.", default=None)
     branch: str | None = param("The branch that it was made on, if that is known.", default=None)
     checkouts: int | None = param("How often git had replaced the work tree's files by then.", default=None)
+    commit: str | None = param('The commit that is shown as "before".', default=None)
     baseline: str | None = param("The code that is under review.", default=None)
     is_settled: bool = param("Whether the edits of its first seconds have been dealt with.", default=False)
     digests: dict[str, str | None] = param("Of its files, if it was made with no baseline.", default=Factory(dict))

@@ -4,19 +4,22 @@ import contextlib
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from attrs import evolve, frozen
 
+from storyd.analysis.diff.model import Comparison
 from storyd.analysis.spec.issues import quote
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.services.index.service import story_index
-from storyd.services.messages import check_message, timestamp
-from storyd.services.review.model import Comment, Feedback, OpenReviews, PastReview, Review, ReviewInput
+from storyd.services.messages import check_message
+from storyd.services.review import gallery, verdicts
+from storyd.services.review.model import OpenReviews, PastReview, Review, ReviewInput
 from storyd.services.review.staleness import GRACE_SECONDS, CodeNow
 from storyd.services.review.store import ReviewStore, last_ended_first
-from storyd.services.review.succession import Change, after_accepting, after_creating, after_dismissing
-from storyd.services.review.views import ReviewsView, reviews_view
+from storyd.services.review.succession import Change, after_accepting, after_creating, after_declining, after_dismissing
+from storyd.services.review.views import PicturesView, ReviewsView, pictures_view, reviews_view
 from storyd.services.service import Service
 from storyd.services.stories.baseline import forget_baselines
 from storyd.workspace.branches import checkout_count, current_branch
@@ -29,7 +32,11 @@ from storyd_shared.errors import StorydError
 _MOST_NAMED = 20
 # A baseline holds source code, so only this many past reviews keep theirs. An older one's approvals do not carry over.
 _PAST_WITH_BASELINES = 20
+# The page fills, and a closed tab stops the work, after each batch. Each batch costs a few page loads.
+_FIRST_BATCH, _LATER_BATCH = 16, 48
 
+# Draws stories as they are now, and as they were at a commit. Without that side, the answer's `commit` is empty.
+Compare = Callable[[str | None, list[str], Caller], Comparison]
 _Command = Callable[[CodeNow, OpenReviews, list[PastReview]], Change]
 
 
@@ -84,27 +91,91 @@ class ReviewService(Service):
 
         return self._run(command, caller)
 
-    def dismiss(self, caller: Caller) -> ReviewsView:
-        return self._run(lambda code, reviews, past: after_dismissing(code, reviews), caller, replaces_damage=True)
+    def decline(self, caller: Caller, id: str | None = None) -> ReviewsView:
+        def command(code: CodeNow, reviews: OpenReviews, past: list[PastReview]) -> Change:
+            return after_declining(code, reviews, _the_one(reviews.pending, id, "waiting"))
+
+        return self._run(command, caller)
+
+    def dismiss(self, caller: Caller, id: str | None = None) -> ReviewsView:
+        """Ends both open reviews. `id` is the newer that the person saw, so that none is ended unseen."""
+
+        def command(code: CodeNow, reviews: OpenReviews, past: list[PastReview]) -> Change:
+            if id is not None:
+                _the_one(reviews.pending or reviews.current, id, "the newest")
+            return after_dismissing(code, reviews)
+
+        return self._run(command, caller, replaces_damage=True)
+
+    def approve(self, seen: dict[str, str | None], caller: Caller, *, id: str | None) -> ReviewsView:
+        return self._amend(id, lambda code, review: verdicts.approved(code, review, seen), caller)
 
     def give_feedback(
-        self, story_id: str, caller: Caller, *, id: str | None, approved: bool | None, comment: str | None
+        self,
+        story_id: str,
+        caller: Caller,
+        *,
+        id: str | None,
+        approved: bool | None,
+        comment: str | None,
+        key: str | None = None,
+        replaces: int | None = None,
     ) -> ReviewsView:
-        def command(code: CodeNow, reviews: OpenReviews, past: list[PastReview]) -> Change:
-            review = _the_one(reviews.current, id, "on show")
-            if story_id not in review.story_ids:
-                raise StorydError("story-unknown", f"The review has no story {quote(story_id)}.")
-            if approved and story_id not in story_index(code.snapshot).entries:
-                raise StorydError("story-unknown", f"The story {quote(story_id)} is gone, so it cannot be approved.")
-            feedback = review.feedback.get(story_id, Feedback())
-            if approved is not None:
-                feedback = Feedback(code.saved(review) if approved else None, comments=feedback.comments)
-            if comment is not None:
-                feedback = evolve(feedback, comments=[*feedback.comments, Comment(comment, timestamp(code.now))])
-            return Change(evolve(reviews, current=evolve(review, feedback=review.feedback | {story_id: feedback})))
+        def amended(code: CodeNow, review: Review) -> Review:
+            verdicts.require_story(review, story_id)
+            if approved:
+                review = verdicts.approved(code, review, {story_id: None})
+            elif approved is not None:
+                review = verdicts.withdrawn(review, story_id)
+            if comment is None:
+                return review
+            if replaces is None:
+                return verdicts.commented(code, review, story_id, comment, key)
+            return verdicts.reworded(code, review, story_id, replaces, comment)
 
         check_message(comment, "comment")
-        return self._run(command, caller)
+        return self._amend(id, amended, caller)
+
+    def pictures(self, snapshot: Snapshot) -> PicturesView:
+        store = self._store()
+        return pictures_view(self._code(snapshot, store), store.open(snapshot).current)
+
+    def picture_path(self, name: str) -> Path | None:
+        return gallery.picture_path(self._store().pictures, name)
+
+    def draw(self, compare: Compare, caller: Caller, *, first: Sequence[str] = ()) -> int:
+        """Draws a few of the stories that wait, and gives how many are left."""
+
+        def choose(code: CodeNow, review: Review) -> list[str]:
+            undrawn = pictures_view(code, review).undrawn
+            urgent = [id for id in first if id in undrawn]
+            size = _FIRST_BATCH if len(undrawn) == len(review.story_ids) else _LATER_BATCH
+            return list(dict.fromkeys([*urgent, *undrawn]))[:size]
+
+        self._draw(choose, compare, caller)
+        return len(self.workspace.read(self.pictures, caller).undrawn)
+
+    def outdate(self, story_ids: Sequence[str], caller: Caller) -> None:
+        """Has stories drawn again though their code is the same, as after a failure that may pass."""
+        folder = self._store().pictures
+        try:
+            with locked(folder, caller):
+                stored = self.workspace.read(lambda snapshot: gallery.stored(snapshot, folder), caller)
+                gallery.save_record(folder, stored.outdating(story_ids))
+        except OSError as error:
+            raise _write_failed(error) from None
+
+    def check_approvals(self, compare: Compare, caller: Caller) -> None:
+        """Draws the approved stories whose code has changed, since their pixels may not have."""
+
+        def choose(code: CodeNow, review: Review) -> list[str]:
+            of_pixels = {id for id, feedback in review.feedback.items() if feedback.approved_pixels}
+            undrawn = pictures_view(code, review).undrawn if of_pixels else []
+            return [id for id in undrawn if id in of_pixels and not code.approval_holds(review, id)]
+
+        # What cannot be drawn is judged by its code.
+        with contextlib.suppress(StorydError):
+            self._draw(choose, compare, caller)
 
     def settle(self, caller: Caller) -> None:
         """Takes the edits of a review's first seconds as part of what is under review."""
@@ -134,12 +205,43 @@ class ReviewService(Service):
             timer.cancel()
 
     def _code(self, snapshot: Snapshot, store: ReviewStore) -> CodeNow:
-        return CodeNow(snapshot, store.baselines, self._clock())
+        return CodeNow(snapshot, store.baselines, store.pictures, self._clock())
 
     def _store(self) -> ReviewStore:
         try:
             state = ProjectState(self.workspace.root)
             return ReviewStore(state.storybook_file(self.workspace.config_dir_override, folder="review-v1"))
+        except OSError as error:
+            raise _write_failed(error) from None
+
+    def _amend(self, id: str | None, amended: Callable[[CodeNow, Review], Review], caller: Caller) -> ReviewsView:
+        def command(code: CodeNow, reviews: OpenReviews, past: list[PastReview]) -> Change:
+            return Change(evolve(reviews, current=amended(code, _the_one(reviews.current, id, "on show"))))
+
+        return self._run(command, caller)
+
+    def _draw(self, choose: Callable[[CodeNow, Review], list[str]], compare: Compare, caller: Caller) -> None:
+        """The baseline is saved first, so that an edit during the work outdates its pictures."""
+        store = self._store()
+
+        def chosen(snapshot: Snapshot) -> list[str]:
+            review = store.open(snapshot).current
+            return choose(self._code(snapshot, store), review) if review else []
+
+        def prepare(snapshot: Snapshot) -> tuple[list[str], gallery.Gallery]:
+            review = store.open(snapshot).current
+            if review is None:
+                return [], gallery.Gallery()
+            drawn = self._code(snapshot, store).gallery(review)
+            return chosen(snapshot), gallery.rebased(snapshot, store.pictures, drawn, review.story_ids)
+
+        if not self.workspace.read(chosen, caller):
+            return
+        try:
+            with locked(store.pictures, caller):
+                story_ids, drawn = self.workspace.read(prepare, caller)
+                if story_ids:
+                    gallery.save(store.pictures, drawn, story_ids, compare(drawn.commit, story_ids, caller))
         except OSError as error:
             raise _write_failed(error) from None
 

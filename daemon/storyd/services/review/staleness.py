@@ -6,6 +6,8 @@ import time
 from attrs import evolve, frozen
 
 from storyd.services.review import digests
+from storyd.services.review.before import commit_of
+from storyd.services.review.gallery import Gallery, gallery_now
 from storyd.services.review.model import Feedback, Review
 from storyd.services.stories.baseline import changes_since, save_baseline
 from storyd.workspace import disk
@@ -26,18 +28,27 @@ class CodeDrift:
 
 @frozen
 class CodeNow:
-    """Compares reviews with the code of one snapshot. `baselines` is their folder, and `now` the service's time."""
+    """Compares reviews with the code of one snapshot. `baselines` and `pictures` are their folders."""
 
     snapshot: Snapshot
     baselines: str
+    pictures: str
     now: float
 
     def saved(self, review: Review) -> str:
         """Saves the code of a review's stories, and gives that baseline's id. Raises an OSError."""
         return save_baseline(self.snapshot, self.baselines, review.story_ids)
 
+    def gallery(self, review: Review) -> Gallery:
+        return gallery_now(self.snapshot, self.pictures, commit_of(self.snapshot, review))
+
     def approval_holds(self, review: Review, story_id: str) -> bool:
-        feedback = review.feedback.get(story_id, Feedback())
+        """Goes by the story's pixels where it has them both then and now, and else by its code."""
+        feedback, drawing = review.feedback.get(story_id, Feedback()), self.gallery(review).fresh(story_id)
+        if drawing is not None and drawing.fault:
+            return False
+        if drawing is not None and drawing.pixels and feedback.approved_pixels:
+            return drawing.pixels == feedback.approved_pixels
         if feedback.approved_baseline is not None:
             changes = changes_since(self.snapshot, self.baselines, feedback.approved_baseline)
             return changes is not None and story_id not in changes.stories

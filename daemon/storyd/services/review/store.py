@@ -28,6 +28,10 @@ class ReviewStore:
         return str(self.path.with_suffix(".baselines"))
 
     @property
+    def pictures(self) -> str:
+        return self.path.with_suffix(".pictures").as_posix()
+
+    @property
     def _past_folder(self) -> Path:
         return self.path.with_suffix(".past")
 

@@ -3,6 +3,7 @@
 from attrs import evolve, frozen
 
 from storyd.analysis.spec.issues import quote
+from storyd.services.review.before import commit_for
 from storyd.services.review.model import Feedback, OpenReviews, PastReview, Review
 from storyd.services.review.staleness import CodeNow
 from storyd_shared.errors import StorydError
@@ -19,6 +20,7 @@ class Change:
 def after_creating(code: CodeNow, reviews: OpenReviews, past: list[PastReview], new: Review) -> Change:
     """Puts a review on show, or has it wait if a different one is. Sending an open one again starts it afresh."""
     earlier = _updated_review(reviews, past, new)
+    new = evolve(new, commit=commit_for(code.snapshot, new, earlier))
     if earlier is not None and earlier in reviews.both and _is_same_request(earlier, new):
         new = evolve(new, id=earlier.id, series=earlier.series, content=earlier.content)
     elif earlier is not None:
@@ -44,6 +46,10 @@ def after_dismissing(code: CodeNow, reviews: OpenReviews) -> Change:
     return Change(OpenReviews(1), tuple(PastReview(1, review, "dismissed", code.now) for review in reviews.both))
 
 
+def after_declining(code: CodeNow, reviews: OpenReviews, pending: Review) -> Change:
+    return Change(OpenReviews(1, reviews.current), (PastReview(1, pending, "declined", code.now),))
+
+
 def _updated_review(reviews: OpenReviews, past: list[PastReview], new: Review) -> Review | None:
     """Finds the review that `new` names, or else the last one with its title on its branch, unless dismissed."""
     known = [*reviews.both, *(item.review for item in past)]
@@ -56,7 +62,7 @@ def _updated_review(reviews: OpenReviews, past: list[PastReview], new: Review) -
     namesakes = [review for review in known if review.has_title_on(new.content.title, new.branch)]
     if reviews.current is not None and _is_same_request(reviews.current, new):
         return reviews.current
-    dismissed = {item.review.id for item in past if item.ending == "dismissed"}
+    dismissed = {item.review.id for item in past if item.ending in ("dismissed", "declined")}
     return namesakes[0] if namesakes and namesakes[0].id not in dismissed else None
 
 
@@ -66,7 +72,7 @@ def _is_same_request(earlier: Review, new: Review) -> bool:
 
 
 def _with_verdicts(code: CodeNow, reviews: OpenReviews, past: list[PastReview], new: Review) -> Review:
-    """Gives each story what was last said of it in its series: its comments, and its approval if that holds."""
+    """Gives each story what was last said of it in its series: its comments, and its approval if that may hold."""
     shown = [reviews.current] if reviews.current else []
     series = [review for review in (*shown, *(item.review for item in past)) if review.series_id == new.series_id]
     feedback, baseline = {}, None
@@ -74,10 +80,15 @@ def _with_verdicts(code: CodeNow, reviews: OpenReviews, past: list[PastReview], 
         last = next((review for review in series if story_id in review.feedback), None)
         if last is None:
             continue
-        feedback[story_id] = Feedback(comments=last.feedback[story_id].comments)
-        if code.approval_holds(last, story_id):
+        given = last.feedback[story_id]
+        if given.approved_pixels is not None:
+            # Only the next drawing can tell.
+            feedback[story_id] = given
+        elif code.approval_holds(last, story_id):
             baseline = baseline or code.saved(new)
-            feedback[story_id] = evolve(feedback[story_id], approved_baseline=baseline)
+            feedback[story_id] = Feedback(baseline, comments=given.comments)
+        else:
+            feedback[story_id] = Feedback(comments=given.comments)
     return evolve(new, feedback=feedback)
 
 

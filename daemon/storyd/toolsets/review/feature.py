@@ -1,5 +1,7 @@
 """Registers the review service and its tools."""
 
+from functools import partial
+
 from attrs import frozen
 
 from storyd.analysis.schema import param
@@ -11,6 +13,7 @@ from storyd.services.review.views import ReviewsView, ReviewView
 from storyd.toolsets.declare import Context, Outcome, Tool, Toolset
 from storyd.toolsets.registry import Registry
 from storyd.toolsets.review import markdown
+from storyd.toolsets.review.comparing import compare
 from storyd.toolsets.viewer.links import link_to
 from storyd_shared.errors import StorydError
 
@@ -52,14 +55,20 @@ def _news(view: ReviewsView, made: ReviewView, ctx: Context) -> list[str]:
     if made.updates is not None:
         sentences.append(f"It updates {made.updates}, and keeps its comments and the approvals that still hold.")
     for past in view.past[:1]:
-        is_news = past.successor == made.id or (past.ending == "dismissed" and view.pending is None)
+        is_news = (
+            past.successor == made.id
+            or past.ending == "declined"
+            or (past.ending == "dismissed" and view.pending is None)
+        )
         if is_news and past.ending != "updated":
             sentences.append(f'The review "{markdown.title_of(past)}" ({past.id}) {markdown.how_it_ended(past)}.')
     return sentences
 
 
 def _show(given: ShowInput, ctx: Context) -> Outcome:
-    view = ctx.service(ReviewService).show(ctx.client.caller)
+    service = ctx.service(ReviewService)
+    service.check_approvals(partial(compare, ctx.host), ctx.client.caller)
+    view = service.show(ctx.client.caller)
     if given.id is None:
         text = markdown.reviews_markdown(view, ctx.spell("review", "show"), is_limited=ctx.is_limited)
     else:
@@ -96,7 +105,7 @@ REVIEW = Toolset(
         Tool(
             "create",
             "Create a review",
-            "Shows a person live stories in groups, to check a visual change. Pass on the link that it gives.",
+            "Shows a person stories in groups, before and after a change. Pass on the link that it gives.",
             "builder",
             ReviewInput,
             _create,
@@ -104,7 +113,7 @@ REVIEW = Toolset(
         Tool(
             "show",
             "Read the review",
-            "Gives the person's approval of and comments on each story, and whether the code has changed since.",
+            "Gives the person's approval of and comments on each story, and whether it has changed since.",
             "read",
             ShowInput,
             _show,

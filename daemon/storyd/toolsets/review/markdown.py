@@ -18,8 +18,8 @@ def title_of(review: ReviewView | PastView) -> str:
 
 
 def how_it_ended(past: PastView) -> str:
-    if past.ending == "dismissed":
-        return f"was dismissed by a person at {past.ended_at}"
+    if past.ending in ("dismissed", "declined"):
+        return f"was {past.ending} by a person at {past.ended_at}"
     return f"was {past.ending} by {past.successor} at {past.ended_at}"
 
 
@@ -46,7 +46,9 @@ def review_markdown(review: ReviewView, others: list[str], *, is_limited: bool) 
     if not is_limited or len(whole.encode(errors="replace")) < MAX_MARKDOWN_BYTES:
         return whole
     commented = [story for story in review.stories if story.comments]
-    outdated = [story for story in review.stories if not story.comments and story.changed_since_approval]
+    outdated = [
+        story for story in review.stories if not story.comments and (story.changed_since_approval or story.fault)
+    ]
     left_out = counted(len(review.stories) - len(commented) - len(outdated), "story", "stories")
     note = f"\nTo stay under 40 kB, this leaves out {left_out} with no comment. The JSON answer has them all.\n"
     return "\n".join([*head, note, *(line for story in (*commented, *outdated) for line in _story_lines(story))])
@@ -69,6 +71,8 @@ def _summary(review: ReviewView) -> Iterator[str]:
     yield f"Approved: {review.approved_count} of {review.story_count}.{not_counted}"
     elsewhere = f", but {as_text(review.checked_out)} is checked out now" if review.checked_out else ""
     yield f"This is review {review.id}{_on_branch(review)}{elsewhere}."
+    for error in review.index_errors[:_MOST_FILES]:
+        yield f"Stories may be missing or fail until this is fixed: {as_text(error)}"
     if review.stale and not review.stale_files:
         yield "It is stale, since its stories may no longer be what was under review."
     elif review.stale:
@@ -112,8 +116,10 @@ def _story_lines(story: StoryView) -> list[str]:
 def _verdict(story: StoryView) -> str:
     if story.missing:
         return "the story is gone"
+    if story.fault:
+        return f"cannot be approved, since {as_text(shortened(story.fault, _LONGEST_TITLE))}"
     if story.changed_since_approval:
-        return "was approved, but its code has changed since"
+        return "was approved, but has changed since"
     if story.approved:
         return "approved"
     return "commented on" if story.comments else "no verdict yet"

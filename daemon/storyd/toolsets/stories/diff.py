@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from storyd.analysis.diff.model import Request
 from storyd.analysis.schema import param
@@ -48,7 +48,8 @@ def _diff(given: DiffInput, ctx: Context) -> Outcome:
     if given.stories is None:
         # The comparison itself speaks of ignored inputs.
         notes = list(caveats(ctx.read(lambda snapshot: changed_data(snapshot, given.since)) | {"ignoredFiles": []}))
-    page = write_report(ctx, comparison, folder) if folder else None
+    with_notes = evolve(comparison, not_compared=(*comparison.not_compared, *notes))
+    page = write_report(ctx, with_notes, folder) if folder else None
     return diff_outcome(ctx, comparison, notes, page, fails_on_change=given.fail_on_change)
 
 

@@ -90,7 +90,9 @@ def _result_line(result: Result) -> str:
         parts.append(f"fails with {_quoted(result.failure)}")
     elif result.before_failure:
         parts.append(f"draws now, but failed before with {_quoted(result.before_failure)}")
-    if result.new_errors:
+    if others := [cause.describe() for cause in result.causes[1:]]:
+        parts.append(f"also {_quoted(others[0])}" + (f" and {len(others) - 1} more" if others[1:] else ""))
+    if result.new_errors and not result.failure:
         parts.append(f"has {counted(len(result.new_errors), 'new error')}, such as {_quoted(result.new_errors[0])}")
     return " ".join(parts)
 

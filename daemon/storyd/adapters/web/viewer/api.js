@@ -40,6 +40,11 @@ export async function call(method, path, body) {
   return (await request(path, { method, body: body && JSON.stringify(body) })).json();
 }
 
+/** An image can send no header. @param {string} file */
+export function pictureAddress(file) {
+  return `/api/review/pictures/${file}?token=${localStorage.getItem("token")}`;
+}
+
 /** EventSource can send no header, and hides why a request failed. @param {Response} response */
 async function* eventsOf(response) {
   const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();

@@ -12,6 +12,8 @@ const MODES = new Map([
   ["highlight", "Highlight"],
 ]);
 const MOST_CAUSES = 3;
+/** Pictures this many times wider than high are stacked rather than shrunk. */
+const FLAT = 4;
 /** @type {Record<Verdict, [text: string, tone: string]>} */
 const MARKS = {
   changed: ["Changed", "accent"],
@@ -20,6 +22,7 @@ const MARKS = {
   unstable: ["Unstable", "warning"],
   failed: ["Failed", "error"],
   identical: ["Identical", ""],
+  uncompared: ["Not compared", ""],
 };
 
 /** The controls that say how every comparison within `scope` is shown. @param {HTMLElement} scope */
@@ -53,6 +56,12 @@ export function mark({ verdict, isBlank, failure }) {
   const [text, tone] = isRepaired ? ["Failed before", "warning"] : MARKS[verdict];
   if (isBlank && !failure) return h("span", { class: "chip error" }, "Blank");
   return h("span", { class: `chip ${tone}` }, text);
+}
+
+/** A story's name, and its title, which may break after each slash. @param {string} name @param {string} [title] */
+export function nameOf(name, title = "") {
+  const parts = title.split(/(?<=\/)/).flatMap((part) => [part, h("wbr")]);
+  return [h("span", {}, name), " ", h("span", { class: "muted" }, ...parts)];
 }
 
 /** How wide a card must be for these pictures to have their real size. @param {Look[]} looks */
@@ -97,12 +106,14 @@ function figures(look, crop, name, addressOf) {
     if (after) return [figure("only", "", image(after, "as it is now"))];
     return [before && figure("only", "Before", image(before, "before"))];
   }
-  const marked = diff && image({ ...after, file: diff, width: Math.max(before.width, after.width) }, "what changed");
+  const marked = { ...after, file: diff ?? after.file, width: Math.max(before.width, after.width) };
   return [
     figure("side", "Before", image(before, "before")),
     figure("side", "After", image(after, "after")),
     sliderFigure(image(before, "before"), image(after, "after"), name),
-    figure("highlight", marked ? "What changed" : "After", image(after, "after"), marked),
+    diff
+      ? figure("highlight", "What changed", image(marked, "what changed"))
+      : figure("highlight", "After", image(after, "after")),
   ];
 }
 
@@ -116,6 +127,7 @@ export function picturesOf(look, name, addressOf) {
     label && h("p", { class: "variant" }, label),
     ...figures(look, crop, name, addressOf),
   );
+  element.classList.toggle("flat", crop.width > FLAT * crop.height);
   element.style.setProperty("--width", String(crop.width));
   element.style.setProperty("--height", String(crop.height));
   return element;

@@ -1,10 +1,10 @@
 // The reviews that have ended, with what was said of their stories.
-/** @import { PastReview } from "../protocol.d.ts" */
+/** @import { PastReview } from "../review.d.ts" */
 
 import { counted, emphasised, h, kept, show, when } from "./dom.js";
 import { messageView } from "./widgets.js";
 
-const ENDINGS = { updated: "Updated", replaced: "Replaced", dismissed: "Dismissed" };
+const ENDINGS = { updated: "Updated", replaced: "Replaced", dismissed: "Dismissed", declined: "Declined" };
 
 /** @param {PastReview["stories"][number]} story */
 function verdictView({ id, approved, comments }) {

@@ -1,7 +1,7 @@
 // The page that `stories diff --report` writes. Its data is in the page, and its pictures are beside it.
 /** @import { Report, Subject } from "../review.d.ts" */
 
-import { findingsOf, makeModes, mark, picturesOf, widthOf } from "./comparison.js";
+import { findingsOf, makeModes, mark, nameOf, picturesOf, widthOf } from "./comparison.js";
 import { byId, counted, h, show } from "./dom.js";
 
 /** @type {Report} */
@@ -9,7 +9,7 @@ const report = JSON.parse(byId("data").textContent);
 
 /** @param {Report["sections"][number]["cards"][number]} card @param {string} cause */
 function cardView({ subject: { title, name }, look }, cause) {
-  const heading = h("h3", {}, name, " ", h("span", { class: "muted" }, title));
+  const heading = h("h3", {}, ...nameOf(name, title));
   const card = h(
     "li",
     { class: "story" },
@@ -40,7 +40,7 @@ function storyCount(cards) {
 /** @param {Subject[]} subjects @param {string} what */
 function folded(subjects, what) {
   if (subjects.length === 0) return null;
-  const items = subjects.map(({ title, name }) => h("li", {}, name, " ", h("span", { class: "muted" }, title)));
+  const items = subjects.map(({ title, name }) => h("li", {}, ...nameOf(name, title)));
   const summary = h("summary", {}, `${counted(subjects.length, "story", "stories")} ${what}`);
   return h("details", { class: "fold" }, summary, h("ul", { class: "names" }, ...items));
 }

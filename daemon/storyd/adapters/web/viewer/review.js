@@ -1,249 +1,175 @@
-// /review. The daemon owns the review; which story is being looked at belongs to this tab, in its address.
-/** @import { Review, Reviews, ReviewStory } from "../protocol.d.ts" */
+// /review. The daemon owns the review and its pictures, and every tab follows them.
+/** @import { Pictures, Review, Reviews, ReviewStory } from "../review.d.ts" */
 
 import { call, follow } from "./api.js";
-import { counted, emphasised, h, isTyping, kept, show, when } from "./dom.js";
+import { makeModes } from "./comparison.js";
+import { counted, emphasised, h, kept, region, show, when } from "./dom.js";
 import { makePastReviews } from "./past.js";
 import { showRefusal } from "./refusal.js";
-import { projectFrame } from "./frames.js";
-import { makeStorybook } from "./storybook.js";
-import { attempt, composer, messageView, notice } from "./widgets.js";
+import { fileList, makeBanners } from "./review-banners.js";
+import { StoryCard } from "./review-card.js";
+import { draftsOutside, draftsWarning, leftDraftsView } from "./review-drafts.js";
+import { makeDrawing } from "./review-drawing.js";
+import { makeOverview } from "./review-overview.js";
+import { makeStepper } from "./review-stepper.js";
+import { attempt, notice } from "./widgets.js";
 
 const MOST_FILES = 8;
 
-/** @typedef {ReturnType<typeof makeStorybook>} Storybook */
-
-/** @param {string[]} paths */
-function fileList(paths) {
-  const rest = paths.length - MOST_FILES;
-  return [...paths.slice(0, MOST_FILES).map((path) => h("code", {}, path)), rest > 0 && `and ${rest} more`];
-}
-
-/** @param {Review | null} pending */
-function carriedOver(pending) {
-  return pending?.updates ? ". It keeps the verdicts that still hold." : ". It starts with no verdicts.";
-}
-
 /** @param {Review} review */
-function branchLabel({ branch, checkedOut }) {
-  return checkedOut ? `Made on ${branch}, but ${checkedOut} is checked out` : `On ${branch}`;
+function aboutView({ description, createdAt, branch, checkedOut, commit, changedFiles }) {
+  const facts = [
+    when(createdAt),
+    branch && h("span", {}, checkedOut ? `Made on ${branch}, but ${checkedOut} is checked out` : `On ${branch}`),
+    commit && h("span", { title: commit }, `Compared with ${commit.slice(0, 7)}`),
+  ];
+  return [
+    h("p", { class: "prose" }, ...emphasised(description)),
+    h("p", { class: "chips muted facts" }, ...facts, ...fileList(changedFiles, MOST_FILES)),
+  ];
 }
 
-class StoryCard {
-  isApproved = false;
-  /** @type {HTMLElement | undefined} */
-  frame;
-  #screen = h("div", { class: "story-screen" });
-  #comments = h("div");
-  #name = h("h3");
-
-  /** @param {string} id @param {Storybook} storybook @param {(feedback: object) => Promise<unknown>} give @param {() => void} enlarge */
-  constructor(id, storybook, give, enlarge) {
-    this.storybook = storybook;
-    this.open = h("button", { class: "about", onclick: enlarge });
-    this.approve = h("button", { class: "approve", onclick: attempt(() => give({ approved: !this.isApproved })) });
-    const { element } = composer({
-      draft: `review ${id}`,
-      label: "Comment",
-      action: "Send",
-      send: (comment) => give({ comment }),
-    });
-    this.#name.append(this.open);
-    const head = h("div", { class: "head" }, this.#name, this.approve);
-    this.element = h(
-      "li",
-      { class: "story" },
-      this.#screen,
-      h("div", { class: "verdict" }, head, this.#comments, element),
-    );
-  }
-
-  /** @param {ReviewStory} story */
-  update({ id, title, name, missing, approved, changedSinceApproval, comments }) {
-    this.isApproved = approved && !changedSinceApproval;
-    show(this.open, h("span", {}, name ?? id), h("span", { class: "muted" }, title));
-    this.approve.textContent = changedSinceApproval ? "Approve again" : approved ? "Approved" : "Approve";
-    this.approve.disabled = Boolean(missing);
-    this.approve.ariaPressed = String(this.isApproved);
-    show(this.#comments, ...comments.map((comment) => messageView(comment, "Comment")));
-    if (this.storybook.isUp()) this.frame ??= projectFrame(`${title}: ${name}`, this.storybook.frameUrl(id));
-    show(this.#screen, missing ? h("p", { class: "hint" }, "This story no longer exists.") : this.frame);
-  }
+/** What Dismiss would do that its name does not say. @param {Review} current @param {Review | null} pending */
+function dismissalQuestion(current, pending) {
+  const hasVerdicts = current.stories.some(({ approved, comments }) => approved || comments.length > 0);
+  const facts = [
+    pending && `This also ends the newer review that waits, "${pending.title}". Decline update ends only that one.`,
+    hasVerdicts && "Approvals and comments stay under Earlier reviews.",
+    draftsWarning(current, null),
+  ].filter(Boolean);
+  return facts.length > 0 && [pending ? "Dismiss both reviews?" : "Dismiss the review?", ...facts].join("\n\n");
 }
 
 /** @param {HTMLElement} main */
 export function reviewPage(main) {
   /** @type {Reviews | undefined} */
   let state;
+  /** @type {Pictures} */
+  let pictures = { drawings: {}, undrawn: [] };
   /** @type {Map<string, StoryCard>} */
   const cards = new Map();
-  /** @type {Map<string, { element: HTMLElement, list: HTMLElement }>} */
-  const sections = new Map();
-  const storybook = makeStorybook(() => {
-    for (const card of cards.values()) card.frame = undefined;
-    render();
-  });
-  let config = "";
+  const view = h("div", { class: "sheet compared review" });
+  const stories = () => state?.current?.stories ?? [];
+  const modes = makeModes(view);
+  const drawing = makeDrawing(() => [stepper.story()?.id ?? []].flat(), render);
+  const stepper = makeStepper(stories, (story) => cardFor("single", story), modes.next, render);
+  const overview = makeOverview(cardFor, approve, render);
+  const banners = makeBanners(drawing);
+  const pastReviews = makePastReviews();
 
-  /** The index of the story that fills the page in review mode, or -1. */
-  const focusedIndex = () =>
-    state?.current?.stories.findIndex(({ id }) => id === new URLSearchParams(location.search).get("story")) ?? -1;
-
-  /** @param {string | undefined} id */
-  function focusOn(id) {
-    history.pushState(null, "", id ? `?${new URLSearchParams({ story: id })}` : location.pathname);
-    render();
-  }
-
-  /** @param {number} by */
-  function step(by) {
-    const next = state?.current?.stories[focusedIndex() + by];
-    if (next) focusOn(next.id);
+  /** @param {Record<string, string | null>} seen The pixels of each story. */
+  function approve(seen) {
+    return call("POST", "/review/approve", { id: state?.current?.id, stories: seen });
   }
 
   /** @param {string} place @param {ReviewStory} story */
   function cardFor(place, story) {
-    const give = (/** @type {object} */ feedback) =>
-      call("POST", "/review/feedback", { id: state?.current?.id, storyId: story.id, ...feedback });
-    const card = kept(
-      cards,
-      `${place} ${story.id}`,
-      () => new StoryCard(story.id, storybook, give, () => focusOn(story.id)),
-    );
-    card.update(story);
-    return card.element;
-  }
-
-  /** @param {Review} review */
-  function overview({ collections, stories }) {
-    const byId = new Map(stories.map((story) => [story.id, story]));
-    return collections.map(({ title, rationale, storyIds }, index) => {
-      const key = JSON.stringify([index, title, rationale]);
-      const { element, list } = kept(sections, key, () => {
-        const made = h("ul", { class: "stories" });
-        return {
-          element: h(
-            "section",
-            {},
-            h("h2", {}, title || "Stories"),
-            h("p", { class: "prose" }, ...emphasised(rationale)),
-            made,
-          ),
-          list: made,
-        };
+    const { id } = story;
+    const { series = "", indexErrors = [] } = state?.current ?? {};
+    const { url, drawError, storybookError } = drawing.status;
+    const make = () =>
+      new StoryCard(series, id, {
+        give: (feedback) => call("POST", "/review/feedback", { id: state?.current?.id, storyId: id, ...feedback }),
+        approve: (pixels) => approve({ [id]: pixels }),
+        enlarge: () => stepper.open(id),
+        redraw: () => drawing.redraw([id]),
+        onSent: stepper.takeKeys,
       });
-      show(list, ...[...new Set(storyIds)].map((id) => cardFor(key, /** @type {ReviewStory} */ (byId.get(id)))));
-      return element;
+    const card = kept(cards, `${series} ${place} ${id}`, make);
+    const drawErrorCode = (storybookError ?? drawError)?.code;
+    card.update(story, pictures.drawings[id], {
+      storybookUrl: url,
+      hasIndexErrors: indexErrors.length > 0,
+      drawErrorCode,
     });
+    return card;
   }
 
   const dismiss = attempt(async () => {
-    const hasVerdicts = state?.current?.stories.some(({ approved, comments }) => approved || comments.length > 0);
-    if (!hasVerdicts || confirm("Dismiss the review? Its approvals and comments stay under Earlier reviews."))
-      await call("POST", "/review/dismiss");
+    if (!state?.current) return;
+    const { current, pending } = state;
+    const question = dismissalQuestion(current, pending);
+    if (!question || confirm(question)) await call("POST", "/review/dismiss", { id: (pending ?? current).id });
   });
-  const acceptUpdate = attempt(() => call("POST", "/review/accept", { id: state?.pending?.id }));
-  const accept = h("button", { class: "primary", onclick: acceptUpdate }, "Accept update");
-  const pendingText = h("p");
-  const pendingBanner = h("div", { class: "banner accent", role: "status" }, pendingText, accept);
-  const staleBanner = h("div", { class: "banner warning", role: "status" });
-  const title = h("h1");
-  const start = h("button", { class: "primary", onclick: () => step(1) }, "Step through");
-  const head = h("div", { class: "head" }, title, h("button", { onclick: dismiss }, "Dismiss"), start);
-  const position = h("span", { class: "muted", role: "status" });
-  const stepper = h(
-    "div",
-    { class: "head" },
-    h("button", { onclick: () => focusOn(undefined) }, "All stories"),
-    position,
-    h("button", { onclick: () => step(-1) }, "Previous"),
-    h("button", { onclick: () => step(1) }, "Next"),
-  );
-  const single = h("ul", { class: "stories single" });
-  const view = h("div", { class: "sheet review" });
-  const pastReviews = makePastReviews();
+  const title = region(h("h1"));
+  const start = h("button", { class: "primary", onclick: () => stepper.open(stories()[0].id) }, "Step through");
+  const head = h("div", { class: "head" }, title.element, h("button", { onclick: dismiss }, "Dismiss"), start);
+  const about = region(h("div", { class: "about-review" }));
+  const progress = region(h("p", { class: "chips muted progress" }));
+  const bar = h("div", { class: "bar" });
+  const pinned = h("div", { class: "pinned" });
+  const gaps = region(h("div", { class: "banner gaps" }));
+  const leftDrafts = region(h("section", { class: "left-drafts" }));
+
+  /** @param {Review} review */
+  function progressView({ approvedCount, storyCount }) {
+    const { url, drawError, storybookError } = drawing.status;
+    const isAtWork = pictures.undrawn.length > 0 && !drawError && !storybookError;
+    const work = isAtWork && (url ? `Drawing ${pictures.undrawn.length} more` : "Starting Storybook");
+    const approved = `${approvedCount} of ${counted(storyCount, "story", "stories")} approved`;
+    return progress.update([work, approved], () => [
+      work && h("span", { class: "spinner" }),
+      work,
+      h("strong", {}, approved),
+    ]);
+  }
+
+  /** What the pictures miss. */
+  function gapsView() {
+    const having = stories().filter(({ id }) => pictures.drawings[id]?.notCompared.length);
+    const sentences = [...new Set(having.flatMap(({ id }) => pictures.drawings[id]?.notCompared ?? []))];
+    const ids = having.map(({ id }) => id);
+    const redraw = h("button", { onclick: () => drawing.redraw(ids) }, "Draw again");
+    return ids.length > 0 && gaps.update([sentences, ids], () => [h("p", {}, sentences.join(" ")), redraw]);
+  }
+
+  /** @param {Review} current @param {Review | null} pending */
+  function reviewView(current, pending) {
+    const story = stepper.story();
+    show(bar, story && stepper.controls, modes.element, progressView(current));
+    show(pinned, banners(current, pending), bar);
+    view.classList.toggle("stepping", story !== undefined);
+    if (story) return [pinned, ...stepper.view(current, story)];
+    const { description, createdAt, branch, checkedOut, commit, changedFiles } = current;
+    title.update(current.title, () => [current.title || "Review"]);
+    about.update([description, createdAt, branch, checkedOut, commit, changedFiles], () => aboutView(current));
+    start.disabled = current.stories.length === 0;
+    return [head, about.element, pinned, gapsView(), ...overview(current, pictures.drawings)];
+  }
 
   function render() {
     if (!state) return;
-    const { current, pending } = state;
-    const past = pastReviews(state.past ?? []);
+    const { current, pending, past = [] } = state;
+    const hint = "When your agent calls `review create`, its stories appear here for you to approve.";
+    const left = draftsOutside(current);
     document.title = `${current?.title || "Review"} · storyd`;
-    if (!current) {
-      const hint = "When your agent calls `review create`, its stories appear here for you to approve.";
-      show(view, notice("h1", "No review", hint), past);
-      show(main, view);
-      return;
-    }
-    const { stories } = current;
-    title.textContent = current.title || "Review";
-    start.disabled = stories.length === 0;
-    show(pendingText, "A newer review is ready: ", h("strong", {}, pending?.title), carriedOver(pending));
     show(
-      staleBanner,
-      h(
-        "p",
-        { class: "chips" },
-        h("strong", {}, "This review is stale."),
-        current.staleFiles.length > 0 && "Changed since it was made:",
-        ...fileList(current.staleFiles),
-      ),
+      view,
+      left.length > 0 && leftDrafts.update(left, () => leftDraftsView(left, render)),
+      ...(current ? reviewView(current, pending) : [notice("h1", "No review", hint)]),
+      !stepper.story() && pastReviews(past),
     );
-    const index = focusedIndex();
-    const approved = `${current.approvedCount} of ${counted(current.storyCount, "story", "stories")} approved`;
-    let body;
-    if (index < 0) {
-      const facts = h(
-        "p",
-        { class: "chips muted" },
-        h("span", { class: "chip" }, approved),
-        when(current.createdAt),
-        current.branch && h("span", { class: "chip" }, branchLabel(current)),
-        ...fileList(current.changedFiles),
-      );
-      body = [
-        head,
-        h("p", { class: "prose" }, ...emphasised(current.description)),
-        facts,
-        storybook.status,
-        ...overview(current),
-        past,
-      ];
-    } else {
-      const collection = current.collections.find(({ storyIds }) => storyIds.includes(stories[index].id));
-      position.textContent = `Story ${index + 1} of ${stories.length}`;
-      show(single, cardFor("single", stories[index]));
-      const about = [
-        h("h1", {}, collection?.title || title.textContent),
-        h("p", { class: "prose" }, ...emphasised(collection?.rationale ?? "")),
-      ];
-      body = [stepper, ...about, storybook.status, single];
-    }
-    show(view, pending && pendingBanner, current.stale && staleBanner, ...body);
     show(main, view);
   }
 
-  // With no review there is nothing to start Storybook for.
-  const wakeStorybook = () => state?.current && config && storybook.check(config);
-
-  addEventListener("popstate", render);
-  addEventListener("keydown", (event) => {
-    if (isTyping(event) || focusedIndex() < 0) return;
-    if (event.key === "Escape") focusOn(undefined);
-    else if (event.key === "ArrowRight" || event.key === "ArrowLeft") step(event.key === "ArrowRight" ? 1 : -1);
-  });
   follow(() => "/review/events", {
-    state(given) {
-      const hadReview = Boolean(state?.current);
-      state = given;
-      if (!hadReview) wakeStorybook();
+    pictures(given) {
+      pictures = given;
+      drawing.want(Boolean(state?.current), pictures.undrawn.length > 0);
       render();
     },
-    storybook(given) {
-      config = given.config;
-      wakeStorybook();
+    state(given) {
+      const wasBroken = Boolean(state?.current?.indexErrors.length);
+      state = given;
+      drawing.want(Boolean(state?.current), pictures.undrawn.length > 0);
+      if (wasBroken && !state?.current?.indexErrors.length) drawing.retry();
+      render();
     },
+    // It comes with each new connection, and each edit to Storybook's config.
+    storybook: drawing.retry,
     failure({ error }) {
       state = undefined;
+      drawing.want(false, false);
       showRefusal(main, error);
     },
   });
