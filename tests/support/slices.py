@@ -6,6 +6,7 @@ import hashlib
 SLICES = {
     "agents/test_official_clients.py::test_the_typescript_clients_work": 2,
     "agents/test_official_clients.py::test_every_conformance_scenario": 1,
+    "changes/test_ci_guide.py::test_the_workflow_reports": 0,
     "changes/test_run.py::test_every_story_runs": 1,
     "changes/test_run.py::test_a_warm_runner_sees_each_edit": 1,
     "changes/test_run.py": 6,
@@ -26,6 +27,10 @@ SLICES = {
     "platforms/test_managers.py::test_a_monorepo_gives_the_same_answers_with_each_manager[yarn]": 1,
     "platforms/test_managers.py": 3,
     "test_corpus.py::test_storybooks_manifests": 0,
+    "viewer/test_review_page.py::test_cards_show": 1,
+    "viewer/test_review_page.py::test_a_failed": 1,
+    "viewer/test_review_page.py::test_the_keys": 1,
+    "viewer/test_review_page.py": 0,
 }
 
 

@@ -97,7 +97,7 @@ def test_a_failure_is_drawn_again_once_another_story_file_is_mended(reviews, pai
     reviews.project.write({"src/Rake.stories.tsx": "export const One = {};"})
     painter.failure = "Storybook has no index."
     assert [painter.draw(), painter.draw()] == [[POT, HOSE], []]
-    assert "until this is fixed: `src/Rake.stories.tsx:1:1" in reviews.show().markdown
+    assert "until this is fixed: src/Rake.stories.tsx:1:1" in reviews.show().markdown
     (reviews.project / "src/Rake.stories.tsx").unlink()
     assert painter.draw() == [POT, HOSE]
 

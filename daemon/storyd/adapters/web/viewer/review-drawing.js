@@ -24,19 +24,21 @@ export function makeDrawing(inView, onChange) {
   const again = new Set();
   let isDrawing = false;
   let isChecking = false;
+  /** The failure of a request that began before "Try again" says nothing of the new try. */
+  let tries = 0;
 
   async function draw() {
     if (isDrawing || document.hidden || status.drawError || status.storybookError) return;
     if (!wanted.pictures && again.size === 0) return;
     isDrawing = true;
-    const body = { first: inView(), again: [...again] };
+    const [body, ownTry] = [{ first: inView(), again: [...again] }, tries];
     again.clear();
     wanted.pictures = false;
     try {
       const { left } = await call("POST", "/review/draw", body);
       wanted.pictures ||= left > 0;
     } catch (error) {
-      status.drawError = /** @type {ApiError} */ (error);
+      if (ownTry === tries) status.drawError = /** @type {ApiError} */ (error);
       wanted.pictures = true;
       onChange();
     }
@@ -66,6 +68,7 @@ export function makeDrawing(inView, onChange) {
   }
 
   function retry() {
+    tries += 1;
     status.drawError = status.storybookError = undefined;
     onChange();
     check();
