@@ -1,5 +1,6 @@
 """Which stories a review has drawn, and what their pixels mean for approvals. The drawing itself is made up here."""
 
+import re
 import shutil
 
 import pytest
@@ -97,7 +98,7 @@ def test_a_failure_is_drawn_again_once_another_story_file_is_mended(reviews, pai
     reviews.project.write({"src/Rake.stories.tsx": "export const One = {};"})
     painter.failure = "Storybook has no index."
     assert [painter.draw(), painter.draw()] == [[POT, HOSE], []]
-    assert "until this is fixed: src/Rake.stories.tsx:1:1" in reviews.show().markdown
+    assert re.search(r"until this is fixed: [` ]*src/Rake.stories.tsx:1:1", reviews.show().markdown)
     (reviews.project / "src/Rake.stories.tsx").unlink()
     assert painter.draw() == [POT, HOSE]
 
