@@ -30,6 +30,10 @@ FILES = {
         export default { title: 'Due', component: Due };
         export const Hot = { args: { heat: Heat.Hot } };
     """,
+    # Expressions are checked only where React has types.
+    "node_modules/@types/react/package.json": {"name": "@types/react", "version": "19.0.0"},
+    "node_modules/@types/react/index.d.ts": "export function useState<T>(first: T): [T, (next: T) => void];",
+    "node_modules/@types/react/jsx-runtime.d.ts": "export namespace JSX { interface IntrinsicElements {} }",
     "tsconfig.json": {"compilerOptions": {"paths": {"@/*": ["./src/*"]}}},
 }
 

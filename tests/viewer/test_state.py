@@ -244,6 +244,21 @@ def test_an_agent_tries_a_page_with_steps(project, team):
     assert '"Invite member"' in message
 
 
+def test_a_step_clicks_the_box_that_hides_an_input(project, name):
+    draft = """export function Form() {
+      const [tags, setTags] = useState<string[]>([]);
+      const [isOn, setIsOn] = useState(false);
+      return <>
+        <Switch label="Notify" checked={isOn} onChange={() => setIsOn(!isOn)} />
+        <MultiSelect label="Tags" data={['Web']} value={tags} onChange={setTags} />
+        <p>Chosen: {tags.join()} {String(isOn)}</p>
+      </>;
+    }"""
+    assert project.call("mockup.writeSpec", mockup=name, tsx=draft)["ok"]
+    steps = [{"click": "Notify"}, {"click": "Tags"}, {"click": "Web"}]
+    assert "Chosen: Web true" in project.call("mockup.screenshot", mockup=name, steps=steps)["data"]["text"]
+
+
 def test_a_note_records_its_row_and_the_state_and_leads_back_to_them(project, team, open_tab):
     tab = open_tab(link(project, team))
     tab.frame.get_by_placeholder("Search by name or email").fill("Grace")

@@ -24,6 +24,15 @@ _TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimatio
 _SHOWN_PAGE = "import('/__storyd/main.js').then((frame) => frame.shownPage())"
 _NAMES = """(all) => [...new Set(all.map((control) =>
     (control.ariaLabel || control.labels?.[0]?.innerText || control.placeholder || control.innerText || '').trim()))]"""
+# A styled checkbox or list hides its input under a box of its own, which is what a person clicks.
+_IS_UNDER_ITS_OWN_BOX = """(field) => {
+    if (field.localName !== 'input') return false;
+    field.scrollIntoView({ block: 'nearest' });
+    const { x, y, width, height } = field.getBoundingClientRect();
+    const top = document.elementFromPoint(x + width / 2, y + height / 2);
+    if (!top || top === field || top.contains(document.body)) return false;
+    return top.contains(field) || [field.parentElement, ...field.labels].some((box) => box.contains(top));
+}"""
 
 
 @define
@@ -99,7 +108,7 @@ async def _act_on(target: Locator, step: Step) -> str | None:
     elif await target.is_disabled(timeout=_ACTING_MS):
         return "It is disabled."
     elif step.action == "click":
-        await target.click(timeout=_ACTING_MS)
+        await target.click(timeout=_ACTING_MS, force=await target.evaluate(_IS_UNDER_ITS_OWN_BOX))
     elif await target.evaluate("(field) => field.localName === 'select'"):
         await target.select_option(step.type, timeout=_ACTING_MS)
     elif not await target.is_editable():
