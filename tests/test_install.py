@@ -52,6 +52,9 @@ async def test_an_installed_storyd_does_the_whole_job(source, repository, tmp_pa
         assert demo.returncode == 0, demo.stdout + demo.stderr
         assert "loading?: boolean = false;" in demo.stdout
         assert re.search(r'spec.json:\d+:\d+: error: .*Did you mean "primary"', demo.stdout)
+        assert "element-raw" in demo.stdout
+        assert "src/components/Dialog/Dialog.tsx:11" in demo.stdout.partition("api-changes")[2]
+        assert "actions-button--primary" in demo.stdout.partition("stories changed")[2]
         assert sample.text("check") == "No problems.\n"
 
         # A computed config needs the script that the wheel carries for Node.

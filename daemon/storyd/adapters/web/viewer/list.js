@@ -38,6 +38,7 @@ export function listPage(main) {
   const view = h("div", { class: "sheet" }, h("h1", {}, "Mockups"), list);
   const hint =
     "Ask your agent to draft a screen with storyd, or write `mockups/NAME/spec.json`. It appears here at once.";
+  show(main, notice("h1", "Checking the mockups", "The first check reads the types of the components that they use."));
   follow(() => "/mockup", {
     mockups(/** @type {{ mockups: object[] }} */ { mockups }) {
       show(list, ...mockups.map((mockup) => kept(cards, JSON.stringify(mockup), () => card(mockup))));
