@@ -36,10 +36,23 @@ def test_the_tool_reference_is_current():
     assert (ROOT / "docs/tools.md").read_text() == tool_reference() + "\n", remedy
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
+
+
 def test_links_between_pages_lead_somewhere():
-    links = [(page, target) for page in PAGES for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())]
+    links = [(page, target) for page in PAGES for target in re.findall(r"\]\((?!https?:)([^)]+)", prose_of(page))]
     assert links
-    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
+    for page, target in links:
+        file, _, anchor = target.partition("#")
+        path = page.parent / file if file else page
+        assert path.exists(), (page.name, target)
+        assert not anchor or anchor in anchors_of(path), (page.name, target)
 
 
 def test_the_architecture_page_names_only_files_that_exist():
