@@ -80,6 +80,9 @@ MARKUP = {
     ),
     "a button that is styled by hand": ('<button className="w-full p-2" />', [("element-raw", "components-button")]),
     "an icon that can be clicked": ('<button className="ml-1 rounded-full outline-none" />', []),
+    "a style with no box": ("<button style={{ border: 0, background: 'none' }}>Undo</button>", []),
+    "an icon alone": ("<button> <Plain /> </button>", [("element-raw", "@mantine/core#ActionIcon")]),
+    "an icon and a word": ("<button>Add <Plain /></button>", [("element-raw", "components-button")]),
     "a customised element": ('<button is="x-button" />', []),
     "a card that can be clicked": ('<div role="button"><h2>Plan</h2></div>', []),
     "a value that a spread may replace": ('<Button kind="x" {...props} />', []),
@@ -160,6 +163,32 @@ def test_a_namesake_that_hands_no_props_on_is_no_wrapper(crew):
     crew.write({"src/components/Rating.tsx": library + "export const Rating = () => <Stars value={3} />;"})
     crew.write({SCRATCH: page("<Stars />", library)})
     assert choices(crew, files=[SCRATCH]) == []
+
+
+def test_a_wrapper_that_takes_no_children_is_not_offered_for_a_use_with_some(crew):
+    imported = "import { Avatar } from '@mantine/core';\n"
+    wrapper = imported + "export const AppAvatar = (props: { name: string }) => <Avatar {...props} />;"
+    crew.write({"src/components/AppAvatar.tsx": wrapper, SCRATCH: page('<Avatar name="A" />', imported)})
+    assert [code for code, _ in choices(crew, files=[SCRATCH])] == ["component-wrapped"]
+    crew.write({SCRATCH: page("<Avatar>+3</Avatar>", imported)})
+    assert choices(crew, files=[SCRATCH]) == []
+
+
+def test_a_css_module_shows_that_an_element_is_another_control(crew):
+    sheet = ".other, .cell { border: none; background: transparent }\n.boxed { border: none; background: pink }"
+    markup = "<input className={`${looks.cell} a`} />\n<button className={looks.boxed} />"
+    crew.write({"src/pages/a.module.css": sheet, SCRATCH: page(markup, "import looks from './a.module.css';")})
+    assert choices(crew, files=[SCRATCH]) == [("element-raw", "components-button")]
+    crew.write({"src/pages/a.module.css": sheet.replace("pink", "none")})
+    assert choices(crew, files=[SCRATCH]) == []
+
+
+def test_a_successor_may_be_made_of_what_it_replaces(crew):
+    old = "/** @deprecated Use `<Fresh badge />`. */\nexport const Old = () => <p />;"
+    user = page("<Old />", "import { Old } from '../components/Old';")
+    crew.write({"src/components/Old.tsx": old, "src/pages/Fresh.tsx": user, SCRATCH: user})
+    assert choices(crew, files=[SCRATCH]) == [("component-deprecated", None)]
+    assert choices(crew, files=["src/pages/Fresh.tsx"]) == []
 
 
 def test_a_page_of_plain_html_cannot_use_a_react_component(crew):

@@ -1,13 +1,14 @@
 """Which raw elements a component could stand in for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from storyd.analysis.search.words import words
 from storyd.analysis.usage.model import ClassName, Element, FileUses, Form
 from storyd.analysis.usage.styling import CLASS_ATTRIBUTES
 
 _BUTTON = ("Button",)
+_ICON_BUTTON = ("IconButton", "ActionIcon")
 _TEXT_INPUT = ("TextInput", "TextField", "Input")
 # The names that design systems give to the component for each element, best first.
 _BY_TAG = {
@@ -30,6 +31,12 @@ _UNSEEN_CLASSES = frozenset({"sr-only", "hidden", "visually-hidden"})
 # These make a row, a cell, a cover or a bare field of an element, which a component would give a look of its own.
 _OTHER_SHAPE_CLASSES = frozenset({"text-left", "text-start", "size-full", "h-full", "inset-0", "absolute"})
 _BARE_CLASSES = frozenset({"bg-transparent", "outline-none"})
+_OTHER_SHAPE_STYLES = frozenset(
+    {("text-align", "left"), ("text-align", "start"), ("position", "absolute"), ("all", "unset")}
+)
+_NOTHING = ("none", "transparent", "0", "inherit", "unset")
+_GIVE_TEXT = ("slot", "ng-content", "FormattedMessage", "Trans")
+_NEVER_RESHAPED = ("table", "hr", "dialog", "progress")
 _UTILITY = re.compile(
     r"(?:[\w-]+:)*(?:(?:text|[pm][xytrbl]?|[wh]|gap|items|cursor|ring|outline|transition)-|flex|rounded)"
 )
@@ -86,7 +93,7 @@ def _is_another_control(element: Element, classes: Sequence[ClassName]) -> bool:
     names = {item.name for item in classes if any(extent.holds(item.extent.start) for extent in given)}
     if element.attribute("hidden") or not names.isdisjoint(_UNSEEN_CLASSES):
         return True
-    if element.name in ("table", "hr", "dialog", "progress"):
+    if element.name in _NEVER_RESHAPED:
         return False
     if element.name != "input" and _has_no_box(element, names):
         return True
@@ -95,7 +102,22 @@ def _is_another_control(element: Element, classes: Sequence[ClassName]) -> bool:
     return is_item or is_empty or names >= _BARE_CLASSES or not names.isdisjoint(_OTHER_SHAPE_CLASSES)
 
 
-def replaceable_elements(uses: FileUses, file_name: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
+def is_styled_as_another_control(element: Element, style: Mapping[str, str]) -> bool:
+    """As `_is_another_control`, by the CSS properties that the element is given."""
+    has_no_fill = style.get("background-color", style.get("background")) in _NOTHING
+    has_no_box = has_no_fill and style.get("border") in _NOTHING
+    return element.name not in _NEVER_RESHAPED and (has_no_box or not _OTHER_SHAPE_STYLES.isdisjoint(style.items()))
+
+
+def _holds_only_a_picture(element: Element, child: Element, text: str) -> bool:
+    if element.closing is None or not element.whole.holds(child.extent.start):
+        return False
+    is_picture = child.name == "svg" or not (child.has_children or child.name in _GIVE_TEXT)
+    is_first = text[element.extent.end : child.whole.start].rstrip().endswith(">")
+    return is_picture and is_first and text[child.whole.end : element.closing.start].strip() == "</"
+
+
+def replaceable_elements(uses: FileUses, text: str, file_name: str) -> Iterator[tuple[Element, tuple[str, ...]]]:
     """Gives each raw element that a component could stand in for, with the names that such a component goes by."""
     elements = uses.elements
     for before, element, after in zip((None, *elements), elements, (*elements[1:], None), strict=False):
@@ -109,4 +131,5 @@ def replaceable_elements(uses: FileUses, file_name: str) -> Iterator[tuple[Eleme
         if not _is_building_block(element, names, element.owner or file_name) and not _is_another_control(
             element, uses.classes
         ):
-            yield element, names
+            is_icon = names == _BUTTON and after is not None and _holds_only_a_picture(element, after, text)
+            yield element, _ICON_BUTTON if is_icon else names

@@ -9,12 +9,13 @@ from attrs import evolve, frozen
 from storyd.analysis.spec.shapes import Block, PropDoc, Record, load_records
 from storyd.services.code.index import usage_index
 from storyd.services.code.subjects import own_subjects
-from storyd.services.docs.catalog import storied_components
+from storyd.services.docs.catalog import file_meta, storied_components
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.framework import project_reader
 from storyd.services.docs.libraries.catalog import library_entry
 from storyd.services.docs.react.props import JAVASCRIPT
 from storyd.services.docs.react.source import WrittenProps, written_props
+from storyd.services.index.service import story_index
 from storyd.services.mockup.blocks import prop_type_shape
 from storyd.workspace.compiler.brief_props import brief_props
 from storyd.workspace.compiler.probe import Target
@@ -44,8 +45,13 @@ def brief_of(snapshot: Snapshot, target: Target) -> Brief | None:
         return None
     if _is_javascript(snapshot, target) and (written := written_props(snapshot, target)).prop_types.validators:
         return _of_prop_types(written)
-    group = _storied_groups(snapshot).get(target) or _used_groups(snapshot).get(target) or (target,)
-    return _briefs(snapshot, group).get(target)
+    return _briefs(snapshot, _group_of(snapshot, target)).get(target)
+
+
+def _group_of(snapshot: Snapshot, target: Target) -> tuple[Target, ...]:
+    if target.specifier is None:
+        return (target,)
+    return _storied_groups(snapshot).get(target) or _used_groups(snapshot).get(target) or (target,)
 
 
 def _of_prop_types(written: WrittenProps) -> Brief:
@@ -86,7 +92,9 @@ def _briefs(snapshot: Snapshot, group: tuple[Target, ...]) -> dict[Target, Brief
 @query
 def _storied_groups(snapshot: Snapshot) -> Groups:
     """These need no usage index, so that checking the stories does not read the app."""
-    return _grouped(snapshot, (entry.target for entry in storied_components(snapshot)))
+    paths = {entry.path for entry in story_index(snapshot).entries.values() if entry.is_story}
+    of_files = (named.target for path in sorted(paths) if (named := file_meta(snapshot, path).component))
+    return _grouped(snapshot, (*of_files, *(entry.target for entry in storied_components(snapshot))))
 
 
 @query

@@ -243,6 +243,13 @@ def wrapper_for(snapshot: Snapshot, folder: str, id: str) -> Alternative | None:
     return special if special and special.path and can_reach(snapshot, folder, special.path) else None
 
 
+def can_take_children(snapshot: Snapshot, wrapper: Alternative) -> bool:
+    """One with stories is what the team wants used, even if its content has to be given in another way."""
+    entry = own_subjects(snapshot)[wrapper.id].entry
+    brief = brief_of(snapshot, entry.target) if entry and entry.target and not entry.has_stories else None
+    return brief is None or not brief.is_typed or bool(brief.block.shapes("children"))
+
+
 def _stands_for(snapshot: Snapshot, folder: str, entry: CatalogEntry, id: str) -> bool:
     """A `BaseCard` that hands no props on is one kind of card, and another package's wrapper serves that package."""
     path = _alternative(snapshot, entry).path

@@ -12,7 +12,7 @@ from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.analysis.lint import exemptions
 from storyd.analysis.lint.choosing import LOOKUP, TokenChooser, language_of
 from storyd.analysis.lint.declarations import FileStyles, StyleDeclaration, file_styles
-from storyd.analysis.lint.elements import has_own_look, replaceable_elements
+from storyd.analysis.lint.elements import has_own_look, is_styled_as_another_control, replaceable_elements
 from storyd.analysis.lint.model import ERRORS, Fix, LintFinding, Rule, Violation
 from storyd.analysis.lint.props import prop_violations
 from storyd.analysis.lint.reasons import named_successor, with_reason
@@ -38,12 +38,14 @@ from storyd.services.lint.components import (
     block_of,
     can_reach,
     can_render_components,
+    can_take_children,
     component_for,
     handover,
     is_deprecated_name,
     used_component,
     wrapper_for,
 )
+from storyd.services.lint.looks import style_of
 from storyd.services.lint.names import classes_defined_in, variable_absence, variables_set_in
 from storyd.services.lint.tailwind import class_verdicts
 from storyd.services.tokens.service import token_catalog
@@ -57,6 +59,7 @@ _USUAL_PROP = re.compile(r"key|ref|class|className|style|(?:data|aria)-.+")
 # Libraries mostly pass these on, even where their types do not say so.
 _OF_ANY_ELEMENT = frozenset({"id", "className", "style", "title", "role", "tabIndex"})
 _DEPRECATED_FOLDER = re.compile(r"(?:^|/)_*deprecated_*/")
+_NAME_IN_CODE = re.compile(r"[`<](\w+)")
 _LONGEST_LINE_KEPT = 400
 
 
@@ -82,6 +85,7 @@ class _FileLinter:
         self._snapshot = snapshot
         self._path = path
         self._folder = os.path.dirname(path)
+        self._stem = os.path.basename(path).partition(".")[0]
         self._text = text
         self._uses = uses
         self._kind = kind
@@ -133,7 +137,9 @@ class _FileLinter:
 
     def _of_component(self, element: Element, used: UsedComponent) -> Iterator[Violation]:
         is_at_home = self._is_home_of(used) or self._is_on_its_way_out(element)
-        if used.deprecated is not None and not is_at_home and element.form in (Form.TAG, Form.VALUE):
+        # Its successor may be made of it.
+        is_excused = is_at_home or self._stem in _NAME_IN_CODE.findall(used.deprecated or "")
+        if used.deprecated is not None and not is_excused and element.form in (Form.TAG, Form.VALUE):
             message = with_reason(f"{element.name} is deprecated.", used.deprecated)
             is_script = not self._path.endswith((".vue", ".svelte", ".html"))
             is_known = is_script and element.reference is not None and element.base is None
@@ -197,7 +203,9 @@ class _FileLinter:
         is_wanted = Rule.COMPONENT_WRAPPED not in self._off and self._is_themed(element.extent.start)
         own = wrapper_for(self._snapshot, self._folder, element.component) if is_wanted and element.component else None
         # Whoever calls it a primitive is building on it, and knows of the wrapper.
-        if own is not None and not self._is_beside(own) and not element.spreads and "Primitive" not in element.name:
+        if own is None or self._is_beside(own) or element.spreads or "Primitive" in element.name:
+            return
+        if not element.has_children or can_take_children(self._snapshot, own):
             package, name = (element.component or "").partition("#")[0], element.name.rpartition("#")[2]
             message = f"{name} is from {package}, and the project has its own. Use {self._described(own)}."
             yield Violation(Rule.COMPONENT_WRAPPED, element.extent, message, own.id)
@@ -207,12 +215,15 @@ class _FileLinter:
             return
         if not can_render_components(self._snapshot, self._path):
             return
-        for element, names in replaceable_elements(self._uses, os.path.basename(self._path).partition(".")[0]):
+        for element, names in replaceable_elements(self._uses, self._text, self._stem):
             better = component_for(self._snapshot, self._folder, element.name, names)
             if better is None or better.path == self._path or not self._is_themed(element.extent.start):
                 continue
             # Within the design system, an element with classes of its own is a part of some other control.
-            if not (self._is_beside(better) and has_own_look(element)):
+            if self._is_beside(better) and has_own_look(element):
+                continue
+            style = style_of(self._snapshot, self._path, self._text, self._uses, element)
+            if not is_styled_as_another_control(element, style):
                 role = ' role="button"' if element.attribute("role") else ""
                 message = f"This is a raw `<{element.name}{role}>`. Use {self._described(better)}."
                 yield Violation(Rule.ELEMENT_RAW, element.extent, message, better.id)
