@@ -187,7 +187,7 @@ def test_a_successor_may_be_made_of_what_it_replaces(crew):
     old = "/** @deprecated Use `<Fresh badge />`. */\nexport const Old = () => <p />;"
     user = page("<Old />", "import { Old } from '../components/Old';")
     crew.write({"src/components/Old.tsx": old, "src/pages/Fresh.tsx": user, SCRATCH: user})
-    assert choices(crew, files=[SCRATCH]) == [("component-deprecated", None)]
+    assert choices(crew, files=[SCRATCH]) == [("component-deprecated", "<Fresh badge />")]
     assert choices(crew, files=["src/pages/Fresh.tsx"]) == []
 
 

@@ -158,7 +158,7 @@ def rgba(text: str) -> Rgba | None:
         return None
     # Halves round up, as in JavaScript and in browsers.
     red, green, blue = (math.floor(round(channel * _FULL_CHANNEL, 6) + 0.5) for channel in channels[:3])
-    return Rgba(red, green, blue, round(channels[3], 4))
+    return Rgba(red, green, blue, round(float(channels[3]), 4))
 
 
 def contrast_ratio(first: str, second: str) -> float | None:
