@@ -41,6 +41,7 @@ def add_story(project, source):
 
 def test_every_story_runs_and_a_warning_does_not_fail(sample):
     data = sample.json("test", "run")
+    assert not (sample / ".storybook/storybook.lock").exists()
     assert outcomes(data) == {id: "success" for id, entry in sample.entries().items() if entry["type"] == "story"}
     assert data["result"]["a11yCount"] == {"success": 17, "warning": 1, "error": 0}
     (report,) = data["result"]["a11yReports"]["feedback-alert--dismissible"]

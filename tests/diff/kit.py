@@ -6,7 +6,7 @@ def stories(title, body, imports=""):
 
 
 KIT = {
-    ".gitignore": "node_modules\nstorybook.lock\n",
+    ".gitignore": "node_modules\n",
     ".storybook/main.js": """
         export default { framework: '@storybook/react-vite', stories: ['../src/*.stories.tsx'], addons: ['@storybook/addon-a11y'] };
     """,

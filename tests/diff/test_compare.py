@@ -63,7 +63,7 @@ def test_a_model_gets_words_and_a_crop_while_the_commit_comes_from_the_cache(pro
     wait_for_exit(old)
     with McpPipe(project) as agent:
         text, image = result_of(agent, "stories-diff", stories=["button--plain"])["content"]
-    assert "- Button: border-radius 4px to 8px, in 1 story: `button--plain`" in text["text"]
+    assert "- Button: border-radius 4px to 8px, in 1 story: `button--plain` (on `button.button`)" in text["text"]
     assert Image.open(io.BytesIO(base64.b64decode(image["data"]))).width < 300
     assert "oldStorybook" not in project.status()
 

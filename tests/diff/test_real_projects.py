@@ -22,7 +22,7 @@ STORIES_OF_A_COMPONENT = 2
 @pytest.fixture(params=["navikt-live", "crew-app"])
 def project(request, make_project, tmp_path):
     if request.param == "crew-app":
-        project = make_app(make_project, "crew-app", packages="copy").write({".gitignore": "node_modules\n*.lock\n"})
+        project = make_app(make_project, "crew-app", packages="copy").write({".gitignore": "node_modules\n"})
     else:
         project = with_every_snapshot(navikt_live(tmp_path / "navikt-live"))
     project.commit()

@@ -8,7 +8,7 @@ from support.framework_packages import storybook_packages
 from support.packages import copy_packages, npm_packages, run_tool
 from viewer.test_versions import REACT_18, SETUPS, SWC, project_on
 
-IGNORED = {".gitignore": "node_modules\nstorybook.lock\ngenerated\n"}
+IGNORED = {".gitignore": "node_modules\ngenerated\n"}
 BUTTON = {path: KIT[path] for path in ("src/button.css", "src/Button.tsx", "tsconfig.json")} | IGNORED
 BUTTON["src/Button.stories.tsx"] = stories(
     "Button",
@@ -73,6 +73,33 @@ def test_vue(make_project):
     project.commit()
     project.replace("src/Button.vue", "4px", "8px")
     check(project, ["button--one", "button--two"], ["button--plain"])
+
+
+def test_svelte_with_markers_columns_and_tables(make_project):
+    edits = {
+        "Steps": ('<ol><li class="step">Pay</li></ol>', "li::marker { color: #000002 }"),
+        "Terms": ("<p class=\"terms\">{'Some words. '.repeat(90)}</p>", "p { column-count: 2 }"),
+        "Total": ('<table class="total"><tbody><tr><td>1</td></tr></tbody></table>', "table { border-spacing: 2px }"),
+    }
+    files = {
+        ".storybook/main.js": "export default { framework: '@storybook/svelte-vite', stories: ['../src/*.stories.js'] };",
+        "vite.config.js": "import { svelte } from '@sveltejs/vite-plugin-svelte';\nexport default { plugins: [svelte()] };",
+    }
+    for name, (markup, style) in edits.items():
+        files[f"src/{name}.svelte"] = f"{markup}<style>{style}</style>"
+        files[f"src/{name}.stories.js"] = (
+            f"import It from './{name}.svelte';\nexport default {{ component: It }};\nexport const One = {{}};"
+        )
+    project = make_project(files | IGNORED)
+    copy_packages(storybook_packages(), project / "node_modules")
+    project.commit()
+    for name in edits:
+        project.replace(f"src/{name}.svelte", "2", "9")
+    assert [line for line in project.text("stories", "diff").splitlines() if line.lstrip().startswith("-")] == [
+        "- Steps: color #000002 to #000009, in 1 story: `steps--one` (on `li.step::marker`)",
+        "- Terms: column-count 2 to 9, in 1 story: `terms--one` (on `p.terms`)",
+        "- Total: border-spacing 2px to 9px, in 1 story: `total--one` (on `table.total`)",
+    ]
 
 
 def test_a_pnpm_workspace_link_and_a_generated_file_lead_to_the_old_sources(make_project):

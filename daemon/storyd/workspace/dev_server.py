@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.launching import Launch
 from storyd.workspace.responsive import answers_http
+from storyd.workspace.storybook_lock import NewLock
 from storyd.workspace.tethered import TetheredChild
 from storyd_shared import filepath, system
 from storyd_shared.errors import StorydError
@@ -65,6 +66,7 @@ class DevServer:
         self.port = _free_port(preferred_port)
         self.url = f"http://127.0.0.1:{self.port}"
         self._has_answered = False
+        self._new_lock = NewLock(launch.config_dir)
         self.child = TetheredChild(launch.on_port(self.port), cwd=launch.cwd, env=variables)
 
     def wait_until_ready(self, caller: Caller) -> None:
@@ -80,6 +82,11 @@ class DevServer:
                 message = f"Storybook did not start within {_START_SECONDS} seconds. Start it yourself, and ask again."
                 raise StorydError("timeout", message)
         self._has_answered = True
+        self._new_lock.remove()
+
+    def stop(self) -> None:
+        self.child.stop()
+        self._new_lock.remove()
 
 
 def _free_port(preferred: int) -> int:

@@ -22,6 +22,7 @@ _RUN_PROGRAM = filepath.normpath(f"{__file__}/../run_program.mjs")
 class Launch:
     words: tuple[str, ...]
     cwd: str
+    config_dir: str
 
     def on_port(self, port: int) -> list[str]:
         return [*self.words, "--host", "127.0.0.1", "--port", str(port)]
@@ -33,12 +34,12 @@ def storybook_launch(snapshot: Snapshot) -> Launch | None:
     if angular := _angular_target(snapshot, folder):
         workspace, target = angular
         if ng := _program(snapshot, workspace, "@angular/cli", "ng"):
-            return Launch((*ng, "run", target, "--ci"), workspace)
+            return Launch((*ng, "run", target, "--ci"), workspace, folder)
     storybook = _program(snapshot, snapshot.root, "storybook", "storybook")
     if storybook is None:
         return None
     quiet = ("--ci", "--no-version-updates", "--disable-telemetry")
-    return Launch((*storybook, "dev", "--config-dir", folder, "--exact-port", *quiet), snapshot.root)
+    return Launch((*storybook, "dev", "--config-dir", folder, "--exact-port", *quiet), snapshot.root, folder)
 
 
 def _program(snapshot: Snapshot, folder: str, package: str, name: str) -> tuple[str, ...] | None:

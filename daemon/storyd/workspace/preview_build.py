@@ -13,6 +13,7 @@ from storyd.workspace.atomic import scratch_folder
 from storyd.workspace.caller import Caller
 from storyd.workspace.child import run_child
 from storyd.workspace.environment import server_environment
+from storyd.workspace.storybook_lock import NewLock
 from storyd.workspace.tethered import without_colour
 from storyd_shared.errors import StorydError
 
@@ -62,7 +63,11 @@ def _build(request: BuildRequest, story_file: Path, folder: Path, caller: Caller
     static_list.touch()
     environment = {**server_environment(), **request.environment, "NODE_ENV": "production", "STORYBOOK": "true"}
     command = ["node", str(_SCRIPT), str(question)]
-    result = run_child(command, caller, cwd=request.root, seconds=_SECONDS, env=environment)
+    new_lock = NewLock(request.config_dir)
+    try:
+        result = run_child(command, caller, cwd=request.root, seconds=_SECONDS, env=environment)
+    finally:
+        new_lock.remove()
     if result.returncode != 0:
         lines = without_colour((result.stdout + result.stderr).decode(errors="replace")).splitlines()
         said = [line for line in lines if line.strip(" │|") and not line.strip(" │|").startswith("at ")]

@@ -17,6 +17,7 @@ from attrs import asdict, frozen
 from storyd.workspace import disk
 from storyd.workspace.caller import CANCEL_CHECK_SECONDS, Caller
 from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.storybook_lock import NewLock
 from storyd.workspace.tethered import TetheredChild
 from storyd_shared import filepath
 from storyd_shared.errors import StorydError
@@ -115,6 +116,7 @@ class Vitest:
         command = ["node", str(_SCRIPT), _MARK.decode(), vitest_root, config_dir]
         if _stem(config) not in _USUAL_NAMES:
             command.append(config)
+        self._new_lock = NewLock(config_dir)
         self.child = TetheredChild(command, cwd=root, env=env, converses=True)
         # None ends either stream. Threads do the waiting, since a runner that hangs neither reads nor writes.
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -139,6 +141,7 @@ class Vitest:
                 raise RunFailed("runner-crashed", f"Vitest ended before its run did.\n{self.child.last_output()}")
             message = cattrs.structure(json.loads(line), RunnerMessage)
             if message.type == "done":
+                self._new_lock.remove()
                 return
             if message.type == "fatal":
                 raise RunFailed("runner-failed", f"Vitest could not run. {message.errors[0].message}")
@@ -147,6 +150,7 @@ class Vitest:
 
     def stop(self) -> None:
         self.child.stop()
+        self._new_lock.remove()
         self._requests.put(None)
 
     def _write_requests(self) -> None:

@@ -16,6 +16,8 @@ _LONGEST_VALUE = 80
 # How far a shadow or an outline may reach from its element.
 _REACH = 48
 _PLAIN_CLASS = re.compile(r"[A-Za-z][A-Za-z_-]*")
+# What Svelte and Angular put beside the author's classes.
+_ADDED_CLASSES = ("svelte-", "ng-")
 
 
 class _Rank(IntEnum):
@@ -39,8 +41,9 @@ def name_key(name: str) -> str:
 
 def _selector(element: Element) -> str:
     """Leaves out the classes of a utility framework and those that are hashed, since they name nothing."""
-    plain = [name for name in element.classes if _PLAIN_CLASS.fullmatch(name)]
-    is_named = plain and (len(plain) == len(element.classes) or "-" in plain[0])
+    written = [name for name in element.classes if not name.startswith(_ADDED_CLASSES)]
+    plain = [name for name in written if _PLAIN_CLASS.fullmatch(name)]
+    is_named = plain and (len(plain) == len(written) or "-" in plain[0])
     return element.tag + (f".{plain[0]}" if is_named else "") + element.pseudo
 
 

@@ -101,7 +101,7 @@ class Cause:
             change = f"{self.after} added" if self.after else f"{self.before} removed"
             return f"{self.component}: {change}" if self.component else change
         if self.property == "pixels":
-            return f"{owner}: other pixels, with the same elements and styles"
+            return f"{owner}: other pixels, for which no cause was found"
         if self.property == "text":
             return f'{owner}: text "{self.before}" to "{self.after}"'
         return f"{owner}: {self.property} {self.before or 'unset'} to {self.after or 'unset'}"

@@ -13,7 +13,8 @@ GEOMETRY = frozenset({"width", "height", "top", "right", "bottom", "left", "tran
 
 _INHERITED = re.compile(
     r"color|visibility|font-.*|line-height|(letter|word)-spacing|text-(align|transform|indent|shadow|underline-offset)"
-    r"|white-space|word-break|direction|list-style-type|border-collapse|fill|stroke.*|accent-color"
+    r"|white-space|word-break|direction|list-style-.*|border-(collapse|spacing)|fill.*|stroke.*|accent-color"
+    r"|caption-side|text-wrap-style|overflow-wrap|hyphens|writing-mode|-webkit-text-stroke-width|color-scheme"
 )
 _MARGINS = ("margin-top", "margin-right", "margin-bottom", "margin-left")
 _SIDES = {

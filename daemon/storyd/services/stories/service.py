@@ -93,4 +93,4 @@ class StoriesService(Service):
     def close(self) -> None:
         server, self._server = self._server, None
         if server is not None:
-            server.child.stop()
+            server.stop()

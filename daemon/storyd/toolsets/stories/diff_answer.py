@@ -85,12 +85,19 @@ def _one_line(text: str) -> str:
     return inline_code(line) if any(mark in line for mark in "`<[*\\") else line
 
 
+def _elements(results: list[Result]) -> str:
+    """Says where in its component the first cause is, unless the cause's own words do."""
+    firsts = (result.causes[0] for result in results)
+    elements = dict.fromkeys(cause.element for cause in firsts if cause.component and cause.property != "element")
+    return f" (on {', '.join(map(inline_code, list(elements)[:_MOST_OTHER_CAUSES]))})" if elements else ""
+
+
 def _cause_lines(cause: str, results: list[Result]) -> str:
     shared = [other.describe() for other in results[0].causes[1:]]
     for result in results[1:]:
         own = {other.describe() for other in result.causes}
         shared = [words for words in shared if words in own]
-    lines = [f"- {_one_line(cause)}, in {_count(results)}: {_named(results)}"]
+    lines = [f"- {_one_line(cause)}, in {_count(results)}: {_named(results)}{_elements(results)}"]
     return "\n".join(lines + [f"  - also {_one_line(words)}" for words in shared[:_MOST_OTHER_CAUSES]])
 
 

@@ -16,7 +16,12 @@ const RESOLVED = `display position visibility opacity color background-color bac
   box-shadow box-sizing overflow z-index float flex-direction flex-wrap flex order gap justify-content justify-items
   justify-self align-items align-content align-self grid-auto-flow grid-area aspect-ratio object-fit filter
   backdrop-filter clip-path mask-image rotate scale translate fill stroke stroke-width accent-color appearance
-  content`.split(/\s+/);
+  content column-count column-width column-rule border-spacing table-layout caption-side list-style-position
+  list-style-image text-wrap-style overflow-wrap hyphens -webkit-line-clamp writing-mode font-stretch
+  font-feature-settings font-variation-settings text-decoration-style -webkit-text-stroke-width background-repeat
+  background-clip background-origin mix-blend-mode object-position border-image-source grid-template-areas
+  grid-auto-columns grid-auto-rows fill-opacity stroke-opacity stroke-dasharray stroke-dashoffset stroke-linecap
+  stroke-linejoin color-scheme resize zoom`.split(/\s+/);
 const ATTRIBUTES = ["src", "d", "points", "viewBox", "type", "placeholder", "disabled", "open"];
 
 /** The two sides have other addresses for one file. @param {string} value */
@@ -51,6 +56,7 @@ function childrenOf(element) {
 function pseudoElementsOf(element) {
   const made = ["::before", "::after"].filter((name) => getComputedStyle(element, name).content !== "none");
   if (element.matches(":placeholder-shown")) made.push("::placeholder");
+  if (getComputedStyle(element).display === "list-item") made.push("::marker");
   if (element.matches(":modal")) made.push("::backdrop");
   return made;
 }
@@ -106,7 +112,7 @@ function paints(element, style) {
   const isReplaced = element.matches("img, svg, canvas, video, iframe, input, select, textarea, progress, meter");
   const hasFill = style.backgroundColor !== "rgba(0, 0, 0, 0)" || style.backgroundImage !== "none";
   const hasEdge = style.borderWidth !== "0px" || style.boxShadow !== "none";
-  return isReplaced || hasFill || hasEdge || pseudoElementsOf(element).length > 0;
+  return isReplaced || hasFill || hasEdge || pseudoElementsOf(element).some((name) => name !== "::marker");
 }
 
 /** The bounds of all that is drawn. A box that fills the window is a background, and counts only if it is alone. */
