@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import os
 import socket
 import time
@@ -18,6 +19,8 @@ from storyd.workspace.tethered import TetheredChild
 from storyd_shared import filepath, system
 from storyd_shared.errors import StorydError
 from storyd_shared.real_paths import real_path
+
+log = logging.getLogger(__name__)
 
 _START_SECONDS = 180
 _LOOPBACK = {"localhost": "localhost", "127.0.0.1": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::1": "::1", "::": "::1"}
@@ -85,6 +88,8 @@ class DevServer:
         self._new_lock.remove()
 
     def stop(self) -> None:
+        if self._has_answered and self.child.has_ended():
+            log.warning("Storybook ended with code %s:\n%s", self.child.process.returncode, self.child.last_output())
         self.child.stop()
         self._new_lock.remove()
 
