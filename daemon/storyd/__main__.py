@@ -44,7 +44,12 @@ def main() -> None:
     # Imports make many objects and no garbage.
     gc.disable()
     from storyd.adapters.lsp_types import import_lsp_types_unbuilt
+    from storyd.workspace.generated_code import GeneratedCode
+    from storyd.workspace.system.heap import share_one_heap
 
+    share_one_heap()
+    generated_code = GeneratedCode()
+    generated_code.stand_in_for_compile()
     import_lsp_types_unbuilt()
     from storyd.adapters.daemon import Daemon
     from storyd.toolsets.host import Host
@@ -60,6 +65,7 @@ def main() -> None:
     finally:
         runtime.withdraw()
         host.close()
+        generated_code.save()
     # A worker that ignores its cancellation must not keep the process alive.
     os._exit(0)
 

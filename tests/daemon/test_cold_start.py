@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from support.environment import fresh_cache
+from support.project import story_file
+
 NEVER = (
     "coloraide httpx2 jsonpatch markdown_it mcp playwright starlette tinycss2 uvicorn yaml",
     "storyd.adapters.lsp.features storyd.adapters.mcp storyd.adapters.web.app",
@@ -46,3 +49,16 @@ def test_a_first_call_loads_only_what_it_uses(shared_acme, words, unwanted, most
     loaded = set(call.stderr.split())
     assert loaded & set(" ".join(unwanted).split()) == set()
     assert len([name for name in loaded if name.startswith("storyd.")]) <= most
+
+
+def test_a_second_daemon_compiles_no_generated_method_again(make_project, tmp_path, monkeypatch):
+    monkeypatch.setenv("STORYD_CACHE_DIR", fresh_cache(tmp_path / "cache"))
+    project = make_project({"src/a.stories.js": story_file("A", "One")})
+    stamps = []
+    for _ in range(2):
+        assert list(project.entries()) == ["a--one"]
+        project.status()
+        project.stop()
+        [kept] = (tmp_path / "cache/code").iterdir()
+        stamps.append((kept.stat().st_mtime_ns, kept.stat().st_size))
+    assert stamps[0] == stamps[1] and stamps[0][1] > 100_000

@@ -95,3 +95,20 @@ def test_any_text_gives_records_that_lie_where_they_say(pieces, extension):
         assert text[slice(*element.extent)] == element.name or "args" in element.form
         assert all(0 <= item.extent.start <= item.extent.end <= len(text) for item in element.attributes)
     assert all(text[slice(*item.extent)] == item.name for item in uses.classes)
+
+
+def test_reading_for_some_words_gives_their_elements_as_a_whole_reading_does():
+    text = """
+    import Knob, { Button as B, Card } from './ui/Dial';
+    import { Row } from './Row';
+    const extra = { tip: 1 };
+    export const A = () => <Row gap={1}><B icon={<i id="a" />}><b id="b" /></B><u tip /><s {...extra} /><em /></Row>;
+    export const C = () => <><Knob /><Card /></>;
+    """
+    whole = read_uses("a.tsx", text).elements
+    for word, names in {
+        "Button": ["B", "i", "b", "s"],
+        "tip": ["u", "s"],
+        "Dial": ["B", "i", "b", "s", "Knob", "Card"],
+    }.items():
+        assert read_uses("a.tsx", text, {word}).elements == tuple(item for item in whole if item.name in names)

@@ -247,11 +247,11 @@ def _inode(path: str) -> int:
 
 
 def _gitignore(folder: str) -> str | None:
-    path = Path(folder, ".gitignore")
+    path = f"{folder}/.gitignore"
     try:
         # Reading a named pipe or a device would never end.
-        is_usable = path.is_file() and path.stat().st_size <= _MAX_GITIGNORE_BYTES
-        return path.read_text("utf-8-sig", "replace") if is_usable else None
+        is_usable = os.path.isfile(path) and os.path.getsize(path) <= _MAX_GITIGNORE_BYTES
+        return Path(path).read_text("utf-8-sig", "replace") if is_usable else None
     except OSError:
         return None
 

@@ -19,6 +19,7 @@ from attrs import fields, has
 
 from storyd.workspace import cache
 from storyd.workspace.facts import FOREIGN, FOREVER, STAMP, UNSETTLED, Fact, Key, Leaf, PathReader, facts_behind
+from storyd.workspace.system.heap import return_free_memory
 
 _KIND = "parsed"
 _MOST_RESULTS = 100_000
@@ -92,6 +93,7 @@ class SavedResults:
                 cache.save_bytes(_KIND, self._name(function), _pickled(table))
             if added:
                 cache.prune()
+                return_free_memory()
             wait = _WAIT_PER_SECOND_OF_WRITING * (time.monotonic() - started)
             self._seconds_before_writing = max(_SECONDS_BEFORE_WRITING, wait)
 

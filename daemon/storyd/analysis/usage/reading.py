@@ -1,7 +1,7 @@
 """Reads all that one file uses, from its text alone."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from attrs import evolve
 from tree_sitter import Node
@@ -33,13 +33,16 @@ _NO_MARKUP_IN_MDX = re.compile(r"(?<=\{)`[^`]*`|(`+)[^\n]*?\1|\{/\*[\s\S]*?\*/\}
 _SYNTAX_ERROR = "It seems to have a syntax error at line {}, so some of its uses may be missing."
 
 
-def read_uses(path: str, text: str) -> FileUses:
-    """Reads a script, a single-file component or an HTML template. `text` has no BOM, and only plain newlines."""
+def read_uses(path: str, text: str, words: Set[str] | None = None) -> FileUses:
+    """Reads a script, a single-file component or an HTML template. `text` has no BOM, and only plain newlines.
+
+    With `words`, all that is sure to be there are the elements that go by one of them, and those inside these.
+    """
     if path.endswith(".mdx"):
         return _read_mdx(path, text)
     single = single_file(path, text) if path.endswith(SINGLE_FILES) else None
     module = single.module if single else parse_module(path, "" if path.endswith(".html") else text)
-    return _FileReader(Source(path, text, module), single).read()
+    return _FileReader(Source(path, text, module), single).read(words)
 
 
 def _read_mdx(path: str, text: str) -> FileUses:
@@ -76,11 +79,11 @@ class _FileReader:
         components = {name: node for literal in registered for name, node in nodes.properties(literal).items()}
         self._templates = TemplateReader(source, self._names, self._styling, components)
 
-    def read(self) -> FileUses:
+    def read(self, words: Set[str] | None = None) -> FileUses:
         source = self._source
         script = ScriptReader(source, self._names, self._styling)
         mentions = list(script.mentions())
-        elements = [*script.tags(), *self._in_markup(), *self._in_strings()]
+        elements = [*script.tags(words), *self._in_markup(), *self._in_strings()]
         if CSF_FILE.search(source.path):
             elements += csf_stories(source, self._names)
             meta = meta_extent(source)
@@ -88,7 +91,8 @@ class _FileReader:
         elif source.path.endswith(".stories.svelte"):
             elements += svelte_stories(source, self._names)
             mentions = []
-        self._styling.add_helper_calls()
+        if words is None:
+            self._styling.add_helper_calls()
         ordered = tuple(sorted([*elements, *mentions], key=lambda element: element.extent))
         return FileUses(ordered, *self._styling.finished(), tuple(self._sheets()), source.line_starts, self._problem())
 

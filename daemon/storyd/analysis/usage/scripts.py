@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from string import ascii_uppercase
 
 from tree_sitter import Node
@@ -13,9 +13,10 @@ from storyd.analysis.js.module import NAMESPACE
 from storyd.analysis.js.nodes import field, is_a, parts, text
 from storyd.analysis.react.component import is_component_name
 from storyd.analysis.usage.attributes import Given, short_code
-from storyd.analysis.usage.model import Attribute, Constant, Element, Form
+from storyd.analysis.usage.model import Attribute, Constant, Element, Form, Reference
 from storyd.analysis.usage.names import Names
 from storyd.analysis.usage.source import Source
+from storyd.analysis.usage.spellings import reference_words
 from storyd.analysis.usage.styling import Styling
 
 _TAG_START = re.compile(rb"<(?=\s*[A-Za-z_$\x80-\xff])")
@@ -50,27 +51,30 @@ class ScriptReader:
         self._names = names
         self._styling = styling
 
-    def tags(self) -> Iterator[Element]:
-        """A search of the text finds the tags far sooner than a walk of the tree."""
-        module = self._source.module
+    def tags(self, words: Set[str] | None = None) -> Iterator[Element]:
+        """With `words`, it may leave out a tag that goes by none of them, unless it is inside one that does."""
+        module, wanted_until = self._source.module, 0
+        # A search of the text finds the tags far sooner than a walk of the tree.
         for match in _TAG_START.finditer(module.source):
             bracket = module.root.descendant_for_byte_range(*match.span())
             opening = bracket.parent if bracket is not None and bracket.type == "<" else None
             if opening is not None and opening.type in _OPENING_TAGS and (name := field(opening, "name")):
-                yield self._tag(opening, name)
+                reference = None if _is_plain(text(name)) else self._names.reference(tuple(text(name).split(".")), name)
+                if words is None or _may_have_word(words, opening, text(name), reference):
+                    wanted_until = max(wanted_until, _whole(opening).end_byte)
+                if opening.start_byte < wanted_until:
+                    yield self._tag(opening, name, reference)
 
-    def _tag(self, opening: Node, name: Node) -> Element:
+    def _tag(self, opening: Node, name: Node, reference: Reference | None) -> Element:
         source, written = self._source, text(name)
-        is_plain = "." not in written and (written[0].islower() or "-" in written)
-        reference = None if is_plain else self._names.reference(tuple(written.split(".")), name)
-        form = Form.HTML if is_plain else Form.DYNAMIC
+        form = Form.HTML if _is_plain(written) else Form.DYNAMIC
         if reference or "-" in written:
             form = Form.TAG
         given = Given(source)
         for attribute in opening.children_by_field_name("attribute"):
             self._add_attribute(given, attribute)
         self._styling.add_values(given.values)
-        whole = opening.parent if opening.type == "jsx_opening_element" and opening.parent else opening
+        whole = _whole(opening)
         closing = field(field(whole, "close_tag"), "name")
         return Element(
             written,
@@ -135,6 +139,22 @@ class ScriptReader:
         self._styling.add_values(given.values)
         whole, filled = source.extent(call), given.finished()
         return Element(".".join(names), Form.TAG, extent, whole, reference, *filled, None, len(rest) > 1, owner)
+
+
+def _is_plain(tag: str) -> bool:
+    return "." not in tag and (tag[0].islower() or "-" in tag)
+
+
+def _whole(opening: Node) -> Node:
+    return opening.parent if opening.type == "jsx_opening_element" and opening.parent else opening
+
+
+def _may_have_word(words: Set[str], opening: Node, tag: str, reference: Reference | None) -> bool:
+    if reference is not None:
+        return not words.isdisjoint(reference_words(tag, reference))
+    # It may be known by its tag or by an attribute, and a spread may bring any.
+    code = text(opening)
+    return "..." in code or any(word in code for word in words)
 
 
 def _is_child(node: Node) -> bool:

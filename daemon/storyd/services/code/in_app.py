@@ -11,7 +11,7 @@ from storyd.analysis.diagnostics import Position
 from storyd.analysis.usage.model import Element
 from storyd.analysis.usage.samples import is_sound, sample_code
 from storyd.analysis.usage.selectors import SimpleSelector, read_selector, selector_keys
-from storyd.analysis.usage.spellings import import_word, other_names
+from storyd.analysis.usage.spellings import import_word, other_names, reference_words
 from storyd.services.code.files import app_files_with
 from storyd.services.code.lineage import key_of, lineage, target_of
 from storyd.services.code.meanings import meaning_id
@@ -136,13 +136,13 @@ def _words(element: Element) -> set[str]:
     reference = element.reference
     if reference is None:
         return set(selector_keys(element))
-    return {element.name.rpartition(".")[2], *reference.names[-1:], import_word(reference.specifier or "")}
+    return reference_words(element.name, reference)
 
 
 @saved_query
 def _named_elements(snapshot: Snapshot, path: str, names: frozenset[str]) -> tuple[_Found, ...]:
     """Reading the file again is quicker than loading the cache of every file's uses."""
-    uses, text = read_file(snapshot, path), disk.text_or_empty(snapshot, path)
+    uses, text = read_file(snapshot, path, names), disk.text_or_empty(snapshot, path)
     named = (element for element in uses.elements if not names.isdisjoint(_words(element)))
     return tuple(_Found(path, uses.position(item.extent.start), item, sample_code(text, uses, item)) for item in named)
 

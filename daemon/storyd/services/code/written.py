@@ -6,12 +6,12 @@ from storyd.workspace import disk
 from storyd.workspace.snapshot import Snapshot, saved_query
 
 
-def read_file(snapshot: Snapshot, path: str) -> FileUses:
+def read_file(snapshot: Snapshot, path: str, words: frozenset[str] | None = None) -> FileUses:
     # A result from the cache needs none of the readers.
     from storyd.analysis.usage.reading import read_uses
 
     try:
-        return read_uses(path, disk.read_text(snapshot, path) or "")
+        return read_uses(path, disk.read_text(snapshot, path) or "", words)
     except SourceError as error:
         return FileUses(problem=error.message)
     except RecursionError:

@@ -16,7 +16,7 @@ from storyd.services.docs.exports import find_name
 from storyd.services.docs.react.chain import Link, chain
 from storyd.services.docs.scripts import project_files
 from storyd.workspace.compiler.probe import Target
-from storyd.workspace.snapshot import Snapshot
+from storyd.workspace.snapshot import Snapshot, saved_query
 
 _MOST_WRAPPERS = 4
 _GIVEN_KEY = re.compile(r"(?<![\w$-])([\w$-]+)\s*(?:[=:]|\?\?)")
@@ -45,8 +45,10 @@ class WrittenDefault:
         return path == self.setter or is_beside_setter_only
 
 
-def written_defaults(snapshot: Snapshot, target: Target) -> dict[str, WrittenDefault]:
-    return _DefaultsReader(snapshot, project_files(snapshot)).read(chain(snapshot, target), depth=0)
+@saved_query
+def written_defaults(snapshot: Snapshot, target: Target, depth: int = 0) -> dict[str, WrittenDefault]:
+    """`depth` counts the wrappers that led here."""
+    return _DefaultsReader(snapshot, project_files(snapshot)).read(chain(snapshot, target), depth)
 
 
 @frozen
@@ -84,8 +86,9 @@ class _DefaultsReader:
             return handover, {
                 key: WrittenDefault(code, is_own=False) for key, code in handover.fallbacks.items() if code
             }
-        inner = chain(self.snapshot, find_name(self.snapshot, link.path, handover.element))
-        inherited = self.read(inner, depth + 1) if depth < _MOST_WRAPPERS else {}
+        wrapped = find_name(self.snapshot, link.path, handover.element)
+        inner = chain(self.snapshot, wrapped)
+        inherited = written_defaults(self.snapshot, wrapped, depth + 1) if depth < _MOST_WRAPPERS else {}
         found = {
             key: evolve(default, is_own=False) for key, default in inherited.items() if key not in handover.withheld
         }

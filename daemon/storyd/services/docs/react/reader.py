@@ -1,17 +1,15 @@
-"""React behind the interface that every framework's reader has."""
+"""React behind the interface that every framework's reader has. What a listing does not need is imported later."""
 
 from collections.abc import Iterable
 
 from storyd.analysis.components.model import Component
 from storyd.analysis.evaluation.stories import EvaluatedStory
-from storyd.analysis.examples.jsx import jsx_example
 from storyd.analysis.examples.snippet import Snippet
 from storyd.analysis.index.csf import CSF_FILE
 from storyd.analysis.react.exported import MAY_HOLD_COMPONENT, exported_components, exported_namespaces
 from storyd.analysis.react.titled import titled_name
 from storyd.services.docs.declaration import declaration
 from storyd.services.docs.exports import find_name, part_target
-from storyd.services.docs.react.props import read_component
 from storyd.services.docs.react.source import likely_prop_names, read_declaration
 from storyd.services.docs.reader import ComponentReader, Declaration, Named, name_in_title
 from storyd.workspace import disk
@@ -26,6 +24,8 @@ class _ReactReader(ComponentReader):
         return read_declaration(snapshot, target)
 
     def component(self, snapshot: Snapshot, target: Target) -> Component:
+        from storyd.services.docs.react.props import read_component
+
         return read_component(snapshot, target)
 
     def search_terms(self, snapshot: Snapshot, target: Target) -> Iterable[str]:
@@ -49,6 +49,8 @@ class _ReactReader(ComponentReader):
         return Named(".".join(names), find_name(snapshot, path, names)) if names else None
 
     def story_example(self, snapshot: Snapshot, story: EvaluatedStory, component: Named | None) -> Snippet:
+        from storyd.analysis.examples.jsx import jsx_example
+
         return jsx_example(story)
 
 
