@@ -200,9 +200,29 @@ def test_types_are_read_again_only_after_an_edit_that_can_change_them(crew):
     found(crew)
     runs = crew.status()["compiler"]["runs"]
     crew.replace("src/components/Button.tsx", "{...rest}", "title='New'\n{...rest}")
+    crew.replace("src/components/Button.tsx", "import ", "import 'react-dom';\nexport const UNRELATED = 1;\nimport ")
     assert len(found(crew)) == len(PLANTED) and crew.status()["compiler"]["runs"] == runs
     crew.replace("src/components/PageHeader.tsx", "@deprecated", "")
     assert len(found(crew)) == len(PLANTED) - 1
+
+
+TYPE_HOMES = {
+    "a script": ("src/pages/tones.ts", "import type { Tone } from './tones';", "export "),
+    "a barrel": ("src/pages/tones.ts", "import type { Tone } from './barrel';", "export "),
+    "a declaration file": ("src/pages/tones.d.ts", "import type { Tone } from './tones';", "export "),
+    "an inline import": ("src/pages/tones.ts", "type Tone = import('./tones').Tone;", "export "),
+    "a global": ("src/tones.d.ts", "", ""),
+}
+
+
+@pytest.mark.parametrize(("path", "imported", "keyword"), TYPE_HOMES.values(), ids=TYPE_HOMES)
+def test_an_edit_to_a_type_shows_wherever_it_is_declared(crew, path, imported, keyword):
+    toned = f"{imported}\nexport const Toned = (props: {{ tone: Tone }}) => <p />;"
+    crew.write({"src/pages/toned.tsx": toned, "src/pages/barrel.ts": "export * from './tones';"})
+    crew.write({SCRATCH: page('<Toned tone="calm" />', "import { Toned } from './toned';")})
+    for tone, expected in (("calm", []), ("loud", [("prop-invalid", None)])):
+        crew.write({path: f"{keyword}type Tone = '{tone}';"})
+        assert choices(crew, files=[SCRATCH]) == expected
 
 
 def test_settings_turn_off_rules_and_paths(crew):

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from storyd.analysis.spec.shapes import Block, PropDoc, Record, load_records
 from storyd.services.code.index import usage_index
+from storyd.services.code.signatures import signature
 from storyd.services.code.subjects import own_subjects
 from storyd.services.docs.catalog import file_meta, storied_components
 from storyd.services.docs.declaration import declaration
@@ -71,8 +72,9 @@ def _is_javascript(snapshot: Snapshot, target: Target) -> bool:
 
 @query
 def _briefs(snapshot: Snapshot, group: tuple[Target, ...]) -> dict[Target, Brief]:
+    code = signature(snapshot, *group)
     try:
-        briefs = brief_props(snapshot, group)
+        briefs = brief_props(snapshot, group, code.digest if code.is_whole else None)
     except StorydError:
         snapshot.do_not_keep()
         return {}

@@ -15,7 +15,7 @@ from storyd.workspace.compiler.paths import package_path
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.setup import setup_for
 from storyd.workspace.settings import shown_path
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot, query, saved_query
 
 # These say where imports lead, which each piece records for itself.
 _PLACES = ("paths", "pathsBasePath", "configFilePath", "typeRoots", "rootDirs")
@@ -23,10 +23,14 @@ _PLACES = ("paths", "pathsBasePath", "configFilePath", "typeRoots", "rootDirs")
 
 @frozen
 class Signature:
-    """`digest` is the same in another copy of the project. `files` are the project's files that hold the code."""
+    """`digest` is the same in another copy of the project. `files` are the project's files that hold the code.
+
+    It `is_whole` unless the compiler may follow an import in that code to some other file of the project.
+    """
 
     digest: str
     files: frozenset[str]
+    is_whole: bool
 
 
 class _Name(NamedTuple):
@@ -36,19 +40,25 @@ class _Name(NamedTuple):
     name: str
 
 
+class _Leaf(NamedTuple):
+    """An import of something that is no script of the project."""
+
+    description: str
+    is_found: bool
+
+
 @frozen
 class _Piece:
-    """`leaves` describe what it imports that is no script of the project."""
-
     code: str
     names: tuple[_Name, ...]
-    leaves: tuple[str, ...]
+    leaves: tuple[_Leaf, ...]
 
 
 @query
-def signature(snapshot: Snapshot, target: Target) -> Signature:
-    setup, declared = setup_for(snapshot, target.file), declared_target(snapshot, target)
-    roots = [*_named(snapshot, target), *_named(snapshot, declared)]
+def signature(snapshot: Snapshot, *targets: Target) -> Signature:
+    """The targets have one compiler setup."""
+    setup, declared = setup_for(snapshot, targets[0].file), [declared_target(snapshot, target) for target in targets]
+    roots = [item for target in (*targets, *declared) for item in _named(snapshot, target)]
     pending = [item for item in roots if isinstance(item, _Name)]
     pending += [_Name(path, NAMESPACE) for path in setup.global_files]
     pieces: dict[_Name, _Piece] = {}
@@ -58,8 +68,11 @@ def signature(snapshot: Snapshot, target: Target) -> Signature:
             pending += pieces[name].names
     options = {key: value for key, value in setup.options.items() if key not in _PLACES}
     digests = sorted(_digest(snapshot, name) for name in pieces)
-    whole = repr((options, digests, declared.names, [item for item in roots if isinstance(item, str)]))
-    return Signature(hashlib.sha256(whole.encode()).hexdigest(), frozenset(name.path for name in pieces))
+    leaves = [item for item in roots if isinstance(item, _Leaf)]
+    whole = repr((options, digests, [target.names for target in declared], leaves))
+    leaves += [leaf for piece in pieces.values() for leaf in piece.leaves]
+    is_whole = all(leaf.is_found for leaf in leaves) and "moduleSuffixes" not in options
+    return Signature(hashlib.sha256(whole.encode()).hexdigest(), frozenset(name.path for name in pieces), is_whole)
 
 
 @query
@@ -74,7 +87,7 @@ def _declaring_code(snapshot: Snapshot, path: str) -> dict[str, str]:
     return declaring_code(disk.module_at(snapshot, path))
 
 
-@query
+@saved_query
 def _piece(snapshot: Snapshot, name: _Name) -> _Piece:
     path = name.path
     if not path.endswith(SCRIPT_EXTENSIONS):
@@ -92,10 +105,10 @@ def _piece(snapshot: Snapshot, name: _Name) -> _Piece:
     found = [item for origin in imports for item in _named(snapshot, find_import(snapshot, path, origin))]
     found += [_Name(path, word) for word in words if word in declared]
     names = tuple(item for item in found if isinstance(item, _Name))
-    return _Piece(code, names, tuple(item for item in found if isinstance(item, str)))
+    return _Piece(code, names, tuple(item for item in found if isinstance(item, _Leaf)))
 
 
-def _named(snapshot: Snapshot, target: Target) -> Iterator[_Name | str]:
+def _named(snapshot: Snapshot, target: Target) -> Iterator[_Name | _Leaf]:
     """Gives the names that a target stands for, or else a description of what it imports."""
     if target.specifier is None or target.is_own_file:
         name = target.names[0] if target.names else NAMESPACE
@@ -111,4 +124,5 @@ def _named(snapshot: Snapshot, target: Target) -> Iterator[_Name | str]:
         path = resolve_source(snapshot, target.file, target.specifier)
         data = disk.digest(snapshot, path) if path and path.endswith(".json") else None
         place = path and package_path(snapshot, path)
-        yield repr((target.specifier, target.names, place, data))
+        is_found = path is not None or not target.specifier.startswith((".", "#"))
+        yield _Leaf(repr((target.specifier, target.names, place, data)), is_found)

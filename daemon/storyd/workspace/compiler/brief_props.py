@@ -12,7 +12,7 @@ from storyd.workspace.compiler.program import Program, Symbol, Type, TypeFlag, d
 from storyd.workspace.compiler.shapes import Row, ShapeReader
 from storyd.workspace.compiler.variants import Accepted, accepted_props, is_react_typing
 from storyd.workspace.packages import is_installed
-from storyd.workspace.snapshot import Snapshot, query
+from storyd.workspace.snapshot import Snapshot
 
 
 @frozen
@@ -34,10 +34,9 @@ class Briefs:
     tables: Row
 
 
-@query
-def brief_props(snapshot: Snapshot, targets: tuple[Target, ...]) -> Briefs:
-    """The targets have one compiler setup. Raises a StorydError if the compiler is not to be had."""
-    return examine_together(snapshot, targets, "brief", _read)
+def brief_props(snapshot: Snapshot, targets: tuple[Target, ...], signature: str | None) -> Briefs:
+    """See `examine_together`. Raises a StorydError if the compiler is not to be had."""
+    return examine_together(snapshot, targets, signature, "brief", _read)
 
 
 def _read(probes: list[Probe]) -> Briefs:

@@ -18,12 +18,14 @@ from storyd.workspace.compiler.program import Program, Symbol
 from storyd.workspace.compiler.setup import Setup, setup_for
 from storyd.workspace.compiler.supervisor import Session
 from storyd.workspace.compiler.supply import VERSION
+from storyd.workspace.packages import is_installed
 from storyd.workspace.resolve import is_relative
 from storyd.workspace.snapshot import Snapshot
 
 T = TypeVar("T")
 
 SUBJECT, _CALL = "storyd$component", "storyd$call"
+_DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 
 
 @frozen(cache_hash=True)
@@ -56,6 +58,8 @@ class _Basis(NamedTuple):
     files: tuple[str, ...]
     imports: tuple[tuple[str, str], ...]
     digest: Callable[[Snapshot, str], str | None] = disk.digest
+    # The question has a digest of all that matters in the project's scripts.
+    covers_scripts: bool = False
 
 
 class _StoredResult(NamedTuple, Generic[T]):
@@ -147,8 +151,13 @@ def examine(snapshot: Snapshot, target: Target, kind: str, read: Callable[[Probe
     return _examine(snapshot, target, overlay, _Basis(kind, "", (), (imported,)), read)
 
 
-def examine_together(snapshot: Snapshot, targets: Sequence[Target], kind: str, read: Callable[[list[Probe]], T]) -> T:
-    """As `examine`, for components that have one setup. The result must not depend on what their bodies hold."""
+def examine_together(
+    snapshot: Snapshot, targets: Sequence[Target], signature: str | None, kind: str, read: Callable[[list[Probe]], T]
+) -> T:
+    """As `examine`, for components that have one setup. The result must not depend on what their bodies hold.
+
+    `signature` is a digest of the code that their types are made from. With one, no other edit to a script counts.
+    """
     texts = {
         _probe_path(target.file, f"{number}{_extension(target)}"): _probe_text(snapshot, target)
         for number, target in enumerate(targets)
@@ -162,7 +171,7 @@ def examine_together(snapshot: Snapshot, targets: Sequence[Target], kind: str, r
 
     files = tuple(target.file for target in targets if target.specifier is None)
     imports = tuple((os.path.dirname(target.file), target.specifier) for target in targets if target.specifier)
-    basis = _Basis(kind, repr((targets, texts)), files, imports, digest_of_types)
+    basis = _Basis(kind, repr((targets, texts, signature)), files, imports, digest_of_types, signature is not None)
     return _stored_or_compiled(snapshot, targets[0], setup, basis, compile_and_read)
 
 
@@ -246,6 +255,8 @@ def _examine_shared(
 def _lookups(target: Target, setup: Setup, basis: _Basis, files: list[str]) -> Lookups:
     folder = os.path.dirname(target.file)
     types = ((folder, name) for name in setup.options.get("types", ()) if not is_relative(name))
+    if basis.covers_scripts:
+        files = [path for path in files if is_installed(path) or path.endswith(_DECLARATION_FILES)]
     return Lookups((*basis.files, *map(sys.intern, files)), (*basis.imports, *types), setup.layout)
 
 
