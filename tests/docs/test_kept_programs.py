@@ -88,3 +88,22 @@ def test_after_any_edits_the_props_are_those_of_a_cold_start(project, seed, watc
                 put(project, path, choose.choice(VERSIONS[path]))
             with opened(project, watch=False) as cold:
                 assert read(workspace) == read(cold)
+
+
+def test_an_edit_to_an_augmentation_changes_which_inherited_props_are_left_out(project):
+    attributes = "".join(f"a{number}?: string; " for number in range(20))
+    augmentation = "export {{}};\ndeclare module 'react' {{ interface Attributes {{ {}?: string }} }}"
+    knob = "import type {{ Attributes }} from 'react';\nexport const Knob = (_: Omit<Attributes, {}>) => null;"
+    project.write({"node_modules/@types/react/index.d.ts": f"export interface Attributes {{ {attributes}}}"})
+    project.write({"src/more.ts": augmentation.format("css")})
+    edits = [
+        ("src/Knob.ts", knob.format("'a1' | 'css' | 'sx'"), ("a1", "css")),
+        ("src/Knob.ts", knob.format("'css' | 'a1' | 'sx'"), ("a1", "css")),
+        ("node_modules/@types/react/index.d.ts", f"export interface Attributes {{ {attributes}sx?: 1 }}", ("a1", "css", "sx")),
+        ("src/more.ts", augmentation.format("a1"), ("a1", "sx")),
+    ]
+    with opened(project) as workspace:
+        for path, text, omitted in edits:
+            put(project, path, text)
+            [folded] = read(workspace)[0].component.folded_props
+            assert folded.omitted == omitted

@@ -13,7 +13,7 @@ from storyd.analysis.usage.samples import is_sound, sample_code
 from storyd.analysis.usage.selectors import SimpleSelector, read_selector, selector_keys
 from storyd.analysis.usage.spellings import import_word, other_names, reference_words
 from storyd.services.code.files import app_files_with
-from storyd.services.code.lineage import key_of, lineage, target_of
+from storyd.services.code.lineage import ComponentKey, key_of, lineage, target_of
 from storyd.services.code.meanings import meaning_id
 from storyd.services.code.tags import components_of_tag, selector_of
 from storyd.services.code.written import read_file
@@ -74,14 +74,17 @@ def app_use(snapshot: Snapshot, entry: CatalogEntry) -> AppUse:
 def _app_use(snapshot: Snapshot, target: Target, name: str, id: str | None) -> AppUse:
     first_names = _first_names(snapshot, target, name)
     tag = None if id is None else _Tag(id, _unrivalled_selectors(snapshot, target))
-    found = _uses(snapshot, first_names, target, tag)
+    found = _uses(snapshot, first_names, target, key_of(snapshot, target), tag)
     return AppUse(len(found), len({item.path for item in found}), tuple(_sites(snapshot, target, found)))
 
 
 @query
-def _uses(snapshot: Snapshot, first_names: frozenset[str], target: Target, tag: _Tag | None) -> list[_Found]:
+def _uses(
+    snapshot: Snapshot, first_names: frozenset[str], target: Target, key: ComponentKey | None, tag: _Tag | None
+) -> list[_Found]:
+    """It is given the target's `key`, so that an edit to the component does not have every file looked at again."""
     names, files = _spellings(snapshot, first_names)
-    return [item for path in files for item in _in_file(snapshot, path, names, target, tag)]
+    return [item for path in files for item in _in_file(snapshot, path, names, target, key, tag)]
 
 
 def _unrivalled_selectors(snapshot: Snapshot, target: Target) -> tuple[SimpleSelector, ...]:
@@ -148,8 +151,8 @@ def _named_elements(snapshot: Snapshot, path: str, names: frozenset[str]) -> tup
 
 
 @query
-def _in_file(snapshot: Snapshot, path: str, names: frozenset[str], target: Target, tag: _Tag | None) -> list[_Found]:
-    key, found = key_of(snapshot, target), []
+def _in_file(snapshot: Snapshot, path: str, names: frozenset[str], target: Target, key: ComponentKey | None, tag: _Tag | None) -> list[_Found]:
+    found = []
     for item in _named_elements(snapshot, path, names):
         reference = item.element.reference
         if reference is None:

@@ -8,7 +8,7 @@ from attrs import frozen
 from storyd.workspace import disk
 from storyd.workspace.compiler.evidence import Lookups, lookups_fingerprint
 from storyd.workspace.compiler.program import Program
-from storyd.workspace.compiler.setup import Setup
+from storyd.workspace.compiler.setup import Setup, is_global
 from storyd.workspace.compiler.supervisor import SNAPSHOTS_KEPT, Compiler, Session
 from storyd.workspace.packages import is_installed
 from storyd.workspace.snapshot import Snapshot
@@ -20,6 +20,7 @@ class _Kept:
 
     program: Program
     digests: dict[str, str | None]
+    global_files: frozenset[str]
     lookups: Lookups
     fingerprint: str
 
@@ -31,7 +32,8 @@ def keep_program(snapshot: Snapshot, key: Hashable, program: Program, lookups: L
     """Only for a program that read what the snapshot holds."""
     digests = {path: disk.digest(snapshot, path) for path in program.files if not is_installed(path)}
     programs = _kept.setdefault(snapshot.workspace.compiler, {})
-    programs[key] = _Kept(program, digests, lookups, lookups_fingerprint(snapshot, lookups))
+    global_files = frozenset(path for path in digests if is_global(snapshot, path))
+    programs[key] = _Kept(program, digests, global_files, lookups, lookups_fingerprint(snapshot, lookups))
     for old in list(programs)[:-SNAPSHOTS_KEPT]:
         programs.pop(old, None)
 
@@ -49,5 +51,9 @@ def updated_program(
     if lookups_fingerprint(snapshot, kept.lookups) != kept.fingerprint:
         return None
     edited = [path for path, digest in kept.digests.items() if disk.digest(snapshot, path) != digest]
+    may_change_typings = any(path in kept.global_files or is_global(snapshot, path) for path in edited)
     edited += [path for path, text in overlay.items() if text != kept.program.overlay[path]]
-    return kept.program.updated(session, edited, setup, overlay) if edited else None
+    program = kept.program.updated(session, edited, setup, overlay) if edited else None
+    if program is not None and not may_change_typings and overlay == kept.program.overlay:
+        program.typings = kept.program.typings
+    return program

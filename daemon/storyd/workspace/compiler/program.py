@@ -4,10 +4,11 @@ import base64
 import re
 import struct
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NewType
+from typing import Any, NamedTuple, NewType
 
 from storyd.analysis.js.jsdoc import Doc
 from storyd.workspace.compiler.process import refusal
@@ -63,6 +64,13 @@ _NODES_OFFSET_AT, _NODE_BYTES = 40, 28
 _TRIVIA = re.compile(r"(?:\s+|//[^\r\n]*|/\*[\s\S]*?\*/|readonly\s+(?=[\w$'\"]))*")
 
 
+class DeclaredInFile(NamedTuple):
+    """How many of some props each interface of a file declares, and the names of all that those interfaces do."""
+
+    counts: Counter[str]
+    names: set[str]
+
+
 def has(type_: Type, flags: int) -> bool:
     return bool(type_["flags"] & flags)
 
@@ -113,6 +121,9 @@ class Program:
         self._parts: dict[int, list[Type]] = {}
         self._bounds: dict[int, Type] = {}
         self._printed: dict[tuple[int, int], str] = {}
+        self._properties: dict[int, list[Symbol]] = {}
+        # What React's typings declare, by the places of some of their props. It may outlast an update.
+        self.typings: dict[tuple[str, ...], dict[str, DeclaredInFile]] = {}
         self._syntax_trees: dict[str, bytes] = {}
         listed: list[str] = self.ask("getSourceFileNames")
         # Many programs list the same files, and their lists are kept.
@@ -182,7 +193,9 @@ class Program:
         return self.ask("getTypesOfSymbols", symbols=[symbol["reference"] for symbol in symbols]) if symbols else []
 
     def properties(self, type_: Type) -> list[Symbol]:
-        """Those with a string for a key."""
+        """Those with a string for a key. Nobody modifies the list."""
+        if type_["id"] in self._properties:
+            return self._properties[type_["id"]]
         found = []
         for symbol in self.ask("getPropertiesOfType", type=type_["id"]) or ():
             # The compiler keeps names that start with "__" for itself, and adds a third "_" to the user's.
@@ -191,12 +204,13 @@ class Program:
             elif symbol["name"].startswith("__"):
                 continue
             found.append(symbol)
+        self._properties[type_["id"]] = found
         return found
 
-    def member_names(self, interface: Symbol) -> list[str]:
-        """The props that an interface itself declares."""
-        members = self._session.call("getMembersOfSymbol", symbol=interface["reference"]) or ()
-        return [symbol["name"] for symbol in members if symbol["flags"] & _PROPERTY]
+    def member_names(self, interfaces: Iterable[Symbol]) -> set[str]:
+        """The props that some interfaces themselves declare."""
+        listed = (self._session.call("getMembersOfSymbol", symbol=item["reference"]) or () for item in interfaces)
+        return {symbol["name"] for members in listed for symbol in members if symbol["flags"] & _PROPERTY}
 
     def signatures(self, type_: Type, *, construct: bool = False) -> list[Signature]:
         return self.ask("getSignaturesOfType", type=type_["id"], kind=_CONSTRUCT if construct else _CALL) or []

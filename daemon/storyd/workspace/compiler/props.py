@@ -30,6 +30,7 @@ from storyd.workspace.compiler.named_types import named_types
 from storyd.workspace.compiler.paths import package_of, package_path
 from storyd.workspace.compiler.probe import Probe, Target, examine
 from storyd.workspace.compiler.program import (
+    DeclaredInFile,
     Program,
     Symbol,
     Type,
@@ -195,6 +196,7 @@ class PropsReader:
         types = dict(zip(symbols, self._program.types_of(list(symbols.values())), strict=True))
         docs = dict(zip(symbols, self._program.docs(list(symbols.values())), strict=True))
         # Each of these takes one round trip for what the props would otherwise ask one by one.
+        self._inheritance.parents([prop.symbols[0] for prop in declared.values()])
         self._program.expect_members(types.values())
         members = (member for type_ in types.values() for member in self._program.members(type_))
         self._program.printed([*types.values(), *(member for member in members if has(member, _BRIEF_TO_PRINT))])
@@ -225,7 +227,7 @@ class PropsReader:
 
     def _hidden(self, declared: dict[str, _Declared]) -> dict[str, Symbol]:
         """Picks the inherited props that are folded away."""
-        self._inheritance.parents([prop.symbols[0] for prop in declared.values()])
+        self._inheritance.expect(prop.symbols[0] for prop in declared.values())
         inherited = {
             name: prop for name, prop in declared.items() if all(map(self._inheritance.is_inherited, prop.symbols))
         }
@@ -289,22 +291,28 @@ class PropsReader:
     def _folded(self, hidden: list[Symbol], accepted: Set[str]) -> tuple[FoldedProps, ...]:
         if all(symbol["name"] in _NOT_PROPS for symbol in hidden):
             return ()
+        places = tuple(symbol["declarations"][0] for symbol in hidden)
+        if places not in self._program.typings:
+            self._program.typings[places] = self._declared_by_file(hidden)
+        folded = []
+        for file, (counts, names) in self._program.typings[places].items():
+            omitted = sorted(names - set(accepted) - set(_NOT_PROPS))
+            types = tuple(name for name, _ in counts.most_common())
+            folded.append(FoldedProps(package_path(self._probe.snapshot, file), types, counts.total(), tuple(omitted)))
+        return tuple(folded)
+
+    def _declared_by_file(self, symbols: list[Symbol]) -> dict[str, DeclaredInFile]:
         counts: dict[str, Counter[str]] = {}
         interfaces: dict[str, dict[str, Symbol]] = {}
-        for symbol, parent in zip(hidden, self._inheritance.parents(hidden), strict=True):
+        for symbol, parent in zip(symbols, self._inheritance.parents(symbols), strict=True):
             file, name = declaration_files(symbol)[0], _interface_name(parent)
             if parent is not None and name is not None:
                 interfaces.setdefault(file, {})[name] = parent
             counts.setdefault(file, Counter())[name or "HTMLAttributes"] += 1
-        folded = []
-        for file, names in counts.items():
-            declared = (
-                name for parent in interfaces.get(file, {}).values() for name in self._program.member_names(parent)
-            )
-            omitted = sorted(set(declared) - set(accepted) - set(_NOT_PROPS))
-            types = tuple(name for name, _ in names.most_common())
-            folded.append(FoldedProps(package_path(self._probe.snapshot, file), types, names.total(), tuple(omitted)))
-        return tuple(folded)
+        return {
+            file: DeclaredInFile(counts[file], self._program.member_names(interfaces.get(file, {}).values()))
+            for file in counts
+        }
 
 
 def _is_same_everywhere(prop: Prop) -> bool:

@@ -61,6 +61,10 @@ def _read_is_global(path: str) -> bool:
 _IS_GLOBAL = PathReader(_read_is_global, of_content=True)
 
 
+def is_global(snapshot: Snapshot, path: str) -> bool:
+    return bool(snapshot.read(_IS_GLOBAL, path))
+
+
 def setup_for(snapshot: Snapshot, path: str) -> Setup:
     package = next(iter(package_scopes(snapshot, os.path.dirname(path))), snapshot.root)
     return _setup(snapshot, tsconfig_for(snapshot, path).path, package)
@@ -98,6 +102,6 @@ def _global_files(snapshot: Snapshot, config: TsConfig, package: str) -> tuple[s
         for path in candidates
         if path.endswith((".ts", ".tsx"))
         and not _TEST_FILE.search(path[len(package) :])
-        and snapshot.read(_IS_GLOBAL, path)
+        and is_global(snapshot, path)
     )
     return tuple(sorted({path for path in found if config.path is None or config.lists(path)}))

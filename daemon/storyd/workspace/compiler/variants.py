@@ -1,6 +1,7 @@
 """The sets of props that a component accepts: one for each overload, and each member of a union."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from attrs import Factory, evolve, frozen
@@ -143,6 +144,14 @@ class Inheritance:
             self._by_declaration[place] = self._by_id.get(symbol.get("parent", {}).get("id"))
         return [self._by_declaration[place] for place in places]
 
+    def expect(self, symbols: Iterable[Symbol]) -> None:
+        """Asks in one go what `is_inherited` would ask for each."""
+        self.parents([symbol for symbol in symbols if not self._is_of_react(symbol)])
+
+    def _is_of_react(self, symbol: Symbol) -> bool:
+        files = declaration_files(symbol)
+        return bool(files) and all(is_react_typing(self._program, file) for file in files)
+
     def is_inherited(self, symbol: Symbol) -> bool:
         declarations = tuple(symbol.get("declarations", ()))
         if declarations not in self._verdicts:
@@ -150,9 +159,8 @@ class Inheritance:
         return self._verdicts[declarations]
 
     def _is_inherited(self, symbol: Symbol) -> bool:
-        files = declaration_files(symbol)
-        if files and all(is_react_typing(self._program, file) for file in files):
+        if self._is_of_react(symbol):
             return True
         # A library may add to React's own interfaces, as Emotion does with `css`.
-        parent = self.parent(symbol) if len(files) == 1 else None
+        parent = self.parent(symbol) if len(declaration_files(symbol)) == 1 else None
         return parent is not None and any(is_react_typing(self._program, file) for file in declaration_files(parent))
