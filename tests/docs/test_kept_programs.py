@@ -99,7 +99,11 @@ def test_an_edit_to_an_augmentation_changes_which_inherited_props_are_left_out(p
     edits = [
         ("src/Knob.ts", knob.format("'a1' | 'css' | 'sx'"), ("a1", "css")),
         ("src/Knob.ts", knob.format("'css' | 'a1' | 'sx'"), ("a1", "css")),
-        ("node_modules/@types/react/index.d.ts", f"export interface Attributes {{ {attributes}sx?: 1 }}", ("a1", "css", "sx")),
+        (
+            "node_modules/@types/react/index.d.ts",
+            f"export interface Attributes {{ {attributes}sx?: 1 }}",
+            ("a1", "css", "sx"),
+        ),
         ("src/more.ts", augmentation.format("a1"), ("a1", "sx")),
     ]
     with opened(project) as workspace:

@@ -44,6 +44,12 @@ def split_package(specifier: str) -> tuple[str, str]:
     return "/".join(segments[:length]), "/".join([".", *segments[length:]])
 
 
+def package_of(path: str) -> str | None:
+    """Gives the name of the installed package that holds a file."""
+    _, installed, inside = path.rpartition("/node_modules/")
+    return split_package(inside)[0] if installed else None
+
+
 def match_pattern(patterns: Mapping[str, T], specifier: str, *, star_may_be_empty: bool = True) -> tuple[T | None, str]:
     """The value of the exact or most specific `prefix*suffix` key, and what the star stood for."""
     if specifier in patterns:

@@ -28,7 +28,7 @@ from storyd.analysis.components.model import (
     PropType,
     Section,
 )
-from storyd.analysis.components.react_docgen import as_text, tree_text
+from storyd.analysis.components.react_docgen import printed_value, tree_text
 from storyd.analysis.js.jsdoc import Doc
 
 T = TypeVar("T")
@@ -145,11 +145,11 @@ def _with_component(docs: ComponentDocs, given: ForeignJson) -> ComponentDocs:
 def _tag_values(value: object) -> list[str]:
     if isinstance(value, list):
         return [text for item in value for text in _tag_values(item)]
-    return ["" if value is None else as_text(value)]
+    return ["" if value is None else printed_value(value)]
 
 
 def _prop(name: str, listed: _ListedProp, type_: PropType) -> Prop:
-    default = as_text(listed.default_value["value"]) if "value" in listed.default_value else None
+    default = printed_value(listed.default_value["value"]) if "value" in listed.default_value else None
     return Prop(name, type_, listed.required is not False, default, Doc(listed.description or ""))
 
 
@@ -161,7 +161,7 @@ def _react_docgen_prop(name: str, listed: _ListedProp) -> Prop:
 def _typed_prop(name: str, listed: _ListedProp, docgen: _Docgen) -> Prop:
     prop = _prop(name, listed, _prop_type(listed.type, is_generic=bool(docgen.type_params)))
     reasons = {"deprecated": listed.deprecated, "partlyDeprecated": listed.partly_deprecated}
-    tags = {tag: [as_text(reason)] for tag, reason in reasons.items() if reason is not None}
+    tags = {tag: [printed_value(reason)] for tag, reason in reasons.items() if reason is not None}
     if listed.private:
         tags["private"] = [""]
     return evolve(prop, doc=Doc(prop.doc.description, tags), group=listed.group)
@@ -170,8 +170,10 @@ def _typed_prop(name: str, listed: _ListedProp, docgen: _Docgen) -> Prop:
 def _prop_type(described: ForeignJson, *, is_generic: bool) -> PropType:
     is_unresolved = bool(described.get("unresolved"))
     if is_generic and described.get("declared"):
-        return PropType(as_text(described["declared"]), is_unresolved=is_unresolved)
+        return PropType(printed_value(described["declared"]), is_unresolved=is_unresolved)
     listed = described["value"] if isinstance(described.get("value"), list) else []
-    choices = (Choice(as_text(item.get("member") or item.get("value"))) for item in listed if isinstance(item, dict))
-    text, short = as_text(described.get("raw") or described.get("name") or "any"), described.get("abbreviation")
-    return PropType(text, tuple(choices), is_unresolved, as_text(short) if short else None)
+    choices = (
+        Choice(printed_value(item.get("member") or item.get("value"))) for item in listed if isinstance(item, dict)
+    )
+    text, short = printed_value(described.get("raw") or described.get("name") or "any"), described.get("abbreviation")
+    return PropType(text, tuple(choices), is_unresolved, printed_value(short) if short else None)

@@ -5,7 +5,7 @@ import json
 from storyd.analysis.components.documents import ForeignJson
 
 
-def as_text(value: object) -> str:
+def printed_value(value: object) -> str:
     """Writes a value from a manifest as Storybook prints it."""
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
@@ -18,12 +18,12 @@ def tree_text(node: object, fallback: str) -> str:
     if isinstance(raw, str) and raw.strip():
         return raw
     if name == "literal" and "value" in node:
-        return as_text(node["value"])
+        return printed_value(node["value"])
     if name == "signature" and (text := _signature_text(node)):
         return text
     if "elements" in node:
         return _composite_text(name or fallback, [tree_text(element, "unknown") for element in node["elements"] or ()])
-    return as_text(name or fallback)
+    return printed_value(name or fallback)
 
 
 def _composite_text(name: object, elements: list[str]) -> str:
@@ -35,7 +35,7 @@ def _composite_text(name: object, elements: list[str]) -> str:
         return f"[{', '.join(elements)}]"
     if name == "Array":
         return f"{elements[0] if elements else 'unknown'}[]"
-    return f"{name}<{', '.join(elements)}>" if elements else as_text(name)
+    return f"{name}<{', '.join(elements)}>" if elements else printed_value(name)
 
 
 def _signature_text(node: ForeignJson) -> str | None:

@@ -1,9 +1,8 @@
 """Blocks and props in Markdown."""
 
 import json
-import re
 
-from storyd.analysis.markdown import closed_fences, fenced, inline_code
+from storyd.analysis.markdown import as_text, closed_fences, fenced
 from storyd.analysis.spec.describe import short_block_props
 from storyd.analysis.spec.props import describe_shapes
 from storyd.analysis.spec.shapes import Block, PropDoc, Shape
@@ -12,17 +11,11 @@ from storyd.analysis.wording import shortened
 _MOST_PROPS = 40
 _MOST_LINES = 30
 _LONGEST_LINE = 200
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_~<\[\]\r\n]|&\S+;")
 
 
 def code_block(code: str, language: str) -> str:
     """Gives a code block in which long lines are cut."""
     return fenced("\n".join(shortened(line, _LONGEST_LINE) for line in code.split("\n")), language)
-
-
-def as_text(name: str) -> str:
-    """Gives a name or title as it is, or as a code span if Markdown would otherwise act on it."""
-    return inline_code(name) if _MARKDOWN_SYNTAX.search(name) else name
 
 
 def title(name: str) -> str:

@@ -8,6 +8,7 @@ from itertools import chain
 from attrs import Factory, frozen
 
 from storyd.analysis.diagnostics import Diagnostic
+from storyd.analysis.specifiers import package_of
 from storyd.analysis.tokens.colors import channel_function, rgba
 from storyd.analysis.tokens.css_text import replace_calls, split_outside_brackets
 from storyd.analysis.tokens.model import (
@@ -33,7 +34,6 @@ _FOLDED = re.compile(r"(?<![\w-])(?:calc|color-mix)\(")
 _BRACED = re.compile(r"\{([^{}]+?)(?:\.value)?\}")
 _REFERENCE = re.compile(rf"(?:var|--theme)\(\s*(--(?:\\.|[^\s,)])+)|{_BRACED.pattern}")
 _ONLY_ALIAS = re.compile(rf"(?:(?:hsl|rgb)\()?var\(\s*(--[^\s,)]+)[^()]*\)\)?|{_BRACED.pattern}")
-_PACKAGE = re.compile(r".*/node_modules/((?:@[^/]+/)?[^/]+)/")
 _MOST_LINKS = 48
 _LONGEST_VALUE = 4000
 
@@ -55,11 +55,6 @@ class TokenCatalog:
         """The token behind a Tailwind class, which may have variants and an opacity."""
         found = ((name, self.spellings.get(name)) for name in usual_classes(written))
         return next((token for name, token in found if token is not None and name in token.classes), None)
-
-
-def package_of(path: str) -> str | None:
-    found = _PACKAGE.match(path)
-    return found[1] if found else None
 
 
 def build_catalog(

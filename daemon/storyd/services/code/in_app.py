@@ -151,7 +151,9 @@ def _named_elements(snapshot: Snapshot, path: str, names: frozenset[str]) -> tup
 
 
 @query
-def _in_file(snapshot: Snapshot, path: str, names: frozenset[str], target: Target, key: ComponentKey | None, tag: _Tag | None) -> list[_Found]:
+def _in_file(
+    snapshot: Snapshot, path: str, names: frozenset[str], target: Target, key: ComponentKey | None, tag: _Tag | None
+) -> list[_Found]:
     found = []
     for item in _named_elements(snapshot, path, names):
         reference = item.element.reference

@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from storyd.analysis.diff.explain import name_key
 from storyd.analysis.diff.model import Request
 from storyd.analysis.suggest import closest, did_you_mean
+from storyd.analysis.wording import first_few
 from storyd.services.diff.subjects import MOCKUP, orders_for, story_order
 from storyd.services.diff.takes import Order
 from storyd.services.index.service import story_index
@@ -82,8 +83,7 @@ def _unreadable(snapshot: Snapshot, impact: Impact, ids: list[str]) -> Iterator[
 
 
 def _listed(snapshot: Snapshot, paths: list[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
-    return ", ".join(shown_path(snapshot, path) for path in paths[:_MOST_NAMED]) + more
+    return first_few((shown_path(snapshot, path) for path in paths), _MOST_NAMED)
 
 
 def _blind_spots(snapshot: Snapshot, impact: Impact) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from attrs import frozen
 
 from storyd.analysis.editing.describe import (
-    as_text,
     block_markdown,
     code_block,
     data_markdown,
@@ -16,6 +15,7 @@ from storyd.analysis.editing.finder import ShapeFinder, parent_node
 from storyd.analysis.editing.names import Name, declaration_extents, declarations, name_at
 from storyd.analysis.editing.scanner import MISSING, Value
 from storyd.analysis.editing.scripts import Word, visible_names, word_in_script
+from storyd.analysis.markdown import as_text
 from storyd.analysis.spec.shapes import Block, Location
 from storyd.analysis.spec.syntax import BUILT_INS
 from storyd.analysis.tokens.wording import token_markdown

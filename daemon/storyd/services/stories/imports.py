@@ -24,7 +24,7 @@ _TOO_LARGE = Request("its imports, since it is larger than 8 MiB or cannot be re
 
 
 @query
-def package_of(snapshot: Snapshot, folder: str) -> str:
+def package_around(snapshot: Snapshot, folder: str) -> str:
     """Finds the nearest folder that has a package.json. The project's root counts as one."""
     for above in disk.ancestors(folder):
         if above == snapshot.root or "package.json" in disk.listing(snapshot, above).files:
@@ -34,7 +34,7 @@ def package_of(snapshot: Snapshot, folder: str) -> str:
 
 def origin_of(snapshot: Snapshot, path: str) -> Origin:
     home = nearest_home(snapshot, os.path.dirname(path))
-    return Origin(package_of(snapshot, home), tsconfig_for(snapshot, path).path)
+    return Origin(package_around(snapshot, home), tsconfig_for(snapshot, path).path)
 
 
 @saved_query

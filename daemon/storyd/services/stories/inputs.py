@@ -27,7 +27,7 @@ from storyd.analysis.ignore import IgnoreRules
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS
 from storyd.services.stories.build import found_by_name, listed_kind, read_build
 from storyd.services.stories.graph import module_graph
-from storyd.services.stories.imports import package_of
+from storyd.services.stories.imports import package_around
 from storyd.workspace import disk
 from storyd.workspace.bundler import bundler_settings
 from storyd.workspace.packages import package_scopes
@@ -179,7 +179,7 @@ class BuildInputs:
         folder, name = os.path.split(path)
         if name.endswith(MEDIA_EXTENSIONS) or (folder == self._config_dir and name.startswith("manager")):
             return False
-        package = package_of(self._snapshot, folder)
+        package = package_around(self._snapshot, folder)
         if is_beside_the_build(path.removeprefix(f"{package}/")):
             return False
         if name.endswith(SOURCE_EXTENSIONS):

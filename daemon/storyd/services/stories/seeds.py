@@ -16,7 +16,7 @@ from storyd.analysis.package_json import DEPENDENCY_FIELDS
 from storyd.services.stories.classes import files_that_borrow_from
 from storyd.services.stories.edits import Edit
 from storyd.services.stories.graph import ModuleGraph, entries_by_file, mocks_modules
-from storyd.services.stories.imports import KEEPS_IMPORTS, outline_at, package_of
+from storyd.services.stories.imports import KEEPS_IMPORTS, outline_at, package_around
 from storyd.services.stories.inputs import READ_WHOLE, BuildInputs, InputKind
 from storyd.services.stories.spread import Mark, Seed, Spread, Trail
 from storyd.services.stories.versions import ProjectVersion
@@ -198,7 +198,7 @@ class Seeds:
         """For each other package whose build is imported: the folders that it may be made from, and its files."""
         by_package: dict[str, list[str]] = {}
         for path in sorted(self._ignored_files & self._graph.targets.keys()):
-            package = package_of(self._snapshot, os.path.dirname(path))
+            package = package_around(self._snapshot, os.path.dirname(path))
             if not _holds_project(self._snapshot, package):
                 by_package.setdefault(package, []).append(path)
         return [(_bundled_packages(self._snapshot, package), files) for package, files in by_package.items()]

@@ -3,14 +3,13 @@
 from storyd.analysis.api.model import ChangeKind, Difference
 from storyd.analysis.components.model import Section
 from storyd.analysis.components.to_json import JsonObject
-from storyd.analysis.markdown import inline_code
-from storyd.analysis.wording import counted, shortened
+from storyd.analysis.markdown import as_text, inline_code
+from storyd.analysis.wording import counted, first_few, shortened
 from storyd.services.api.breaks import Break
 from storyd.services.api.changes import Change, Comparison, api_changes
 from storyd.services.code.index import usage_index
-from storyd.toolsets.code.wording import first_few, place_json, unseen_json, unseen_lines
+from storyd.toolsets.code.wording import place_json, unseen_json, unseen_lines
 from storyd.toolsets.declare import Outcome
-from storyd.toolsets.users_text import as_text
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 

@@ -1,15 +1,15 @@
 """`code audit`."""
 
 from storyd.analysis.components.to_json import JsonObject
+from storyd.analysis.markdown import as_text
 from storyd.analysis.usage.model import FileKind
-from storyd.analysis.wording import counted
+from storyd.analysis.wording import counted, first_few
 from storyd.services.code.audit import ComponentUse, component_uses
 from storyd.services.code.index import usage_index
 from storyd.services.lint.service import project_findings
 from storyd.toolsets.code.findings import counts_by_rule
-from storyd.toolsets.code.wording import counts_json, first_few, unseen_json, unseen_lines
+from storyd.toolsets.code.wording import counts_json, unseen_json, unseen_lines
 from storyd.toolsets.declare import Outcome
-from storyd.toolsets.users_text import as_text
 from storyd.workspace.snapshot import Snapshot
 
 _MOST_LISTED = 60

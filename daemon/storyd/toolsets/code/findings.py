@@ -7,6 +7,7 @@ from itertools import groupby
 from storyd.analysis.components.to_json import JsonObject
 from storyd.analysis.lint.model import LintFinding
 from storyd.analysis.lint.reports import finding_json, github_annotation, sarif
+from storyd.analysis.markdown import as_text
 from storyd.analysis.summary import one_line
 from storyd.analysis.wording import counted
 from storyd.services.code.files import repository_top
@@ -14,7 +15,6 @@ from storyd.services.lint.fixing import apply_fixes, plan_fixes
 from storyd.services.lint.rules import LintReport
 from storyd.services.lint.service import chosen_files, findings_in
 from storyd.toolsets.declare import Context, Outcome, Printed
-from storyd.toolsets.users_text import as_text
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared import filepath

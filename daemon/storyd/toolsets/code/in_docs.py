@@ -5,10 +5,9 @@ import os
 from collections.abc import Callable
 
 from storyd.analysis.components.to_json import JsonObject
-from storyd.analysis.markdown import fenced
+from storyd.analysis.markdown import as_text, fenced
 from storyd.analysis.wording import counted
 from storyd.services.docs.documents import find_component
-from storyd.toolsets.users_text import as_text
 from storyd.workspace.settings import settings, shown_path
 from storyd.workspace.snapshot import Snapshot, query
 

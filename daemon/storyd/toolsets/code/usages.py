@@ -6,20 +6,19 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from storyd.analysis.components.to_json import JsonObject
-from storyd.analysis.markdown import inline_code
+from storyd.analysis.markdown import as_text, inline_code
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.tokens.model import Token
 from storyd.analysis.usage.model import Attribute, Element, FileKind, Form
-from storyd.analysis.wording import counted, shortened
+from storyd.analysis.wording import counted, first_few, shortened
 from storyd.services.code.index import Usage, usage_index
 from storyd.services.code.props import PropUse, given_attributes, is_same_prop, prop_uses, sets_prop, shown_name
 from storyd.services.code.subjects import Subject, find_subjects, own_subjects, used_installed, with_parts
 from storyd.services.code.tokens import token_usages
 from storyd.services.docs.declaration import search_terms
 from storyd.services.tokens.service import token_catalog
-from storyd.toolsets.code.wording import counts_json, counts_text, first_few, place_json, unseen_json, unseen_lines
+from storyd.toolsets.code.wording import counts_json, counts_text, place_json, unseen_json, unseen_lines
 from storyd.toolsets.declare import Outcome
-from storyd.toolsets.users_text import as_text
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot, query
 

@@ -1,15 +1,13 @@
 """What the answers of the code tools have in common: places, counts, and what could not be seen."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from storyd.analysis.components.to_json import JsonObject
 from storyd.analysis.diagnostics import Position
-from storyd.analysis.markdown import inline_code
+from storyd.analysis.markdown import as_text, inline_code
 from storyd.analysis.usage.model import FileKind
-from storyd.analysis.wording import counted
+from storyd.analysis.wording import counted, first_few
 from storyd.services.code.index import UsageIndex
-from storyd.toolsets.users_text import as_text
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 
@@ -33,11 +31,6 @@ def counts_json(counts: Counter[FileKind]) -> JsonObject:
 def counts_text(counts: Counter[FileKind]) -> str:
     """Gives "3 in the app, 1 in stories", and always says how many are in the app."""
     return ", ".join(f"{counts[kind]} {_KIND_WORDS[kind]}" for kind in FileKind if counts[kind] or kind is FileKind.APP)
-
-
-def first_few(items: Iterable[str], most: int = _MOST_NAMED) -> str:
-    listed = list(items)
-    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")
 
 
 def unseen_json(snapshot: Snapshot, index: UsageIndex) -> JsonObject:

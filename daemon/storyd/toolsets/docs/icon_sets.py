@@ -2,6 +2,7 @@
 
 from storyd.analysis.components.to_json import JsonObject
 from storyd.analysis.icons.model import IconSet
+from storyd.analysis.wording import first_few
 from storyd.services.docs.icons.catalog import icon_sets
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
@@ -23,5 +24,4 @@ def icon_sets_line(snapshot: Snapshot) -> tuple[list[JsonObject], str]:
         {"name": item.name, "count": len(item.families), "problems": set_problems(snapshot, item)} for item in sets
     ]
     names = [f"{item.name} ({len(item.families) if item.families else 'unreadable'})" for item in sets]
-    more = f" and {len(names) - _MOST_SETS_NAMED} more" if len(names) > _MOST_SETS_NAMED else ""
-    return data, f"Icons: {', '.join(names[:_MOST_SETS_NAMED])}{more}." if sets else ""
+    return data, f"Icons: {first_few(names, _MOST_SETS_NAMED)}." if sets else ""

@@ -13,6 +13,7 @@ from storyd.analysis.components.layout import LAYOUTS
 from storyd.analysis.components.shortening import ShortProps, short_props
 from storyd.analysis.markdown import closed_fences
 from storyd.analysis.summary import clip, one_line, prose_of
+from storyd.analysis.wording import first_few
 from storyd.toolsets.docs.props_markdown import code_block, folded_lines, props_section
 
 NOTHING_LISTED = "No components or docs entries found. A component is listed here once it has a story."
@@ -50,11 +51,6 @@ def story_label(story: StoryDocs) -> str:
     return f"{story.name} ({story.id})" if story.id else story.name
 
 
-def _some_ids(ids: tuple[str, ...]) -> str:
-    more = f" and {len(ids) - _MOST_WRAPPERS} more" if len(ids) > _MOST_WRAPPERS else ""
-    return ", ".join(ids[:_MOST_WRAPPERS]) + more
-
-
 def _component_line(row: ComponentDocs) -> str:
     label = f"- {row.name} ({row.id})"
     if row.part_of:
@@ -62,9 +58,9 @@ def _component_line(row: ComponentDocs) -> str:
     elif not row.has_stories and not row.package:
         label += " [no story]"
     if row.wraps:
-        label += f" [wraps {_some_ids(row.wraps)}]"
+        label += f" [wraps {first_few(row.wraps, _MOST_WRAPPERS)}]"
     if row.wrapped_by:
-        label += f" [wrapped by the project's {_some_ids(row.wrapped_by)}]"
+        label += f" [wrapped by the project's {first_few(row.wrapped_by, _MOST_WRAPPERS)}]"
     if row.deprecated is not None:
         label += f" [{_with_summary('deprecated', clip(one_line(row.deprecated)))}]"
     summary = clip(row.description or "") if row.summary is None else row.summary
@@ -307,9 +303,10 @@ def component_markdown(docs: ComponentDocs, show_story_tool: str, opened: Sequen
     elif not docs.has_stories and not docs.package:
         lines += ["> **Note:** This component has no story of its own.", ""]
     if docs.wraps:
-        lines += [f"Wraps: {_some_ids(docs.wraps)}", ""]
+        lines += [f"Wraps: {first_few(docs.wraps, _MOST_WRAPPERS)}", ""]
     if docs.wrapped_by:
-        lines += [f"> **Note:** The project wraps this in {_some_ids(docs.wrapped_by)}. Prefer that where it fits.", ""]
+        wrappers = first_few(docs.wrapped_by, _MOST_WRAPPERS)
+        lines += [f"> **Note:** The project wraps this in {wrappers}. Prefer that where it fits.", ""]
     if docs.component_import and not any(story.snippet for story in docs.stories or ()):
         lines += [code_block(docs.component_import, is_verbatim=is_verbatim), ""]
     lines += _fitted_api_lines(docs, max(_ROOM - _size([*lines, ending]), _LEAST_ROOM), opened)

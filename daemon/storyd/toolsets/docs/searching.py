@@ -12,7 +12,7 @@ from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.icons.finding import mentions_icon
 from storyd.analysis.summary import one_line
 from storyd.analysis.token_questions import asks_for_token
-from storyd.analysis.wording import counted
+from storyd.analysis.wording import counted, first_few
 from storyd.services.docs.libraries.catalog import libraries
 from storyd.services.docs.library_search import with_wrappers
 from storyd.services.docs.search import SearchResult
@@ -137,11 +137,6 @@ def _held_back(row: _Row, ceiling: float, query: str) -> _Row:
     return row if row.data.get("name") == query.strip() else evolve(row, score=min(row.score, ceiling))
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
-
-
 def _searched_entries(source: Source, kind: Kind | None) -> Iterator[str]:
     counts = Counter(map(_kind, source.searchable().rows))
     owner = "the project" if source.id == LOCAL else source.id
@@ -153,10 +148,10 @@ def _searched_entries(source: Source, kind: Kind | None) -> Iterator[str]:
 
 def _searched_beside_entries(snapshot: Snapshot, kind: Kind | None) -> Iterator[str]:
     if kind in (None, "component") and (names := [item.name for item in libraries(snapshot)]):
-        yield f"the components of {_some(names)}"
+        yield f"the components of {first_few(names, _MOST_NAMED)}"
     if kind in (None, "icon"):
         sets = [str(icon_set["name"]) for icon_set in icon_sets_line(snapshot)[0]]
-        yield f"the icons of {_some(sets)}" if sets else "0 icons"
+        yield f"the icons of {first_few(sets, _MOST_NAMED)}" if sets else "0 icons"
     if kind in (None, "token"):
         from storyd.services.tokens.service import token_catalog
 
@@ -181,7 +176,7 @@ def _miss(lookup: Lookup, given: SearchInput) -> tuple[JsonObject, list[str]]:
     dependencies = direct_dependencies(lookup.snapshot) if lookup.has_local else ()
     if missing := [item.name for item in dependencies if item.home is None and not item.is_dev_only]:
         fields["notInstalled"] = missing
-        lines.append(f"Not searched, since they are not installed: {_some(missing)}.")
+        lines.append(f"Not searched, since they are not installed: {first_few(missing, _MOST_NAMED)}.")
     return fields, lines
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 
+from storyd.analysis.markdown import as_text
 from storyd.analysis.spec.issues import Issue
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
 from storyd.toolsets.declare import Context
-from storyd.toolsets.users_text import as_text
 
 MOCKUP = "Its name."
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from storyd.analysis.markdown import as_text, list_item
 from storyd.analysis.schema import param
 from storyd.analysis.spec.annotations import AGENT, MAX_TEXT, NAMELESS, Note, NoteAnswer
 from storyd.analysis.spec.issues import quote
@@ -20,7 +21,6 @@ from storyd.services.mockup.service import MockupService
 from storyd.toolsets.budget import LEFT_OUT
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.mockup.answers import FOR_ALL, MOCKUP, ROOM, count_that_fits, is_data_limited, json_size, text_size
-from storyd.toolsets.users_text import as_text, list_item
 from storyd.workspace.caller import CANCEL_CHECK_SECONDS
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared.errors import StorydError

@@ -8,7 +8,7 @@ from attrs import asdict, frozen
 
 from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_text import pointer
-from storyd.analysis.markdown import fenced
+from storyd.analysis.markdown import as_text, fenced
 from storyd.analysis.schema import param
 from storyd.analysis.spec.differences import sentences
 from storyd.analysis.spec.document import digest_of
@@ -36,7 +36,6 @@ from storyd.toolsets.mockup.answers import (
     tool_name,
 )
 from storyd.toolsets.mockup.parts import parts_of
-from storyd.toolsets.users_text import as_text
 from storyd.workspace import disk
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from storyd.analysis.markdown import as_text, list_item
 from storyd.analysis.wording import counted, shortened
 from storyd.services.review.model import Comment
 from storyd.services.review.views import PastView, ReviewsView, ReviewView, StoryView
 from storyd.toolsets.budget import MAX_MARKDOWN_BYTES
-from storyd.toolsets.users_text import as_text, list_item
 
 _MOST_FILES = 20
 _MOST_PAST = 5

@@ -7,7 +7,7 @@ from attrs import asdict
 from storyd.analysis.diff.model import Box, Comparison, Result, Verdict, by_cause
 from storyd.analysis.markdown import inline_code
 from storyd.analysis.schema import as_json
-from storyd.analysis.wording import counted, shortened
+from storyd.analysis.wording import counted, first_few, shortened
 from storyd.services.diff.pictures import side_by_side
 from storyd.toolsets.declare import Context, Outcome
 from storyd.toolsets.stories.summary import headline
@@ -75,8 +75,7 @@ def _named(results: list[Result]) -> str:
     for result in results:
         labels.setdefault(result.subject.id, []).extend(filter(None, [result.variant.label]))
     names = [inline_code(f"{id} ({', '.join(own)})" if own else id) for id, own in labels.items()]
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    return first_few(names, _MOST_NAMED)
 
 
 def _one_line(text: str) -> str:

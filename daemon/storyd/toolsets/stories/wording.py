@@ -6,7 +6,7 @@ from typing import Any
 
 from storyd.analysis.index.model import Entry
 from storyd.analysis.markdown import inline_code
-from storyd.analysis.wording import counted
+from storyd.analysis.wording import counted, first_few
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd_shared import filepath
@@ -19,8 +19,7 @@ def stories_counted(count: int) -> str:
 
 
 def some_of(items: Sequence[str], separator: str = ", ") -> str:
-    more = f" and {len(items) - _MOST_NAMED} more" if len(items) > _MOST_NAMED else ""
-    return separator.join(items[:_MOST_NAMED]) + more
+    return first_few(items, _MOST_NAMED, separator)
 
 
 def code_list(items: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from storyd.analysis.components.sharing import TypeOutline, TypeSharing, outline_types
-from storyd.workspace.compiler.paths import package_of
+from storyd.analysis.specifiers import package_of
 from storyd.workspace.compiler.program import Program
 from storyd.workspace.compiler.variants import is_react_typing
 from storyd.workspace.system import changed_at_ns

@@ -1,6 +1,5 @@
 """How answers name the files that the compiler read."""
 
-from storyd.workspace.resolve import split_package
 from storyd.workspace.settings import shown_path
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.spelling import listed_path
@@ -10,9 +9,3 @@ def package_path(snapshot: Snapshot, path: str) -> str:
     """Gives a path from the project root, or from the innermost `node_modules` for an installed file."""
     _, installed, inside = path.rpartition("/node_modules/")
     return f"node_modules/{inside}" if installed else shown_path(snapshot, listed_path(snapshot, path))
-
-
-def package_of(path: str) -> str | None:
-    """Gives the name of the installed package that holds a file."""
-    _, installed, inside = path.rpartition("/node_modules/")
-    return split_package(inside)[0] if installed else None

@@ -22,12 +22,13 @@ from storyd.analysis.components.sharing import TypeSharing
 from storyd.analysis.components.type_markdown import spelt_out
 from storyd.analysis.diagnostics import Position
 from storyd.analysis.js.jsdoc import Doc
+from storyd.analysis.specifiers import package_of
 from storyd.workspace.compiler.abbreviations import Abbreviations
 from storyd.workspace.compiler.combinations import combinations
 from storyd.workspace.compiler.groups import type_sharing
 from storyd.workspace.compiler.missing_imports import lost_imports
 from storyd.workspace.compiler.named_types import named_types
-from storyd.workspace.compiler.paths import package_of, package_path
+from storyd.workspace.compiler.paths import package_path
 from storyd.workspace.compiler.probe import Probe, Target, examine
 from storyd.workspace.compiler.program import (
     DeclaredInFile,

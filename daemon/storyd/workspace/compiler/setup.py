@@ -100,8 +100,6 @@ def _global_files(snapshot: Snapshot, config: TsConfig, package: str) -> tuple[s
     found = (
         path
         for path in candidates
-        if path.endswith((".ts", ".tsx"))
-        and not _TEST_FILE.search(path[len(package) :])
-        and is_global(snapshot, path)
+        if path.endswith((".ts", ".tsx")) and not _TEST_FILE.search(path[len(package) :]) and is_global(snapshot, path)
     )
     return tuple(sorted({path for path in found if config.path is None or config.lists(path)}))
