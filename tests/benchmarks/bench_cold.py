@@ -11,6 +11,8 @@ from benchmarks.subjects import SUBJECTS, WISE, WISE_X10, opened
 from support.environment import fresh_cache
 from support.storybook import storybook
 
+EMPTY_GOAL, FILLED_GOAL = 3, 4
+
 
 def empty_cache(project):
     project.stop()
@@ -39,9 +41,11 @@ def measure(table, subject, project):
     for name, words in calls(subject).items():
         theirs = median_ms(partial(storybook, project, *words, "--no-attach"), subject.their_runs)
         times[name] = median_ms(partial(project.text, *words), 3, before=partial(empty_cache, project))
-        table.add(f"`{subject.name}`, empty cache: `{name}`", times[name], theirs, 2)
+        table.add(f"`{subject.name}`, empty cache: `{name}`", times[name], theirs, EMPTY_GOAL)
         filled = median_ms(partial(project.text, *words), 3, before=project.stop)
-        table.add(f"`{subject.name}`, cache filled: `{name}`", filled, theirs, 5 if subject is WISE_X10 else 3)
+        table.add(
+            f"`{subject.name}`, cache filled: `{name}`", filled, theirs, 5 if subject is WISE_X10 else FILLED_GOAL
+        )
     edited = median_ms(partial(project.text, *words), 3, before=stop_and_edit)
     table.add(f"`{subject.name}`, cache filled before the edit: `{name}`", edited, theirs)
     return times
@@ -57,9 +61,11 @@ def make_copies_differ(project):
 
 def run(table, scratch):
     times = {}
-    for subject in SUBJECTS:
+    for subject in (subject for subject in SUBJECTS if table.wants(subject.name)):
         with table.attempt(subject.name), opened(subject, scratch) as project:
             times[subject] = measure(table, subject, project)
+    if WISE not in times or WISE_X10 not in times:
+        return
     for name in calls(WISE):
         table.add_growth(f"Empty cache: `{name}`", times[WISE][name], times[WISE_X10][name], 10)
     with opened(WISE_X10, scratch) as project:

@@ -4,7 +4,7 @@ single runs. The edit is to a prop's comment, which for `openbridge` is in its `
 
 from functools import partial
 
-from benchmarks.bench_cold import empty_cache
+from benchmarks.bench_cold import EMPTY_GOAL, FILLED_GOAL, empty_cache
 from benchmarks.bench_warm import edit_until_seen
 from benchmarks.harness import median_ms
 from benchmarks.subjects import Edit
@@ -40,9 +40,12 @@ def compare(table, label, project, id, edit):
     their_cold = median_ms(partial(storybook, project, *words, "--no-attach"), 1)
     show = partial(project.text, *words)
     table.add(
-        f"{label}: no daemon, empty cache", median_ms(show, 3, before=partial(empty_cache, project)), their_cold, 2
+        f"{label}: no daemon, empty cache",
+        median_ms(show, 3, before=partial(empty_cache, project)),
+        their_cold,
+        EMPTY_GOAL,
     )
-    table.add(f"{label}: no daemon, cache filled", median_ms(show, 3, before=project.stop), their_cold, 3)
+    table.add(f"{label}: no daemon, cache filled", median_ms(show, 3, before=project.stop), their_cold, FILLED_GOAL)
     project.stop()
     theirs = {}
     with table.attempt(f"Storybook on {label}"), dev_server(project) as server:
@@ -54,6 +57,8 @@ def compare(table, label, project, id, edit):
 
 def run(table, scratch):
     for name, (framework, id, path, comment) in SUBJECTS.items():
+        if not table.wants(name):
+            continue
         with table.attempt(name):
             project = with_storybook(name, scratch)
             try:

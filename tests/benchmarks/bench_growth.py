@@ -2,8 +2,9 @@
 
 import psutil
 
-from benchmarks.harness import shown, verdict
+from benchmarks.harness import settle, shown, verdict
 from support.project import MAIN, Project
+from support.wire import LspPipe
 
 COLUMNS = ("Measure", "At a tenth", "At full size", "Growth", "Goal")
 MOST_GROWTH = 12
@@ -44,6 +45,24 @@ def barrel(project, count):
     return figures
 
 
+def side_bar(project, count):
+    """What an editor's side bar asks for, with a story file for every other one of `count`."""
+    source = "export const Part{} = () => <i />;\n"
+    story = "import {{ Part{0} }} from './Part{0}';\nexport default {{ component: Part{0} }};\nexport const A = {{}};"
+    for number in range(0, count, 2):
+        files = {f"src/Part{number}.tsx": source, f"src/Part{number}.stories.tsx": story}
+        project.write({path: text.format(number) for path, text in files.items()})
+    with LspPipe(project) as editor:
+
+        def ask(times):
+            for _ in range(times):
+                assert len(editor.ask("storyd/overview", {})["result"]["components"]) == count // 2
+
+        ask(1)
+        settle(project.runtime.recorded_pid())
+        return {"The side bar of 2,500 components": cpu_ms(project, lambda: ask(50)) / 50}
+
+
 def misspelt(project, count):
     """A mockup with `count` misspelt names, in a project with as many components."""
     source = "".join(f"export const Widget{n} = () => <i />;\n" for n in range(count))
@@ -71,7 +90,7 @@ def large_file(project, count):
 
 
 def run(table, scratch):
-    for case in (barrel, misspelt, large_file):
+    for case in (side_bar, barrel, misspelt, large_file):
         figures = []
         for count in (500, 5000):
             project = Project(scratch / f"{case.__name__}-{count}")

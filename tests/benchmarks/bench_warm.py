@@ -24,6 +24,8 @@ MEMORY = "Memory after showing every component"
 CODE_EDIT = "Edit code, then stories-changed"
 STORY_EDIT = "Edit a story file, then docs-list"
 GOALS = {"CLI": 15, "MCP": 10, EDIT: 10, FIRST_EDIT: 10, FIRST_PROP: 10, MEMORY: 3, INDEXED_MEMORY: 3}
+# Storybook is quick on so small a project.
+SMALL_PROJECT_GOALS = GOALS | {EDIT: 5, FIRST_EDIT: 5, FIRST_PROP: 5}
 MOST_GROWTH = {SHOW: 1.5, "CLI: `docs show`": 1.5, EDIT: 1.5, MEMORY: 10}
 
 
@@ -121,8 +123,9 @@ def compare(table, subject, project):
         theirs[INDEXED_MEMORY] = theirs[MEMORY]
     if subject in (WISE, WISE_X10):
         ours[f"{SHOW}, checking by stat as on macOS and Windows"] = show_by_stat(subject, project)
+    goals = SMALL_PROJECT_GOALS if subject is ACME else GOALS
     for name in sorted(theirs):
-        goal, unit = GOALS.get(name.partition(":")[0]), unit_of(name)
+        goal, unit = goals.get(name.partition(":")[0]), unit_of(name)
         table.add(f"`{subject.name}`, {name}", ours[name], theirs[name], goal, unit)
     return ours
 
@@ -130,7 +133,11 @@ def compare(table, subject, project):
 def run(table, scratch):
     figures = {}
     for subject in (ACME, WISE, WISE_X10, NAVIKT):
+        if not table.wants(subject.name):
+            continue
         with table.attempt(subject.name), opened(subject, scratch) as project:
             figures[subject] = compare(table, subject, project)
+    if WISE not in figures or WISE_X10 not in figures:
+        return
     for name, large in sorted(figures[WISE_X10].items()):
         table.add_growth(name, figures[WISE][name], large, MOST_GROWTH.get(name), unit_of(name))

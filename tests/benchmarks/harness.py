@@ -72,9 +72,13 @@ def _give_up(number, frame):
 class Table:
     """Prints each row as it comes. A row with other columns than the last starts a new table."""
 
-    def __init__(self):
+    def __init__(self, only=None):
         self.has_failed = False
+        self._only = only
         self._columns = None
+
+    def wants(self, project_name):
+        return self._only is None or project_name in self._only
 
     def row(self, columns, *cells):
         signal.alarm(_MOST_SECONDS_WITHOUT_A_ROW)

@@ -1,8 +1,10 @@
 """Times storyd beside its reference, and prints Markdown: uv run python tests/benchmarks/run.py [NAME...]
 
 Each bench_NAME.py beside this file is one part, with a function `run(table, scratch)`. Its docstring heads its table.
+With `--only PROJECT,...`, `cold`, `warm` and `frameworks` measure no other projects.
 """
 
+import argparse
 import importlib
 import signal
 import sys
@@ -17,9 +19,9 @@ from benchmarks.harness import Table  # noqa: E402
 from support.environment import isolated  # noqa: E402
 
 
-def run_part(name, scratch):
+def run_part(name, scratch, only):
     """Whether all of it was measured."""
-    table, started = Table(), time.monotonic()
+    table, started = Table(only), time.monotonic()
     print(f"## {name.capitalize()}\n")
     with table.attempt(name), isolated():
         part = importlib.import_module(f"benchmarks.bench_{name}")
@@ -35,10 +37,15 @@ def main():
     # So that servers are stopped on the way out.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     known = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
-    if unknown := set(sys.argv[1:]) - set(known):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--only", type=lambda names: names.split(","))
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(known):
         sys.exit(f"No benchmark {', '.join(unknown)}. There are: {', '.join(known)}.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        failed = [name for name in dict.fromkeys(sys.argv[1:] or known) if not run_part(name, Path(scratch, name))]
+        names = dict.fromkeys(given.names or known)
+        failed = [name for name in names if not run_part(name, Path(scratch, name), given.only)]
     if failed:
         sys.exit(f"Not all was measured in: {', '.join(failed)}.")
 
