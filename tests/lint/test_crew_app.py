@@ -320,13 +320,16 @@ def test_reports_for_ci(crew):
 
 def test_the_same_rules_warn_on_a_mockup(crew):
     node = {"type": "button", "options": {"className": "p-2 bg-nope", "style": {"color": "#0f172a"}}}
-    spec = {"version": 1, "pages": [{"id": "home", "title": "Home", "tree": [node]}]}
+    text = {"type": "Text", "options": {"style": {"color": "#0f172a"}, "bg": "#4f46e5"}}
+    spec = {"version": 1, "pages": [{"id": "home", "title": "Home", "tree": [node, text]}]}
     data = crew.call("mockup.writeSpec", mockup="draft", spec=spec)["data"]
     assert data["ok"]
     assert [(item["path"].removeprefix("/pages/0/tree/0"), item["code"]) for item in data["warnings"]] == [
         ("/type", "element-raw"),
         ("/options/className", "class-unknown"),
         ("/options/style/color", "color-literal"),
+        ("/pages/0/tree/1/options/style/color", "color-literal"),
+        ("/pages/0/tree/1/options/bg", "color-literal"),
     ]
     assert {(item["severity"], "fix" in item) for item in found(crew, since="HEAD")} == {("warning", False)}
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
 from attrs import evolve, frozen
@@ -54,7 +54,7 @@ from storyd.workspace.settings import settings, shown_path
 from storyd.workspace.snapshot import Snapshot, query
 
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-_ON_COMPONENTS = (Rule.PROP_DEPRECATED, Rule.PROP_UNKNOWN, Rule.PROP_INVALID)
+ON_PROPS = (Rule.PROP_DEPRECATED, Rule.PROP_UNKNOWN, Rule.PROP_INVALID)
 _USUAL_PROP = re.compile(r"key|ref|class|className|style|(?:data|aria)-.+")
 # Libraries mostly pass these on, even where their types do not say so.
 _OF_ANY_ELEMENT = frozenset({"id", "className", "style", "title", "role", "tabIndex"})
@@ -76,12 +76,16 @@ def token_chooser(snapshot: Snapshot) -> TokenChooser:
     return TokenChooser(token_catalog(snapshot))
 
 
-def lint_uses(snapshot: Snapshot, path: str, text: str, uses: FileUses, kind: FileKind) -> LintReport:
-    return _FileLinter(snapshot, path, text, uses, kind).report()
+def lint_uses(
+    snapshot: Snapshot, path: str, text: str, uses: FileUses, kind: FileKind, without: Iterable[Rule] = ()
+) -> LintReport:
+    return _FileLinter(snapshot, path, text, uses, kind, without).report()
 
 
 class _FileLinter:
-    def __init__(self, snapshot: Snapshot, path: str, text: str, uses: FileUses, kind: FileKind) -> None:
+    def __init__(
+        self, snapshot: Snapshot, path: str, text: str, uses: FileUses, kind: FileKind, without: Iterable[Rule]
+    ) -> None:
         self._snapshot = snapshot
         self._path = path
         self._folder = os.path.dirname(path)
@@ -90,7 +94,7 @@ class _FileLinter:
         self._uses = uses
         self._kind = kind
         self._shown = shown_path(snapshot, path)
-        self._off = frozenset(settings(snapshot).lint.off)
+        self._off = frozenset([*settings(snapshot).lint.off, *without])
         self._notes = [f"{self._shown}: {uses.problem}"] if uses.problem else []
         self._pictures = list(exemptions.pictures(uses))
         # A story's scaffolding may be plain, and only a misuse there misleads those who copy it.
@@ -168,7 +172,7 @@ class _FileLinter:
     def _of_props(self, element: Element, used: UsedComponent) -> Iterator[Violation]:
         # Reading a component's types is most of a first run, and is seldom worth it for these alone.
         names = [item.name for item in element.attributes if used.has_stories or not _USUAL_PROP.fullmatch(item.name)]
-        if not names or self._off.issuperset(_ON_COMPONENTS):
+        if not names or self._off.issuperset(ON_PROPS):
             return
         is_typescript = self._path.endswith(_TYPESCRIPT) and element.reference is not None
         brief = brief_of(self._snapshot, used.target)

@@ -14,12 +14,12 @@ from storyd.analysis.lint.model import Rule
 from storyd.analysis.spec.issues import Issue
 from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.tokens.sheets import SHEET_EXTENSIONS
-from storyd.analysis.usage.model import Extent, FileKind, FileUses, Form
+from storyd.analysis.usage.model import Extent, FileKind, FileUses
 from storyd.analysis.usage.reading import read_uses
 from storyd.services.code.files import READ_EXTENSIONS, file_kind, repository_files
 from storyd.services.code.uses import file_uses, resolved_uses
 from storyd.services.lint.mockups import linted_spec_uses
-from storyd.services.lint.rules import LintReport, lint_uses
+from storyd.services.lint.rules import ON_PROPS, LintReport, lint_uses
 from storyd.services.mockup.files import file_path, mockup_names
 from storyd.workspace import disk
 from storyd.workspace.settings import settings, shown_path
@@ -94,9 +94,7 @@ def saved_spec_issues(snapshot: Snapshot, mockup: str) -> list[Issue]:
     text = disk.text_or_empty(snapshot, path)
     uses = linted_spec_uses(snapshot, text)
     # The checker has seen to the props of components, and the rules on those would read all the project's uses.
-    elements = (item if item.form is Form.HTML else evolve(item, attributes=()) for item in uses.elements)
-    found = lint_uses(snapshot, path, text, evolve(uses, elements=tuple(elements)), FileKind.MOCKUP).findings
-    findings = [finding for finding in found if finding.code not in _CHECKED_IN_SPECS]
+    findings = lint_uses(snapshot, path, text, uses, FileKind.MOCKUP, (*ON_PROPS, *_CHECKED_IN_SPECS)).findings
     if not findings:
         return []
     lines, located = Lines(text), sorted(places(text), key=lambda place: place.start)
