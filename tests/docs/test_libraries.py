@@ -156,6 +156,7 @@ SOURCES = {
     "src/Status.tsx": "import { Badge } from '@acme/kit';\nexport const Status = (p: any) => <Badge {...p} />;",
     "src/ui.ts": "export { Modal as Modal } from '@acme/kit';",
     "src/AskDialog.tsx": "import { Modal } from './ui';\nexport const AskDialog = () => <Modal opened />;",
+    "src/TicketRow.tsx": "import { Stack } from '@acme/kit';\nexport const TicketRow = () => <Stack gap={1} />;",
     "src/Page.tsx": "import { Stack } from '@acme/kit';\nexport const Page = () => <Stack gap={1} />;",
     "src/Stars.tsx": "import * as Kit from '@acme/kit';\nexport const Stars = styled(Kit.Rating)`top: 0`;",
 }
@@ -232,7 +233,7 @@ def test_a_wrapper_ranks_first_and_both_answers_say_so(project, wrapper, wrapped
     assert theirs in project.text("docs", "show", own) and own in project.text("docs", "show", theirs)
 
 
-def test_a_page_does_not_wrap_its_layout(project):
+def test_a_page_or_a_row_does_not_wrap_its_layout(project):
     assert "wrappedBy" not in shown(project, "@acme/kit#Stack")
 
 

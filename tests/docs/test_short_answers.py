@@ -115,6 +115,14 @@ export type __Field<T> = {
     assert sharing.group_of("a", None, "value") == PropGroup("Field", is_generic=True)
 
 
+def test_a_long_type_of_a_library_is_written_once():
+    steps = PropType(" | ".join(f'"step-{n}"' for n in range(12)))
+    props = {f"m{n}": Prop(f"m{n}", steps, False, group=PropGroup("Margins")) for n in range(12)}
+    first, *rest = short_props(Component(sections={Section.PROPS: props})).component.props.values()
+    assert first.type == steps
+    assert {prop.type.text for prop in rest} == {'this["m0"]'}
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_no_prop_is_lost_whatever_the_room(seed):
     rng = random.Random(seed)

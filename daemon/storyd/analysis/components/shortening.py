@@ -22,6 +22,7 @@ _SMALL_ENOUGH = 1200
 _LEAST_FOLDED = 3
 _LONGEST_NAME_LIST = 480
 _MOST_SAMPLES_WITH_VALUES = 16
+_LONGEST_REPEATED_TYPE = 70
 _LONGEST_SENTENCE = 160
 _LONGEST_PARAGRAPH = 1600
 _PUNCTUATION_OF_PROP = len("  ?:  = ;\n")
@@ -143,7 +144,7 @@ def _fitted(component: Component, props: list[Prop], room: int) -> tuple[list[Pr
         draft.is_shared = len(list(filter(_is_common, draft.shown))) >= _LEAST_FOLDED
         if draft.is_shared:
             draft.fold(_is_common)
-        draft.shown = list(map(_abridged, draft.shown))
+        draft.shown = _with_each_type_once(map(_abridged, draft.shown))
     for is_chosen, draft in product((_explains_itself, _may_fold), reversed(drafts)):
         if not _fits(drafts, room):
             draft.drop_descriptions(is_chosen)
@@ -210,6 +211,18 @@ def _without_css_keywords(prop: Prop) -> Prop:
 
 def _abridged(prop: Prop) -> Prop:
     return evolve(_with_brief_type(prop), doc=Doc(first_sentence(prop.doc.description), prop.doc.tags))
+
+
+def _with_each_type_once(props: Iterable[Prop]) -> list[Prop]:
+    """A long type that an earlier prop has too is written as `this["earlier"]`."""
+    first_with: dict[str, Prop] = {}
+    written = []
+    for prop in props:
+        text = type_text(prop.type)
+        first = first_with.setdefault(text, prop)
+        is_repeat = first is not prop and len(text) > _LONGEST_REPEATED_TYPE and _may_fold(prop)
+        written.append(evolve(prop, type=PropType(f'this["{first.name}"]')) if is_repeat else prop)
+    return written
 
 
 def _undescribed(prop: Prop) -> Prop:

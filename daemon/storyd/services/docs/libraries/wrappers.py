@@ -27,6 +27,8 @@ from storyd.workspace.walk import source_files
 
 # The least strength with which a name says what a component is, as `StatusBadge` does and `TableRow` does not.
 _IS_A_KIND = 0.5
+# A `TicketRow` or a `SettingsPage` is laid out with one of these, and is not one.
+_LAYOUTS = frozenset({"stack", "row", "grid", "container", "box"})
 _USED_NAME = re.compile(r"[<(]([A-Z]\w*|[a-z]\w*-[\w-]+)")
 _FORWARDING = re.compile(rb"""export\s*(?:\*(?:\s*as\s+\w+)?|\{[^{}]*\})\s*from\s*["']([^."'][^"']*)["']""")
 
@@ -150,4 +152,5 @@ def _is_same_kind(own: str, theirs: str) -> bool:
 def _kinds(name: list[str]) -> set[str]:
     """Gives the patterns of a name and of its last word, so that a `ConfirmDialog` is also a dialog."""
     named = vocabulary().patterns_named(name) | vocabulary().patterns_named(name[-1:])
-    return {pattern for pattern, strength in named.items() if strength >= _IS_A_KIND}
+    kinds = {pattern for pattern, strength in named.items() if strength >= _IS_A_KIND}
+    return kinds - _LAYOUTS if len(name) > 1 else kinds
