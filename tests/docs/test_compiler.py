@@ -116,3 +116,12 @@ def test_without_a_compiler_props_say_why_and_the_rest_answers(acme, monkeypatch
     assert f"`lib` folder into {tmp_path}/typescript-7.1.2-" in shown
     assert "Starts an action." in shown
     assert 'variant="danger"' in shown
+
+
+def test_only_the_first_show_of_all_starts_the_compiler_ahead_of_need(acme):
+    assert not acme.call("docs.show", id="nothing-like-it")["ok"]
+    assert (acme.status()["compiler"]["running"], runs(acme)) == (True, 0)
+    expected = props(acme, "card")
+    acme.stop()
+    assert props(acme, "card") == expected
+    assert not acme.status()["compiler"]["running"]

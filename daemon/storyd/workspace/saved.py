@@ -4,6 +4,7 @@ Each result is saved with every reading of the disk that led to it, and is used 
 """
 
 import hashlib
+import inspect
 import io
 import os
 import pickle
@@ -51,6 +52,9 @@ class SavedResults:
         self._writing = threading.Lock()
         self._timer: threading.Timer | None = None
         self._seconds_before_writing: float = _SECONDS_BEFORE_WRITING
+
+    def has_any(self, query: Callable[..., Any]) -> bool:
+        return bool(self._table(inspect.unwrap(query)))
 
     def restore(self, key: Key, leaf_at: Callable[[Key], Fact]) -> Restored | None:
         """The saved result for a query and its arguments, if today's leaves bear it out."""

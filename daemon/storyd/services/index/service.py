@@ -108,6 +108,11 @@ def _own_entries(snapshot: Snapshot, path: str, specifier: Specifier, rules: Ind
     return _entries(snapshot, path, file, specifier.title(path, file.title), rules)
 
 
+def is_cached(snapshot: Snapshot) -> bool:
+    """Whether the parse cache has any of this project's story files."""
+    return snapshot.workspace.saved.has_any(_own_entries)
+
+
 @query
 def _indexed_files(snapshot: Snapshot) -> tuple[Match, ...]:
     """A file that two specifiers match comes twice, since each may give it another title."""

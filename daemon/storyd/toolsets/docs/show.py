@@ -5,6 +5,7 @@ from functools import partial
 from attrs import Factory, evolve, frozen
 
 from storyd.analysis.components.documents import ComponentDocs, DocsEntry, DocsPage
+from storyd.analysis.components.model import Framework
 from storyd.analysis.components.shortening import group_name, is_named
 from storyd.analysis.components.to_json import JsonObject, to_json
 from storyd.analysis.index.ids import component_id
@@ -13,8 +14,10 @@ from storyd.analysis.suggest import closest, did_you_mean
 from storyd.analysis.summary import one_line
 from storyd.services.docs.declaration import component_of
 from storyd.services.docs.documents import find_component, stories_docs
+from storyd.services.docs.framework import project_framework
 from storyd.services.docs.service import DocsService
 from storyd.services.docs.sources import LOCAL, LocalSource, Source
+from storyd.services.index.service import is_cached
 from storyd.toolsets.code.api import with_story_notes
 from storyd.toolsets.code.in_docs import usage_section
 from storyd.toolsets.declare import Context, Outcome, Tool
@@ -22,6 +25,7 @@ from storyd.toolsets.docs import markdown
 from storyd.toolsets.docs.listing import STORYBOOK_ID
 from storyd.toolsets.docs.lookup import Lookup, tool_name
 from storyd.toolsets.reports import estimate_tokens
+from storyd.workspace.compiler.setup import load_standard_library
 from storyd.workspace.snapshot import Snapshot, query
 from storyd_shared.errors import StorydError
 
@@ -103,8 +107,15 @@ def _prop_names(given: ShowInput) -> list[str]:
 
 
 def _read_while_compiler_starts(snapshot: Snapshot, id: str) -> None:
-    """Reads a component's examples and uses, which need no compiler, while a new one loads its first program."""
-    entry = None if snapshot.workspace.compiler.is_running else find_component(snapshot, id)
+    """Reads the index and a component's examples and uses, which need no compiler, while a new one gets ready."""
+    compiler = snapshot.workspace.compiler
+    if compiler.is_running:
+        return
+    # With nothing in the cache, a React component is sure to need the compiler.
+    if not compiler.has_run and not is_cached(snapshot) and project_framework(snapshot).known is Framework.REACT:
+        with snapshot.meanwhile(load_standard_library):
+            find_component(snapshot, id)
+    entry = find_component(snapshot, id)
     if entry is not None and (target := entry.target) is not None:
         with snapshot.meanwhile(lambda other: component_of(other, target)):
             stories_docs(snapshot, entry.id)

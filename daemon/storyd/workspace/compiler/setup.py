@@ -8,6 +8,7 @@ from attrs import frozen
 
 from storyd.workspace import disk
 from storyd.workspace.compiler.evidence import Layout
+from storyd.workspace.compiler.supply import was_fetched
 from storyd.workspace.facts import PathReader
 from storyd.workspace.packages import package_scopes
 from storyd.workspace.pnp import stand_in_modules
@@ -59,6 +60,19 @@ def _read_is_global(path: str) -> bool:
 
 
 _IS_GLOBAL = PathReader(_read_is_global, of_content=True)
+
+
+def load_standard_library(snapshot: Snapshot) -> None:
+    """Has the compiler parse what every program holds, which is half the work of its first. It fetches nothing."""
+    path = f"{snapshot.root}/__storyd_probe.ts"
+    empty = {
+        "fileSystem": {"kind": "layer", "files": {path: ""}},
+        "createPrograms": [{"rootFiles": [path], "compilerOptions": _FIXED}],
+    }
+    if was_fetched():
+        snapshot.workspace.compiler.run(
+            lambda session: session.new_snapshot(**empty), snapshot.caller, is_counted=False
+        )
 
 
 def is_global(snapshot: Snapshot, path: str) -> bool:

@@ -64,10 +64,11 @@ class Compiler:
         self._idle_timer = IdleTimer(idle_seconds, self._lock, self._stop_process)
         self._runs = 0
 
-    def run(self, work: Callable[[Session], T], caller: Caller) -> T:
+    def run(self, work: Callable[[Session], T], caller: Caller, *, is_counted: bool = True) -> T:
         """`work` runs a second time if the compiler dies under it. It must call no query that needs the compiler."""
         with caller.holding(self._lock):
-            self._runs += 1
+            if is_counted:
+                self._runs += 1
             try:
                 try:
                     return self._attempt(work, caller)
@@ -80,6 +81,10 @@ class Compiler:
     def is_running(self) -> bool:
         process = self._process
         return process is not None and process.is_running
+
+    @property
+    def has_run(self) -> bool:
+        return self._runs > 0
 
     def status(self) -> dict[str, object]:
         process = self._process

@@ -31,13 +31,24 @@ _BINARY = "tsc.exe" if sys.platform == "win32" else "tsc"
 _VERIFIED = "verified"
 
 
+def _system() -> str:
+    return f"{sys.platform}-{_PROCESSORS.get(platform.machine(), platform.machine())}"
+
+
+def _cached_folder() -> Path:
+    return cache_folder() / f"typescript-{VERSION}-{_system()}"
+
+
+def was_fetched() -> bool:
+    return _cached_folder().is_dir()
+
+
 def find_compiler(root: str, caller: Caller) -> Path:
     """The verified binary: from the user's cache, from the project, or else fetched into that cache."""
-    system = f"{sys.platform}-{_PROCESSORS.get(platform.machine(), platform.machine())}"
+    system, cached = _system(), _cached_folder()
     if system not in _CHECKSUMS:
         raise StorydError("compiler-unavailable", f"storyd has no TypeScript compiler for {system}.")
     package = f"@typescript/typescript-{system}"
-    cached = cache_folder() / f"typescript-{VERSION}-{system}"
     if _is_intact(cached, _CHECKSUMS[system]):
         return cached / _BINARY
     for folder in _project_copies(Path(root), package):
