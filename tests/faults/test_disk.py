@@ -16,6 +16,7 @@ from faults.trouble import (
     family_of,
     heeding_permissions,
     props_of,
+    set_room,
     start_daemon,
     with_full_disk,
     write_mockup,
@@ -54,10 +55,6 @@ def own_folders(tmp_path, monkeypatch):
 def add_prop(project, name):
     project.replace(BUTTON, "loading?:", f"{name}?: 1; loading?:")
     project.replace(BUTTON, "btn-primary", f"btn-{name}")
-
-
-def set_room(daemon, size):
-    daemon.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
 def test_on_a_full_disk_reads_answer_and_a_write_is_refused_whole(acme, own_folders):

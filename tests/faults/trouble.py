@@ -65,6 +65,11 @@ def with_full_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
 
 
+def set_room(daemon, size):
+    """The largest file that the daemon, and any child that it starts from now on, may write."""
+    daemon.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
 def start_daemon(project, confine=None):
     """A daemon that inherits what `confine` does to its first client."""
     project.stop()

@@ -22,6 +22,7 @@ SLICES = {
     "faults/test_children.py": 4,
     "faults/test_crowd.py": 3,
     "faults/test_daemon.py": 10,
+    "faults/test_drafts_and_pictures.py::test_drawing": 0,
     "faults/test_disk.py": 14,
     "faults/test_layouts.py::test_the_whole_job": 1,
     "platforms/test_managers.py::test_a_monorepo_gives_the_same_answers_with_each_manager[yarn]": 1,

@@ -23,11 +23,14 @@ from storyd.workspace.settings import config_dir
 from storyd.workspace.snapshot import Snapshot
 from storyd.workspace.variables import assigned_variables, project_variables
 from storyd.workspace.workspace import Workspace
+from storyd_shared import system
 from storyd_shared.errors import StorydError
 from storyd_shared.output import write_output
 from storyd_shared.real_paths import real_path
 
 PAGE, _PREVIEW = "index.html", "preview"
+# Without it, GitHub Pages leaves out files whose names start with an underscore.
+_NO_JEKYLL = ".nojekyll"
 
 _MARK = b'<meta name="generator" content="storyd shared">'
 _SHOWN_OF_A_NOTE = (
@@ -102,9 +105,7 @@ def make_copy(workspace: Workspace, sharing: Sharing, make_page: Callable[[objec
         ],
     }
     preview = preview_files(built, blocks, workspace.read(loading_policy, caller), static, scrubber)
-    made = {PAGE: scrubber.scrubbed(make_page(data)).encode()}
-    # Without it, GitHub Pages leaves out files whose names start with an underscore.
-    made[".nojekyll"] = b""
+    made = {PAGE: scrubber.scrubbed(make_page(data)).encode(), _NO_JEKYLL: b""}
     return Copy(made | {f"{_PREVIEW}/{name}": content for name, content in preview.items()}, sorted(scrubber.found))
 
 
@@ -117,6 +118,16 @@ def _request(snapshot: Snapshot, source: str, variables: tuple[str, ...]) -> Bui
 def write_copy(copy: Copy, folder: str) -> None:
     """Replaces the folder's earlier copy, if it has one, and leaves its other files alone."""
     check_folder(folder)
-    shutil.rmtree(Path(folder, _PREVIEW), ignore_errors=True)
-    for name, content in copy.files.items():
-        write_output(f"{folder}/{name}", content)
+    # All is written first, so that a full disk does not cost the earlier copy.
+    staged = f"{folder}/.storyd-share"
+    shutil.rmtree(staged, ignore_errors=True)
+    try:
+        for name, content in copy.files.items():
+            write_output(f"{staged}/{name}", content)
+        shutil.rmtree(Path(folder, _PREVIEW), ignore_errors=True)
+        for name in (PAGE, _NO_JEKYLL, _PREVIEW):
+            system.replace(f"{staged}/{name}", f"{folder}/{name}")
+    except OSError as error:
+        raise StorydError("write-failed", f"{folder} cannot be written: {error.strerror}.") from None
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
