@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from storyd.analysis.usage.reading import read_uses
+from storyd.analysis.usage.spellings import other_names
 
 CLASSES = {
     "text": ("a.tsx", '<p className="a  md:b" />', "a md:b"),
@@ -112,3 +113,25 @@ def test_reading_for_some_words_gives_their_elements_as_a_whole_reading_does():
         "Dial": ["B", "i", "b", "s", "Knob", "Card"],
     }.items():
         assert read_uses("a.tsx", text, {word}).elements == tuple(item for item in whole if item.name in names)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("import { button as Knob, a as b } from './ui';", {"Knob"}),
+        ("export {\n  button as Knob, // Old.\n  /* x */ other\n};", {"Knob"}),
+        ("export { button as default };", {"/file"}),
+        ("/** Doc. */ const Fancy = styled(button);", {"Fancy"}),
+        ("/**\n * Note: the button as a link, or\n * Else = button\n */", set()),
+        ("// Todo: button\nconst text = 'Marks the button as active.';", set()),
+        ("/** Marks the button as selected, if so. */", set()),
+    ],
+)
+def test_only_code_gives_a_component_other_names(text, names):
+    assert other_names("/src/file.ts", text, "button") == names
+
+
+def test_the_word_of_a_file_counts_only_in_an_import():
+    assert other_names("/a.tsx", "const A = <button className='button' />;", "/button") is None
+    assert other_names("/a.tsx", "import Knob from '@/ui/button/index.js';", "/button") == {"Knob"}
+    assert other_names("/a.tsx", "const Knob = lazy(() => import('./button'));", "/button") is not None

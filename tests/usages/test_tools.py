@@ -68,6 +68,12 @@ def test_docs_show_real_call_sites_that_break_no_rule(crew):
     assert "usage" not in crew.call("docs.show", id="Stepper")["data"]
 
 
+def test_docs_count_the_uses_that_the_index_has(crew):
+    for id in crew.call("docs.list")["data"]["manifests"]["componentManifest"]["components"]:
+        uses = [use for use in crew.json("code", "usages", id)["usages"] if use["kind"] == "app"]
+        assert crew.call("docs.show", id=id)["data"].get("usage", {"count": 0})["count"] == len(uses), id
+
+
 def test_stories_are_found_by_a_token_and_by_an_installed_component(crew):
     wanted = ["--color-brand-600", "@mantine/core#Badge"]
     results = crew.call("stories.findByComponent", componentPaths=wanted, maxDistance=1)["data"]["results"]

@@ -11,7 +11,7 @@ from storyd.analysis.diagnostics import Position
 from storyd.analysis.usage.model import Element
 from storyd.analysis.usage.samples import is_sound, sample_code
 from storyd.analysis.usage.selectors import SimpleSelector, read_selector, selector_keys
-from storyd.analysis.usage.spellings import import_word, other_names, reference_words
+from storyd.analysis.usage.spellings import FILE_MARK, file_name, other_names, reference_words
 from storyd.services.code.files import app_files_with
 from storyd.services.code.lineage import ComponentKey, key_of, lineage, target_of
 from storyd.services.code.meanings import meaning_id
@@ -110,7 +110,7 @@ def _first_names(snapshot: Snapshot, target: Target, name: str) -> frozenset[str
     names = {name.rpartition(".")[2], name.replace(".", ""), *declared.names[-1:]} - {"default"}
     path = declaration(snapshot, target).path
     if path is not None:
-        names.add(import_word(path))
+        names.add(file_name(path))
     elif declared.specifier is not None:
         names.add(declared.specifier.rpartition("/")[2] if declared.names[:1] == ("default",) else name)
     if project_framework(snapshot).known is Framework.VUE:
@@ -123,11 +123,11 @@ def _spellings(snapshot: Snapshot, first_names: frozenset[str]) -> tuple[frozens
     """Gives every name that the component may go by, and the files that spell one."""
     names, files = sorted(first_names), set()
     for name in names:
-        for path in app_files_with(snapshot, name):
+        for path in app_files_with(snapshot, name.removeprefix(FILE_MARK)):
             if (others := _other_names(snapshot, path, name)) is not None:
                 files.add(path)
                 names += sorted(others.difference(names))
-    return frozenset(names), tuple(sorted(files))
+    return frozenset(name.removeprefix(FILE_MARK) for name in names), tuple(sorted(files))
 
 
 @saved_query

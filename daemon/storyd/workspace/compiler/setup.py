@@ -24,7 +24,7 @@ _FIXED |= dict.fromkeys(
     ("strict", "allowJs", "noEmit", "skipLibCheck", "resolveJsonModule", "allowImportingTsExtensions"), True
 )
 _KEPT_LISTS = ("types", "typeRoots", "rootDirs", "customConditions", "moduleSuffixes")
-_AUGMENTATION = re.compile(rb"""\bdeclare\s+(?:global\b|module\s+["'])""")
+_AUGMENTATION = re.compile(rb"""declare(?<!\wdeclare)\s+(?:global\b|module\s+["'])""")
 # Every custom element declares its own tag, which would put a whole library into each program.
 _OWN_TAG = re.compile(rb"declare\s+global\s*\{\s*interface\s+HTMLElement(?:TagName|Event)Map\s*\{[^{}]*\}\s*\}")
 _MODULE_SYNTAX = re.compile(rb"^(?:\xef\xbb\xbf)?(?:import|export)\b", re.M)
@@ -48,7 +48,7 @@ class Setup:
 def _read_is_global(path: str) -> bool:
     """A module's types matter only to those that import it, unless it augments another's or brings global ones."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             content = file.read() if os.fstat(file.fileno()).st_size <= disk.MAX_FILE_BYTES else b""
     except OSError:
         return False
