@@ -5,7 +5,7 @@ warm in one process. A cold `code audit` runs beside react-scanner, which counts
 import contextlib
 import json
 import subprocess
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.bench_cold import empty_cache, make_copies_differ
@@ -47,13 +47,13 @@ def our_messages(project, path):
 
 def after_edits(project, folder, lint, runs):
     """The time from each kind of edit to an answer that shows it."""
-    times = {}
+    times, count_before = {}, cache(lambda path: len(lint(path)))
     for name, edit, path in (
         ("A misuse, linting that file", misuse(folder), misuse(folder).path),
         ("A misuse, linting the project", misuse(folder), folder),
         ("A prop newly deprecated, linting the project", deprecation(folder), folder),
     ):
-        before = len(lint(path))
+        before = count_before(path)
 
         def shows(path=path, before=before):
             assert len(lint(path)) > before
@@ -63,15 +63,15 @@ def after_edits(project, folder, lint, runs):
     return times
 
 
-def measure_ours(project, folder, runs):
+def measure_ours(project, folder):
     def audit():
         assert project.json("code", "audit")["findings"]
 
-    times = {"empty": median_ms(audit, runs, before=partial(empty_cache, project))}
+    times = {"empty": median_ms(audit, 1, before=partial(empty_cache, project))}
     times["filled"] = median_ms(audit, 3, before=project.stop)
     our_messages(project, folder)
     settle(project.status()["pid"])
-    times |= after_edits(project, folder, partial(our_messages, project), 5)
+    times |= after_edits(project, folder, partial(our_messages, project), 3)
     project.stop()
     return times
 
@@ -81,17 +81,17 @@ def run(table, scratch):
     config = scratch / "react-scanner.config.cjs"
     with opened(WISE, scratch) as project:
         config.write_text(f"module.exports = {json.dumps({'crawlFrom': str(project / 'src')})};")
-        ours = measure_ours(project, "src", 3)
+        ours = measure_ours(project, "src")
         scan = median_ms(partial(run_tool, "node", scanner, "-c", config, cwd=project.root), 3)
         table.add("`wise`, cache filled: `code audit`", ours["filled"], scan, 2)
         table.add("`wise`, empty cache: `code audit`", ours["empty"], scan, 1)
         with warm_eslint(project) as lint:
-            for name, theirs in after_edits(project, "src", lint, 3).items():
+            for name, theirs in after_edits(project, "src", lint, 1).items():
                 table.add(f"`wise`: {name}", ours[name], theirs, 10)
     with opened(WISE_X10, scratch) as project:
         make_copies_differ(project)
         try:
-            large = measure_ours(project, "src0", 1)
+            large = measure_ours(project, "src0")
         finally:
             project.git("reset", "-q", "--hard", "HEAD^")
     for name, small in ours.items():

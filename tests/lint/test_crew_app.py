@@ -81,6 +81,7 @@ MARKUP = {
     "a button that is styled by hand": ('<button className="w-full p-2" />', [("element-raw", "components-button")]),
     "an icon that can be clicked": ('<button className="ml-1 rounded-full outline-none" />', []),
     "a style with no box": ("<button style={{ border: 0, background: 'none' }}>Undo</button>", []),
+    "one of several choices": ("<button className={props.plan === 1 ? 'p-1 border' : 'p-1'} />", []),
     "an icon alone": ("<button> <Plain /> </button>", [("element-raw", "@mantine/core#ActionIcon")]),
     "an icon and a word": ("<button>Add <Plain /></button>", [("element-raw", "components-button")]),
     "a customised element": ('<button is="x-button" />', []),

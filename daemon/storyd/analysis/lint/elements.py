@@ -44,6 +44,8 @@ _BOX_UTILITY = re.compile(r"(?:[\w-]+:)*(?:bg-|border|underline|p[xy]?-(?!0$)|bt
 _FEWEST_UTILITIES = 2
 # With one of these a button is a toggle, a disclosure or an item of a list.
 _STATES = ("aria-pressed", "aria-expanded", "aria-current", "aria-selected", "aria-checked")
+# As in `plan === "yearly" ? "bg-sky-700" : ""`, which marks the chosen one of several.
+_IS_CHOSEN = re.compile(r"\s===?\s")
 _PLAIN_ENDING = re.compile(r"(?:Element|Component|Root|Base|Inner|Impl)$")
 _LENDS_BEHAVIOUR = ("asChild", "render")
 
@@ -87,7 +89,7 @@ def _has_no_box(element: Element, classes: set[str]) -> bool:
     return is_styled_here and not element.attribute("style") and not any(map(_BOX_UTILITY.match, classes))
 
 
-def _is_another_control(element: Element, classes: Sequence[ClassName]) -> bool:
+def _is_another_control(element: Element, classes: Sequence[ClassName], text: str) -> bool:
     """Tells whether the element only lends its behaviour to something that looks quite different."""
     given = [attribute.extent for name in CLASS_ATTRIBUTES if (attribute := element.attribute(name))]
     names = {item.name for item in classes if any(extent.holds(item.extent.start) for extent in given)}
@@ -97,7 +99,8 @@ def _is_another_control(element: Element, classes: Sequence[ClassName]) -> bool:
         return False
     if element.name != "input" and _has_no_box(element, names):
         return True
-    is_item = bool(given) and any(map(element.attribute, (*_STATES, "key")))
+    is_choice = element.name == "button" and any(_IS_CHOSEN.search(text, *extent) for extent in given)
+    is_item = is_choice or (bool(given) and any(map(element.attribute, (*_STATES, "key"))))
     is_empty = _word(element, "type", "") == "button" and element.name == "input" and not element.attribute("value")
     return is_item or is_empty or names >= _BARE_CLASSES or not names.isdisjoint(_OTHER_SHAPE_CLASSES)
 
@@ -128,8 +131,8 @@ def replaceable_elements(uses: FileUses, text: str, file_name: str) -> Iterator[
         is_lent = before is not None and before.whole.holds(element.extent.start)
         if not names or (before and is_lent and any(map(before.attribute, _LENDS_BEHAVIOUR))):
             continue
-        if not _is_building_block(element, names, element.owner or file_name) and not _is_another_control(
-            element, uses.classes
-        ):
+        if _is_building_block(element, names, element.owner or file_name):
+            continue
+        if not _is_another_control(element, uses.classes, text):
             is_icon = names == _BUTTON and after is not None and _holds_only_a_picture(element, after, text)
             yield element, _ICON_BUTTON if is_icon else names

@@ -28,6 +28,7 @@ from storyd.analysis.lint.tokens import (
     unknown_violation,
     variable_violations,
 )
+from storyd.analysis.spec.shapes import Block
 from storyd.analysis.tokens.model import Token
 from storyd.analysis.usage.model import Element, FileKind, FileUses, Form
 from storyd.services.code.briefs import brief_of
@@ -174,25 +175,27 @@ class _FileLinter:
         names = [item.name for item in element.attributes if used.has_stories or not _USUAL_PROP.fullmatch(item.name)]
         if not names or self._off.issuperset(ON_PROPS):
             return
-        is_typescript = self._path.endswith(_TYPESCRIPT) and element.reference is not None
         brief = brief_of(self._snapshot, used.target)
-        found = list(prop_violations(element, brief.block, is_typescript=is_typescript)) if brief else []
-        if self._kind is FileKind.MOCKUP and brief is not None:
-            # A spec's values have forms of their own, which its checker knows.
-            found = [violation for violation in found if violation.code is Rule.PROP_DEPRECATED]
+        found = self._misfits(element, used, brief.block) if brief else []
         # A first look may miss a prop or a value that the component takes.
         if brief is None or any(violation.code is not Rule.PROP_DEPRECATED for violation in found):
             block = block_of(self._snapshot, used.target)
             if block.lacks_compiler:
                 self._notes.append(f"Props were not checked. {block.gap}")
-            found = list(prop_violations(element, block, is_typescript=is_typescript))
-        yield from (violation for violation in found if not self._is_meant(violation, element, used))
+            found = self._misfits(element, used, block)
+        yield from found
+
+    def _misfits(self, element: Element, used: UsedComponent, block: Block) -> list[Violation]:
+        is_typescript = self._path.endswith(_TYPESCRIPT) and element.reference is not None
+        found = prop_violations(element, block, is_typescript=is_typescript)
+        return [violation for violation in found if not self._is_meant(violation, element, used)]
 
     def _is_meant(self, violation: Violation, element: Element, used: UsedComponent) -> bool:
         """Tells whether what the types object to is plainly on purpose."""
         attribute = element.attribute(violation.prop or "")
         if violation.code is Rule.PROP_DEPRECATED:
             return attribute is not None and exemptions.passes_own_deprecated(self._text, attribute)
+        # A spec's values have forms of their own, which its checker knows.
         if self._kind is FileKind.MOCKUP or exemptions.is_known_type_error(self._text, element):
             return True
         if violation.code is not Rule.PROP_UNKNOWN or attribute is None:
