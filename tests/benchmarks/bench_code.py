@@ -14,6 +14,7 @@ from benchmarks.subjects import WISE, WISE_X10, Edit, opened
 from support.packages import npm_packages, run_tool
 
 PEERS = {"eslint": "10.17.0", "typescript-eslint": "8.79.0", "typescript": "5.9.3", "react-scanner": "1.2.0"}
+EMPTY, FILLED = "A cold `code audit`, empty cache", "A cold `code audit`, cache filled"
 
 
 def misuse(folder):
@@ -46,8 +47,8 @@ def our_messages(project, path):
 
 
 def after_edits(project, folder, lint, runs):
-    """The time from each kind of edit to an answer that shows it."""
-    times, count_before = {}, cache(lambda path: len(lint(path)))
+    """Gives the time from each kind of edit to an answer that shows it."""
+    count_before = cache(lambda path: len(lint(path)))
     for name, edit, path in (
         ("A misuse, linting that file", misuse(folder), misuse(folder).path),
         ("A misuse, linting the project", misuse(folder), folder),
@@ -58,22 +59,20 @@ def after_edits(project, folder, lint, runs):
         def shows(path=path, before=before):
             assert len(lint(path)) > before
 
-        times[name] = median_ms(shows, runs if path == folder else 7, before=edit.maker(project))
+        yield name, median_ms(shows, runs if path == folder else 7, before=edit.maker(project))
         project.git("checkout", "--", edit.path)
-    return times
 
 
 def measure_ours(project, folder):
     def audit():
         assert project.json("code", "audit")["findings"]
 
-    times = {"empty": median_ms(audit, 1, before=partial(empty_cache, project))}
-    times["filled"] = median_ms(audit, 3, before=project.stop)
+    yield EMPTY, median_ms(audit, 1, before=partial(empty_cache, project))
+    yield FILLED, median_ms(audit, 3, before=project.stop)
     our_messages(project, folder)
     settle(project.status()["pid"])
-    times |= after_edits(project, folder, partial(our_messages, project), 3)
+    yield from after_edits(project, folder, partial(our_messages, project), 3)
     project.stop()
-    return times
 
 
 def run(table, scratch):
@@ -81,18 +80,17 @@ def run(table, scratch):
     config = scratch / "react-scanner.config.cjs"
     with opened(WISE, scratch) as project:
         config.write_text(f"module.exports = {json.dumps({'crawlFrom': str(project / 'src')})};")
-        ours = measure_ours(project, "src")
+        ours = dict(measure_ours(project, "src"))
         scan = median_ms(partial(run_tool, "node", scanner, "-c", config, cwd=project.root), 3)
-        table.add("`wise`, cache filled: `code audit`", ours["filled"], scan, 2)
-        table.add("`wise`, empty cache: `code audit`", ours["empty"], scan, 1)
+        table.add(f"`wise`: {FILLED}", ours[FILLED], scan, 2)
+        table.add(f"`wise`: {EMPTY}", ours[EMPTY], scan, 1)
         with warm_eslint(project) as lint:
-            for name, theirs in after_edits(project, "src", lint, 1).items():
+            for name, theirs in after_edits(project, "src", lint, 1):
                 table.add(f"`wise`: {name}", ours[name], theirs, 10)
     with opened(WISE_X10, scratch) as project:
         make_copies_differ(project)
         try:
-            large = measure_ours(project, "src0")
+            for name, large in measure_ours(project, "src0"):
+                table.add_growth(name, ours[name], large, 10)
         finally:
             project.git("reset", "-q", "--hard", "HEAD^")
-    for name, small in ours.items():
-        table.add_growth(f"`code audit`, cache {name}" if name in ("empty", "filled") else name, small, large[name], 10)

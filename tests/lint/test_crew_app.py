@@ -175,6 +175,14 @@ def test_a_wrapper_that_takes_no_children_is_not_offered_for_a_use_with_some(cre
     assert choices(crew, files=[SCRATCH]) == []
 
 
+def test_of_two_namesakes_the_nearer_is_offered(crew):
+    divider = "export const Divider = () => <hr />;"
+    crew.write({f"src/{part}/ui/Divider.tsx": divider for part in ("admin", "shop")})
+    for part in ("admin", "shop"):
+        crew.write({f"src/{part}/Home.tsx": page("<hr />")})
+        assert f"src/{part}/ui/Divider.tsx" in found(crew, files=[f"src/{part}/Home.tsx"])[0]["message"]
+
+
 def test_a_css_module_shows_that_an_element_is_another_control(crew):
     sheet = ".other, .cell { border: none; background: transparent }\n.boxed { border: none; background: pink }"
     markup = "<input className={`${looks.cell} a`} />\n<button className={looks.boxed} />"
@@ -343,15 +351,16 @@ def test_installed_components_and_expressions_are_linted_in_a_mockup(crew):
     assert [code for code, _ in choices(crew, since="HEAD")] == ["component-wrapped", "class-unknown", "color-literal"]
 
 
-def test_the_hook_of_init_tells_an_agent_what_it_broke(crew):
+@pytest.mark.parametrize(("agent", "event", "cwd"), [(".claude", "PostToolUse", ".."), (".gemini", "AfterTool", ".")])
+def test_the_hook_of_init_tells_an_agent_what_it_broke(crew, agent, event, cwd):
     other = {"matcher": "Bash", "hooks": []}
-    crew.write({".claude/settings.json": {"hooks": {"PostToolUse": [other]}}})
+    crew.write({f"{agent}/settings.json": {"hooks": {event: [other]}}})
     for _ in range(2):
         crew.text("init", "--hook")
-    kept, added = json.loads((crew / ".claude/settings.json").read_text())["hooks"]["PostToolUse"]
+    kept, added = json.loads((crew / agent / "settings.json").read_text())["hooks"][event]
     assert kept == other
     path = os.pathsep.join([os.path.dirname(STORYD), os.environ["PATH"]])
-    options = {"shell": True, "capture_output": True, "text": True, "cwd": crew.root.parent}
+    options = {"shell": True, "capture_output": True, "text": True, "cwd": crew / cwd}
     options["env"] = os.environ | {"CLAUDE_PROJECT_DIR": str(crew.root), "PATH": path}
     assert subprocess.run(added["hooks"][0]["command"], **options).returncode == 0
     crew.write({SCRATCH: page("<button />")})

@@ -11,7 +11,7 @@ from storyd.analysis.diagnostics import SourceError
 from storyd.analysis.json_insert import with_member
 from storyd.analysis.schema import param
 from storyd.toolsets.declare import Command, Context, Printed
-from storyd.toolsets.init_hook import HOOK_FILE, with_lint_hook
+from storyd.toolsets.init_hook import CLAUDE_HOOK, GEMINI_HOOK, LintHook, with_lint_hook
 from storyd.workspace.atomic import write_project_file
 from storyd.workspace.state import locked
 from storyd_shared import filepath
@@ -28,7 +28,7 @@ _NEXT_STEP = (
 @frozen
 class InitInput:
     folder: str | None = param("The folder that you open in your editor, if it is not the project's.", default=None)
-    hook: bool = param("Also have Claude Code lint after each of its edits.", default=False)
+    hook: bool = param("Also have Claude Code and Gemini CLI lint after each edit.", default=False)
     dry_run: bool = param("Show the changes, and write nothing.", default=False)
 
 
@@ -40,6 +40,7 @@ class _Agent:
     file: str
     key: str
     workspace: str | None = None
+    hook: LintHook | None = None
 
 
 _AGENTS = (
@@ -49,9 +50,10 @@ _AGENTS = (
     _Agent("Gemini CLI", ".gemini/settings.json", "mcpServers"),
     _Agent("Codex", ".codex/config.toml", "mcp_servers"),
 )
-
-
-_HOOK = _Agent("Claude Code's hook", HOOK_FILE, "hooks")
+_HOOKS = (
+    _Agent("Claude Code's hook", ".claude/settings.json", "hooks", hook=CLAUDE_HOOK),
+    _Agent("Gemini CLI's hook", ".gemini/settings.json", "hooks", hook=GEMINI_HOOK),
+)
 
 
 def _server(agent: _Agent, folder: str, ctx: Context) -> dict[str, Any]:
@@ -67,8 +69,8 @@ def _server(agent: _Agent, folder: str, ctx: Context) -> dict[str, Any]:
 
 
 def _with_storyd(old: str, agent: _Agent, folder: str, ctx: Context) -> str:
-    if agent is _HOOK:
-        return with_lint_hook(old, filepath.relpath(ctx.host.workspace.root, folder))
+    if agent.hook is not None:
+        return with_lint_hook(old, agent.hook, filepath.relpath(ctx.host.workspace.root, folder))
     server = _server(agent, folder, ctx)
     if agent.file.endswith(".toml"):
         from storyd.analysis.toml_insert import with_table
@@ -127,7 +129,7 @@ def _init(given: InitInput, ctx: Context) -> Printed:
     folder = root if given.folder is None else real_path(filepath.join(ctx.client.cwd or root, given.folder))
     if not os.path.isdir(folder):
         raise StorydError("usage", f"There is no folder {given.folder}.")
-    agents = (*_AGENTS, _HOOK) if given.hook else _AGENTS
+    agents = (*_AGENTS, *_HOOKS) if given.hook else _AGENTS
     rows = [_row(agent, folder, ctx, is_dry_run=given.dry_run) for agent in agents]
     not_on_path = "`storyd` is not on your PATH, where the agents will look for it. Add it there."
     return Printed(

@@ -120,8 +120,8 @@ def block_of(snapshot: Snapshot, target: Target) -> Block:
 
 
 @query
-def _shared_components(snapshot: Snapshot) -> dict[str, tuple[CatalogEntry, ...]]:
-    """Files the components that are meant for use anywhere by their plain names, those with stories first."""
+def _shared_components(snapshot: Snapshot) -> dict[str, list[CatalogEntry]]:
+    """Files the components that are meant for use anywhere by their plain names."""
     found: dict[str, list[CatalogEntry]] = {}
     for subject in own_subjects(snapshot).values():
         entry = subject.entry
@@ -132,7 +132,7 @@ def _shared_components(snapshot: Snapshot) -> dict[str, tuple[CatalogEntry, ...]
         is_shared = entry.has_stories or (_SHARED_FOLDER.search(shown) and not _FEATURE_FOLDER.search(shown))
         if is_shared and file_kind(snapshot, declared.path) is FileKind.APP:
             found.setdefault(_plain_name(entry.name), []).append(entry)
-    return {name: tuple(sorted(entries, key=lambda item: not item.has_stories)) for name, entries in found.items()}
+    return found
 
 
 def _alternative(snapshot: Snapshot, entry: CatalogEntry) -> Alternative:
@@ -148,8 +148,18 @@ def can_reach(snapshot: Snapshot, folder: str, path: str) -> bool:
     return bool(name and declared_version(snapshot, folder, name))
 
 
+def _namesakes(snapshot: Snapshot, folder: str, name: str) -> list[CatalogEntry]:
+    """Lists the shared components of a name: those with stories first, and then those nearest to a folder."""
+
+    def rank(entry: CatalogEntry) -> tuple[bool, int]:
+        path = _alternative(snapshot, entry).path or ""
+        return not entry.has_stories, -sum(path.startswith(f"{above}/") for above in disk.ancestors(folder))
+
+    return sorted(_shared_components(snapshot).get(_plain_name(name), ()), key=rank)
+
+
 def _own_named(snapshot: Snapshot, folder: str, name: str) -> Alternative | None:
-    found = (_alternative(snapshot, entry) for entry in _shared_components(snapshot).get(_plain_name(name), ()))
+    found = (_alternative(snapshot, entry) for entry in _namesakes(snapshot, folder, name))
     return next((item for item in found if item.path and can_reach(snapshot, folder, item.path)), None)
 
 
@@ -234,7 +244,7 @@ def wrapper_for(snapshot: Snapshot, folder: str, id: str) -> Alternative | None:
     installed = None if id in own_subjects(snapshot) else installed_component(snapshot, id)
     if installed is None:
         return None
-    for entry in _shared_components(snapshot).get(_plain_name(installed.name), ()):
+    for entry in _namesakes(snapshot, folder, installed.name):
         own = _alternative(snapshot, entry)
         # A namesake may be something else altogether, unless it wraps this one or the team has documented it.
         if own.path and can_reach(snapshot, folder, own.path) and _stands_for(snapshot, folder, entry, id):
