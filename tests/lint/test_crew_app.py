@@ -184,8 +184,9 @@ def test_of_two_namesakes_the_nearer_is_offered(crew):
 
 
 def test_a_css_module_shows_that_an_element_is_another_control(crew):
-    sheet = ".other, .cell { border: none; background: transparent }\n.boxed { border: none; background: pink }"
-    markup = "<input className={`${looks.cell} a`} />\n<button className={looks.boxed} />"
+    sheet = ".cell, .search input { background: transparent }\n.boxed { background: pink } .word { top: 0 }"
+    markup = "<input className={`${looks.cell} a`} /><input /><div role='button' className={looks.word} />"
+    markup += "<button className={looks.boxed} />"
     crew.write({"src/pages/a.module.css": sheet, SCRATCH: page(markup, "import looks from './a.module.css';")})
     assert choices(crew, files=[SCRATCH]) == [("element-raw", "components-button")]
     crew.write({"src/pages/a.module.css": sheet.replace("pink", "none")})

@@ -18,7 +18,9 @@ def _indexed_tags(snapshot):
         if target.is_own_file and len(target.names) == 1:
             usages = usage_index(snapshot).by_component.get(id, ())
             tags = (item for item in usages if item.element.form is Form.TAG and item.element.component == id)
-            places = (f"{shown_path(snapshot, item.path)}:{item.position.line + 1}" for item in tags)
+            # The compiler does not read MDX.
+            in_scripts = (item for item in tags if not item.path.endswith(".mdx"))
+            places = (f"{shown_path(snapshot, item.path)}:{item.position.line + 1}" for item in in_scripts)
             found[f"{target.file}#{target.names[0]}"] = sorted(places)
     return found
 

@@ -107,9 +107,9 @@ def _is_another_control(element: Element, classes: Sequence[ClassName], text: st
 
 def is_styled_as_another_control(element: Element, style: Mapping[str, str]) -> bool:
     """As `_is_another_control`, by the CSS properties that the element is given."""
-    has_no_fill = style.get("background-color", style.get("background")) in _NOTHING
-    has_no_box = has_no_fill and style.get("border") in _NOTHING
-    return element.name not in _NEVER_RESHAPED and (has_no_box or not _OTHER_SHAPE_STYLES.isdisjoint(style.items()))
+    usual_fill = "none" if style and element.name in ("div", "span") else None
+    has_no_fill = style.get("background-color", style.get("background", usual_fill)) in _NOTHING
+    return element.name not in _NEVER_RESHAPED and (has_no_fill or not _OTHER_SHAPE_STYLES.isdisjoint(style.items()))
 
 
 def _holds_only_a_picture(element: Element, child: Element, text: str) -> bool:

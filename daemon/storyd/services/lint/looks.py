@@ -1,6 +1,7 @@
 """The CSS that an element is given by its own `style`, and by classes of CSS modules."""
 
 import re
+from collections.abc import Iterator
 
 from storyd.analysis.js.module import SCRIPT_EXTENSIONS, parse_module
 from storyd.analysis.lint.declarations import file_styles
@@ -14,16 +15,25 @@ _MEMBER = re.compile(r"""([\w$]+)(?:\.|\[["'])([\w-]+)""")
 
 
 def style_of(snapshot: Snapshot, path: str, text: str, uses: FileUses, element: Element) -> dict[str, str]:
+    classes = element.attribute("className")
+    members = _MEMBER.findall(text, *classes.extent) if classes else []
     style: dict[str, str] = {}
-    if (classes := element.attribute("className")) and path.endswith(SCRIPT_EXTENSIONS):
-        imports = parse_module(path, text).imports
-        for owner, name in _MEMBER.findall(text, *classes.extent):
-            is_sheet = owner in imports and imports[owner].specifier.endswith(SHEET_EXTENSIONS)
-            if is_sheet and (sheet := resolve_source(snapshot, path, imports[owner].specifier)):
-                style |= _styles_by_selector(snapshot, sheet).get(f".{name}", {})
+    for owner, sheet in _imported_sheets(snapshot, path, text):
+        own = {f".{name}" for holder, name in members if holder == owner}
+        for selector, declared in _styles_by_selector(snapshot, sheet).items():
+            # One with no class is mostly styled through its parent, as by `.search input`.
+            if selector in own or (classes is None and selector.endswith(f" {element.name}")):
+                style |= declared
     if inline := element.attribute("style"):
         style |= {item.property: str(item.value) for item in uses.styles if inline.extent.holds(item.extent.start)}
     return style
+
+
+def _imported_sheets(snapshot: Snapshot, path: str, text: str) -> Iterator[tuple[str, str]]:
+    imports = parse_module(path, text).imports if path.endswith(SCRIPT_EXTENSIONS) else {}
+    for name, origin in imports.items():
+        if origin.specifier.endswith(SHEET_EXTENSIONS) and (sheet := resolve_source(snapshot, path, origin.specifier)):
+            yield name, sheet
 
 
 @query
