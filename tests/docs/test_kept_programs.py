@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from storyd.workspace import cache
+from storyd.workspace import cache, disk
 from storyd.workspace.caller import Caller
 from storyd.workspace.compiler.probe import Target
 from storyd.workspace.compiler.process import CompilerProcess
@@ -76,6 +76,24 @@ def test_an_edit_that_changes_no_import_makes_no_new_program(project, monkeypatc
         put(project, "src/size/index.ts", VERSIONS["src/size/index.ts"][1])
         assert read(workspace)[0].component.props["scale"].type.text == '"x"'
     assert (methods.count("createSnapshot"), methods.count("updateSnapshot")) == (0, 4)
+
+
+def test_an_edit_that_is_undone_while_a_question_runs(project):
+    first, edited = VERSIONS["src/Knob.ts"][:2]
+    with opened(project) as workspace:
+        file = f"{workspace.root}/src/Knob.ts"
+
+        def question(snapshot):
+            disk.digest(snapshot, file)
+            if (project / "src/Knob.ts").read_text() == edited:
+                put(project, "src/Knob.ts", first)
+            return compiled_props(snapshot, Target.exported(file, "Knob"))
+
+        put(project, "src/Knob.ts", first)
+        before = read(workspace)
+        put(project, "src/Knob.ts", edited)
+        assert workspace.read(question, Caller()) == before[0]
+        assert read(workspace) == before
 
 
 @pytest.mark.parametrize("seed", range(20 if FULL else 1))

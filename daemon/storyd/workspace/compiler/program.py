@@ -145,6 +145,9 @@ class Program:
             fileNotifications=notice_of(edited),
             ensurePrograms=True,
         )
+        # The disk is back to what the program read, which the asking snapshot has yet to learn.
+        if not created["projects"]:
+            return None
         program = Program(session, created, overlay)
         projects = created.get("changes", {}).get("changedProjects", {}).values()
         read_again = {path for project in projects for path in project.get("changedFiles", ())}
