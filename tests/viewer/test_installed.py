@@ -64,7 +64,7 @@ def project(make_shared_project):
     manifest["dependencies"] |= {"acme-widgets": "1.0.0", "acme-gauge": "1.0.0"}
     project.write({"package.json": manifest})
     saved = Door(project).write(spec(PAGE), "crew")
-    assert (saved["errors"], saved["warnings"]) == ([], [])
+    assert (saved["errors"], [item["code"] for item in saved["warnings"]]) == ([], ["component-wrapped"])
     return project
 
 

@@ -1,8 +1,10 @@
 """Writes a story's JSX into an exported file, so that the file loads neither Storybook nor the story's own file."""
 
 import re
+from collections.abc import Iterable
 
-from storyd.analysis.evaluation.values import Value
+from storyd.analysis.evaluation.stories import EvaluatedStory
+from storyd.analysis.evaluation.values import UNDEFINED, Value
 from storyd.analysis.examples.snippet import SIDE_EFFECT, Irreducible
 from storyd.analysis.examples.writer import STORIES_IMPORT
 from storyd.analysis.index.model import Entry
@@ -10,10 +12,12 @@ from storyd.analysis.js.module import NAMESPACE, Import
 from storyd.analysis.tsx.layout import Child, is_identifier, pascal_case, string
 from storyd.analysis.tsx.printing import Children, Element
 from storyd.analysis.tsx.stories import StoryCode, story_code
+from storyd.services.docs.catalog import file_meta
 from storyd.services.docs.declaration import identity_of
 from storyd.services.docs.examples import story_with_args, users_import
 from storyd.services.docs.exports import find_import
 from storyd.services.docs.scripts import story_args
+from storyd.services.mockup.blocks import target_block
 from storyd.services.mockup.code_file import CodeFile, path_from_root
 from storyd.services.mockup.names import meanings
 from storyd.workspace import disk
@@ -50,7 +54,9 @@ class StoryWriter:
                 raise Irreducible("its file cannot be read as plain stories")
             if mapped := others.keys() & story_args(self._snapshot, entry).mapped:
                 raise Irreducible(f"it maps the value of {min(mapped)}")
-            code = self._placed(story_code(story, name, others, has_props=bool(others) or has_spread), entry)
+            unused = self._unused_args(entry, story, others)
+            code = story_code(story, name, others.keys() | unused, has_props=bool(others) or has_spread)
+            code = self._placed(code, entry)
         except (Irreducible, RecursionError) as error:
             reason = error if isinstance(error, Irreducible) else "its code is nested too deeply"
             note = f"The story {entry.id} could not be written out, since {reason}. It loads Storybook: replace it."
@@ -58,8 +64,22 @@ class StoryWriter:
             return Element(self._as_portable(entry, name), props)
         if story.decorators:
             self._file.notes.append(f"The decorators of the story {entry.id} are left out. Add what it needs of them.")
+        if unused:
+            listed = ", ".join(sorted(unused))
+            self._file.notes.append(f"These args of the story {entry.id} are no props, and are left out: {listed}.")
+        passed = {key: value for key, value in others.items() if code.takes_props and key not in unused}
         children = [] if code.children is None else [Child(code.children)]
-        return Element(code.tag, others if code.takes_props else {}, list(code.attributes), children=children)
+        return Element(code.tag, passed, list(code.attributes), children=children)
+
+    def _unused_args(self, entry: Entry, story: EvaluatedStory, more: Iterable[str]) -> set[str]:
+        """Finds the args that would go straight to a component which does not take them, as those for a decorator."""
+        component = file_meta(self._snapshot, entry.path).component
+        if component is None or story.render is not UNDEFINED:
+            return set()
+        block = target_block(self._snapshot, component.target)
+        if any(variant.is_open for variant in block.variants):
+            return set()
+        return {name for name in (*story.args.members, *more) if is_identifier(name) and not block.shapes(name)}
 
     def _placed(self, code: StoryCode, entry: Entry) -> StoryCode:
         """Adds a story's imports and declarations to the file, under names that are free there."""
