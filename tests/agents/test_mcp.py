@@ -210,4 +210,5 @@ def test_the_tool_list_is_small_and_says_what_each_tool_does(shared_acme):
         title: hints[effect] for title, effect in effects.items()
     }
     for tool in tools:
+        assert tool["inputSchema"]["properties"].pop("json") == {"type": "boolean"}
         assert all(part["description"] for part in (tool, *tool["inputSchema"]["properties"].values()))

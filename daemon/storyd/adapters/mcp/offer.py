@@ -13,8 +13,8 @@ from storyd.toolsets.host import Host
 from storyd.workspace.settings import settings
 from storyd_shared.errors import StorydError
 
-# The instructions say more of it, once for all tools.
-_JSON_INPUT = {"json": {"type": "boolean", "description": "All JSON."}}
+# The instructions describe it, once for all tools.
+_JSON_INPUT = {"json": {"type": "boolean"}}
 # Every client pays for the list in tokens, so it leaves out what goes without saying.
 _UNLISTED_VALUES: dict[str, tuple[object, ...]] = {
     "additionalProperties": (False,),
@@ -39,6 +39,7 @@ _INSTRUCTIONS = (
     "Before you change something shared, see its uses with {code usages}.",
     "Before you write a component or a story, read {stories instructions}.",
     "After an edit, {stories changed} lists the stories that it reaches.",
+    "{stories diff} says what it looks like.",
     "Check them with {test run}.",
     "Show a visual change to the user with {review create}.",
     "To draft a screen that people can try, start with {mockup blocks}.",
@@ -76,14 +77,17 @@ class Offer:
         return " ".join(filled_in(_INSTRUCTIONS, names))
 
 
-def _brief(schema: dict[str, Any]) -> dict[str, Any]:
+def _brief(schema: dict[str, Any], *, is_item: bool = False) -> dict[str, Any]:
+    """The fields of a list's items go by their names and by the list's description."""
     brief = {key: value for key, value in schema.items() if value not in _UNLISTED_VALUES.get(key, ())}
+    if is_item:
+        brief.pop("description", None)
     if "properties" in brief:
-        brief["properties"] = {name: _brief(field) for name, field in brief["properties"].items()}
+        brief["properties"] = {name: _brief(field, is_item=is_item) for name, field in brief["properties"].items()}
     if "items" in brief:
-        brief["items"] = _brief(brief["items"])
+        brief["items"] = _brief(brief["items"], is_item=True)
     if "anyOf" in brief:
-        brief["anyOf"] = list(map(_brief, brief["anyOf"]))
+        brief["anyOf"] = [_brief(choice, is_item=is_item) for choice in brief["anyOf"]]
     return brief
 
 

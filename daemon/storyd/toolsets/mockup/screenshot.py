@@ -35,7 +35,9 @@ class MockupShotInput:
     width: int | list[int] | None = param("In pixels, or several. By default, the page's.", default=None)
     height: int = param(HEIGHT_HELP, default=DEFAULT_HEIGHT, **SIZE_LIMITS)
     globals: dict[str, Any] = param(GLOBALS_HELP, default=Factory(dict))
-    steps: list[Step] = param("Done in order before the picture.", default=Factory(list))
+    steps: list[Step] = param(
+        "Done first. Each has one action, on a control's name or a key; `type` needs `into`.", default=Factory(list)
+    )
 
 
 def _mockup(given: MockupShotInput, ctx: Context) -> Outcome:

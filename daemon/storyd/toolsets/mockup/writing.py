@@ -37,7 +37,7 @@ class WriteInput:
     tsx: str | None = param("The whole mockup as React code, or with `node` the JSX of that node.", default=None)
     node: str | None = param("The id of the one node that `tsx` replaces.", default=None)
     edits: list[Edit] = param(
-        "In place of `tsx`: changes to the TSX that you last sent, saved or refused, or last read.",
+        "In place of `tsx`: changes to the TSX last sent or read. `old` must occur once.",
         default=Factory(list),
     )
     spec: dict[str, Any] | str | None = param("In place of `tsx`: spec.json itself.", default=None, **JSON_TEXT)
