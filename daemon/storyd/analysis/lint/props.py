@@ -141,17 +141,22 @@ def _unknown(element: Element, attribute: Attribute, block: Block, *, is_typescr
     yield Violation(Rule.PROP_UNKNOWN, _name_extent(attribute), message, nearest, replacement, is_known)
 
 
-def _invalid(
-    element: Element, attribute: Attribute, constant: Constant, block: Block, *, is_typescript: bool
-) -> Iterator[Violation]:
+def _is_accepted(attribute: Attribute, constant: Constant, block: Block, *, is_typescript: bool) -> bool:
     shapes, value = block.shapes(attribute.name), constant.value
     # Whether null may be given depends on the project's own compiler options.
     if value is None or block.gap or attribute.name in (*_ALWAYS_TAKEN, *block.element_props) or _fits(value, shapes):
-        return
+        return True
     # An attribute's value ends up as text, whichever way it is written.
     is_attribute = "-" in attribute.name or (not is_typescript and attribute.name in _NUMERIC_ATTRIBUTES)
-    if is_attribute and isinstance(value, str) and value.isdecimal() and _fits(int(value), shapes):
+    return is_attribute and isinstance(value, str) and value.isdecimal() and _fits(int(value), shapes)
+
+
+def _invalid(
+    element: Element, attribute: Attribute, constant: Constant, block: Block, *, is_typescript: bool
+) -> Iterator[Violation]:
+    if _is_accepted(attribute, constant, block, is_typescript=is_typescript):
         return
+    shapes, value = block.shapes(attribute.name), constant.value
     choices = [choice for shape in shapes for choice in shape.literals if isinstance(choice, str)]
     nearest = closest(value, choices) if isinstance(value, str) else None
     message = f"`{attribute.name}` of {element.name} must be {describe_shapes(shapes)}, and not {quote(value)}"

@@ -1,7 +1,7 @@
 """What changed between two versions of a spec, node by node and in a few words."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal
@@ -113,12 +113,16 @@ def changes_between(before: object, after: object) -> list[Change]:
         if parent is None or was.own != item.own:
             values = (_values(each.node, nodes, ("id",) if parent else ("tree",)) for each in (was, item))
             found += _changed(_label(was), (was.path, item.path), *values)
+    return [*found, *_removals(old)]
+
+
+def _removals(old: Iterable[Item]) -> Iterator[Change]:
+    """Names only the outermost of the nodes that went together."""
     for item in old:
         holder = item.parent and item.parent.partner
         if item.partner is None and (holder or item.parent is None):
             place = _label(holder) if holder else ""
-            found.append(Change("removed", _label(item), item.path, None, place, holder.path if holder else None))
-    return found
+            yield Change("removed", _label(item), item.path, None, place, holder.path if holder else None)
 
 
 def _detail(change: Change) -> str:

@@ -11,12 +11,11 @@ from storyd.services.diff.pictures import difference
 from storyd.services.diff.takes import Take
 
 
-def judge(before: Take | None, after: Take | None, edited: Collection[str] = ()) -> Result:
-    """One of the two may be missing."""
+def _uncompared(before: Take | None, after: Take | None) -> Result:
     known = after or before
     assert known is not None
     old_errors = before.errors if before else ()
-    result = Result(
+    return Result(
         known.subject,
         known.variant,
         Verdict.IDENTICAL,
@@ -26,6 +25,11 @@ def judge(before: Take | None, after: Take | None, edited: Collection[str] = ())
         before_failure=before.failure if before and after else None,
         new_errors=tuple(error for error in after.errors if error not in old_errors) if after else (),
     )
+
+
+def judge(before: Take | None, after: Take | None, edited: Collection[str] = ()) -> Result:
+    """One of the two may be missing."""
+    result = _uncompared(before, after)
     if result.failure or result.before_failure:
         return evolve(result, verdict=Verdict.FAILED, new_errors=())
     if before is None or after is None or before.picture is None or after.picture is None:

@@ -82,15 +82,7 @@ def _differs_outside_bodies(snapshot: Snapshot, path: str, old_text: str) -> boo
 
 def _newly_caused(snapshot: Snapshot, findings: list[LintFinding], causes: list[Edit], since: str) -> list[LintFinding]:
     """Asks the commit's own components and tokens, but only about findings that a changed file may be behind."""
-    paths = frozenset(edit.path for edit in causes)
-    has_other_tokens = any(not path.endswith(SCRIPT_EXTENSIONS) or "tailwind" in path for path in paths)
-    has_other_tokens = has_other_tokens or not paths.isdisjoint(token_chooser(snapshot).files if findings else ())
-    doubtful = [
-        item
-        for item in findings
-        if (item.code in _OF_TOKENS and (has_other_tokens or any(item.marked in edit.old_text for edit in causes)))
-        or (item.code in _OF_COMPONENTS and _may_have_changed(snapshot, item.component, paths))
-    ]
+    doubtful = _maybe_caused(snapshot, findings, causes) if findings else []
     commit = git.base_commit(snapshot, since) if doubtful else None
     if commit is None:
         return []
@@ -101,6 +93,19 @@ def _newly_caused(snapshot: Snapshot, findings: list[LintFinding], causes: list[
     for path, found in groupby(others, key=lambda item: item.path):
         new += new_findings(list(found), old[path]) if path in old else []
     return new + [item for item in doubtful if item.code is Rule.CLASS_UNKNOWN and item.marked in lost_classes]
+
+
+def _maybe_caused(snapshot: Snapshot, findings: list[LintFinding], causes: list[Edit]) -> list[LintFinding]:
+    paths = frozenset(edit.path for edit in causes)
+    has_other_styles = any(not path.endswith(SCRIPT_EXTENSIONS) or "tailwind" in path for path in paths)
+    has_other_tokens = has_other_styles or not paths.isdisjoint(token_chooser(snapshot).files)
+
+    def is_doubtful(item: LintFinding) -> bool:
+        if item.code in _OF_TOKENS and (has_other_tokens or any(item.marked in edit.old_text for edit in causes)):
+            return True
+        return item.code in _OF_COMPONENTS and _may_have_changed(snapshot, item.component, paths)
+
+    return list(filter(is_doubtful, findings))
 
 
 def _may_have_changed(snapshot: Snapshot, id: str | None, changed: frozenset[str]) -> bool:
