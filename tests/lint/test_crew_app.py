@@ -185,7 +185,7 @@ def test_of_two_namesakes_the_nearer_is_offered(crew):
 
 def test_a_css_module_shows_that_an_element_is_another_control(crew):
     sheet = ".cell, .search input { background: transparent }\n.boxed { background: pink } .word { top: 0 }"
-    markup = "<input className={`${looks.cell} a`} /><input /><div role='button' className={looks.word} />"
+    markup = "<input className={`${looks.cell} ${props.on && looks.boxed}`} /><input /><div role='button' className={looks.word} />"
     markup += "<button className={looks.boxed} />"
     crew.write({"src/pages/a.module.css": sheet, SCRATCH: page(markup, "import looks from './a.module.css';")})
     assert choices(crew, files=[SCRATCH]) == [("element-raw", "components-button")]

@@ -23,7 +23,8 @@ def style_of(snapshot: Snapshot, path: str, text: str, uses: FileUses, element: 
         for selector, declared in _styles_by_selector(snapshot, sheet).items():
             # One with no class is mostly styled through its parent, as by `.search input`.
             if selector in own or (classes is None and selector.endswith(f" {element.name}")):
-                style |= declared
+                # A later class mostly stands for a passing state, such as being open.
+                style = declared | style
     if inline := element.attribute("style"):
         style |= {item.property: str(item.value) for item in uses.styles if inline.extent.holds(item.extent.start)}
     return style
