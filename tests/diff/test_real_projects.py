@@ -11,6 +11,7 @@ from changes.browser import chromium
 from diff.mutations import crew_mutations, fresh_picture, navikt_mutations
 from support.apps import make_app
 from support.drawable import navikt_live, with_every_snapshot
+from support.wire import Wire
 
 pytestmark = pytest.mark.timeout(3600)
 
@@ -26,7 +27,9 @@ def project(request, make_project, tmp_path):
     else:
         project = with_every_snapshot(navikt_live(tmp_path / "navikt-live"))
     project.commit()
-    yield project
+    # The open connection keeps the daemon, and so its Storybook, while a test takes pictures of its own.
+    with Wire(project):
+        yield project
     project.stop()
 
 
