@@ -28,11 +28,11 @@ USUAL = {
 } | dict.fromkeys(("margin-top", "margin-right", "margin-bottom", "margin-left"), "0px")
 
 
-def tag(name, *children, text="", by=(), y=0, **style):
+def tag(name, *children, text="", by=(), classes=(), y=0, **style):
     def add(parent, page):
         own = defaultdict(str, USUAL | {key.replace("_", "-"): value for key, value in style.items()})
         own["visibility"] = "visible"
-        page.append(element := Element(parent, name, "", (), tuple(by), text, {}, own, Box(0, y, 100, 20)))
+        page.append(element := Element(parent, name, "", classes, tuple(by), text, {}, own, Box(0, y, 100, 20)))
         for child in children:
             child(element, page)
         return page
@@ -115,6 +115,11 @@ def test_the_component_is_the_edited_one_or_else_the_projects_innermost():
     assert (
         causes(*sides, edited={"fields"}) == causes(*sides, edited={"datefield"}) == ["DateField: padding 0px to 1px"]
     )
+
+
+def test_a_class_that_is_named_after_an_outer_component_names_that_one():
+    tagged = {"by": (Owner("Text", "Text"), Owner("Tag", "Tag")), "classes": ("kit-tag--info", "kit-text")}
+    assert causes([tag("a", **tagged)], [tag("a", **tagged, padding="1px")]) == ["Tag: padding 0px to 1px"]
 
 
 ROWS = st.lists(st.tuples(st.sampled_from("abp"), st.sampled_from(["", "x", "y"])), max_size=12)

@@ -48,13 +48,19 @@ def _selector(element: Element) -> str:
 
 
 def _component(element: Element, edited: Collection[str]) -> str | None:
-    """Prefers a component whose file was edited, then the project's innermost, then the installed one that it used."""
+    """Prefers a component whose file was edited, then the project's own that the element's class is named after.
+
+    After those come the project's innermost, and the installed one that it used.
+    """
     names = [
         owner.name
         for owner in element.owners
         if any(name_key(name) in edited for name in (owner.name, owner.file) if name)
     ]
-    names += [owner.name for owner in element.owners if owner.file]
+    own = [owner.name for owner in element.owners if owner.file]
+    block = name_key(re.split("__|--", element.classes[0])[0]) if element.classes else ""
+    names += [name for name in own if block.endswith(name_key(name))]
+    names += own
     names += [owner.name for owner in reversed(element.owners)]
     return next(iter(names), None)
 
