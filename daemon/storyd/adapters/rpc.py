@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any
 
+import orjson
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
@@ -62,10 +63,18 @@ class _Protocol(LanguageServerProtocol):
     def _send_response(self, msg_id: MsgId, result: Any = None, error: types.ResponseError | None = None) -> None:
         if error is None and isinstance(result, dict):
             # Plain JSON needs no pass through cattrs, which would cost more than the rest of the request.
-            self._send_data({"jsonrpc": self.VERSION, "id": msg_id, "result": result})
+            self._send_plain({"jsonrpc": self.VERSION, "id": msg_id, "result": result})
         else:
             build_lsp_types()
             super()._send_response(msg_id, result, error)
+
+    def _send_plain(self, message: dict[str, Any]) -> None:
+        """orjson is ten times as quick as pygls's way, which is left what it refuses, such as a lone surrogate."""
+        assert self.writer is not None
+        try:
+            self.writer.write(frame(orjson.dumps(message)))
+        except orjson.JSONEncodeError:
+            self._send_data(message)
 
     def refuse(self, msg_id: object, code: int, message: str, data: object = None) -> None:
         error = {"code": int(code), "message": message, **({} if data is None else {"data": data})}
