@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from faults.trouble import until
 from storyd.toolsets.declare import Client
 from storyd.toolsets.host import Host
 from storyd.workspace.caller import Caller
@@ -219,13 +220,14 @@ def test_a_moved_ref_is_seen_loose_or_packed(live):
 def test_git_runs_only_after_a_change(live, git_runs):
     project = live(TAG)
     project.replace("src/tag.js", "1", "2")
-    # A reading that a write may have overlapped is not kept, so the first few may run git again.
-    for _ in range(20):
+
+    def runs_no_git():
         git_runs.clear()
         assert project.changed_ids(since="main") == {"tag--one"}
-        if not git_runs:
-            break
-    assert git_runs == []
+        return git_runs == []
+
+    # A reading that a write may have overlapped is not kept, so the first few may run git again.
+    until(runs_no_git, seconds=30)
     project.commit()
     assert project.changed_ids(since="main") == set()
     assert git_runs != []
