@@ -16,6 +16,7 @@ SLICES = {
     "diff/test_real_projects.py": 0,
     "diff/test_setups.py": 0,
     "docs/test_framework_corpus.py": 1,
+    "docs/test_icons.py::test_a_delete_icon": 2,
     "docs/test_library_apps.py::test_props_agree": 1,
     "editors/test_vscode.py::test_a_mistake_is_marked": 1,
     "editors/test_vscode.py": 0,
@@ -32,6 +33,7 @@ SLICES = {
     "viewer/test_review_page.py::test_a_failed": 1,
     "viewer/test_review_page.py::test_the_keys": 1,
     "viewer/test_review_page.py": 0,
+    "viewer/test_versions.py::test_factories": 0,
 }
 
 
