@@ -235,6 +235,12 @@ def test_a_spec_that_was_written_as_json_keeps_its_forms(seed):
     assert longer["pages"][:-1] == old["pages"]
 
 
+def test_an_attribute_may_be_named_in_any_script_and_with_a_namespace():
+    spec = read('export const A = () => <Card größe="1" xlink:title="2" />;')
+    assert read(print_draft(spec)) == spec
+    assert [issue.code for issue in compiled('export const A = () => <Card a🌱="1" />;')[1]] == ["tsx-syntax"]
+
+
 def test_no_damage_to_a_draft_makes_the_reader_fail():
     chance, accepted = random.Random(1), 0
     for _ in range(20_000 if FULL else 150):

@@ -280,6 +280,8 @@ class ElementReader:
             name = f"...{item.start_byte}" if is_spread else text(nodes.first_part(item))
             if name in attributes:
                 self._source.refuse(item, f"{name} is given twice. Keep one.", "key-duplicate")
+            elif not is_spread and not layout.is_attribute_name(name):
+                self._source.refuse(item, f"{name} cannot be the name of an attribute.", SYNTAX)
             elif is_spread and not is_a(nodes.first_part(item), "spread_element"):
                 self._source.refuse(item, "An attribute is written name={value} or {...props}.", SYNTAX)
             elif is_a(parts(item)[-1], "jsx_expression") and is_a(_written(item), "jsx_expression", "spread_element"):

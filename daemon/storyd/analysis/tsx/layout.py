@@ -9,7 +9,6 @@ from storyd.analysis.examples.snippet import indent
 _WIDTH = 80
 _WIDTH_OF_VALUE = 72
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
-_ATTRIBUTE_NAME = re.compile(r"[A-Za-z_$][A-Za-z0-9_$-]*")
 
 
 class Child(NamedTuple):
@@ -55,15 +54,22 @@ def in_parentheses(element: str) -> str:
     return f"(\n  {indent(element)}\n)" if "\n" in element else element
 
 
+def is_attribute_name(name: str) -> bool:
+    """JSX takes an identifier with hyphens in it, after a namespace if there is one."""
+    words = name.replace("$", "_").split(":", 1)
+    return all(not word.startswith("-") and word.replace("-", "_").isidentifier() for word in words)
+
+
 def attribute(key: str, value: object, code: str) -> str:
     """`code` is that of `value`."""
-    if not _ATTRIBUTE_NAME.fullmatch(key):
+    if not is_attribute_name(key):
         return spread_attribute(key, code)
     if value is True:
         return key
     if isinstance(value, str) and _is_plain(value, '"&\\'):
         return f'{key}="{value}"'
-    return f"{key}={{\n  {indent(code)}\n}}" if code[0] == "<" and "\n" in code else f"{key}={{{code}}}"
+    is_long_element = code.startswith("<") and "\n" in code
+    return f"{key}={{\n  {indent(code)}\n}}" if is_long_element else f"{key}={{{code}}}"
 
 
 def spread_attribute(key: str, code: str) -> str:
