@@ -1,7 +1,6 @@
 """Writes a story's JSX into an exported file, so that the file loads neither Storybook nor the story's own file."""
 
 import re
-from collections.abc import Iterable
 
 from storyd.analysis.evaluation.stories import EvaluatedStory
 from storyd.analysis.evaluation.values import UNDEFINED, Value
@@ -54,7 +53,7 @@ class StoryWriter:
                 raise Irreducible("its file cannot be read as plain stories")
             if mapped := others.keys() & story_args(self._snapshot, entry).mapped:
                 raise Irreducible(f"it maps the value of {min(mapped)}")
-            unused = self._unused_args(entry, story, others)
+            unused = self._unused_args(entry, story)
             code = story_code(story, name, others.keys() | unused, has_props=bool(others) or has_spread)
             code = self._placed(code, entry)
         except (Irreducible, RecursionError) as error:
@@ -71,7 +70,7 @@ class StoryWriter:
         children = [] if code.children is None else [Child(code.children)]
         return Element(code.tag, passed, list(code.attributes), children=children)
 
-    def _unused_args(self, entry: Entry, story: EvaluatedStory, more: Iterable[str]) -> set[str]:
+    def _unused_args(self, entry: Entry, story: EvaluatedStory) -> set[str]:
         """Finds the args that would go straight to a component which does not take them, as those for a decorator."""
         component = file_meta(self._snapshot, entry.path).component
         if component is None or story.render is not UNDEFINED:
@@ -79,7 +78,8 @@ class StoryWriter:
         block = target_block(self._snapshot, component.target)
         if any(variant.is_open for variant in block.variants):
             return set()
-        return {name for name in (*story.args.members, *more) if is_identifier(name) and not block.shapes(name)}
+        names = story_args(self._snapshot, entry).names
+        return {name for name in names if is_identifier(name) and not block.shapes(name)}
 
     def _placed(self, code: StoryCode, entry: Entry) -> StoryCode:
         """Adds a story's imports and declarations to the file, under names that are free there."""
