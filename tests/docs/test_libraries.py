@@ -239,7 +239,7 @@ def test_a_page_or_a_row_does_not_wrap_its_layout(project):
 
 def test_a_miss_says_what_was_searched(project):
     text = project.text("docs", "search", "xylophone")
-    assert "5 components of the project" in text and "@acme/kit" in text
+    assert "6 components of the project" in text and "@acme/kit" in text
     assert "not installed: absent." in text
 
 
