@@ -90,7 +90,7 @@ def run(table, scratch):
                     in_panel = edit_to_paint(typing(page), frame, first=EDITS + 2)
                     page.goto(f"{project.status()['storybook']['url']}/iframe.html?id=big--page")
                     theirs = edit_to_paint(saving(project, STORY), page.locator("body"))
-                table.add(f"Edit to paint, {count:,} nodes", ours, theirs, 2)
+                table.add(f"Edit to paint, {count:,} nodes", ours, theirs, 3)
                 table.add(f"A change in the panel beside a saved edit, {count:,} nodes", in_panel, ours, 1)
         for words in (("stories", "screenshot", "actions-button--primary"), ("mockup", "screenshot", "sign-in")):
             table.add(f"`{' '.join(words[:2])}`, warm", median_ms(lambda words=words: project.text(*words), 5))
