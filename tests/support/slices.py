@@ -26,6 +26,7 @@ SLICES = {
     "faults/test_drafts_and_pictures.py::test_drawing": 0,
     "faults/test_disk.py": 14,
     "faults/test_layouts.py::test_the_whole_job": 1,
+    "platforms/test_angular_builder.py::test_the_builder": 0,
     "platforms/test_managers.py::test_a_monorepo_gives_the_same_answers_with_each_manager[yarn]": 1,
     "platforms/test_managers.py": 3,
     "test_corpus.py::test_storybooks_manifests": 0,

@@ -23,6 +23,8 @@ from storyd_shared.real_paths import real_path
 log = logging.getLogger(__name__)
 
 _START_SECONDS = 180
+# Storybook's last word on a failed start. Under Angular's builder the process lives on after it.
+_GAVE_UP = "Broken build, fix the error above."
 _LOOPBACK = {"localhost": "localhost", "127.0.0.1": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::1": "::1", "::": "::1"}
 
 
@@ -79,11 +81,11 @@ class DevServer:
             caller.check()
             if self._has_answered:
                 raise StorydError("timeout", "Storybook stopped answering, and was ended. Ask again to start another.")
-            if self.child.has_ended(CANCEL_CHECK_SECONDS):
+            if self.child.has_ended(CANCEL_CHECK_SECONDS) or _GAVE_UP in self.child.last_output():
                 raise StorydError("storybook-failed", f"Storybook did not start. It said:\n{self.child.last_output()}")
             if time.monotonic() > deadline:
                 message = f"Storybook did not start within {_START_SECONDS} seconds. Start it yourself, and ask again."
-                raise StorydError("timeout", message)
+                raise StorydError("timeout", f"{message} It said:\n{self.child.last_output()}")
         self._has_answered = True
         self._new_lock.remove()
 
