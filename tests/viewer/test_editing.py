@@ -95,6 +95,19 @@ def test_each_kind_of_prop_has_its_control_and_the_agent_hears_of_it(project, na
     ]
 
 
+def test_a_plain_edit_is_drawn_while_it_is_checked_and_taken_back_if_it_is_not_saved(edit, tree):
+    tab = edit(spec(SAVE), "Save")
+    held = []
+    tab.page.route("**/edits", lambda route: held.append(route))
+    with tab.page.expect_request("**/edits"):
+        tab.prop("tone").select_option("loud")
+    tab.shows("Save loud")
+    held[0].abort()
+    tab.shows("Save calm")
+    expect(tab.refusal).to_contain_text("Not saved.")
+    assert tree() == [SAVE]
+
+
 def test_text_is_edited_on_the_page_and_an_invalid_edit_is_explained(edit, tree):
     tab = edit(spec(node("Action", "Save", count=1), node("Menu", items=[{"label": "Open"}])), "Open")
     tab.frame.get_by_text("Open").click()

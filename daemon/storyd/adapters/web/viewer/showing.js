@@ -27,7 +27,7 @@ export function makeShowing(base, opened, onChange, firstWidths = "desktop") {
   let job;
 
   function page() {
-    return opened.state?.pages.find(({ id }) => `#${id}` === location.hash) ?? opened.state?.pages[0];
+    return opened.pages.find(({ id }) => `#${id}` === location.hash) ?? opened.pages.at(0);
   }
 
   function redraw(hasNewPage = false) {
