@@ -115,10 +115,11 @@ def compare(table, subject, project):
         pid = project.status()["pid"]
         ours = measure_docs(subject, project, ids, agent.call_tool, pid, 9)
         ours |= other_edits(subject, project, agent) if subject in (WISE, WISE_X10) else {}
-        ours |= measure_tools(subject, project, agent.call_tool, project.text, pid, 9)
         agent.call_tool("docs-search", {"query": "date picker"})
         agent.call_tool("code-usages", {"of": subject.component})
+        # Before `stories preview`, which starts the project's Storybook as a child.
         ours[INDEXED_MEMORY] = megabytes(pid)
+        ours |= measure_tools(subject, project, agent.call_tool, project.text, pid, 9)
     if MEMORY in theirs:
         theirs[INDEXED_MEMORY] = theirs[MEMORY]
     if subject in (WISE, WISE_X10):
