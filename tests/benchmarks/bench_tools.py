@@ -18,7 +18,7 @@ from support.wire import McpPipe
 COLUMNS = ("Tool", "Project", "First call", "CLI", "MCP on stdio", "MCP over HTTP", "SDK")
 MOCKUP = {"mockup": "draft"}
 # These draw stories, for which only the sample has all its packages.
-DRAWING = ("stories.screenshot", "mockup.screenshot")
+DRAWING = ("stories.screenshot", "stories.diff", "mockup.screenshot")
 
 
 def inputs(subject):
@@ -37,11 +37,18 @@ def inputs(subject):
         "docs.search": lambda _: {"query": "date piker"},
         "docs.show": lambda _: {"id": subject.component},
         "docs.showStory": lambda _: {"storyId": subject.story},
+        "docs.tokens": lambda _: {},
         "stories.changed": lambda _: {},
         "stories.findByComponent": lambda _: {"componentPaths": [subject.comment.path]},
         "stories.preview": lambda _: {"stories": [{"storyId": subject.story}]},
         "stories.instructions": lambda _: {},
         "stories.screenshot": lambda _: {"storyId": subject.story},
+        "stories.diff": lambda _: {},
+        "code.usages": lambda _: {"of": subject.component},
+        "code.audit": lambda _: {},
+        "code.lint": lambda _: {"since": "HEAD"},
+        "code.apiChanges": lambda _: {},
+        "code.fix": lambda _: {},
         "review.create": lambda _: review,
         "review.show": lambda _: {},
         "mockup.writeSpec": lambda number: MOCKUP | {"spec": page(number)},
