@@ -119,3 +119,24 @@ def test_a_story_file_that_does_not_load_costs_no_component(project, name, save)
         assert "Drawn" in project.json("mockup", "screenshot", name, exit_code=1)["consoleErrors"]
     finally:
         project.replace("src/Fine.stories.tsx", "import './nope';", "")
+
+
+def test_a_story_that_the_index_has_before_vite_does_is_drawn(make_project):
+    main = """
+        const behind = 'const importers = {}; export const importFn = async (path) => await importers[path]();';
+        let isFirst = true;
+        const lag = (request, response, next) => {
+          if (!isFirst || !request.url.includes('storybook-stories.js')) return next();
+          isFirst = false;
+          response.setHeader('Content-Type', 'text/javascript').end(behind);
+        };
+        const plugin = { name: 'lag', configureServer: (server) => void server.middlewares.use(lag) };
+        export default {
+          framework: '@storybook/react-vite',
+          stories: ['../src/*.stories.js'],
+          viteFinal: (config) => ({ ...config, plugins: [plugin, ...config.plugins] }),
+        };
+    """
+    story = "export default { title: 'New' }; export const Plain = () => 'New';"
+    project = make_project({".storybook/main.js": main, "src/new.stories.js": story}, packages="copy")
+    assert project.json("stories", "screenshot", "new--plain")["width"] == 1024

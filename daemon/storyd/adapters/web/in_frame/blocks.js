@@ -1,7 +1,7 @@
 // Loads the components and stories that a page uses.
 /** @import { Export, Load, Way } from "../protocol.d.ts" */
 
-import { prepareStory, storybook, storyContext } from "./storybook.js";
+import { isLoaderMissing, prepareStory, storybook, storyContext } from "./storybook.js";
 import { components, isReference, messageOf } from "./values.js";
 
 /** @typedef {{ type?: any, story?: any, loaded?: object, problem?: string, isBehind?: boolean }} Block */
@@ -45,7 +45,7 @@ function load(node, way) {
     known.get(identity) ??
     (node.kind === "story" ? loadStory(node) : loadComponent(way)).catch((error) => ({
       problem: messageOf(error),
-      isBehind: /dynamically imported module|Loading chunk/.test(messageOf(error)),
+      isBehind: /dynamically imported module|Loading chunk/.test(messageOf(error)) || isLoaderMissing(messageOf(error)),
     }));
   known.set(identity, block);
   return block;

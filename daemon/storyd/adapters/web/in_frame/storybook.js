@@ -72,6 +72,11 @@ export function attach({ storyFile, onChannel, onStoriesChanged, onFatal }) {
   });
 }
 
+/** A new story file reaches the index a moment before it reaches Vite's list of loaders. @param {string} failure */
+export function isLoaderMissing(failure) {
+  return failure.includes("importers[path] is not a function");
+}
+
 /** The globals that have a menu in Storybook's toolbar. */
 export function toolbarGlobals() {
   // addon-themes keeps its menu apart from the others.

@@ -2,7 +2,7 @@
 /** @import { Failure, FromFrame, Job } from "../../protocol.d.ts" */
 
 import { messageOf } from "../values.js";
-import { attach, doubtsAboutGlobals, STORY_ID, storybook } from "../storybook.js";
+import { attach, doubtsAboutGlobals, isLoaderMissing, STORY_ID, storybook } from "../storybook.js";
 import { boxOf, contentBox, readElements } from "./elements.js";
 import { clock, pause, roots, settle, stopAnimations } from "./settle.js";
 import { lacksAny, lastingState, watchTraces } from "./traces.js";
@@ -169,6 +169,7 @@ world.storydCamera = {
     try {
       story = await storybook.store.loadStory({ storyId: id });
     } catch (error) {
+      if (isLoaderMissing(messageOf(error))) return { state: "absent" };
       return { state: "broken", failure: compileErrorOr(messageOf(error)) };
     } finally {
       if (lastingState() !== before) ownedBy = entry.importPath;
