@@ -50,6 +50,8 @@ def typing(page):
 
     def enter(old, new):
         field.fill(new)
+        # As long as a quick typist takes between two keys.
+        time.sleep(0.1)
         field.press("Enter")
         return page.evaluate("pressed")
 
