@@ -27,6 +27,7 @@ _PARSE_ERROR = -32700
 _INTERNAL_ERROR = -32603
 _ID = rb'"id"\s*:\s*(-?[1-9]\d{0,17}|0|"[\w.:-]*")'
 _OUTER_ID = re.compile(rb"\A\s*\{[^{\[]*?" + _ID + rb"|" + _ID + rb"[^{}\[\]]*\}\s*\Z")
+_START_OF_RESULT = re.compile(rb'\{"jsonrpc":"2\.0",' + _ID + rb',"result":')
 
 
 def _id_at_either_end(body: bytes) -> object:
@@ -222,7 +223,9 @@ class Bridge(ABC):
                 self._daemon.shutdown(socket.SHUT_RDWR)
 
     def _from_daemon(self, body: bytes) -> None:
-        message = json.loads(body)
+        # A result may run to megabytes, of which only its id matters here.
+        start = _START_OF_RESULT.match(body)
+        message = {"id": json.loads(start[1])} if start else json.loads(body)
         method = message.get("method")
         if method == STOPPING:
             self._was_told_to_stop = True
