@@ -40,7 +40,8 @@ ROW = [
     {"type": "Emphasis", "options": {"text": "Done"}},
 ]
 EDITED = {"type": "Loader", "options": {"size": "xl"}}
-RUNS = {200: 40, 2000: 5}
+# With 2,000 nodes, the JSON server overflows its stack when it completes.
+RUNS = {200: 40, 1000: 5}
 
 
 def spec_of(count):

@@ -1,6 +1,7 @@
 """Timing, and the table of ratios."""
 
 import contextlib
+import gc
 import signal
 import statistics
 import time
@@ -18,9 +19,14 @@ def median_ms(action, runs, before=lambda: None):
     times = []
     for _ in range(runs):
         before()
+        # As timeit does, since a collection here would count against the program that is timed.
+        gc.disable()
         start = time.perf_counter()
-        action()
-        times.append((time.perf_counter() - start) * 1000)
+        try:
+            action()
+            times.append((time.perf_counter() - start) * 1000)
+        finally:
+            gc.enable()
     return statistics.median(times)
 
 
