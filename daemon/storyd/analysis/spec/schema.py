@@ -1,6 +1,7 @@
 """The JSON Schema of spec.json for a set of blocks. It accepts all that the checker does, and a little more."""
 
 import json
+import math
 
 import attrs
 
@@ -35,6 +36,18 @@ def _when(condition: Schema, key: str, then: Schema) -> Schema:
     return {"if": {"properties": {key: condition}, "required": [key]}, "then": then}
 
 
+def _in_groups(components: list[tuple[list[str], Schema]]) -> list[Schema]:
+    """A validator tries each branch on each node. With hundreds in one list, VS Code's overflows its stack."""
+    size = max(math.isqrt(len(components)), 1)
+    branches = []
+    for start in range(0, len(components), size):
+        group = components[start : start + size]
+        inner = [_when({"enum": names}, "type", schema) for names, schema in group]
+        every_name = [name for names, _ in group for name in names]
+        branches.append(_when({"enum": every_name}, "type", {"allOf": inner}))
+    return branches
+
+
 def _may_be_left_out(shape: Shape, depth: int = 0) -> bool:
     """True if a required prop gets a no-op, or children can fill it: all of it, or each part that it requires."""
     if shape.gets_no_op or shape.takes_nodes or shape.unresolved or shape.kinds & {"any", "value", "object"}:
@@ -54,7 +67,7 @@ def build_schema(
     Installed components and icons are too many to list, so a project that has any may use every name of their form.
     """
     builder = _Builder(style)
-    branches = [_when({"enum": names}, "type", builder.component(block)) for names, block in components]
+    branches = _in_groups([(names, builder.component(block)) for names, block in components])
     sketch = json_schema(envelope.Sketch)
     sketch["properties"] = {key: {"anyOf": [item, _ref("reference")]} for key, item in sketch["properties"].items()}
     branches.append(_when({"const": "sketch"}, "type", {"properties": {"options": sketch}, "required": ["options"]}))
