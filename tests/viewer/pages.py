@@ -11,6 +11,19 @@ from playwright.sync_api import expect
 from support.packages import npm_packages
 
 PATIENCE_MS = 120_000
+# Playwright's routes can miss a request that follows them at once.
+HOLD_ANSWER = """(part) => {
+  const send = fetch;
+  window.held = { isAnswered: false, released: Promise.withResolvers() };
+  window.fetch = async (url, options) => {
+    if (!String(url).includes(part)) return send(url, options);
+    window.fetch = send;
+    const response = await send(url, options);
+    held.isAnswered = true;
+    await held.released.promise;
+    return response;
+  };
+}"""
 
 
 def link(project, *words):
@@ -86,6 +99,15 @@ class Tab:
     def keys(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    @contextlib.contextmanager
+    def answer_held(self, part_of_url, act):
+        """The daemon answers the next such request, which `act` causes, but the page hears only after the block."""
+        self.page.evaluate(HOLD_ANSWER, part_of_url)
+        act()
+        self.page.wait_for_function("() => held.isAnswered")
+        yield
+        self.page.evaluate("held.released.resolve()")
 
     def tab_to(self, element, key="Tab"):
         for _ in range(40):

@@ -152,18 +152,81 @@ def test_layers_are_rearranged_added_and_undone_by_keyboard_alone(project, name,
     tab.keys("Enter")
     expect(tab.prop("Text")).to_be_focused()
     tab.keys("End", "!", "Enter")
-    tab.shows("Shout!")
+    expect(tab.page.get_by_role("treeitem", name="Shout!")).to_be_visible()
     assert tree()[-1] == node("Action", "Shout!", tone="loud")
     tab.keys("Escape", "Home", "ArrowDown", "Delete")
     expect(tab.drawn).to_have_text("OneShout! loud")
 
     end = tree()
     tab.keys(*["Control+z"] * 7)
+    expect(tab.drawn.locator("section + p")).to_have_text("Two")
     expect(tab.page.get_by_role("button", name="Undo")).to_be_disabled()
     assert tree() == start
     tab.keys(*["Control+Shift+z"] * 7)
+    expect(tab.drawn).to_have_text("OneShout! loud")
     expect(tab.page.get_by_role("button", name="Redo")).to_be_disabled()
     assert tree() == end
+
+
+@pytest.fixture
+def four_lines(edit):
+    """The last of four paragraphs is selected."""
+    tab = edit(spec(*(node("p", text) for text in ("One", "Two", "Three", "Four"))), "Four")
+    expect(tab.page.get_by_role("treeitem", name="Four")).to_be_focused()
+    return tab
+
+
+def test_after_a_delete_the_next_layer_is_selected_even_if_it_has_the_same_name(four_lines):
+    tab = four_lines
+    tab.keys("Home", "ArrowDown", "Delete", "Delete", "Delete")
+    expect(tab.drawn).to_have_text("Four")
+
+
+def test_keys_act_in_the_order_pressed_while_an_edit_is_being_saved(four_lines):
+    tab = four_lines
+    with tab.answer_held("/edits", lambda: tab.keys("Alt+ArrowUp")):
+        tab.shows("OneTwoFourThree")
+        tab.keys("ArrowUp", "Delete", "Home", "ArrowDown", "Control+d")
+    expect(tab.drawn).to_have_text("OneOneFourThree")
+
+
+def test_escape_leaves_a_field_whose_text_is_being_saved(four_lines):
+    tab = four_lines
+    with tab.answer_held("/edits", lambda: tab.enter("Text", "Last")):
+        tab.keys("Escape", "ArrowUp", "Delete")
+    expect(tab.drawn).to_have_text("OneTwoLast")
+
+
+def test_a_click_while_an_edit_is_being_saved_keeps_its_layer_and_takes_over_no_earlier_key(four_lines):
+    tab = four_lines
+    first = tab.page.get_by_role("treeitem", name="One")
+    with tab.answer_held("/edits", lambda: tab.keys("Alt+ArrowUp")):
+        tab.shows("OneTwoFourThree")
+        tab.keys("ArrowUp", "Delete")
+        first.click()
+    expect(tab.drawn).to_have_text("OneFourThree")
+    expect(first).to_have_attribute("aria-selected", "true")
+
+
+def test_a_layer_is_added_where_an_edit_that_is_being_saved_leaves_the_selection(four_lines):
+    tab = four_lines
+    tab.keys("Home", "ArrowDown")
+    with tab.answer_held("/edits", lambda: tab.keys("Delete")):
+        expect(tab.drawn).to_have_text("TwoThreeFour")
+        tab.keys("/")
+        tab.search("action", "Action")
+    expect(tab.drawn).to_have_text("TwoShout loud ThreeFour")
+    expect(tab.page.get_by_role("treeitem", name="Action")).to_be_focused()
+
+
+def test_a_note_is_pinned_where_an_edit_that_is_being_saved_leaves_the_selection(project, name, four_lines):
+    tab = four_lines
+    with tab.answer_held("/edits", lambda: tab.keys("Alt+ArrowUp")):
+        tab.shows("OneTwoFourThree")
+        tab.keys("ArrowUp", "n", *"Shorter", "Enter")
+    expect(tab.threads).to_contain_text("Shorter")
+    (pinned,) = project.json("mockup", "annotations", name)["annotations"]
+    assert pinned["node"]["children"] == ["Two"]
 
 
 def test_a_layer_is_dragged_and_a_story_that_json_cannot_say_is_added_as_one(edit, tree):
@@ -200,6 +263,7 @@ def test_an_edit_that_crosses_an_agents_loses_neither(edit, tree, agent):
     tab.shows("Keep loud 2")
     tab.press("Undo")
     tab.shows("Save loud 2")
+    expect(tab.page.get_by_role("button", name="Redo")).to_be_enabled()
     assert tree() == [node("hr"), node("Action", "First"), node("Action", "Save", tone="loud", count=2)]
 
 
@@ -261,9 +325,7 @@ def test_the_main_flows_in_firefox(project, name, save, tree):
         browser.until("$('.in-place:focus')")
         browser.press(*"Bye", "Enter")
         browser.until("$('[role=treeitem]:focus', 'Bye')")
-        browser.press("Alt+ArrowUp", "Control+d")
-        shows("ByeByeSave calm busy ")
-        browser.press("Control+z")
+        browser.press("Alt+ArrowUp", "Control+d", "Control+z")
         shows("ByeSave calm busy ")
         browser.click("[aria-label='Add a layer']")
         browser.press(*"action", "Enter")

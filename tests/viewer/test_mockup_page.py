@@ -241,6 +241,19 @@ def test_layers_history_and_tsx_by_keyboard(project, name, view, save):
     assert tab.page.evaluate("navigator.clipboard.readText()") == project.json("mockup", "export", name)["code"]
 
 
+def test_a_refusal_stays_when_the_page_learns_that_the_notes_layer_is_gone(view, save):
+    tab = view(spec(node("p", "First"), node("button", "Off")))
+    tab.aim_at(tab.frame.get_by_text("Off"))
+    refusal = tab.page.locator(".new-note").get_by_role("alert")
+    with tab.answer_held("/follow?", lambda: save(spec(node("p", "Second")))):
+        tab.send("Too late")
+        expect(refusal).to_contain_text("no longer in the spec")
+    expect(tab.page.locator(".new-note")).to_contain_text("Removed:")
+    assert "no longer in the spec" in refusal.inner_text()
+    tab.press("Unpin")
+    expect(refusal).to_be_hidden()
+
+
 def test_a_pin_stays_through_a_rewrite_and_a_restore_and_an_orphan_is_pinned_again(project, name, view):
     draft = spec(node("h2", "Title"), node("p", "Body"))
     tab = view(draft)

@@ -40,6 +40,8 @@ export function makeAnnotating(base, opened, page) {
   let selected;
   /** The note whose new place the next click gives. @type {string | undefined} */
   let moving;
+  /** A note is sent only once its pin is placed. @type {Promise<void> | undefined} */
+  let aiming;
 
   /** @param {string} id */
   const pathOf = (id) => `/annotations/${encodeURIComponent(id)}`;
@@ -95,12 +97,14 @@ export function makeAnnotating(base, opened, page) {
   function clearTarget() {
     if (moving) moving = undefined;
     else target = undefined;
+    notes.clearProblem();
     page.set();
     notes.focus();
   }
 
   const notes = makeNotes(base, {
     async add(message) {
+      await aiming;
       const given = target;
       const note = await opened.call("POST", "/annotations", { ...pinOf(given ?? targetOn()), ...message });
       [target, selected] = [target === given ? undefined : target, note.id];
@@ -138,6 +142,7 @@ export function makeAnnotating(base, opened, page) {
   function aim(layer, seen, offset) {
     const [id, chosen] = [moving, targetOn(seen, layer, offset)];
     [moving, selected, target] = [undefined, id, id ? target : chosen];
+    notes.clearProblem();
     page.set({ panel: "notes" });
     notes.focus();
     if (id) attempt(() => opened.call("PUT", `${pathOf(id)}/pin`, pinOf(chosen)))();
@@ -153,6 +158,13 @@ export function makeAnnotating(base, opened, page) {
     select,
     spot: () => target?.spot,
     outlined: () => targetPlace() ?? notePlace(noteWith(selected)),
+
+    /** The draft opens at once, and its pin waits for the edits before it. @param {() => Layer | undefined} layer */
+    aimInTurn(layer) {
+      page.set({ panel: "notes" });
+      notes.focus();
+      aiming = opened.inTurn(() => aim(layer()));
+    },
 
     /** @param {typeof stored} given */
     take(given) {

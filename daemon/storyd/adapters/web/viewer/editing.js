@@ -9,7 +9,7 @@
 import { call } from "./api.js";
 import { h, kept, show } from "./dom.js";
 import { textEditor } from "./in_place.js";
-import { makeLayers } from "./layers.js";
+import { makeLayers, STEPS } from "./layers.js";
 import { MOVES, moveTo } from "./moves.js";
 import { beside, endOf, withInner } from "./nodes.js";
 import { makeProps } from "./props.js";
@@ -17,6 +17,12 @@ import { makeSaving } from "./saving.js";
 import { symbolButton } from "./symbols.js";
 import { sourceOfText } from "./values.js";
 import { attempt, chooser, notice, toast } from "./widgets.js";
+
+/**
+ * Keys wait behind the edits that are being saved, and each acts where the one before left the cursor.
+ * A click makes a new cursor, so that it neither redirects those keys nor is undone by them.
+ * @typedef {{ spot?: Spot }} Cursor
+ */
 
 /** @type {Panel} */
 const UNTYPED = { description: "", controls: [], takesText: false, takesNodes: true, isIcon: false, args: {} };
@@ -54,12 +60,15 @@ function palette(what, query) {
  * @param {() => string | undefined} page.id
  * @param {() => boolean} page.isAnnotating
  * @param {(layer: Layer) => void} page.annotate
+ * @param {(layer: () => Layer | undefined) => void} page.annotateInTurn
  * @param {(page: string | undefined, layer?: Layer) => void} page.goTo
  * @param {(changes?: { panel?: string, pointed?: string }) => void} page.set
  */
 export function makeEditing(opened, picker, page) {
   /** @type {{ spot: Spot, props: ReturnType<typeof makeProps>, panel?: Panel, askedFor?: string } | undefined} */
   let selection;
+  /** @type {Cursor} */
+  let cursor = {};
   /** @type {ReturnType<typeof textEditor> | undefined} */
   let typing;
   /** @type {{ layers?: object, page?: string, rows: Layer[] }} */
@@ -68,21 +77,56 @@ export function makeEditing(opened, picker, page) {
   let typesSeen = { state: opened.state, count: 0 };
   const saving = makeSaving(opened, () => page.set());
 
-  /** @param {Layer | undefined} layer */
-  function select(layer) {
+  function rows() {
+    if (listed.layers !== opened.layers || listed.page !== page.id()) {
+      listed = {
+        layers: opened.layers,
+        page: page.id(),
+        rows: opened.layers.rootsOfPage(page.id()).flatMap(withInner),
+      };
+    }
+    return listed.rows;
+  }
+
+  /** The selection goes along if the cursor is the latest. @param {Cursor} moved @param {Layer | undefined} layer */
+  function moveCursor(moved, layer) {
+    if (moved !== cursor) {
+      moved.spot = layer && opened.spotOn(layer);
+      return;
+    }
     if (!layer) selection = undefined;
-    else if (layer !== opened.layerAt(selection?.spot)) {
+    else if (layer !== selection?.spot.layer) {
       const spot = opened.spotOn(layer);
       selection = { spot, props: makeProps((row) => hooksFor(spot, row)) };
     }
+    cursor.spot = selection?.spot;
     page.set({ panel: "layers", pointed: undefined });
     if (layer) page.goTo(opened.layers.pageShowing(layer, page.id()), layer);
   }
 
-  /** @param {EditAnswer} answer */
-  function selectEdited({ digest, path }) {
-    // After a removal, that is the next sibling, or else the parent.
-    if (digest === opened.digest) select(opened.layers.around(path));
+  /** @param {Layer | undefined} layer */
+  function select(layer) {
+    cursor = {};
+    moveCursor(cursor, layer);
+  }
+
+  /** @param {Cursor} moved @returns {(answer: EditAnswer) => void} */
+  function moveToEdited(moved) {
+    return ({ digest, path }) => {
+      // After a removal, that is the next sibling, or else the parent.
+      if (digest === opened.digest) moveCursor(moved, opened.layers.around(path));
+    };
+  }
+
+  /** @param {Cursor} moved @param {string} key One of `STEPS`. */
+  function step(moved, key) {
+    const selected = opened.layerAt(moved.spot);
+    const from = selected ?? rows()[0];
+    if (!from) return;
+    const isChosen = key === "Enter" && moved === cursor;
+    if (isChosen && page.isAnnotating()) page.annotate(from);
+    else if (isChosen && selected) selection?.props.focus();
+    else moveCursor(moved, STEPS[key](from, rows()) ?? from);
   }
 
   /** @param {Spot} spot @param {(layer: Layer) => Edit[]} edits */
@@ -125,17 +169,25 @@ export function makeEditing(opened, picker, page) {
   }
 
   async function add() {
-    const root = listed.rows[0];
-    const spot = selection && !selection.spot.isGone ? selection.spot : root && opened.spotOn(root);
-    const layer = spot?.layer;
-    if (!spot || !layer) return;
-    const { takesNodes } = selection?.panel ?? UNTYPED;
-    const sides =
-      layer.kind === "root" ? ["inside"] : ["after", ...(takesNodes && layer.kind === "node" ? ["inside"] : [])];
-    let side = layer.inner.some(({ slot }) => !slot) ? sides.at(-1) : sides[0];
+    if (rows().length === 0) return;
+    const moved = cursor;
+    /** @type {string[][]} */
+    let choices = [];
+    /** @type {string | undefined} */
+    let side;
     const where = chooser("radio", "Where", (value) => where.update(choices, (side = value)));
-    const choices = sides.map((value) => [value, `${value === "after" ? "After" : "Inside"} ${layer.name}`]);
-    where.update(choices, side);
+    // The picker opens at once, to take the letters that follow.
+    const placing = opened.inTurn(() => {
+      const layer = opened.layerAt(moved.spot) ?? rows()[0];
+      if (!layer) return undefined;
+      const { takesNodes } = selection?.panel ?? UNTYPED;
+      const sides =
+        layer.kind === "root" ? ["inside"] : ["after", ...(takesNodes && layer.kind === "node" ? ["inside"] : [])];
+      side = layer.inner.some(({ slot }) => !slot) ? sides.at(-1) : sides[0];
+      choices = sides.map((value) => [value, `${value === "after" ? "After" : "Inside"} ${layer.name}`]);
+      where.update(choices, side);
+      return opened.layerAt(moved.spot) ? moved.spot : opened.spotOn(layer);
+    });
     const starters = new Map();
     const starter = (/** @type {{ value: string, story?: string }} */ { value, story = "" }) =>
       kept(starters, `${value} ${story}`, () => palette("starter", { type: value, story }));
@@ -146,7 +198,8 @@ export function makeEditing(opened, picker, page) {
       hasPreview: true,
       extra: where.element,
     });
-    if (!offer) return;
+    const spot = await placing;
+    if (!offer || !spot) return;
     const { node } = await starter(offer);
     /** @type {(at: Layer) => Edit[]} */
     const edits = (at) => [
@@ -154,16 +207,23 @@ export function makeEditing(opened, picker, page) {
         ? { action: "insert", path: endOf(at), value: node }
         : { action: "insert", path: beside(at, 1), value: { slot: at.raw.slot, ...node } },
     ];
-    if (await saving.edit(() => requestAt(spot, edits), selectEdited)) layers.focus();
+    if (await saving.edit(() => requestAt(spot, edits), moveToEdited(moved))) layers.focus();
+  }
+
+  function annotate() {
+    const moved = cursor;
+    // The edits that are still to be saved must not bring back the Layers panel.
+    cursor = { spot: moved.spot };
+    page.annotateInTurn(() => opened.layerAt(moved.spot));
   }
 
   /** @param {string} name */
   function command(name) {
-    const layer = opened.layerAt(selection?.spot);
+    const moved = cursor;
     if (name === "add") attempt(add)();
-    else if (name === "undo" || name === "redo") saving.travel(name, selectEdited);
-    else if (name === "note" && layer) page.annotate(layer);
-    else if (name in MOVES) saving.edit(() => selection && requestAt(selection.spot, MOVES[name]), selectEdited);
+    else if (name === "undo" || name === "redo") saving.travel(name, moveToEdited(moved));
+    else if (name === "note") annotate();
+    else if (name in MOVES) saving.edit(() => moved.spot && requestAt(moved.spot, MOVES[name]), moveToEdited(moved));
   }
 
   /** @param {Layer} layer @param {SeenText} seen @param {string} device */
@@ -187,18 +247,16 @@ export function makeEditing(opened, picker, page) {
 
   const layers = makeLayers({
     point: (layer) => page.set({ pointed: layer?.path }),
-    select,
-    choose(layer, isByKey) {
-      if (page.isAnnotating()) return page.annotate(layer);
-      const wasSelected = layer === opened.layerAt(selection?.spot);
-      select(layer);
-      return isByKey && wasSelected && selection?.props.focus();
+    choose: (layer) => (page.isAnnotating() ? page.annotate(layer) : select(layer)),
+    step(key) {
+      const moved = cursor;
+      opened.inTurn(() => step(moved, key));
     },
     drag(layer) {
       const spot = opened.spotOn(layer);
       return (target, side) => {
         if (spot.digest !== opened.digest) toast("The page changed during the drag, so nothing was moved.");
-        else saving.edit(() => requestAt(spot, () => moveTo(layer, target, side)), selectEdited);
+        else saving.edit(() => requestAt(spot, () => moveTo(layer, target, side)), moveToEdited(cursor));
       };
     },
   });
@@ -281,23 +339,20 @@ export function makeEditing(opened, picker, page) {
       const target = /** @type {Element} */ (event.target);
       const isInText = target.matches("textarea, input:not([type=checkbox])");
       const isBesideProps = element.isConnected && !inspector.contains(target) && !target.matches("select");
-      const isForLayer = isBesideProps && (selection || name === "add");
+      // In the tree, a key that is still waiting may be about to select something.
+      const isForLayer = isBesideProps && (selection || layers.element.contains(target) || name === "add");
       if (!name || isInText || !(isForLayer || name === "undo" || name === "redo")) return;
       event.preventDefault();
       if (!event.repeat || name !== "remove") command(name);
     },
 
     update() {
-      if (listed.layers !== opened.layers || listed.page !== page.id()) {
-        listed = {
-          layers: opened.layers,
-          page: page.id(),
-          rows: opened.layers.rootsOfPage(page.id()).flatMap(withInner),
-        };
-      }
       const layer = opened.layerAt(selection?.spot);
-      if (layer && opened.layers.pageShowing(layer, page.id()) !== page.id()) selection = undefined;
-      layers.update(listed.rows, layer);
+      if (layer && opened.layers.pageShowing(layer, page.id()) !== page.id()) {
+        selection = undefined;
+        cursor = {};
+      }
+      layers.update(rows(), layer);
       for (const [index, [name]] of COMMANDS.entries()) {
         const isAble =
           name === "undo" || name === "redo"

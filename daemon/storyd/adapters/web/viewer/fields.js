@@ -94,6 +94,7 @@ function typedField(id, control, on) {
   /** Set while the field holds something that is not saved. @type {Save | undefined} */
   let save;
   let sent = "";
+  let savesUnderWay = 0;
 
   function settle() {
     [save, input.value, input.ariaInvalid] = [undefined, saved, null];
@@ -105,6 +106,7 @@ function typedField(id, control, on) {
     if (!save || text === sent) return;
     if (text === saved && !input.validity.badInput) return settle();
     sent = text;
+    savesUnderWay += 1;
     try {
       if (input.validity.badInput) throw new Error("This is not a number.");
       const isSaved = await save(parsed(text, control));
@@ -115,6 +117,7 @@ function typedField(id, control, on) {
       input.ariaInvalid = "true";
       show(problem, `Not saved. ${/** @type {Error} */ (error).message}`);
     }
+    savesUnderWay -= 1;
   }
 
   input.addEventListener("input", () => {
@@ -124,7 +127,9 @@ function typedField(id, control, on) {
   for (const name of ["change", "blur"]) input.addEventListener(name, commit);
   input.addEventListener("keydown", (given) => {
     const event = /** @type {KeyboardEvent} */ (given);
-    if (event.key === "Escape" && save) settle();
+    // Escape cannot take back what is on its way, so it leaves the field.
+    const isOnItsWay = savesUnderWay > 0 && input.value === sent;
+    if (event.key === "Escape" && save && !isOnItsWay) settle();
     else if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     if (input.ariaInvalid) sent = "\0";
     event.preventDefault();

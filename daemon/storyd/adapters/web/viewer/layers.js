@@ -10,6 +10,18 @@ const EDGE = 0.3;
 
 /** @typedef {"before" | "after" | "inside"} Side */
 
+/** Where each key leads from a layer. @type {Record<string, (from: Layer, rows: Layer[]) => Layer | undefined>} */
+export const STEPS = {
+  ArrowUp: (from, rows) => rows[rows.indexOf(from) - 1],
+  ArrowDown: (from, rows) => rows[rows.indexOf(from) + 1],
+  Home: (_from, rows) => rows[0],
+  End: (_from, rows) => rows.at(-1),
+  ArrowLeft: (from) => from.parent,
+  ArrowRight: (from) => from.inner[0],
+  " ": (from) => from,
+  Enter: (from) => from,
+};
+
 /** @param {Layer} layer */
 function kindOf({ kind, raw }) {
   if (kind !== "node") return kind;
@@ -32,8 +44,8 @@ function contents(layer) {
 /**
  * @param {object} on
  * @param {(layer: Layer | undefined) => void} on.point
- * @param {(layer: Layer) => void} on.select
- * @param {(layer: Layer, isByKey: boolean) => void} on.choose A click, or Enter.
+ * @param {(layer: Layer) => void} on.choose A click.
+ * @param {(key: string) => void} on.step One of `STEPS`.
  * @param {(layer: Layer) => (target: Layer, side: Side) => void} on.drag Gives what to do at the drop.
  */
 export function makeLayers(on) {
@@ -52,7 +64,7 @@ export function makeLayers(on) {
   function rowAt({ target }) {
     const row = /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest("[role=treeitem]"));
     const index = row ? [...tree.children].indexOf(row) : -1;
-    return { row, index, layer: /** @type {Layer | undefined} */ (listed[index]) };
+    return { row, layer: /** @type {Layer | undefined} */ (listed[index]) };
   }
 
   /** @param {DragEvent} event @returns {Side} */
@@ -66,28 +78,14 @@ export function makeLayers(on) {
 
   tree.addEventListener("click", (event) => {
     const { layer } = rowAt(event);
-    if (layer) on.choose(layer, false);
+    if (layer) on.choose(layer);
   });
   tree.addEventListener("pointerover", (event) => on.point(rowAt(event).layer));
   tree.addEventListener("pointerleave", () => on.point(undefined));
   tree.addEventListener("keydown", (event) => {
-    const { index, layer } = rowAt(event);
-    if (!layer || event.altKey || event.ctrlKey || event.metaKey) return;
-    /** @type {Record<string, Layer | undefined>} */
-    const ways = {
-      ArrowUp: listed[index - 1],
-      ArrowDown: listed[index + 1],
-      Home: listed[0],
-      End: listed.at(-1),
-      ArrowLeft: layer.parent,
-      ArrowRight: layer.inner[0],
-      " ": layer,
-      Enter: undefined,
-    };
-    if (!(event.key in ways)) return;
+    if (!(event.key in STEPS) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    if (event.key === "Enter") on.choose(layer, true);
-    else on.select(ways[event.key] ?? layer);
+    on.step(event.key);
   });
   tree.addEventListener("dragstart", (event) => {
     const { layer } = rowAt(event);

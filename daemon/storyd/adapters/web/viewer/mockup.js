@@ -119,6 +119,7 @@ export function mockupPage(main, name) {
     id: () => showing.page()?.id,
     isAnnotating: () => state.mode === "annotate",
     annotate: annotating.aim,
+    annotateInTurn: annotating.aimInTurn,
     goTo,
     set,
   });

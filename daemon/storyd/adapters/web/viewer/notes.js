@@ -163,6 +163,7 @@ export function makeNotes(base, on) {
     isWriting: () => draft.field.value !== "",
     unreadCount: () => unread.size,
     focus: () => draft.field.focus(),
+    clearProblem: draft.clearProblem,
 
     /** @param {string} id */
     scrollTo: (id) => views.get(id)?.element.scrollIntoView({ block: "nearest" }),
@@ -179,7 +180,6 @@ export function makeNotes(base, on) {
         aimedAt = JSON.stringify(aim);
         show(target, aim[0], h("strong", {}, aim[1]));
         [clear.textContent, clear.hidden] = [aim[2], !aim[2]];
-        draft.clearProblem();
       }
       all = threads.map(({ note }) => note);
       unread = reading.unread(all);

@@ -102,7 +102,7 @@ export class OpenedMockup {
     }
   }
 
-  /** @template T @param {() => Promise<T>} work */
+  /** @template T @param {() => T | Promise<T>} work */
   inTurn(work) {
     const done = this.#queue.then(work);
     this.#queue = done.catch(() => {});
