@@ -152,6 +152,7 @@ def test_layers_are_rearranged_added_and_undone_by_keyboard_alone(project, name,
     tab.keys("Enter")
     expect(tab.prop("Text")).to_be_focused()
     tab.keys("End", "!", "Enter")
+    tab.shows("Shout!")
     expect(tab.page.get_by_role("treeitem", name="Shout!")).to_be_visible()
     assert tree()[-1] == node("Action", "Shout!", tone="loud")
     tab.keys("Escape", "Home", "ArrowDown", "Delete")

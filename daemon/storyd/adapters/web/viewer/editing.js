@@ -18,10 +18,11 @@ import { symbolButton } from "./symbols.js";
 import { sourceOfText } from "./values.js";
 import { attempt, chooser, notice, toast } from "./widgets.js";
 
+/** @typedef {{ spot: Spot, props: ReturnType<typeof makeProps>, panel?: Panel, askedFor?: string }} Selection */
 /**
  * Keys wait behind the edits that are being saved, and each acts where the one before left the cursor.
  * A click makes a new cursor, so that it neither redirects those keys nor is undone by them.
- * @typedef {{ spot?: Spot }} Cursor
+ * @typedef {{ selection?: Selection }} Cursor
  */
 
 /** @type {Panel} */
@@ -65,8 +66,6 @@ function palette(what, query) {
  * @param {(changes?: { panel?: string, pointed?: string }) => void} page.set
  */
 export function makeEditing(opened, picker, page) {
-  /** @type {{ spot: Spot, props: ReturnType<typeof makeProps>, panel?: Panel, askedFor?: string } | undefined} */
-  let selection;
   /** @type {Cursor} */
   let cursor = {};
   /** @type {ReturnType<typeof textEditor> | undefined} */
@@ -88,25 +87,26 @@ export function makeEditing(opened, picker, page) {
     return listed.rows;
   }
 
-  /** The selection goes along if the cursor is the latest. @param {Cursor} moved @param {Layer | undefined} layer */
+  /** @param {Cursor} [of] */
+  function selectedLayer(of = cursor) {
+    return opened.layerAt(of.selection?.spot);
+  }
+
+  /** Only the latest cursor is on show. @param {Cursor} moved @param {Layer | undefined} layer */
   function moveCursor(moved, layer) {
-    if (moved !== cursor) {
-      moved.spot = layer && opened.spotOn(layer);
-      return;
-    }
-    if (!layer) selection = undefined;
-    else if (layer !== selection?.spot.layer) {
+    if (!layer) moved.selection = undefined;
+    else if (layer !== moved.selection?.spot.layer) {
       const spot = opened.spotOn(layer);
-      selection = { spot, props: makeProps((row) => hooksFor(spot, row)) };
+      moved.selection = { spot, props: makeProps((row) => hooksFor(spot, row)) };
     }
-    cursor.spot = selection?.spot;
+    if (moved !== cursor) return;
     page.set({ panel: "layers", pointed: undefined });
     if (layer) page.goTo(opened.layers.pageShowing(layer, page.id()), layer);
   }
 
   /** @param {Layer | undefined} layer */
   function select(layer) {
-    cursor = {};
+    cursor = { ...cursor };
     moveCursor(cursor, layer);
   }
 
@@ -120,12 +120,10 @@ export function makeEditing(opened, picker, page) {
 
   /** @param {Cursor} moved @param {string} key One of `STEPS`. */
   function step(moved, key) {
-    const selected = opened.layerAt(moved.spot);
+    const selected = selectedLayer(moved);
     const from = selected ?? rows()[0];
     if (!from) return;
-    const isChosen = key === "Enter" && moved === cursor;
-    if (isChosen && page.isAnnotating()) page.annotate(from);
-    else if (isChosen && selected) selection?.props.focus();
+    if (key === "Enter" && selected && moved === cursor) moved.selection?.props.focus();
     else moveCursor(moved, STEPS[key](from, rows()) ?? from);
   }
 
@@ -178,15 +176,16 @@ export function makeEditing(opened, picker, page) {
     const where = chooser("radio", "Where", (value) => where.update(choices, (side = value)));
     // The picker opens at once, to take the letters that follow.
     const placing = opened.inTurn(() => {
-      const layer = opened.layerAt(moved.spot) ?? rows()[0];
+      const selected = selectedLayer(moved);
+      const layer = selected ?? rows()[0];
       if (!layer) return undefined;
-      const { takesNodes } = selection?.panel ?? UNTYPED;
+      const { takesNodes } = moved.selection?.panel ?? UNTYPED;
       const sides =
         layer.kind === "root" ? ["inside"] : ["after", ...(takesNodes && layer.kind === "node" ? ["inside"] : [])];
       side = layer.inner.some(({ slot }) => !slot) ? sides.at(-1) : sides[0];
       choices = sides.map((value) => [value, `${value === "after" ? "After" : "Inside"} ${layer.name}`]);
       where.update(choices, side);
-      return opened.layerAt(moved.spot) ? moved.spot : opened.spotOn(layer);
+      return selected ? moved.selection?.spot : opened.spotOn(layer);
     });
     const starters = new Map();
     const starter = (/** @type {{ value: string, story?: string }} */ { value, story = "" }) =>
@@ -213,8 +212,8 @@ export function makeEditing(opened, picker, page) {
   function annotate() {
     const moved = cursor;
     // The edits that are still to be saved must not bring back the Layers panel.
-    cursor = { spot: moved.spot };
-    page.annotateInTurn(() => opened.layerAt(moved.spot));
+    cursor = { ...cursor };
+    page.annotateInTurn(() => selectedLayer(moved));
   }
 
   /** @param {string} name */
@@ -223,7 +222,9 @@ export function makeEditing(opened, picker, page) {
     if (name === "add") attempt(add)();
     else if (name === "undo" || name === "redo") saving.travel(name, moveToEdited(moved));
     else if (name === "note") annotate();
-    else if (name in MOVES) saving.edit(() => moved.spot && requestAt(moved.spot, MOVES[name]), moveToEdited(moved));
+    else if (name in MOVES) {
+      saving.edit(() => moved.selection && requestAt(moved.selection.spot, MOVES[name]), moveToEdited(moved));
+    }
   }
 
   /** @param {Layer} layer @param {SeenText} seen @param {string} device */
@@ -250,7 +251,8 @@ export function makeEditing(opened, picker, page) {
     choose: (layer) => (page.isAnnotating() ? page.annotate(layer) : select(layer)),
     step(key) {
       const moved = cursor;
-      opened.inTurn(() => step(moved, key));
+      if (key === "Enter" && page.isAnnotating()) annotate();
+      else opened.inTurn(() => step(moved, key));
     },
     drag(layer) {
       const spot = opened.spotOn(layer);
@@ -284,7 +286,8 @@ export function makeEditing(opened, picker, page) {
   );
 
   function updateProps() {
-    const [shown, layer] = [selection, selection?.spot.layer];
+    const shown = cursor.selection;
+    const layer = shown?.spot.layer;
     if (!shown || !layer) return show(inspector, unselected);
     if (typesSeen.state !== opened.state) {
       typesSeen = {
@@ -312,12 +315,12 @@ export function makeEditing(opened, picker, page) {
     element,
     refusal: saving.element,
     select,
-    spot: () => selection?.spot,
+    spot: () => cursor.selection?.spot,
     typing: () => typing,
 
     /** A click on the page. A second one on a text edits it there. @param {Layer | undefined} layer @param {SeenText | undefined} text @param {string} device */
     pick(layer, text, device) {
-      const wasSelected = layer && layer === opened.layerAt(selection?.spot);
+      const wasSelected = layer && layer === selectedLayer();
       select(layer);
       layers.focus();
       if (wasSelected && text) attempt(() => editText(layer, text, device))();
@@ -327,7 +330,7 @@ export function makeEditing(opened, picker, page) {
     letGo() {
       if (saving.dismiss()) return true;
       if (inspector.contains(document.activeElement)) layers.focus();
-      else if (selection && element.isConnected) select(undefined);
+      else if (cursor.selection && element.isConnected) select(undefined);
       else return false;
       return true;
     },
@@ -340,18 +343,15 @@ export function makeEditing(opened, picker, page) {
       const isInText = target.matches("textarea, input:not([type=checkbox])");
       const isBesideProps = element.isConnected && !inspector.contains(target) && !target.matches("select");
       // In the tree, a key that is still waiting may be about to select something.
-      const isForLayer = isBesideProps && (selection || layers.element.contains(target) || name === "add");
+      const isForLayer = isBesideProps && (cursor.selection || layers.element.contains(target) || name === "add");
       if (!name || isInText || !(isForLayer || name === "undo" || name === "redo")) return;
       event.preventDefault();
       if (!event.repeat || name !== "remove") command(name);
     },
 
     update() {
-      const layer = opened.layerAt(selection?.spot);
-      if (layer && opened.layers.pageShowing(layer, page.id()) !== page.id()) {
-        selection = undefined;
-        cursor = {};
-      }
+      const layer = selectedLayer();
+      if (layer && opened.layers.pageShowing(layer, page.id()) !== page.id()) cursor = {};
       layers.update(rows(), layer);
       for (const [index, [name]] of COMMANDS.entries()) {
         const isAble =
