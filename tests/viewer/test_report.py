@@ -145,6 +145,8 @@ def test_the_page_opens_from_disk_after_a_move_with_three_ways_to_compare(tmp_pa
     small = page.locator("li.story", has_text="Small")
     for mode, shown in (("Highlight", ["what changed"]), ("Side by side", ["before", "after"])):
         tab.choose(mode)
+        # A picture loads only once it is shown, and has no height until then.
+        expect(small.locator("img:visible")).to_have_count(len(shown))
         assert [image.get_attribute("alt").split(", ")[1] for image in small.locator("img:visible").all()] == shown
         expect(small.locator("img:visible").last).to_have_js_property("naturalWidth", 1024)
     assert small.locator(".picture:visible").first.bounding_box()["width"] == 100 + 2 * 16
